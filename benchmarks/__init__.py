@@ -1,0 +1,1 @@
+"""brushfire and its peers, side by side: `python -m benchmarks [SUITE…]`."""

@@ -1,0 +1,32 @@
+"""Run suites and print their tables. A suite is a module here whose `rows()` yields `Row`s."""
+
+import argparse
+import importlib
+
+from benchmarks.table import HEADER
+
+SUITES = {
+    "states": "State spaces",
+    "counting": "Counting",
+    "grids": "Grids",
+    "sims": "Simulations",
+    "studio": "The studio",
+    "scale": "Disk and cluster",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    chosen = parser.parse_args().suites or list(SUITES)
+    if unknown := [name for name in chosen if name not in SUITES]:
+        parser.error(f"no suite is called {unknown[0]!r}")
+    for name in chosen:
+        print(f"### {SUITES[name]}\n\n{HEADER}", flush=True)
+        for row in importlib.import_module(f"benchmarks.{name}").rows():
+            print(row, flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()

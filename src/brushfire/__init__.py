@@ -1,0 +1,51 @@
+"""Breadth-first search at native speed: state spaces, grids and simulations.
+
+>>> import brushfire as bf
+>>> bf.solve(bf.puzzles.jugs((8, 5, 3), goal=(4, 4, 0))).length
+7
+"""
+
+from typing import TYPE_CHECKING
+
+from brushfire.runtime.lazy import lazy_names
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from brushfire import puzzles as puzzles
+    from brushfire import sims as sims
+    from brushfire.formats import load_grid as load_grid
+    from brushfire.formats import load_life as load_life
+    from brushfire.grid import Field as Field
+    from brushfire.grid import Grid as Grid
+    from brushfire.grid import Path as Path
+    from brushfire.grid import distance_field as distance_field
+    from brushfire.grid import distance_fields as distance_fields
+    from brushfire.grid import find_path as find_path
+    from brushfire.runtime.errors import BrushfireError as BrushfireError
+    from brushfire.runtime.errors import InvalidInput as InvalidInput
+    from brushfire.runtime.errors import LimitReached as LimitReached
+    from brushfire.runtime.errors import NotCompilable as NotCompilable
+    from brushfire.runtime.limits import Progress as Progress
+    from brushfire.search import Exploration as Exploration
+    from brushfire.search import Problem as Problem
+    from brushfire.search import Solution as Solution
+    from brushfire.search import count_solutions as count_solutions
+    from brushfire.search import distances as distances
+    from brushfire.search import explore as explore
+    from brushfire.search import layers as layers
+    from brushfire.search import solutions as solutions
+    from brushfire.search import solve as solve
+else:
+    __all__, __getattr__, __dir__ = lazy_names(
+        __name__,
+        {
+            "": "puzzles sims",
+            "formats": "load_grid load_life",
+            "grid": "Field Grid Path distance_field distance_fields find_path",
+            "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
+            "runtime.limits": "Progress",
+            "search": "Exploration Problem Solution count_solutions distances explore layers "
+            "solutions solve",
+        },
+    )

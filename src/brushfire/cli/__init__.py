@@ -1,0 +1,96 @@
+"""The `brushfire` command. Each subcommand is the function `command` in the module of its name."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import brushfire
+from brushfire.cli.output import Status, complain
+from brushfire.runtime.errors import BrushfireError, LimitReached
+
+COMMANDS = (
+    "jugs",
+    "solve",
+    "explore",
+    "field",
+    "path",
+    "zombies",
+    "fire",
+    "life",
+    "balls",
+    "course",
+    "studio",
+)
+
+
+def main() -> NoReturn:
+    """Run the command line and exit with its status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wants. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = Status.DONE
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        _application(arguments)(list(arguments), prog_name="brushfire")
+    except SystemExit as end:
+        if isinstance(end.__context__, BrokenPipeError):
+            raise end.__context__ from None
+        return end.code if isinstance(end.code, int) else int(end.code is not None)
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED
+    except LimitReached as error:
+        complain(error)
+        return Status.LIMIT
+    except MemoryError:
+        complain("there is not enough memory for this")
+        return Status.LIMIT
+    except BrushfireError as error:
+        complain(error)
+        return Status.BAD_INPUT
+    return Status.DONE
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """Build the parser, importing only the command that is asked for."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"brushfire {brushfire.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Breadth-first search at native speed: puzzles, distance fields and simulations."""

@@ -1,0 +1,1 @@
+"""Pictures of arrays and plain data: terminal, PNG, GIF and SVG."""

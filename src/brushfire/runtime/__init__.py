@@ -1,0 +1,1 @@
+"""What every other layer stands on: errors, limits, threads, files and compile policy."""

@@ -1,0 +1,29 @@
+"""The one place that decides how kernels are compiled.
+
+Importing this module imports Numba, which is slow: import kernel modules where they are first
+needed. With `NUMBA_DISABLE_JIT=1` every kernel runs as plain Python.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, without the GIL, and cache on disk wherever that is possible.
+
+    The cache watches only the kernel's own file, so keep a kernel with its callees.
+    """
+    try:
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # no folder is writable
+        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    return cast(F, compiled)
+
+
+def inline(function: F) -> F:
+    """Mark a small helper, which is compiled into each kernel that calls it."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))

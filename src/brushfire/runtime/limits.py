@@ -1,0 +1,128 @@
+"""The limits of one piece of work, and its progress reports."""
+
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from brushfire.runtime import memory as ram
+from brushfire.runtime.checks import brief, real, whole
+from brushfire.runtime.errors import InvalidInput, LimitReached
+
+DEFAULT_MEMORY_SHARE = 0.6
+REPORT_SECONDS = 0.1
+_MEMORY_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a search has come: its depth, the states found, its age and the bytes it holds."""
+
+    depth: int
+    state_count: int
+    seconds: float
+    memory: int
+
+    @property
+    def rate(self) -> float:
+        """States found each second."""
+        return self.state_count / self.seconds if self.seconds else 0.0
+
+    def __str__(self) -> str:
+        return (
+            f"depth {self.depth:,} · {self.state_count:,} states · {self.rate:,.0f} a second"
+            f" · {ram.format_size(self.memory)}"
+        )
+
+
+ProgressOption = Callable[[Progress], object] | bool | None
+
+
+class Budget:
+    """Watches one piece of work. The work calls `check` between bounded batches.
+
+    Memory is what the process has gained since the work began. An exception raised by the
+    `progress` callback passes through, which is how a search is cancelled.
+    """
+
+    def __init__(
+        self,
+        max_states: int | None = None,
+        max_seconds: float | None = None,
+        memory: int | str | None = None,
+        progress: ProgressOption = None,
+    ) -> None:
+        if not (progress is None or isinstance(progress, bool) or callable(progress)):
+            raise InvalidInput(f"progress must be True or a function, not {brief(progress)}")
+        self.max_states = None if max_states is None else whole("max_states", max_states, 1)
+        self.max_seconds = None if max_seconds is None else real("max_seconds", max_seconds, 0)
+        self._memory = None if memory is None else ram.parse_size(memory)
+        self._progress = _print_progress if progress is True else progress or None
+        self.layer_sizes: list[int] = []
+        self.state_count = 0
+        self.advice = ""
+        self._began = self._reported = time.monotonic()
+        # Small jobs with no stated limit end before memory is first looked at.
+        self._polled = self._began
+        self._baseline = None if memory is None else ram.resident()
+        self._used = 0
+        self._has_reported = False
+
+    @cached_property
+    def memory(self) -> int:
+        """The most bytes that the work may hold."""
+        return self._memory or int(ram.available() * DEFAULT_MEMORY_SHARE)
+
+    @property
+    def seconds(self) -> float:
+        """The age of the work."""
+        return time.monotonic() - self._began
+
+    def check(self, state_count: int | None = None) -> None:
+        """Record the states found so far, report progress, and raise at a limit."""
+        if state_count is not None:
+            self.state_count = state_count
+        if self.max_states is not None and self.state_count > self.max_states:
+            raise self._stop("max_states", f"{self.max_states:,} states")
+        now = time.monotonic()
+        if self.max_seconds is not None and now - self._began > self.max_seconds:
+            raise self._stop("max_seconds", f"{self.max_seconds:g} seconds")
+        if now - self._polled >= _MEMORY_POLL_SECONDS:
+            self.reserve(0)
+        if self._progress and (now - self._reported >= REPORT_SECONDS or not self._has_reported):
+            self._reported, self._has_reported = now, True
+            depth = max(len(self.layer_sizes) - 1, 0)
+            self._progress(Progress(depth, self.state_count, now - self._began, self._used))
+
+    def room(self) -> int:
+        """Return how many more bytes the work may take."""
+        self._polled = time.monotonic()
+        resident = ram.resident()
+        if self._baseline is None:
+            self._baseline = resident
+        self._used = max(resident - self._baseline, 0)
+        return self.memory - self._used
+
+    def reserve(self, count: int) -> None:
+        """Raise unless `count` more bytes fit. Call it before a large allocation."""
+        if count > self.room():
+            raise self._stop("memory", f"{ram.format_size(self.memory)} of memory")
+
+    def excuse(self, seconds: float = 0.0, memory: int = 0) -> None:
+        """Leave out time and bytes that are not the work's own, such as its caller's."""
+        self._began += seconds
+        if self._baseline is not None:
+            self._baseline += memory
+
+    def _stop(self, limit: str, amount: str) -> LimitReached:
+        learnt = f"{self.state_count:,} states were found"
+        if self.layer_sizes:
+            learnt += f", with every layer up to depth {len(self.layer_sizes) - 1:,} complete"
+        advice = self.advice or f"Raise {limit} to go further."
+        message = f"stopped at the limit of {amount}: {learnt}. {advice}"
+        return LimitReached(message, limit, self.state_count, self.layer_sizes)
+
+
+def _print_progress(progress: Progress) -> None:
+    print(f"{progress}   ", end="\r", file=sys.stderr, flush=True)

@@ -1,0 +1,81 @@
+"""How much memory there is, how much is in use, and sizes as people write them."""
+
+import re
+from pathlib import Path
+
+from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.errors import InvalidInput
+
+_SIZE = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+
+
+def parse_size(size: int | float | str) -> int:
+    """Return the bytes in a number or in text. `kB` is 1000 bytes and `KiB` is 1024.
+
+    >>> parse_size("2GB"), parse_size("1.5 MiB")
+    (2000000000, 1572864)
+    """
+    if not isinstance(size, str):
+        return whole("memory", int(size) if isinstance(size, float) and size % 1 == 0 else size, 1)
+    match = _SIZE.fullmatch(size)
+    if match:
+        number, prefix, binary = match.groups()
+        power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
+        if count := int(float(number[:30]) * (1024 if binary else 1000) ** power):
+            return count
+    raise InvalidInput(f"memory must be a size such as 500MB or 2GB, not {brief(size)}")
+
+
+def format_size(count: float) -> str:
+    """Return a number of bytes in the unit that suits it.
+
+    >>> format_size(2_500_000)
+    '2.5 MB'
+    """
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def resident() -> int:
+    """Return the bytes that this process occupies."""
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def available() -> int:
+    """Return the bytes that this process could still take, within its container's limit."""
+    import psutil
+
+    return min([int(psutil.virtual_memory().available), *_container_headroom()])
+
+
+def _container_headroom() -> list[int]:
+    """Return the room left in each control group, version 1 or 2, that holds this process."""
+    try:
+        groups = [line.split(":", 2) for line in _OWN_CGROUPS.read_text().splitlines()]
+    except OSError:
+        return []
+    room = []
+    for _, controllers, group in groups:
+        if controllers == "":
+            root, limit_file, held_key = _CGROUP_ROOT, "memory.max", "anon"
+        elif "memory" in controllers.split(","):
+            root, limit_file, held_key = _CGROUP_ROOT / "memory", "memory.limit_in_bytes", "rss"
+        else:
+            continue
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            try:
+                limit = int((root / folder / limit_file).read_text())
+                # The group's total includes the page cache, which the kernel gives back.
+                words = (root / folder / "memory.stat").read_text().split()
+                room.append(max(limit - int(words[words.index(held_key) + 1]), 0))
+            except (OSError, ValueError):  # no such group is visible, or its limit is "max"
+                continue
+    return room

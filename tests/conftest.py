@@ -1,0 +1,42 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from brushfire import cli
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(capsys):
+    """Run `brushfire ARGS…` in this process."""
+
+    def run_command(*arguments):
+        capsys.readouterr()
+        status = cli.run([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def maps():
+    """The folder of real maps, which are other people's and so are not in the project."""
+    folder = Path(os.environ.get("BRUSHFIRE_MAPS", ROOT.parent / "shared" / "maps"))
+    if not folder.is_dir():
+        pytest.skip("no folder of real maps: set BRUSHFIRE_MAPS")
+    return folder.resolve()
