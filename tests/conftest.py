@@ -10,6 +10,11 @@ from brushfire import cli
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("native") and os.environ.get("NUMBA_DISABLE_JIT") == "1":
+        pytest.skip("too large to run with compilation off")
+
+
 @dataclass
 class Outcome:
     status: int
