@@ -1,0 +1,245 @@
+"""Scenes: a map, what stands on it, options and a seed, as one versioned JSON document."""
+
+import dataclasses
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.runtime.checks import brief, one_of, whole
+from brushfire.runtime.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from brushfire.grid import Grid
+
+FORMAT = "brushfire-scene"
+VERSION = 1
+
+# The lists of pairs that each kind of scene may hold.
+LISTS = {
+    "map": ("sources", "goals"),
+    "zombies": ("humans", "zombies", "exits"),
+    "wildfire": ("ignitions", "burnt"),
+    "life": ("points",),
+    "balls": ("positions", "velocities"),
+}
+_ON_A_MAP = ("map", "zombies", "wildfire")
+_GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap")
+_SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
+
+Cells = NDArray[np.int64]
+
+
+def _no_pairs() -> NDArray[Any]:
+    return np.empty((0, 2), np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What the studio saves and the commands open.
+
+    Attributes:
+        kind: `"map"`, `"zombies"`, `"wildfire"`, `"life"` or `"balls"`.
+        cost: The map as each cell's cost, 0 in a wall. `None` for Life and balls.
+        grid_options: Keyword arguments of `Grid`.
+        options: Keyword arguments of `distance_field`, `Pursuit`, `Wildfire`, `Life` or `Balls`.
+        display: How the studio shows the scene. It never changes a result.
+
+    The lists named in `LISTS` are n×2 arrays, and empty in a scene of another kind.
+
+    >>> scene = parse_scene(b'''{"format": "brushfire-scene", "version": 1, "kind": "map",
+    ...     "map": {"rows": [".#.", "..3"], "moves": 8}, "sources": [[0, 0]]}''', "yard.json")
+    >>> scene.grid().shape, scene.grid_options, scene.sources.tolist()
+    ((2, 3), {'moves': 8}, [[0, 0]])
+    """
+
+    kind: str
+    cost: NDArray[Any] | None = None
+    grid_options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    display: Mapping[str, Any] = field(default_factory=dict)
+    sources: Cells = field(default_factory=_no_pairs)
+    goals: Cells = field(default_factory=_no_pairs)
+    humans: Cells = field(default_factory=_no_pairs)
+    zombies: Cells = field(default_factory=_no_pairs)
+    exits: Cells = field(default_factory=_no_pairs)
+    ignitions: Cells = field(default_factory=_no_pairs)
+    burnt: Cells = field(default_factory=_no_pairs)
+    points: Cells = field(default_factory=_no_pairs)
+    positions: NDArray[np.float64] = field(default_factory=_no_pairs)
+    velocities: NDArray[np.float64] = field(default_factory=_no_pairs)
+
+    def grid(self, **options: Any) -> "Grid":
+        """Build the map. `options` are keywords of `Grid` that overrule the scene's own.
+
+        Its `marks` hold the sources (`S`), goals (`G`), humans (`H`) and zombies (`Z`).
+        """
+        from brushfire.grid import Grid
+
+        if self.cost is None:
+            raise InvalidInput(f"a {self.kind} scene has no map: open it with `{self.command}`")
+        lists = {"S": self.sources, "G": self.goals, "H": self.humans, "Z": self.zombies}
+        marks = {key: [(r, c) for r, c in at.tolist()] for key, at in lists.items() if len(at)}
+        passable = self.cost > 0
+        cost = None if np.array_equal(passable, self.cost) else self.cost
+        return Grid(passable=passable, cost=cost, marks=marks, **{**self.grid_options, **options})
+
+    @property
+    def command(self) -> str:
+        """The command that runs a scene of this kind."""
+        return "brushfire " + {"map": "field", "wildfire": "fire"}.get(self.kind, self.kind)
+
+
+def is_scene(data: bytes) -> bool:
+    """Say whether a file's bytes are meant as a scene, sound or not."""
+    plain = data.replace(b"\0", b"") if b"\0" in data[:4] else data  # UTF-16
+    return b"{" in plain[:1024] and bool(_SIGNATURE.search(plain))
+
+
+def load_scene(path: str | os.PathLike[str]) -> Scene:
+    """Read a scene file."""
+    return parse_scene(Path(path).read_bytes(), os.fspath(path))
+
+
+def parse_scene(data: bytes, name: str) -> Scene:
+    """Read a scene from a file's bytes. `name` is for messages."""
+    try:
+        return _scene(json.loads(data))
+    except json.JSONDecodeError as error:
+        place = f"{name}, line {error.lineno}, column {error.colno}"
+        raise InvalidInput(f"{place}: the scene is not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InvalidInput(f"{name}: lists are nested too deeply for a scene") from None
+    except ValueError as error:
+        raise InvalidInput(f"{name}: {error}") from None
+
+
+def dump_scene(scene: Scene) -> bytes:
+    """Write a scene as JSON, with a line for each row of the map."""
+    members = {"format": FORMAT, "version": VERSION, "kind": scene.kind, "seed": scene.seed}
+    lines = [f' "{key}": {json.dumps(value)}' for key, value in members.items()]
+    for key, value in (("options", scene.options), ("display", scene.display)):
+        lines.append(f' "{key}": {json.dumps(dict(value), allow_nan=False)}')
+    for key in LISTS[scene.kind]:
+        pairs = json.dumps(getattr(scene, key).tolist(), separators=(",", ":"))
+        lines.append(f' "{key}": {pairs}')
+    if scene.cost is not None:
+        rules = "".join(f'"{key}": {json.dumps(v)}, ' for key, v in scene.grid_options.items())
+        rows = ",\n  ".join(_written_rows(scene.cost))
+        lines.append(f' "map": {{{rules}"rows": [\n  {rows}\n ]}}')
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def _written_rows(cost: NDArray[Any]) -> list[str]:
+    if cost.max() <= 9 and np.array_equal(digits := cost.astype(np.uint8), cost):
+        return [f'"{row.tobytes().decode()}"' for row in np.frombuffer(b"#.23456789", "u1")[digits]]
+    return [json.dumps(row, separators=(",", ":")) for row in cost.tolist()]
+
+
+def _scene(document: Any) -> Scene:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InvalidInput(f'this is not a scene, which has "format": "{FORMAT}"')
+    if (version := whole("version", document.get("version"), 1)) > VERSION:
+        raise InvalidInput(
+            f"the scene has version {version}, and this release reads up to {VERSION}: "
+            "upgrade brushfire"
+        )
+    kind = one_of("kind", document.get("kind", ""), LISTS)
+    common = ("format", "version", "kind", "seed", "options", "display")
+    _only(document, f"a {kind} scene", (*common, *["map"] * (kind in _ON_A_MAP), *LISTS[kind]))
+    seed = document.get("seed")
+    lists: dict[str, Any] = {key: _pairs(document, key, kind) for key in LISTS[kind]}
+    scene = Scene(
+        kind,
+        options=_table(document, "options"),
+        display=_table(document, "display"),
+        seed=None if seed is None else whole("seed", seed, 0),
+        **lists,
+    )
+    if len(scene.positions) != len(scene.velocities):
+        counts = f"{len(scene.positions):,} positions and {len(scene.velocities):,} velocities"
+        raise InvalidInput(f"there are {counts}: give each ball one of each")
+    if kind not in _ON_A_MAP:
+        return scene
+    rules = _table(document, "map")
+    _only(rules, "map", ("rows", *_GRID_OPTIONS))
+    cost = _cost(rules.pop("rows", None))
+    for key, cells in lists.items():
+        _check_on_floor(key, cells, cost)
+    return dataclasses.replace(scene, cost=cost, grid_options=rules)
+
+
+def _only(table: Mapping[str, Any], owner: str, keys: tuple[str, ...]) -> None:
+    if unknown := [key for key in table if key not in keys]:
+        raise InvalidInput(f"{owner} has no key {brief(unknown[0])}: it has {', '.join(keys)}")
+
+
+def _table(document: Mapping[str, Any], key: str) -> dict[str, Any]:
+    table = document.get(key, {})
+    if not isinstance(table, dict):
+        raise InvalidInput(f"{key} must be an object, not {brief(table)}")
+    return table
+
+
+def _numbers(value: Any, kinds: str) -> NDArray[Any] | None:
+    """Return a rectangle of finite numbers as an array, or `None` for anything else."""
+    try:
+        array = np.array(value)
+    except ValueError:
+        return None
+    is_sound = array.ndim == 2 and array.dtype.kind in kinds and np.isfinite(array).all()
+    return array if is_sound else None
+
+
+def _pairs(document: Mapping[str, Any], key: str, kind: str) -> NDArray[Any]:
+    value = document.get(key, [])
+    kinds, dtype, form = ("if", "f8", "two numbers") if kind == "balls" else ("i", "i8", "row, col")
+    if value == []:
+        return np.empty((0, 2), dtype)
+    array = _numbers(value, kinds)
+    if array is None or array.shape[1] != 2:
+        raise InvalidInput(f"{key} must be a list of [{form}] pairs, not {brief(value)}")
+    return array.astype(dtype)
+
+
+def _cost(rows: Any) -> NDArray[Any]:
+    if not isinstance(rows, list) or not rows or not rows[0]:
+        raise InvalidInput(f'map must have "rows" such as ["..#", ".5."], not {brief(rows)}')
+    for index, row in enumerate(rows):
+        if not isinstance(row, str | list) or type(row) is not type(rows[0]):
+            raise InvalidInput(f"map rows must be all text or all lists, not {brief(row)}")
+        if len(row) != len(rows[0]):
+            raise InvalidInput(
+                f"map row {index} has {len(row):,} cells and row 0 has {len(rows[0]):,}: "
+                "make them equal"
+            )
+    if isinstance(rows[0], list):
+        cost = _numbers(rows, "if")
+        if cost is None or (cost < 0).any():
+            raise InvalidInput("map rows that are lists must hold costs of 0 (a wall) or more")
+        return cost
+    letters = "".join(rows).encode("ascii", "replace")
+    if strays := letters.translate(None, b"#.123456789"):
+        row, col = divmod(letters.index(strays[0]), len(rows[0]))
+        raise InvalidInput(
+            f"the map has {rows[row][col]!r} at ({row}, {col}): use # for a wall, "
+            ". for floor and 1 to 9 for a cost"
+        )
+    costs = letters.translate(bytes.maketrans(b"#.123456789", bytes([0, 1, *range(1, 10)])))
+    return np.frombuffer(costs, np.uint8).reshape(len(rows), -1).copy()
+
+
+def _check_on_floor(key: str, cells: Cells, cost: NDArray[Any]) -> None:
+    height, width = cost.shape
+    if len(outside := cells[((cells < 0) | (cells >= cost.shape)).any(axis=1)]):
+        cell = tuple(outside[0].tolist())
+        raise InvalidInput(f"{key} has {cell}, off the map of {height:,} rows by {width:,} columns")
+    if len(walled := cells[cost[cells[:, 0], cells[:, 1]] == 0]):
+        raise InvalidInput(f"{key} has {tuple(walled[0].tolist())}, a wall: move it to the floor")
