@@ -1,0 +1,172 @@
+"""A map or a distance field as a PNG, with its path, its sources and a legend."""
+
+import io
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw
+
+from brushfire.render import palette
+from brushfire.render.legend import legend
+from brushfire.render.pen import font, pen_over
+from brushfire.render.shading import Array, Shading, is_known, number
+from brushfire.render.tiling import Tiling
+
+_WANTED_SIDE = 960
+_LARGEST_SIDE = 2048
+_MOST_LAYERS = 36
+_MOST_MARKERS = 500  # more sources than this are a region, which the colours already show
+_NUMBERED_CELL = 28  # from this many pixels a cell, a cell shows its value
+_LEGEND_EMS = 36
+
+
+def heatmap_png(
+    passable: Array,
+    values: Array | None = None,
+    *,
+    cost: Array | None = None,
+    path: ArrayLike = (),
+    sources: ArrayLike = (),
+    goals: ArrayLike = (),
+    hex: bool = False,
+    wrap: bool = False,
+    label: str = "distance",
+) -> bytes:
+    r"""Return a PNG of a map, coloured by `values` or else by `cost`.
+
+    `values` holds infinity where nothing is reached or, if it is int32 or int64, the type's largest
+    value. `path`, `sources` and `goals` are cells. Three dimensions are drawn as layers along the
+    first axis. A map of more than 2,048 cells a side is shrunk by averaging.
+
+    >>> floor = np.ones((1, 3), bool)
+    >>> heatmap_png(floor, np.array([[0, 1, 2.0]]), path=[(0, 0), (0, 1)])[:4]
+    b'\x89PNG'
+    """
+    shading = Shading(passable, values, cost)
+    shape = shading.passable.shape
+    walk, starts, ends = (
+        np.asarray(cells, np.int64).reshape(-1, len(shape)) for cells in (path, sources, goals)
+    )
+    starts = starts if len(starts) else walk[:1]
+    starts = starts if len(starts) <= _MOST_MARKERS else starts[:0]
+    if not len(ends):
+        ends = _far_end(walk, starts)
+    sheet = _Sheet(shading, hex)
+    sheet.mark(_pieces(walk, shape, wrap), starts, ends)
+    is_shown = {
+        "wall": not shading.passable.all(),
+        "floor": values is None and shading.cost is None,
+        "not reached": shading.has_unreached(),
+        "costly": sheet.tiling.hatches(shading),
+        "source": len(starts) > 0,
+        "goal": len(ends) > 0,
+        "path": len(walk) > 1,
+    }
+    sheet.add_legend(
+        "cost" if values is None else label, [key for key in is_shown if is_shown[key]]
+    )
+    file = io.BytesIO()
+    sheet.picture.save(file, "PNG")
+    return file.getvalue()
+
+
+class _Sheet:
+    """A page with one panel for each layer of the map, and room for the legend below."""
+
+    def __init__(self, shading: Shading, hex: bool) -> None:
+        self.shading = shading
+        *depth, rows, cols = shading.passable.shape
+        layers: list[tuple[int, ...]] = [()]
+        if depth:
+            chosen = np.linspace(0, depth[0] - 1, min(depth[0], _MOST_LAYERS)).round()
+            layers = [(int(layer),) for layer in chosen]
+        across = min(math.ceil(math.sqrt(len(layers) * rows / cols)), len(layers))
+        down = math.ceil(len(layers) / across)
+        across = math.ceil(len(layers) / down)
+        panels = max(across * cols, down * rows) / max(rows, cols)
+        self.tiling = Tiling.fitted(
+            rows, cols, hex, int(_WANTED_SIDE / panels), int(_LARGEST_SIDE / panels)
+        )
+        width, height = self.tiling.size
+        self.em = em = max(round(max(across * width, down * height) / 64), 14)
+        self.margin = round(1.5 * em)
+        caption = round(1.4 * em) if depth else 0
+        pitch_x, pitch_y = width + em, height + caption + em
+        self.width = max(across * pitch_x - em, _LEGEND_EMS * em)
+        left = self.margin + (self.width - (across * pitch_x - em)) // 2
+        size = self.width + 2 * self.margin, self.margin + down * pitch_y
+        self.picture = Image.new("RGB", size, palette.PAPER)
+        self.corners: dict[tuple[int, ...], tuple[int, int]] = {}
+        for index, layer in enumerate(layers):
+            x = left + index % across * pitch_x
+            y = self.margin + index // across * pitch_y + caption
+            self.corners[layer] = x, y
+            self.picture.paste(self.tiling.draw(shading, layer), (x, y))
+            if layer:
+                draw = ImageDraw.Draw(self.picture)
+                draw.text((x, y - 0.7 * em), f"layer {layer[0]}", palette.MUTED, font(em), "lm")
+
+    def mark(self, pieces: list[Array], sources: Array, goals: Array) -> None:
+        """Draw a path's pieces and the markers, and the values in cells that are left clear."""
+        cell = self.tiling.cell
+        if cell >= _NUMBERED_CELL:
+            self._write_values(np.vstack([*pieces, sources, goals]))
+        if not (pieces or len(sources) or len(goals)):
+            return
+        radius = max(0.27 * cell, 0.45 * self.em if len(sources) <= 20 else 0.2 * self.em)
+        with pen_over(self.picture) as pen:
+            lines = [points for piece in pieces if len(points := self._place(piece))]
+            pen.path(lines, max(0.18 * cell, self.em / 5 if cell != 1 else 3))
+            for x, y in self._place(sources).tolist():
+                pen.source(x, y, radius)
+            for x, y in self._place(goals).tolist():
+                pen.goal(x, y, radius)
+
+    def add_legend(self, label: str, keys: list[str]) -> None:
+        """Lengthen the page by a legend."""
+        strip = legend(self.shading, label, keys, self.width, self.em)
+        above = self.picture
+        size = above.width, above.height + strip.height + self.em
+        self.picture = Image.new("RGB", size, palette.PAPER)
+        self.picture.paste(above)
+        self.picture.paste(strip, (self.margin, above.height))
+
+    def _place(self, cells: Array) -> Array:
+        """Return the x and y of those cells whose layer is drawn."""
+        return np.vstack(
+            [
+                self.tiling.centres(cells[(cells[:, :-2] == layer).all(axis=1)]) + corner
+                for layer, corner in self.corners.items()
+            ]
+        )
+
+    def _write_values(self, covered: Array) -> None:
+        shown = self.shading.shown
+        if shown is None:
+            return
+        is_wanted = self.shading.passable & is_known(shown)
+        is_wanted[tuple(covered.T)] = False
+        draw, size = ImageDraw.Draw(self.picture), round(0.33 * self.tiling.cell)
+        colours = self.shading.paint()
+        for cell in np.argwhere(is_wanted):
+            text = number(shown[tuple(cell)])
+            face = font(max(size * 4 // max(len(text), 4), 6))
+            for place in self._place(cell[None]).tolist():
+                draw.text(place, text, palette.ink_on(colours[tuple(cell)]), face, "mm")
+
+
+def _far_end(walk: Array, sources: Array) -> Array:
+    """Return the end of a path that is not a source: it may be walked in either direction."""
+    if len(walk) < 2:
+        return walk[:0]
+    return walk[:1] if (sources == walk[-1]).all(axis=1).any() else walk[-1:]
+
+
+def _pieces(walk: Array, shape: tuple[int, ...], wrap: bool) -> list[Array]:
+    """Cut a path where it changes layer, or leaves by one edge to come back by another."""
+    if not len(walk):
+        return []
+    longest = np.maximum(np.array(shape) // 2, 1 if wrap else 2)
+    longest[:-2] = 0
+    return np.split(walk, np.flatnonzero((np.abs(np.diff(walk, axis=0)) > longest).any(axis=1)) + 1)

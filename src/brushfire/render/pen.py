@@ -1,0 +1,57 @@
+"""Smooth paths, markers and text, drawn over a picture."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from PIL import Image, ImageDraw, ImageFont
+
+from brushfire.render import palette
+from brushfire.render.shading import Array
+
+_FINENESS = 2  # Pillow does not smooth shapes, so they are drawn larger and then shrunk
+_OUTLINE = 1.25
+
+
+class Pen:
+    """Draws outlined shapes, which show on any background. Sizes are in pixels."""
+
+    def __init__(self, sheet: Image.Image) -> None:
+        self._draw = ImageDraw.Draw(sheet)
+
+    def path(self, pieces: list[Array], width: float) -> None:
+        """Draw lines with round ends through arrays of x and y."""
+        for colour, thickness in ((palette.INK, width + 2 * _OUTLINE), (palette.PATH, width)):
+            for piece in pieces:
+                points = piece * _FINENESS
+                if len(points) > 1:
+                    line = points.ravel().tolist()
+                    self._draw.line(line, colour, round(thickness * _FINENESS))
+                for point in points.tolist():
+                    self._draw.circle(point, (thickness * _FINENESS - 1) / 2, colour)
+
+    def source(self, x: float, y: float, radius: float) -> None:
+        """Draw the disc that marks a source."""
+        for colour, size in ((palette.INK, radius + 1.5 * _OUTLINE), (palette.SOURCE, radius)):
+            self._draw.circle((x * _FINENESS, y * _FINENESS), size * _FINENESS, colour)
+
+    def goal(self, x: float, y: float, radius: float) -> None:
+        """Draw the diamond that marks a goal."""
+        for colour, size in ((palette.INK, radius + 2 * _OUTLINE), (palette.GOAL, radius)):
+            circle = (x * _FINENESS, y * _FINENESS, 1.2 * size * _FINENESS)
+            self._draw.regular_polygon(circle, 4, rotation=45, fill=colour)
+
+
+@contextmanager
+def pen_over(picture: Image.Image) -> Iterator[Pen]:
+    """Yield a pen whose work is laid over `picture` at the end."""
+    sheet = Image.new("RGBA", (picture.width * _FINENESS, picture.height * _FINENESS))
+    yield Pen(sheet)
+    smooth = sheet.reduce(_FINENESS)
+    picture.paste(smooth, mask=smooth)
+
+
+@cache
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Return the font that comes with Pillow, so that pictures look the same everywhere."""
+    return ImageFont.load_default(size)
