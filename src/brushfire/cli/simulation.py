@@ -1,0 +1,309 @@
+"""The runner that the simulation commands share: options, animation, files and the summary.
+
+A command builds an `Output` from its options (which checks them, before any slow work), describes
+its model in a `Show`, and calls `play`.
+"""
+
+import csv
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Protocol
+
+import typer
+
+from brushfire.cli.output import console, print_json, progress_line, say
+from brushfire.runtime.checks import real, whole
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.files import whole_file
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from brushfire.render.animation import Picture
+
+FPS = 20.0
+PIXELS = 720
+MOST_FRAMES = 500
+MOST_STEPS = 2**53
+_BATCH_SECONDS = 0.05
+
+_PANEL = "Output"
+StepsOption = Annotated[
+    int | None, typer.Option("--steps", metavar="N", help="Run for this many ticks at most.")
+]
+SeedOption = Annotated[
+    int | None,
+    typer.Option("--seed", metavar="N", help="The same seed gives the same run. Default: any."),
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the run as a `.gif`, or its last tick as a `.png`.",
+        rich_help_panel=_PANEL,
+    ),
+]
+CsvOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--csv",
+        metavar="FILE",
+        help="Write each tick's figures to a file, or to standard output with `-`.",
+        rich_help_panel=_PANEL,
+    ),
+]
+AnimateOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--animate/--no-animate",
+        help="Show the run. Default: on a terminal, when no other output is asked for.",
+        show_default=False,
+        rich_help_panel=_PANEL,
+    ),
+]
+FpsOption = Annotated[
+    float, typer.Option("--fps", metavar="N", help="Frames a second.", rich_help_panel=_PANEL)
+]
+EveryOption = Annotated[
+    int | None,
+    typer.Option(
+        "--every",
+        metavar="N",
+        help=f"Ticks from one frame to the next. Default: enough for {MOST_FRAMES} frames at most.",
+        rich_help_panel=_PANEL,
+    ),
+]
+PixelsOption = Annotated[
+    int,
+    typer.Option(
+        "--pixels",
+        metavar="N",
+        help="The most pixels along a side of a GIF or PNG.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+Figures = Mapping[str, object]
+
+
+class Model(Protocol):
+    """What every simulation has."""
+
+    @property
+    def tick(self) -> int: ...
+
+    def step(self, n: int = 1, /) -> object: ...
+
+
+@dataclass(frozen=True)
+class Show:
+    """A model, and how to present it.
+
+    Attributes:
+        figures: Returns this tick's plain numbers by name, for the CSV, caption and summary.
+            The runner adds `tick`.
+        picture: Given the room in rows and columns of pixels, returns RGB of shape
+            (rows, columns, 3). The runner enlarges a smaller picture by a whole factor for a
+            file, and shrinks a larger one by averaging.
+        summary: Returns what the summary holds beyond the last figures, such as the seed.
+        has_ended: Says whether the run is over before its steps are.
+        advance: Takes the place of `model.step`. With `has_ended`, it must stop at the end.
+        length: The ticks that the run is likely to take, where that is fewer than its steps.
+    """
+
+    model: Model
+    figures: Callable[[], Figures]
+    picture: "Picture"
+    summary: Callable[[], Figures] = dict
+    has_ended: Callable[[], bool] = lambda: False
+    advance: Callable[[int], object] | None = None
+    length: int = MOST_STEPS
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a run goes. `source` is the file that it came from, which is never overwritten."""
+
+    picture: Path | None = None
+    csv: Path | None = None
+    json: bool = False
+    animate: bool | None = None
+    fps: float = FPS
+    every: int | None = None
+    pixels: int = PIXELS
+    source: Path | None = None
+
+    def __post_init__(self) -> None:
+        real("--fps", self.fps, 0.01, 1000)
+        whole("--pixels", self.pixels, 16, 16_384)
+        if self.every is not None:
+            whole("--every", self.every, 1)
+        if self.picture and self.picture.suffix.lower() not in (".gif", ".png"):
+            raise InvalidInput(f"cannot write {self.picture}: -o takes a .gif or a .png file")
+        if self.json + self.csv_is_printed + bool(self.animate) > 1:
+            raise InvalidInput("--json, --csv - and --animate each need standard output: use one")
+        files = [path.resolve() for path in (self.picture, self.csv, self.source) if path]
+        if twice := [path for path in files if files.count(path) > 1]:
+            raise InvalidInput(f"{twice[0].name} is named twice: write to another file")
+        if self.csv and not self.csv_is_printed and not _may_hold_figures(self.csv):
+            raise InvalidInput(
+                f"--csv takes the file to write, and {self.csv} is something else: "
+                "try --csv figures.csv, or --csv - for standard output"
+            )
+
+    @property
+    def csv_is_printed(self) -> bool:
+        """Whether the figures go to standard output."""
+        return str(self.csv) == "-"
+
+    @property
+    def is_gif(self) -> bool:
+        """Whether the picture is an animation."""
+        return self.picture is not None and self.picture.suffix.lower() == ".gif"
+
+    @property
+    def is_animated(self) -> bool:
+        """Whether the run is shown in the terminal."""
+        if self.animate is not None:
+            return self.animate
+        return not (self.picture or self.csv or self.json) and sys.stdout.isatty()
+
+
+def _may_hold_figures(path: Path) -> bool:
+    """Catch `--csv` used as a switch, which would swallow the next option or overwrite a map."""
+    try:
+        if path.suffix.lower() == ".csv" or not path.is_file():
+            return not str(path).startswith("-")
+        with path.open("rb") as file:
+            return file.read(5) in (b"", b"tick,", b"seed,")
+    except OSError:
+        return True  # writing will say what is wrong
+
+
+def play(show: Show, steps: int, output: Output) -> None:
+    """Run a model for `steps` ticks or to its end, write the files, and print the summary."""
+    steps = whole("--steps", steps, 0, MOST_STEPS)
+    every = output.every or max(-(-min(steps, show.length) // MOST_FRAMES), 1)
+    model, first = show.model, show.model.tick
+    of_steps = f" of {first + steps:,}" if steps < MOST_STEPS else ""
+
+    def figures() -> Figures:
+        return {"tick": model.tick, **show.figures()}
+
+    with ExitStack() as stack:
+        record = stack.enter_context(table(output)) if output.csv else None
+        film = stack.enter_context(_film(show.picture, output))
+        if output.is_animated:
+            from brushfire.render.animation import animation
+
+            screen, progress = stack.enter_context(animation(console(), output.fps)), None
+        else:
+            screen, progress = None, stack.enter_context(progress_line())
+        batch = 1
+        while True:
+            done = model.tick - first
+            is_last = done >= steps or show.has_ended()
+            if record:
+                record(figures())
+            if is_last or done % every == 0:
+                if film:
+                    film()
+                if screen:
+                    screen(show.picture, in_words(figures()))
+            if is_last:
+                break
+            if progress and not (output.csv_is_printed and sys.stdout.isatty()):
+                progress(f"tick {model.tick:,}{of_steps}")
+            ticks = 1 if record else min(batch, steps - done)
+            if film or screen:
+                ticks = min(ticks, every - done % every)
+            began = time.monotonic()
+            (show.advance or model.step)(ticks)
+            # The clock only sizes the batches, and a run does not depend on how it is divided.
+            batch = 2 * ticks if time.monotonic() - began < _BATCH_SECONDS else (ticks + 1) // 2
+            batch = max(batch, 1)
+    report({**figures(), **show.summary()}, output)
+
+
+def report(summary: Figures, output: Output) -> None:
+    """Print a summary, for people or as JSON, unless the CSV has standard output."""
+    if output.json:
+        print_json(summary)
+    elif not output.csv_is_printed:
+        say(in_words(summary))
+
+
+def in_words(figures: Figures) -> str:
+    """Return figures on one line. Those that are `None` are left out.
+
+    >>> in_words({"tick": 1200, "pair_tests": 7, "energy": 1 / 3, "ended": None, "seed": 4321})
+    'tick 1,200 · pair tests 7 · energy 0.333333 · seed 4321'
+    """
+    parts = []
+    for name, value in figures.items():
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        elif isinstance(value, int | float) and name != "seed":
+            value = f"{value:,.6g}" if isinstance(value, float) else f"{value:,}"
+        if value is not None:
+            parts.append(f"{name.replace('_', ' ')} {value}")
+    return " · ".join(parts)
+
+
+@contextmanager
+def table(output: Output) -> Iterator[Callable[[Figures], None]]:
+    """Yield a function that writes a row of `--csv`. The first row's names are the header."""
+    with ExitStack() as stack:
+        text = sys.stdout
+        if output.csv and not output.csv_is_printed:
+            text = io.TextIOWrapper(
+                stack.enter_context(whole_file(output.csv)), "utf-8", newline=""
+            )
+            stack.callback(text.detach)
+        writer, has_header = csv.writer(text, lineterminator="\n"), False
+
+        def record(figures: Figures) -> None:
+            nonlocal has_header
+            if not has_header:
+                writer.writerow(figures)
+                has_header = True
+            writer.writerow(int(v) if isinstance(v, bool) else v for v in figures.values())
+
+        yield record
+
+
+@contextmanager
+def _film(picture: "Picture", output: Output) -> Iterator[Callable[[], None] | None]:
+    """Open `-o`. For a GIF, yield the function that adds a frame; a PNG is drawn at the end."""
+    if output.picture is None:
+        yield None
+        return
+    from PIL import Image
+
+    from brushfire.render.gif import GifWriter
+
+    with whole_file(output.picture) as file:
+        if output.is_gif:
+            gif = GifWriter(file, output.fps)
+            yield lambda: gif.add(_sized(picture, output.pixels))
+            gif.finish()
+        else:
+            yield None
+            Image.fromarray(_sized(picture, output.pixels)).save(file, "PNG")
+
+
+def _sized(picture: "Picture", pixels: int) -> "NDArray[np.uint8]":
+    from brushfire.render.cells import fit
+
+    rgb = picture(pixels, pixels)
+    if factor := pixels // max(rgb.shape[:2]):
+        return rgb.repeat(factor, axis=1).repeat(factor, axis=0)
+    return fit(rgb, pixels, pixels // 2)
