@@ -1,0 +1,66 @@
+"""Birth/survival rules, in the spellings that pattern files use."""
+
+import re
+from dataclasses import dataclass
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+
+_NAMED = {
+    "life": "B3/S23",
+    "conway": "B3/S23",
+    "highlife": "B36/S23",
+    "seeds": "B2/S",
+    "day&night": "B3678/S34678",
+    "dayandnight": "B3678/S34678",
+}
+_SPELLINGS = (
+    r"b(?P<birth>[0-8]*)[/_]?s(?P<survival>[0-8]*)",
+    r"s(?P<survival>[0-8]*)[/_]?b(?P<birth>[0-8]*)",
+    r"s?(?P<survival>[0-8]*)/b?(?P<birth>[0-8]*)",
+    r"b(?P<birth>[0-8]*)/?(?P<survival>)",
+)
+_OTHER_FAMILIES = {
+    r"[bs]?\d*/[bs]?\d*/[cg]?\d+[hv]?": "a multi-state (Generations) rule",
+    r".*(history|super)|wireworld": "a multi-state rule",
+    r"r\d+,.*": "a Larger than Life rule",
+    r"w\d+": "a one-dimensional rule",
+    r"[bs]?[0-8]*/?[bs]?[0-8]*[hv]": "a rule for a hexagonal or von Neumann neighbourhood",
+    r"map.*|[bs]?([0-8][-aceijknqrtwyz]*)*/[bs]?([0-8][-aceijknqrtwyz]*)*": "a non-totalistic rule",
+}
+_LONGEST = 200
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The neighbour counts at which a dead cell is born, and at which a live one survives."""
+
+    birth: frozenset[int]
+    survival: frozenset[int]
+
+    def __str__(self) -> str:
+        birth, survival = ("".join(map(str, sorted(each))) for each in (self.birth, self.survival))
+        return f"B{birth}/S{survival}"
+
+
+def parse_rule(rule: str) -> Rule:
+    """Read a rule. Without letters, survival comes first.
+
+    >>> [str(parse_rule(rule)) for rule in ("b3/s23", "23/3", "S23/B63", "B2/S", "HighLife")]
+    ['B3/S23', 'B3/S23', 'B36/S23', 'B2/S', 'B36/S23']
+    """
+    remedy = "give neighbour counts from 0 to 8 for birth and survival, such as B3/S23"
+    if not isinstance(rule, str):
+        raise InvalidInput(f"unknown rule {brief(rule)}: {remedy}")
+    text = "".join(rule[:_LONGEST].lower().split())
+    text = _NAMED.get(text, text).lower()
+    for spelling in _SPELLINGS:
+        if len(rule) <= _LONGEST and (match := re.fullmatch(spelling, text)):
+            return Rule(frozenset(map(int, match["birth"])), frozenset(map(int, match["survival"])))
+    for spelling, family in _OTHER_FAMILIES.items():
+        if re.fullmatch(spelling, text):
+            raise InvalidInput(f"{brief(rule)} is {family}, which is not supported: {remedy}")
+    raise InvalidInput(f"unknown rule {brief(rule)}: {remedy}")
+
+
+CONWAY = parse_rule("B3/S23")
