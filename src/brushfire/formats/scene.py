@@ -6,12 +6,12 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.formats.reading import decode, opening, read_bytes, unpack
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT = "brushfire-scene"
 VERSION = 1
+MOST_BYTES = 500_000_000
 
 # The lists of pairs that each kind of scene may hold.
 LISTS = {
@@ -98,20 +99,22 @@ class Scene:
 
 
 def is_scene(data: bytes) -> bool:
-    """Say whether a file's bytes are meant as a scene, sound or not."""
-    plain = data.replace(b"\0", b"") if b"\0" in data[:4] else data  # UTF-16
-    return b"{" in plain[:1024] and bool(_SIGNATURE.search(plain))
+    """Say whether a file's unpacked bytes are meant as a scene, sound or not."""
+    if not opening(data).lstrip().startswith("{"):
+        return False
+    return bool(_SIGNATURE.search(data.replace(b"\0", b"")))  # UTF-16 has zeros between letters
 
 
 def load_scene(path: str | os.PathLike[str]) -> Scene:
     """Read a scene file."""
-    return parse_scene(Path(path).read_bytes(), os.fspath(path))
+    return parse_scene(read_bytes(path, MOST_BYTES), os.fspath(path))
 
 
 def parse_scene(data: bytes, name: str) -> Scene:
     """Read a scene from a file's bytes. `name` is for messages."""
+    text = decode(unpack(data, name, MOST_BYTES), name)
     try:
-        return _scene(json.loads(data))
+        return _scene(json.loads(text))
     except json.JSONDecodeError as error:
         place = f"{name}, line {error.lineno}, column {error.colno}"
         raise InvalidInput(f"{place}: the scene is not valid JSON: {error.msg}") from None
