@@ -1,0 +1,195 @@
+import math
+import random
+import subprocess
+import sys
+
+import pytest
+
+from brushfire.runtime.errors import LimitReached
+from brushfire.runtime.limits import Budget
+from brushfire.search.counting import count_simple_paths, frontier, race, split
+from tests import naive_counting as naive
+from tests.conftest import ROOT
+from tests.search.counting import graphs
+
+# OEIS A007764, from 1×1 vertices.
+LATTICE_PATHS = [
+    1,
+    2,
+    12,
+    184,
+    8512,
+    1262816,
+    575780564,
+    789360053252,
+    3266598486981642,
+    41044208702632496804,
+    1568758030464750013214100,
+]
+
+
+def count(graph, max_moves=None, budget=None, **options):
+    return count_simple_paths(*graph, max_moves, budget or Budget(), **options)
+
+
+def agree_with_listing(seeds, **options):
+    for seed in seeds:
+        chance = random.Random(seed)
+        graph = graphs.random_graph(chance)
+        lengths = naive.simple_path_lengths(*graph)
+        assert count(graph, **options) == len(lengths), seed
+        for most in chance.choices(range(len(graph[0]) + 1), k=3):
+            assert count(graph, most, **options) == sum(n <= most for n in lengths), (seed, most)
+
+
+@pytest.fixture
+def frontier_alone(monkeypatch):
+    def line_up(block, job):
+        return [race._Runner(frontier.count_by_frontier(block, job), 1)]
+
+    monkeypatch.setattr(race, "_line_up", line_up)
+
+
+@pytest.fixture
+def walks_alone(monkeypatch):
+    monkeypatch.setattr(race, "_TINY", math.inf)
+
+
+def test_counts_agree_with_listing():
+    agree_with_listing(range(1000))
+
+
+def test_the_frontier_alone_agrees_with_listing(frontier_alone):
+    agree_with_listing(range(1000, 2000), native=False)
+
+
+def test_walks_alone_agree_with_listing(walks_alone):
+    agree_with_listing(range(2000, 2600))
+
+
+def test_blocks_too_deep_to_split_again_agree_with_listing(frontier_alone, monkeypatch):
+    monkeypatch.setattr(split, "_DEEPEST", 0)
+    agree_with_listing(range(3000, 3400))
+
+
+def test_kernels_agree_with_listing(frontier_alone):
+    agree_with_listing(range(4000, 4200), native=True)
+
+
+@pytest.mark.parametrize("spare_room", [3, 0.5])
+def test_shards_agree_with_listing_even_when_they_overflow(frontier_alone, monkeypatch, spare_room):
+    monkeypatch.setattr("brushfire.search.counting.native._LEAST_SHARD", 2)
+    monkeypatch.setattr("brushfire.search.counting.native._BATCH_WORDS", 40)
+    monkeypatch.setattr("brushfire.search.counting.native._SPARE_ROOM", spare_room)
+    agree_with_listing(range(5000, 5040), native=True, threads=3)
+
+
+def test_kernels_take_over_in_the_middle_of_a_count(frontier_alone, monkeypatch):
+    monkeypatch.setattr(frontier, "_NATIVE_STATES", 6)
+    monkeypatch.setattr(frontier, "_NATIVE_EFFORT", 1)
+    agree_with_listing(range(6000, 6100))
+
+
+def test_kernels_carry_counts_of_many_words(frontier_alone):
+    strip = graphs.lattice(3, 160)
+    assert count(strip, native=True) == count(strip, native=False) > 2**248
+
+
+@pytest.mark.parametrize("side", range(1, 9))
+def test_small_lattices_have_the_published_counts(side):
+    assert count(graphs.lattice(side, side), native=False) == LATTICE_PATHS[side - 1]
+
+
+@pytest.mark.native
+@pytest.mark.parametrize(("side", "threads"), [(9, 1), (10, 1), (11, 1), (11, 2)])
+def test_large_lattices_have_the_published_counts(side, threads):
+    assert count(graphs.lattice(side, side), threads=threads) == LATTICE_PATHS[side - 1]
+
+
+def test_hanoi_has_the_published_counts():
+    # OEIS A125295, where each term is n²(n + 1) of the one before.
+    counts = [1, 2, 12, 1872, 6563711232]
+    counts.append(counts[-1] ** 2 * (counts[-1] + 1))
+    assert [count(graphs.hanoi(discs)) for discs in range(6)] == counts
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "solutions"),
+    [
+        (((8, 5, 3), (8, 0, 0), (4, 4, 0)), 16),
+        (((10, 7, 3), (10, 0, 0), (5, 5, 0)), 20),
+        (((12, 7, 5), (12, 0, 0), (6, 6, 0)), 24),
+        (((5, 3), (0, 0), (4, None), True), 14),
+        (((8, 6, 2), (8, 0, 0), (5, 3, 0)), 0),
+    ],
+)
+def test_jugs_have_the_known_counts(puzzle, solutions):
+    assert count(graphs.jugs(*puzzle)) == solutions
+
+
+def test_a_start_that_is_a_goal_counts_once():
+    assert count(([[]], [True])) == count(([[]], [True]), 0) == 1
+    assert count(([[]], [False])) == 0
+
+
+def test_a_complete_graph_is_counted_though_it_has_no_narrow_order():
+    assert count(graphs.complete(14)) == sum(math.perm(12, used) for used in range(13))
+
+
+def test_short_paths_are_counted_in_a_graph_that_is_too_wide():
+    assert count(graphs.complete(80), 3) == 1 + 78 + 78 * 77
+    assert count(graphs.lattice(70, 70), 138) == math.comb(138, 69)
+
+
+def test_long_chains_need_no_recursion():
+    assert count(graphs.lattice(1, 100_000)) == 1
+    assert count(graphs.lattice(1, 20_000), 19_998) == 0
+
+
+def test_a_ladder_doubles_its_paths_with_each_rung():
+    assert count(graphs.lattice(2, 2000)) == 2**1999
+
+
+def test_acyclic_graphs_are_counted_however_wide():
+    assert count(graphs.lattice(120, 120, [(0, 1), (1, 0)])) == math.comb(238, 119)
+
+
+def test_a_graph_that_is_acyclic_but_for_restarts_is_counted_however_wide():
+    successors, is_goal = graphs.lattice(80, 80, [(0, 1), (1, 0)])
+    restarting = [[1, *(v + 1 for v in afters)] if afters else [] for afters in successors]
+    restarting[0].remove(1)
+    assert count(([[1], *restarting], [False, *is_goal])) == math.comb(158, 79)
+
+
+def test_components_with_many_ways_in_and_out_are_joined():
+    assert count(graphs.lattice(12, 30, [(0, 1), (1, 0), (-1, 0)])) == 12**29
+
+
+@pytest.mark.parametrize("native", [False, pytest.param(True, marks=pytest.mark.native)])
+@pytest.mark.parametrize("limit", [{"max_seconds": 0.2}, {"memory": "8MB"}])
+def test_a_hopeless_count_stops_at_a_limit_and_says_what_to_try(limit, native):
+    with pytest.raises(LimitReached, match=r"shortest=True.*max_moves.*solutions\(\)") as stop:
+        count(graphs.lattice(30, 30), budget=Budget(**limit), native=native)
+    assert stop.value.limit in limit
+
+
+def test_a_method_that_is_refused_memory_leaves_the_count_to_its_rival(monkeypatch):
+    def greedy(block, job):
+        job.budget.reserve(2**60)
+        yield 1
+
+    monkeypatch.setattr(race, "count_by_frontier", greedy)
+    assert count(graphs.lattice(5, 5)) == 8512
+
+
+def test_small_counts_import_neither_numpy_nor_numba():
+    program = """
+import sys
+from brushfire.runtime.limits import Budget
+from brushfire.search.counting import count_simple_paths
+from tests.search.counting import graphs
+for graph in graphs.lattice(8, 8), graphs.hanoi(4), graphs.complete(11):
+    count_simple_paths(*graph, None, Budget())
+print({"numpy", "numba"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT).strip() == b"set()"
