@@ -17,7 +17,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.memory import format_size
 
 MAX_BYTES = 2_500_000_000  # holds 16,384² cells of eight bytes
-MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 600_000_000  # holds 16,384² cells of two bytes
 
 _GZIP = b"\x1f\x8b\x08"
 _CHUNK = 1 << 22

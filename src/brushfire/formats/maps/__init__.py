@@ -1,0 +1,118 @@
+"""Map files to grids. A format is one file here, with a `FORMAT` that is listed in `FORMATS`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from brushfire.formats import reading
+from brushfire.formats.maps import image, movingai, npy, pelita, ros, saved, scenario, table, text
+from brushfire.formats.maps.source import MAX_CELLS, Format, MapFile, option
+from brushfire.grid import Grid
+from brushfire.runtime.checks import one_of, whole
+from brushfire.runtime.errors import InvalidInput
+
+# The first to recognise a file reads it, so the surest signatures come first.
+FORMATS = {
+    module.FORMAT.name: module.FORMAT
+    for module in (npy, image, saved, movingai, ros, pelita, table, text)
+}
+_RULES = ("moves", "diagonal", "corners", "wrap")
+_READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
+_BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
+_HEADER_BYTES = 1 << 20
+
+
+def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
+    r"""Read a map: text, CSV, `.npy`, Moving AI, an image, a ROS YAML file or a saved scene.
+
+    The format is recognised by the file's content. An option of `None` is left at its default.
+
+    Args:
+        moves, diagonal, corners, wrap: As for `Grid`.
+        walls: What is a wall: characters (`"X*"`), numbers (`1`), or in an image `"light"`.
+        floor: More characters that are floor.
+        marks: More characters that, like `S` and `G`, are floor and are kept in `grid.marks`.
+        header: Whether a table's first row only names its columns.
+        threshold: In an image, the grey from which a pixel is light. The default is 128.
+        unknown: In a ROS map, whether unknown cells are `"wall"` (the default) or `"free"`.
+        format: `"text"`, `"csv"`, `"npy"`, `"movingai"`, `"image"`, `"ros"`, `"pelita"` or
+            `"scene"`, for a file that could be more than one.
+        max_cells: The largest map that is read. The default is 400,000,000.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "yard.txt").write_text("S.#\n..G\n")
+    ...     grid = load_grid(pathlib.Path(folder, "yard.txt"), moves=8)
+    >>> grid.shape, grid.marks["G"]
+    ((2, 3), [(1, 2)])
+    """
+    data = reading.read_bytes(path, byte_limit(options.get("max_cells")))
+    return parse_grid(data, os.fspath(path), read_beside=beside(path), **options)
+
+
+def parse_grid(
+    data: bytes,
+    name: str,
+    *,
+    format: str | None = None,
+    max_cells: int | None = None,
+    read_beside: Callable[[str], bytes] | None = None,
+    **options: Any,
+) -> Grid:
+    r"""Read a map from a file's bytes, with the options of `load_grid`.
+
+    Nothing is read from disk: a ROS map gets its image from `read_beside(image_name)`.
+
+    >>> parse_grid(b"0,1\n0,0\n", "yard.csv", walls=1).passable.tolist()
+    [[True, False], [True, True]]
+    """
+    if strays := [key for key in options if key not in _RULES + _READING]:
+        known = ", ".join((*_RULES, *_READING, "format", "max_cells"))
+        raise InvalidInput(f"a map has no option {strays[0]!r}: the options are {known}")
+    given = {key: value for key, value in options.items() if value is not None}
+    file = MapFile(
+        data=reading.unpack(data, name, byte_limit(max_cells)),
+        name=name,
+        rules={key: given.pop(key) for key in _RULES if key in given},
+        max_cells=MAX_CELLS if max_cells is None else max_cells,
+        read_beside=read_beside,
+    )
+    chosen = _format_of(file) if format is None else FORMATS[one_of("format", format, FORMATS)]
+    if useless := [key for key in given if key not in chosen.options]:
+        raise file.error(f"{option(useless[0])} does not apply to {chosen.title}: leave it out")
+    return chosen.read(file, **given)
+
+
+def beside(path: str | os.PathLike[str]) -> Callable[[str], bytes]:
+    """Return a function that reads the files which the file at `path` names."""
+    folder = Path(path).parent
+
+    def read(name: str) -> bytes:
+        # A map is often moved from the machine whose paths it holds, along with its image.
+        spellings = (name, name.replace("\\", "/"), PureWindowsPath(name).name)
+        found = (spelling for spelling in spellings if os.access(folder / spelling, os.F_OK))
+        return reading.read_bytes(folder / next(found, name))
+
+    return read
+
+
+def byte_limit(max_cells: int | None) -> int:
+    """Return the size of the largest file that could hold a map of `max_cells`."""
+    cells = MAX_CELLS if max_cells is None else whole("max_cells", max_cells, 1)
+    limit = _HEADER_BYTES + cells * _BYTES_A_CELL
+    return limit if cells > MAX_CELLS else min(limit, reading.MAX_BYTES)
+
+
+def _format_of(file: MapFile) -> Format:
+    if scenario.recognises(file):
+        raise file.error(
+            "this is a scenario file, not a map: use `brushfire path MAP --scen FILE`, "
+            "or brushfire.formats.load_scenario"
+        )
+    for known in FORMATS.values():
+        if known.recognises(file):
+            return known
+    # Content that nothing recognises is probably damaged: its own reader can best say how.
+    extension = reading.extension(file.name)
+    return next((known for known in FORMATS.values() if extension in known.extensions), text.FORMAT)

@@ -1,0 +1,119 @@
+"""Pictures (PNG, PGM, BMP, GIF and JPEG), one pixel a cell. Dark is wall."""
+
+import importlib
+import io
+import re
+import struct
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from brushfire.formats import reading
+from brushfire.formats.maps.source import Array, Format, MapFile, bands
+from brushfire.grid import Grid
+from brushfire.runtime.checks import one_of, real
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# A file's first bytes, Pillow's name for it, and the most pixels that one byte can hold.
+_KINDS = (
+    (rb"\x89PNG", "Png", 8 * 1032),
+    (rb"P4\s", "Ppm", 8),
+    (rb"P[12356]\s", "Ppm", 1),
+    (rb"BM.{13}\0\0\0.{12}[\1\2]\0", "Bmp", 1 << 15),  # run lengths
+    (rb"BM.{13}\0\0\0", "Bmp", 8),
+    (rb"GIF8[79]a", "Gif", 4096),
+    (rb"\xff\xd8\xff", "Jpeg", 1024),
+)
+_PLAIN_NETPBM = re.compile(r"P[123]\s")
+_WHITE = 255
+_DEEP_WHITE = 65535
+
+
+def recognises(file: MapFile) -> bool:
+    return _kind(file.data) is not None or _PLAIN_NETPBM.match(file.opening) is not None
+
+
+def read(file: MapFile, walls: str = "dark", threshold: float = 128) -> Grid:
+    is_dark_wall = one_of("walls in an image", walls, ("dark", "light")) == "dark"
+    threshold = real("threshold", threshold, 0, _WHITE)
+    picture = decode(file)
+    if picture.format == "JPEG":  # a camera stores its picture sideways, with a note to turn it
+        from PIL import ImageOps
+
+        ImageOps.exif_transpose(picture, in_place=True)
+    passable = np.empty((picture.height, picture.width), bool)
+    for band, grey, alpha in greys(picture):
+        if alpha is not None:
+            grey = _WHITE - (_WHITE - grey) * (alpha / np.float32(_WHITE))
+        passable[band] = (grey >= threshold) == is_dark_wall
+    return file.grid(passable)
+
+
+def decode(file: MapFile) -> "Image":
+    """Return a file's picture. One that is too large or cut short is refused by its header."""
+    from PIL.Image import DecompressionBombError
+
+    data = file.data
+    if _PLAIN_NETPBM.match(file.opening):
+        data = reading.decode(data, file.name).lstrip().encode("ascii", "replace")
+    if (kind := _kind(data)) is None:
+        raise file.error("this is not a PNG, PGM, BMP, GIF or JPEG image: save it as one")
+    name, pixels_a_byte = kind
+    damage = (OSError, SyntaxError, ValueError, EOFError, struct.error, DecompressionBombError)
+    # `Image.open` has a size limit below ours, which only a global setting would lift.
+    opener = getattr(importlib.import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
+    try:
+        picture: Image = opener(io.BytesIO(data))
+    except damage as error:
+        raise file.error(f"the image is damaged ({error}): save it again") from error
+    file.admit(picture.height, picture.width)
+    if picture.height * picture.width > len(data) * pixels_a_byte:
+        size = f"{picture.height:,} × {picture.width:,} pixels"
+        raise file.error(
+            f"the header says {size}, too many for {len(data):,} bytes: it is cut short"
+        )
+    try:
+        picture.load()
+    except damage as error:
+        raise file.error(f"the image is damaged or cut short ({error}): save it again") from error
+    return picture
+
+
+def greys(picture: "Image", average: bool = False) -> Iterator[tuple[slice, Array, Array | None]]:
+    """Yield bands of rows, with their grey and any opacity, both from 0 to 255.
+
+    The grey of a colour is its brightness to the eye or, with `average`, the mean of its channels.
+    """
+    for band in bands(picture.height, picture.width):
+        part = picture.crop((0, band.start, picture.width, band.stop))
+        if part.mode.startswith("I"):  # Pillow's conversions clip 16 bits rather than scale them
+            deep, clear = np.asarray(part), picture.info.get("transparency")
+            alpha = None if clear is None else np.where(deep == clear, 0, _WHITE)
+            yield band, deep / (_DEEP_WHITE // _WHITE), alpha
+            continue
+        alpha = None
+        if part.has_transparency_data:
+            part = part.convert("RGBA")
+            alpha = np.asarray(part.getchannel("A"))
+        if average and part.mode not in ("1", "L"):
+            yield band, np.asarray(part.convert("RGB")).mean(axis=-1), alpha
+        else:
+            yield band, np.asarray(part.convert("L")), alpha
+
+
+def _kind(data: bytes) -> tuple[str, int] | None:
+    found = (kind[1:] for kind in _KINDS if re.match(kind[0], data, re.DOTALL))
+    return next(found, None)
+
+
+FORMAT = Format(
+    "image",
+    "an image",
+    recognises,
+    read,
+    ("walls", "threshold"),
+    (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
+)

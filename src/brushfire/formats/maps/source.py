@@ -1,0 +1,114 @@
+"""What every map format is given, and what it must provide."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from brushfire.formats import reading
+from brushfire.grid import Grid
+from brushfire.runtime import memory
+from brushfire.runtime.errors import InvalidInput, LimitReached
+
+MAX_CELLS = 400_000_000  # 20,000²
+MAX_LINES = 1_000_000
+
+Array = NDArray[Any]
+Marks = dict[str, list[tuple[int, int]]]
+
+_BAND_CELLS = 1 << 21
+_SMALL_CELLS = 1 << 24  # so few that free memory is not worth asking about
+_WORKING_BYTES = 4  # a cell, at the least, to read a map and hold it
+
+
+@dataclass(frozen=True)
+class MapFile:
+    """A map file's unpacked bytes, with the keywords of `Grid` that its reader passes on."""
+
+    data: bytes
+    name: str
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    max_cells: int = MAX_CELLS
+    read_beside: Callable[[str], bytes] | None = None
+
+    @cached_property
+    def opening(self) -> str:
+        """The first of the text, from its first character that is not blank."""
+        return reading.opening(self.data, 1 << 16).lstrip()
+
+    def lines(self) -> tuple[int, list[str]]:
+        """Return the lines, less blanks on the right and at both ends, after the first's number."""
+        text = reading.decode(self.data, self.name)
+        if text.count("\n") > MAX_LINES:
+            raise self.error(f"it has more than the limit of {MAX_LINES:,} lines")
+        lines = [line.rstrip() for line in text.split("\n")]
+        filled = [index for index, line in enumerate(lines) if line]
+        if not filled:
+            raise self.error("the file is empty")
+        return filled[0] + 1, lines[filled[0] : filled[-1] + 1]
+
+    def admit(self, *shape: int) -> None:
+        """Refuse a map of this shape if it is empty or too large. Call it before allocating."""
+        size, cells = " × ".join(f"{side:,}" for side in shape), math.prod(shape)
+        if min(shape) < 1:
+            raise self.error(f"a map of {size} has no cells")
+        if cells > self.max_cells:
+            raise self.error(
+                f"a map of {size} is over the limit of {self.max_cells:,} cells: "
+                f"crop it, or raise {option('max_cells')}"
+            )
+        if cells > _SMALL_CELLS and cells * _WORKING_BYTES > (free := memory.available()):
+            message = f"a map of {size} needs more memory than the {memory.format_size(free)} free"
+            raise LimitReached(f"{self.name}: {message}", "memory")
+
+    def grid(self, passable: Array, **details: Any) -> Grid:
+        """Build the grid. The user's rules overrule any among `details`."""
+        return Grid(passable=passable, **{**details, **self.rules})
+
+    def error(self, message: str, line: int = 0, column: int = 0) -> InvalidInput:
+        """Return an error that names this file, and the place in it if one is given."""
+        place = self.name + f", line {line}" * bool(line) + f", column {column}" * bool(column)
+        return InvalidInput(f"{place}: {message}")
+
+
+@dataclass(frozen=True)
+class Format:
+    """One map format.
+
+    Attributes:
+        name: The value of the `format` option that chooses it.
+        title: What messages call a file of this format.
+        recognises: Tells from a file's content whether it is of this format.
+        read: Takes a `MapFile` and any of `options`.
+        extensions: Where no format recognises a file, these decide.
+    """
+
+    name: str
+    title: str
+    recognises: Callable[[MapFile], bool]
+    read: Callable[..., Grid]
+    options: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+
+
+def bands(height: int, row_cells: int) -> Iterator[slice]:
+    """Yield slices of rows, each small enough to keep memory low and Ctrl-C prompt."""
+    rows = max(_BAND_CELLS // max(row_cells, 1), 1)
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell an option for a message, as both Python and the command take it.
+
+    >>> print(option("walls", "*"), "|", option("max_cells"), "|", option("header", False))
+    walls='*' (--walls '*') | max_cells (--max-cells) | header=False (--no-header)
+    """
+    flag = name.replace("_", "-")
+    if value is None:
+        return f"{name} (--{flag})"
+    if isinstance(value, bool):
+        return f"{name}={value} (--{'' if value else 'no-'}{flag})"
+    return f"{name}={value!r} (--{flag} {value if str(value).isalnum() else repr(value)})"

@@ -1,0 +1,38 @@
+"""Maps drawn in characters: `#` wall, `.` or space floor, `1` to `9` cost, and marks."""
+
+import re
+
+from brushfire.formats.maps import legend
+from brushfire.formats.maps.source import Format, MapFile
+from brushfire.grid import Grid
+
+_DRAWING = re.compile(r"[#.\s0-9SGHZ]+")
+_BITS = re.compile("[01SGHZ]*")
+
+
+def recognises(file: MapFile) -> bool:
+    return _DRAWING.fullmatch(file.opening) is not None
+
+
+def read(file: MapFile, walls: object = "", floor: object = "", marks: object = "") -> Grid:
+    first_line, rows = file.lines()
+    named = legend.amended({}, walls, floor, marks)
+    meanings = legend.STANDARD | named
+    if named.get("1") == legend.WALL:
+        meanings.setdefault("0", legend.FLOOR)
+    elif named.get("0") == legend.FLOOR and _has_only_bits(rows):
+        meanings["1"] = named.get("1", legend.WALL)
+    elif not named.keys() & {"0", "1"} and _has_only_bits(rows):
+        raise legend.which_is_wall(file)
+    cost, marked = legend.spell(file, rows, first_line, meanings)
+    return file.grid(cost > 0, cost=cost if cost.max() > 1 else None, marks=marked)
+
+
+def _has_only_bits(rows: list[str]) -> bool:
+    """Tell a map of 0 and 1, perhaps with marks, from one that uses 1 as a cost among marks."""
+    if not all(_BITS.fullmatch(row) for row in rows):
+        return False
+    return any("0" in row for row in rows) or not any(row.strip("1") for row in rows)
+
+
+FORMAT = Format("text", "a text map", recognises, read, ("walls", "floor", "marks"))
