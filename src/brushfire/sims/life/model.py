@@ -81,7 +81,7 @@ class Life:
         >>> Life.soup((20, 30), 0.5, seed=1, edges="wrap").shape
         (20, 30)
         """
-        picture = _blank(*_pair("shape", shape, 1))
+        picture = _blank(*as_pair("shape", shape, 1))
         density = real("density", density, 0, 1)
         random = np.random.default_rng(None if seed is None else whole("seed", seed, 0))
         for part in np.array_split(picture.ravel(), picture.size // _CELLS_A_BATCH + 1):
@@ -97,7 +97,7 @@ class Life:
                 if shape is None
                 else "an open plane has no shape: pass edges='dead' or 'wrap', or leave shape out"
             )
-        self._sides = height, width = (0, 0) if shape is None else _pair("shape", shape, 0)
+        self._sides = height, width = (0, 0) if shape is None else as_pair("shape", shape, 0)
         if edges != "open" and not (height or width):
             raise InvalidInput(f"a board with {edges} edges needs at least one cell")
         if 0 in parsed.birth and not (height and width):
@@ -110,7 +110,7 @@ class Life:
                 f"rule {parsed} has B0, which fills the board, and {height:,} × {width:,} cells is"
                 f" more than {MOST_TILES:,} tiles of {SIDE}×{SIDE}: use a smaller board"
             )
-        top, left = _pair("origin", origin, -FARTHEST)
+        top, left = as_pair("origin", origin, -FARTHEST)
         self._top = top if height else -_OPEN_SIDE // 2
         self._left = left if width else -_OPEN_SIDE // 2
         self._first_tick = 0
@@ -228,7 +228,8 @@ class Life:
         return f"<Life {self.rule}, {self._edges} edges, tick {self.tick}, {self.population} alive>"
 
 
-def _pair(name: str, value: Any, least: int) -> tuple[int, int]:
+def as_pair(name: str, value: Any, least: int) -> tuple[int, int]:
+    """Check a shape or a cell."""
     try:
         first, second = value
     except (TypeError, ValueError):

@@ -1,0 +1,141 @@
+"""What every pattern reader fills in, and the limits that hold for all of them."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.runtime.checks import one_of
+from brushfire.runtime.errors import InvalidInput
+from brushfire.sims.life.model import EDGES, FARTHEST, Life, as_pair
+from brushfire.sims.life.rules import parse_rule
+
+MOST_CELLS = 50_000_000
+MOST_TILES = 250_000
+CHUNK = 2**20  # characters or cells at a time, which bounds memory and the wait for Ctrl-C
+
+Integers = NDArray[np.int64]
+Box = tuple[int, int, int, int]  # top, left, height, width
+
+_TILE_BITS = 6
+_ROW_FACTOR = 0x5851_F42D_4C95_7F2D  # mixes a tile's row and column into one number
+
+
+class Pattern:
+    """A pattern as it is read. Its cells stay as runs until its size is known to be sound.
+
+    Attributes:
+        board: The file's bounded grid, if it has one, and `edges` its kind.
+        frame: The rectangle that the file draws the pattern in, if it has one.
+    """
+
+    def __init__(self, name: str, rule: str | None) -> None:
+        self.name = name
+        self.edges = "open"
+        self.board: Box | None = None
+        self.frame: Box | None = None
+        self.tick = 0
+        self._is_overruled = rule is not None
+        self._rule = "B3/S23" if rule is None else str(parse_rule(rule))
+        self._runs: list[tuple[Integers, Integers, Integers]] = []
+        self._population = 0
+        self._tiles = np.empty(0, np.int64)
+
+    def error(self, text: str, at: int, problem: object) -> InvalidInput:
+        """Return an error that names the line and column of `text[at]`."""
+        line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+        return InvalidInput(f"{self.name}, line {line}, column {column}: {problem}")
+
+    def too_large(self, reason: str) -> InvalidInput:
+        """Return the error for a pattern past a limit."""
+        return InvalidInput(f"{self.name} is corrupt or too large: {reason}")
+
+    def set_rule(self, rule: str, text: str, at: int) -> None:
+        """Take the rule that stands at `text[at]`, unless the caller has given another."""
+        if not self._is_overruled:
+            try:
+                self._rule = str(parse_rule(rule))
+            except InvalidInput as error:
+                raise self.error(text, at, error) from None
+
+    def add_runs(self, rows: Integers, cols: Integers, lengths: Integers) -> None:
+        """Add live runs that go rightwards from `(rows[i], cols[i])`."""
+        if not len(rows):
+            return
+        if max(abs(rows).max(), abs(cols).max(), (cols + lengths - 1).max()) > FARTHEST:
+            raise self.too_large(f"a cell is more than {FARTHEST:,} from the origin")
+        if self._population + lengths.sum(dtype=float) > MOST_CELLS:
+            raise self.too_large(f"it has more than {MOST_CELLS:,} live cells")
+        self._population += int(lengths.sum())
+        first = cols >> _TILE_BITS
+        spans = ((cols + lengths - 1) >> _TILE_BITS) - first + 1
+        tiles = np.sort(
+            np.append(self._tiles, _spread((rows >> _TILE_BITS) * _ROW_FACTOR + first, spans))
+        )
+        self._tiles = tiles[np.append(True, tiles[1:] != tiles[:-1])]
+        if len(self._tiles) > MOST_TILES:
+            raise self.too_large(f"its cells lie in more than {MOST_TILES:,} tiles of 64×64")
+        self._runs.append((rows, cols, lengths))
+
+    def build(self, edges: str | None, shape: tuple[int, int] | None) -> Life:
+        """Return the model. `edges` and `shape` overrule the file's."""
+        edges = self.edges if edges is None else one_of("edges", edges, EDGES)
+        origin = (0, 0)
+        if edges != "open":
+            top, left, height, width = self.board or self._extent()
+            shape = (height, width) if shape is None else as_pair("shape", shape, 0)
+            origin = (top + height // 2 - shape[0] // 2, left + width // 2 - shape[1] // 2)
+        try:
+            life = Life.from_points(
+                (), rule=self._rule, edges=edges, shape=shape, origin=origin, tick=self.tick
+            )
+            for rows, cols, lengths in self._runs:
+                cuts = np.flatnonzero(np.diff(lengths.cumsum() // CHUNK)) + 1
+                for part in np.split(np.stack([rows, cols, lengths]), cuts, axis=1):
+                    life.set_cells(np.stack([part[0].repeat(part[2]), _spread(*part[1:])], axis=1))
+        except InvalidInput as error:
+            raise InvalidInput(f"{self.name}: {error}") from None
+        return life
+
+    def _extent(self) -> Box:
+        """Return the least rectangle that holds the frame and every cell."""
+        spans = [(r.min(), c.min(), r.max() + 1, (c + n).max()) for r, c, n in self._runs]
+        if self.frame:
+            top, left, height, width = self.frame
+            spans.append((top, left, top + height, left + width))
+        tops, lefts, bottoms, rights = zip(*spans or [(0, 0, 0, 0)], strict=True)
+        top, left = int(min(tops)), int(min(lefts))
+        return top, left, int(max(bottoms)) - top, int(max(rights)) - left
+
+
+def chunks(text: str, boundary: str) -> Iterator[tuple[int, str]]:
+    """Yield pieces of `text` with their offsets, each ending at a match of `boundary`."""
+    start, ends = 0, re.compile(boundary)
+    while start < len(text):
+        match = ends.search(text, start + CHUNK)
+        stop = match.end() if match else len(text)
+        yield start, text[start:stop]
+        start = stop
+
+
+def without_comments(text: str, marks: str) -> str:
+    """Empty the lines that begin with one of `marks`. Everything else keeps its line and column."""
+    comment = re.compile(rf"^[^\S\n]*+[{marks}].*", re.MULTILINE)
+    return "".join(comment.sub("", piece) for _, piece in chunks(text, "\n"))
+
+
+def find(expression: str, text: str) -> tuple[int, str] | None:
+    """Return the place and text of the first match within a line, without a long wait."""
+    wanted = re.compile(expression, re.MULTILINE | re.IGNORECASE)
+    for start, piece in chunks(text, "\n"):
+        if match := wanted.search(piece):
+            return start + match.start(), match[0]
+    return None
+
+
+def _spread(firsts: Integers, lengths: Integers) -> Integers:
+    """Return `lengths[i]` consecutive numbers from each `firsts[i]`."""
+    numbers: Integers = (firsts - lengths.cumsum() + lengths).repeat(lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
