@@ -18,7 +18,7 @@ _NATIVE_EFFORT = 1_500_000
 
 def count_by_frontier(network: Network, job: Job) -> Attempt:
     """Tally a network, in time linear in its length and exponential in its width."""
-    edges = yield from order_edges(network.neighbours(job.budget), job.budget)
+    edges = yield from order_edges(network, job.budget)
     plan = edges and make_plan(network, edges, job.budget)
     if not plan:
         return None

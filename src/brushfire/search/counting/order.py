@@ -9,13 +9,13 @@ import random
 from collections.abc import Generator, Iterator
 
 from brushfire.runtime.limits import Budget
-from brushfire.search.counting.network import SOURCE, distances, paced
+from brushfire.search.counting.network import SOURCE, Network, distances, paced
 
 Edge = tuple[int, int]
 
 WIDEST = 64
 _MOST_TRIES = 200
-_EFFORT_AN_EDGE = 12
+_EFFORT_AN_ARC = 8
 # Planning stops once it has cost this share of the count that it expects.
 _PLANNING_SHARE = 0.05
 # Roughly how a frontier vertex multiplies the states. With only one edge behind it, or one ahead,
@@ -23,12 +23,12 @@ _PLANNING_SHARE = 0.05
 _THIN, _THICK = 2.3, 3.0
 
 
-def order_edges(
-    neighbours: list[list[int]], budget: Budget
-) -> Generator[int, None, list[Edge] | None]:
+def order_edges(network: Network, budget: Budget) -> Generator[int, None, list[Edge] | None]:
     """Try several orders, yielding the effort of each. Return the best, unless all are too wide."""
     best, least, spent = None, float("inf"), 0
-    effort = _EFFORT_AN_EDGE * sum(map(len, neighbours)) // 2
+    effort = _EFFORT_AN_ARC * sum(map(len, network.successors))
+    yield effort  # always in advance, so that a quick rival saves the trouble
+    neighbours = network.neighbours(budget)
     for vertices in _vertex_orders(neighbours, budget):
         edges = _edges_in_turn(vertices, neighbours, budget)
         states = _estimate_states(edges, neighbours, budget)

@@ -18,7 +18,8 @@ def count_by_remainders(network: Network, budget: Budget) -> Attempt:
     size = sink + 1
     width = 1 + size // 1000  # the effort of one operation on a set
     yield size * width  # setting up is quadratic, so a rival may finish first
-    budget.reserve(size * size // 7)
+    if width > 1:
+        budget.reserve(size * size // 7)
     onward = [sum(1 << v for v in afters) for afters in paced(network.successors, budget)]
 
     tally: Tally = defaultdict(int)
