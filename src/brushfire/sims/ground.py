@@ -1,0 +1,78 @@
+"""What the models on a grid share: checks of the map, and of the cells that are put on it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from brushfire.grid import Grid
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+
+Cells = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def flat_grid(grid: Grid, model: str) -> Grid:
+    """Return `grid`, provided that it is a grid of two dimensions."""
+    if not isinstance(grid, Grid):
+        raise InvalidInput(f"{model} needs a Grid, such as Grid(walls=array), not {brief(grid)}")
+    if len(grid.shape) != 2:
+        raise InvalidInput(f"{model} needs a map of two dimensions, not one of shape {grid.shape}")
+    return grid
+
+
+def cells_on_map(what: str, value: ArrayLike, shape: tuple[int, ...]) -> Cells:
+    """Return a cell, cells or a boolean mask as a new n×2 array. `what` names one in messages."""
+    try:
+        array = np.asarray(list(value) if isinstance(value, set | frozenset) else value)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype == bool and array.shape == shape:
+        return np.ascontiguousarray(np.argwhere(array), np.int64)
+    if array.shape in ((0,), (0, 2)):
+        return np.empty((0, 2), np.int64)
+    is_whole = array.dtype.kind in "iu" or (
+        array.dtype.kind == "f" and (array == array.round()).all()
+    )
+    if not is_whole or array.ndim not in (1, 2) or array.shape[-1] != 2:
+        raise InvalidInput(
+            f"each {what} must be a (row, col) of whole numbers, or give a boolean mask of shape "
+            f"{shape}, not {brief(value)}"
+        )
+    array = array.reshape(-1, 2)
+    if (outside := (array < 0) | (array >= shape)).any():
+        cell = tuple(array[outside.any(axis=1).argmax()].tolist())
+        raise InvalidInput(
+            f"the {what} at {cell} is off the map: rows run from 0 to {shape[0] - 1} "
+            f"and columns from 0 to {shape[1] - 1}"
+        )
+    return np.array(array, np.int64, order="C")
+
+
+def cells_on_floor(what: str, value: ArrayLike, grid: Grid) -> Cells:
+    """Return what `cells_on_map` does, provided that none of the cells is a wall."""
+    cells = cells_on_map(what, value, grid.shape)
+    if not (is_open := at(grid.passable, cells)).all():
+        cell = tuple(cells[is_open.argmin()].tolist())
+        raise InvalidInput(f"the {what} at {cell} is on a wall: choose a floor cell, as (row, col)")
+    return cells
+
+
+def at(array: NDArray[Any], cells: Cells) -> NDArray[Any]:
+    """Return the value of a map-shaped array at each cell."""
+    return np.asarray(array[cells[:, 0], cells[:, 1]])
+
+
+def mask_of(cells: Cells, shape: tuple[int, ...]) -> Mask:
+    """Return a map-shaped array that is true at the cells."""
+    mask = np.zeros(shape, bool)
+    mask[cells[:, 0], cells[:, 1]] = True
+    return mask
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a contiguous, read-only view. Kernels then need one version for every caller."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

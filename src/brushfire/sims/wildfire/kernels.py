@@ -1,0 +1,94 @@
+"""The spread of the front."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.runtime.jit import kernel
+from brushfire.sims.hashing import random_bits
+
+Array = NDArray[Any]
+
+ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
+COL_STEP = (0, 0, -1, 1, -1, 1, -1, 1)
+CERTAIN = 2**53
+
+_VISITS_A_CALL = 1 << 20  # then Python may look for Ctrl-C
+
+
+class Spread(NamedTuple):
+    """How fire passes from cell to cell.
+
+    `delays` has a factor, 1 or more, for each direction. A pass succeeds if its random bits are
+    below `chance`.
+    """
+
+    delays: Array
+    chance: int
+    key: int
+    wrap: bool
+
+
+@kernel
+def burn(
+    arrival: Array,
+    land: tuple[Array, Array, Array],
+    spread: Spread,
+    front: Array,
+    count: int,
+    tick: int,
+    last: int,
+) -> tuple[int, int, int]:
+    """Advance towards tick `last`, and return the new count and tick and the cells that were lit.
+
+    `land` is where there is floor, where there are trees, and the costs (empty for none). The
+    first `count` rows of `front` are the burning cells, and only they are visited. No cell passes
+    fire on in the tick that lit it, so their order makes no difference. The call ends early when
+    the fire is out, when `front` might overflow, or after a bounded amount of work.
+    """
+    passable, trees, cost = land
+    height, width = arrival.shape
+    ways, slowest = len(spread.delays), spread.delays.max()
+    lit = visits = 0
+    while count and tick < last and visits < _VISITS_A_CALL:
+        if len(front) < min(count * (ways + 1), arrival.size):
+            break
+        tick += 1
+        kept, end, soonest = 0, count, np.inf
+        for index in range(count):
+            row, col = int(front[index, 0]), int(front[index, 1])
+            if not passable[row, col]:
+                continue
+            began, fuel = arrival[row, col], max(float(cost[row, col]), 1.0) if cost.size else 1.0
+            for way in range(ways):
+                time = began + fuel * spread.delays[way]
+                if time > tick:
+                    soonest = min(soonest, time)
+                    continue
+                if time <= tick - 1:  # a pass that is overdue, to fuel that an edit has opened
+                    time = float(tick)
+                r, c = row + ROW_STEP[way], col + COL_STEP[way]
+                if not (0 <= r < height and 0 <= c < width):
+                    if not spread.wrap:
+                        continue
+                    r, c = r % height, c % width
+                if not (passable[r, c] and trees[r, c] and time < arrival[r, c]):
+                    continue
+                if random_bits(spread.key, (row * width + col) * 8 + way) < spread.chance:
+                    if arrival[r, c] == np.inf:
+                        front[end, 0], front[end, 1] = r, c
+                        end += 1
+                    arrival[r, c] = time
+            if began + fuel * slowest > tick:
+                front[kept, 0], front[kept, 1] = row, col
+                kept += 1
+        for new in range(end - count):
+            front[kept + new, 0], front[kept + new, 1] = (
+                front[count + new, 0],
+                front[count + new, 1],
+            )
+        if kept and end == count:  # nothing happens until the next pass is due
+            tick = last if soonest > last else int(np.ceil(soonest)) - 1
+        lit, visits, count = lit + end - count, visits + count, kept + end - count
+    return count, tick, lit
