@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -109,11 +110,19 @@ class Budget:
         if count > self.room():
             raise self._stop("memory", f"{ram.format_size(self.memory)} of memory")
 
-    def excuse(self, seconds: float = 0.0, memory: int = 0) -> None:
-        """Leave out time and bytes that are not the work's own, such as its caller's."""
+    def excuse(self, seconds: float) -> None:
+        """Leave out time that was not the work's own, such as its caller's."""
         self._began += seconds
-        if self._baseline is not None:
-            self._baseline += memory
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Leave out the memory that the block takes: it loads code, which is not the work's data."""
+        self.room()
+        used = self._used
+        try:
+            yield
+        finally:
+            self._baseline = ram.resident() - used
 
     def _stop(self, limit: str, amount: str) -> LimitReached:
         learnt = f"{self.state_count:,} states were found"

@@ -1,0 +1,110 @@
+"""The part of a state space that has been met, as numbered states and their moves."""
+
+import heapq
+import math
+from collections.abc import Container, Hashable
+from typing import Any
+
+from brushfire.runtime.limits import Budget
+from brushfire.search.problem import Problem, State
+from brushfire.search.space import Space, Weight
+
+
+class StateGraph:
+    """Grows outwards from the start, which is state 0, nearest states first.
+
+    Attributes:
+        states: One real state for each key, in the order met.
+        successors: Each state's distinct next states, in the order of `moves`.
+        weights: The weight of each of those moves.
+        labels: The least weight found from the start to each state; final once it is expanded.
+        depths: The moves on that lightest way.
+        frontier: The states that are not yet expanded.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        *,
+        weighed: bool = False,
+        max_moves: int | None = None,
+        within: Container[Hashable] | None = None,
+        past_goals: bool = False,
+    ) -> None:
+        """With `max_moves`, nearness is counted in moves even if they are `weighed`."""
+        self.space, self.weighed, self.max_moves = space, weighed, max_moves
+        self._within, self._past_goals = within, past_goals
+        self.states: list[State] = []
+        self.keys: list[Hashable] = []
+        self.successors: list[list[int]] = []
+        self.weights: list[list[Weight]] = []
+        self.labels: list[Weight] = []
+        self.depths: list[int] = []
+        self.is_goal: list[bool] = []
+        self.frontier: set[int] = set()
+        self._numbers: dict[Hashable, int] = {}
+        self._heap: list[tuple[Weight, int]] = [(0, 0)]
+        start = space.problem.start
+        self._add(start, space.key_of(start))
+        self.labels[0] = 0
+
+    def index(self, state: State) -> int:
+        """Return a state's number, or raise `KeyError`."""
+        return self._numbers[self.space.key_of(state)]
+
+    def nearest(self) -> int | None:
+        """Return the state that `expand` would take, or `None` if the graph is whole."""
+        while self._heap and self._heap[0][1] not in self.frontier:
+            heapq.heappop(self._heap)
+        return self._heap[0][1] if self._heap else None
+
+    def expand(self) -> bool:
+        """Add the moves of the nearest state that lacks them. Return whether there was one."""
+        here = self.nearest()
+        if here is None:
+            return False
+        self.frontier.remove(here)
+        if (self.is_goal[here] and not self._past_goals) or self.depths[here] == self.max_moves:
+            return True
+        for key, (after, weight) in self.space.choices(self.states[here], self.weighed).items():
+            if self._within is not None and key not in self._within:
+                continue
+            there = self._numbers.get(key) or self._add(after, key)
+            self.successors[here].append(there)
+            self.weights[here].append(weight)
+            label = self.labels[here] + (weight if self.max_moves is None else 1)
+            if label < self.labels[there]:
+                self.labels[there], self.depths[there] = label, self.depths[here] + 1
+                self.states[there] = after
+                heapq.heappush(self._heap, (label, there))
+        return True
+
+    def complete(self) -> "StateGraph":
+        """Expand every state."""
+        while self.expand():
+            pass
+        return self
+
+    def _add(self, state: State, key: Hashable) -> int:
+        number = self._numbers.setdefault(key, len(self.states))
+        if number == len(self.states):
+            budget = self.space.budget
+            budget.state_count = number + 1
+            if number >= self.space.most_states:
+                budget.check()
+            self.is_goal.append(self.space.is_goal(state, key))
+            self.states.append(state)
+            self.keys.append(key)
+            self.successors.append([])
+            self.weights.append([])
+            self.labels.append(math.inf)
+            self.depths.append(0)
+            self.frontier.add(number)
+        return number
+
+
+def state_graph(problem: Problem, *, max_states: int | None, **limits: Any) -> StateGraph:
+    """Return the whole of a small space in breadth-first order, going on past its goals."""
+    space = Space(problem, Budget(max_states, **limits))
+    with space.hashing():
+        return StateGraph(space, past_goals=True).complete()
