@@ -1,0 +1,162 @@
+"""Find, list or count solutions and print them, for `jugs` and `solve`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NoReturn
+
+import typer
+
+import brushfire as bf
+from brushfire.cli.output import Status, print_json, say
+from brushfire.cli.search_options import Search, refuse_together
+from brushfire.cli.subject import Subject
+from brushfire.puzzles.notation import count
+from brushfire.runtime.checks import whole
+from brushfire.runtime.errors import InvalidInput, LimitReached
+from brushfire.search import Problem, Solution
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which solutions are wanted, and in what form."""
+
+    everything: bool
+    shortest: bool
+    counting: bool
+    limit: int | None
+    max_moves: int | None
+    order: str
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        if self.limit is not None:
+            whole("--limit", self.limit, 1)
+        if self.max_moves is not None:
+            whole("--max-moves", self.max_moves, 0)
+        refuse_together({"--count": self.counting, "--limit": self.limit})
+        if self.order == "depth":
+            self.refuse_with("--order depth")
+
+    def refuse_with(self, option: str) -> None:
+        """Raise if more than a single solution is asked for, which `option` cannot give."""
+        flags = {
+            "--all": self.everything,
+            "--shortest": self.shortest,
+            "--count": self.counting,
+            "--limit": self.limit,
+            "--max-moves": self.max_moves,
+        }
+        refuse_together(*({option: True, flag: value} for flag, value in flags.items()))
+
+    @property
+    def is_list(self) -> bool:
+        """Whether several solutions are to be printed."""
+        return not self.counting and (self.everything or self.shortest or self.limit is not None)
+
+    def answer(self, subject: Subject, search: Search) -> tuple[bool, Solution | None]:
+        """Print the answer if there is a solution. Return whether there is, and the first shown."""
+        if subject.problem.goal is None:
+            raise InvalidInput("the problem has no goal: give it one, or use `brushfire explore`")
+        if self.counting:
+            return self._count(subject.problem, search), None
+        first = self._list(subject, search)
+        return first is not None, first
+
+    def report_none(self, reason: str, **more: Any) -> None:
+        """Say that there is no solution, and why."""
+        if self.as_json:
+            none: dict[str, Any] = {"count": 0} if self.counting else {"solutions": []}
+            print_json(none | {"impossible": reason} | more)
+        else:
+            say(f"No solution: {reason}.")
+
+    def reason(self, problem: Problem) -> str:
+        """Return what is known, without more search, of why nothing was found."""
+        within = "" if self.max_moves is None else f" in {count(self.max_moves, 'move')} or fewer"
+        return (problem.impossible or f"the goal cannot be reached{within}").rstrip(".")
+
+    def _count(self, problem: Problem, search: Search) -> bool:
+        try:
+            total = bf.count_solutions(problem, self.shortest, self.max_moves, **search.keywords)
+        except LimitReached as error:
+            self._stopped(error, search)
+        search.wipe_progress()
+        if total:
+            digits = f"{Decimal(total):f}"  # `str` refuses an int of several thousand digits
+            kind = "best solution" if self.shortest else "solution"
+            say(f'{{"count": {digits}}}' if self.as_json else f"{digits} {kind}{'s' * (total > 1)}")
+        return total > 0
+
+    def _find(self, problem: Problem, search: Search) -> Iterator[Solution]:
+        if self.is_list or self.max_moves is not None:
+            found = bf.solutions(problem, self.shortest, self.max_moves, **search.keywords)
+            for number, solution in enumerate(found, 1):
+                yield solution
+                if number == self.limit or not self.is_list:
+                    return
+        elif best := bf.solve(problem, self.order, **search.keywords, **search.scale):
+            yield best
+
+    def _list(self, subject: Subject, search: Search) -> Solution | None:
+        """Print solutions as they come, so that no list is too long, and return the first."""
+        first, number = None, 0
+        try:
+            for number, solution in enumerate(self._find(subject.problem, search), 1):
+                if sys.stdout.isatty() or not self.is_list:
+                    search.wipe_progress()
+                if self.as_json:
+                    text = json.dumps(subject.solution_data(solution), allow_nan=False)
+                    print(", " if first else '{"solutions": [', text, sep="", end="")
+                elif self.is_list:
+                    subject.show_solution(solution, f"Solution {number:,},")
+                    say()
+                else:
+                    subject.show_solution(solution, "Solved in")
+                first = first or solution
+        except LimitReached as error:
+            self._stopped(error, search, is_list_open=first is not None)
+        search.wipe_progress()
+        if first is None:
+            return None
+        if self.as_json:
+            print("]}" if self.is_list else _close_list(engine_data(first)))
+        elif self.is_list:
+            total = count(number, "best solution" if self.shortest else "solution")
+            say(f"Stopped after {total}." if number == self.limit else f"{total}.")
+        elif first.engine_note:
+            say(f"\n{engine_words(first)}")
+        return first
+
+    def _stopped(self, error: LimitReached, search: Search, is_list_open: bool = False) -> NoReturn:
+        search.wipe_progress()
+        if self.as_json:
+            say(_close_list(limit_data(error)) if is_list_open else json.dumps(limit_data(error)))
+        raise error
+
+
+def no_solution() -> NoReturn:
+    """End a command that has found that there is no solution."""
+    raise typer.Exit(Status.NO_SOLUTION)
+
+
+def limit_data(error: LimitReached) -> dict[str, Any]:
+    """Return what was learnt before a limit, for JSON."""
+    return {name: getattr(error, name) for name in ("limit", "state_count", "layer_sizes")}
+
+
+def engine_data(result: "Solution | bf.Exploration") -> dict[str, Any]:
+    """Return which engine did the work, for JSON."""
+    return {"engine": result.engine, "engine_note": result.engine_note}
+
+
+def engine_words(result: "Solution | bf.Exploration") -> str:
+    """Say which engine did the work, and why not the compiled one."""
+    return f"Engine: {result.engine}" + (f" ({result.engine_note})" if result.engine_note else "")
+
+
+def _close_list(rest: dict[str, Any]) -> str:
+    """Return the end of a JSON object whose list of solutions is open."""
+    return "], " + json.dumps(rest).removeprefix("{")

@@ -1,0 +1,187 @@
+"""The problem that a command line names: a built-in puzzle, or one in the user's file."""
+
+import ast
+import inspect
+import re
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any
+
+import typer
+
+import brushfire
+from brushfire.puzzles import registry
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import BrushfireError, InvalidInput, LimitReached
+from brushfire.search import Problem
+
+PuzzleArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="PUZZLE", help="A built-in puzzle, or `file.py[:name]`.", show_default=False
+    ),
+]
+WordsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[ARGS]...",
+        help="The puzzle in its notation, or the arguments of your function.",
+        show_default=False,
+    ),
+]
+
+MOST_SOURCE_BYTES = 32 * 2**20
+_MODULE = "__puzzle__"
+_FILE = re.compile(r"(.+\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTALL)
+
+
+def puzzle_help(command: str) -> str:
+    """Return the list of puzzles for a command's help."""
+    return "\n".join(
+        f"* `brushfire {command} {puzzle.name} {puzzle.example}`: {puzzle.summary}"
+        for puzzle in registry.PUZZLES.values()
+    )
+
+
+@contextmanager
+def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
+    """Yield the problem. Within the block, an error in the user's code becomes `InvalidInput`."""
+    named = _FILE.fullmatch(puzzle)
+    if named is None:
+        try:
+            entry = registry.find(puzzle)
+        except InvalidInput as error:
+            error.add_note("For a puzzle of your own, name a Python file: file.py or file.py:name")
+            raise
+        yield entry.parse(" ".join(words))
+        return
+    path = Path(named[1])
+    with _blaming(path):
+        with redirect_stdout(sys.stderr):  # standard output is for results
+            problem = _choose(path, _run(path), named[2], words)
+        yield problem
+
+
+def _run(path: Path) -> dict[str, Any]:
+    """Run a file as a module, and return its names."""
+    try:
+        with path.open("rb") as file:
+            source = file.read(MOST_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
+    if len(source) > MOST_SOURCE_BYTES:
+        raise InvalidInput(f"{path} is too large: the limit is {MOST_SOURCE_BYTES // 2**20} MiB")
+    if b"\0" in source:
+        raise InvalidInput(f"{path} is not text that Python reads: save it as UTF-8")
+    module = ModuleType(_MODULE)
+    module.__file__ = str(path.absolute())
+    # The file may import its neighbours, but they must not hide the modules that brushfire needs.
+    if (folder := str(path.absolute().parent)) not in sys.path:
+        sys.path.append(folder)
+    # Dataclasses look their module up as they are made. Afterwards it has to be absent, so that
+    # the rules go to a cluster's workers by value.
+    sys.modules[_MODULE] = module
+    try:
+        exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    finally:
+        del sys.modules[_MODULE]
+    return vars(module)
+
+
+def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence[str]) -> Problem:
+    problems = {key: value for key, value in names.items() if isinstance(value, Problem)}
+    if not name and ("problem" in problems or callable(names.get("problem"))):
+        name = "problem"
+    elif not name and len(set(map(id, problems.values()))) == 1:
+        name = next(iter(problems))
+    elif not name and problems:
+        choices = " or ".join(f"{path}:{key}" for key in problems)
+        raise InvalidInput(f"{path} defines several problems: choose {choices}")
+    elif not name:
+        raise InvalidInput(
+            f"{path} defines no Problem: add `problem = bf.Problem(...)` at its top level, "
+            f"or name a function that returns one, as {path}:name"
+        )
+    if name not in names:
+        known = f": it has {', '.join(problems)}" if problems else ""
+        raise InvalidInput(f"{path} defines no {brief(name)}{known}")
+    found, where = names[name], f"{path}:{name}"
+    if callable(found):
+        found = _call(where, found, words)
+        where = f"what {where} returns"
+    elif words and name in problems:
+        raise InvalidInput(f"{where} is not a function, so it takes no {brief(words[0])}")
+    if not isinstance(found, Problem):
+        raise InvalidInput(f"{where} is {brief(found)}, which is not a Problem")
+    return found
+
+
+def _call(where: str, function: Any, words: Sequence[str]) -> object:
+    """Call a function with words such as `3`, `cold` and `size=(2, 3)`."""
+    values, keywords = [], {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if equals and name.isidentifier():
+            keywords[name] = _literal(value)
+        else:
+            values.append(_literal(word))
+    try:
+        inspect.signature(function).bind(*values, **keywords)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"cannot call {where} with these arguments: {error}") from None
+    return function(*values, **keywords)
+
+
+def _literal(word: str) -> object:
+    try:
+        return ast.literal_eval(word)
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return word
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Turn an exception from the user's code into a message with its file and line."""
+    try:
+        yield
+    except (LimitReached, MemoryError, BrokenPipeError, typer.Exit):
+        raise
+    except (Exception, SystemExit) as error:
+        own = str(path.absolute())
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [
+            (frame.filename, frame.lineno, frame.line)
+            for frame in frames
+            if frame.filename == own or _is_users(frame.filename)
+        ]
+        what = f"{type(error).__name__}: {error}".removesuffix(": ")
+        if isinstance(error, SyntaxError) and error.filename and Path(error.filename).is_file():
+            places.append((error.filename, error.lineno, error.text))
+            what = f"{type(error).__name__}: {error.msg}"
+        notes = getattr(error, "__notes__", [])
+        if isinstance(error, BrushfireError):
+            what, notes = str(error), notes if places else []
+        if not (places or notes):  # brushfire's own message, or its own fault
+            raise
+        filename, line, code = places[-1] if places else (own, None, None)
+        where = f"{path if filename == own else filename}" + (f", line {line}" if line else "")
+        report = InvalidInput(f"{where}: {what}")
+        for note in ([f"    {code.strip()[:200]}"] if code else []) + notes:
+            report.add_note(note)
+        raise report from error
+
+
+def _is_users(filename: str) -> bool:
+    """Return whether a file is neither brushfire's, nor Python's, nor an installed package's."""
+    file = Path(filename)
+    installed = (Path(brushfire.__file__).parent, sysconfig.get_path("stdlib"))
+    return (
+        file.is_file()
+        and not {"site-packages", "dist-packages"} & set(file.parts)
+        and not any(file.is_relative_to(folder) for folder in installed)
+    )

@@ -1,0 +1,130 @@
+"""The options that `jugs`, `solve` and `explore` share, and the keywords that they turn into."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from brushfire.cli.output import progress_line
+from brushfire.runtime.checks import whole
+from brushfire.runtime.errors import InvalidInput, LimitReached
+from brushfire.runtime.limits import Budget, Progress
+from brushfire.runtime.threads import thread_count
+
+
+def _option(panel: str, flag: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+_LISTING, _ENGINE, _SCALE = "Solutions", "Engine and limits", "Beyond memory"
+
+All = Annotated[bool, _option(_LISTING, "--all", "List every solution that repeats no state.")]
+Shortest = Annotated[bool, _option(_LISTING, "--shortest", "List all the best solutions.")]
+Count = Annotated[
+    bool, _option(_LISTING, "--count", "Count all solutions, or with --shortest the best ones.")
+]
+Limit = Annotated[int | None, _option(_LISTING, "--limit", "List the first N solutions.", "N")]
+MaxMoves = Annotated[
+    int | None, _option(_LISTING, "--max-moves", "Only solutions of at most N moves.", "N")
+]
+Order = Annotated[
+    Literal["breadth", "depth"],
+    _option(_LISTING, "--order", "Breadth first finds a best solution; depth first finds any."),
+]
+Graph = Annotated[
+    Path | None,
+    _option("Options", "--graph", "Draw the state graph in a .svg or .dot file.", "FILE"),
+]
+Engine = Annotated[
+    Literal["auto", "python", "compiled"],
+    _option(_ENGINE, "--engine", "By default, rules are compiled once the search is large."),
+]
+Threads = Annotated[
+    int | None, _option(_ENGINE, "--threads", "By default, one for each processor.", "N")
+]
+MaxStates = Annotated[int | None, _option(_ENGINE, "--max-states", "Stop after N states.", "N")]
+MaxSeconds = Annotated[
+    float | None, _option(_ENGINE, "--max-seconds", "Stop after S seconds.", "S")
+]
+Memory = Annotated[
+    str | None, _option(_ENGINE, "--memory", "The most memory to use, such as 2GB.", "SIZE")
+]
+Workdir = Annotated[
+    Path | None,
+    _option(_SCALE, "--workdir", "Keep the search in this folder, or resume it there.", "PATH"),
+]
+Cluster = Annotated[
+    str | None, _option(_SCALE, "--cluster", "Run on this Dask scheduler's workers.", "ADDRESS")
+]
+Workers = Annotated[
+    int | None, _option(_SCALE, "--workers", "Run on a local Dask cluster of N workers.", "N")
+]
+
+
+class Search:
+    """How to search. Within `running`, `keywords` go to any call and `scale` to the main one."""
+
+    def __init__(
+        self,
+        engine: str,
+        threads: int | None,
+        max_states: int | None,
+        max_seconds: float | None,
+        memory: str | None,
+        workdir: Path | None = None,
+        cluster: str | None = None,
+        workers: int | None = None,
+    ) -> None:
+        # A bad value is refused even where the answer needs no search.
+        thread_count(threads)
+        Budget(max_states, max_seconds, memory)
+        refuse_together({"--cluster": cluster, "--workers": workers})
+        self._cluster = cluster
+        self._workers = None if workers is None else whole("--workers", workers, 1)
+        self.is_scaled = (workdir, cluster, workers) != (None, None, None)
+        self.scale: dict[str, Any] = {} if workdir is None else {"workdir": workdir}
+        self.keywords: dict[str, Any] = {
+            "engine": engine,
+            "threads": threads,
+            "max_states": max_states,
+            "max_seconds": max_seconds,
+            "memory": memory,
+            "progress": self._report,
+        }
+        self._line = ExitStack()
+        self._show = self._line.enter_context(progress_line())
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Hold the cluster, if there is one, and leave no progress line behind."""
+        with ExitStack() as stack:
+            stack.callback(self.wipe_progress)
+            if self._cluster is not None or self._workers is not None:
+                from brushfire.search.engines.cluster import connect
+
+                self.scale["client"] = stack.enter_context(connect(self._cluster, self._workers))
+            try:
+                yield
+            except LimitReached as error:
+                if "_" in error.limit and error.limit in str(error):
+                    option = "--" + error.limit.replace("_", "-")
+                    error.args = (str(error).replace(error.limit, option),)
+                raise
+
+    def wipe_progress(self) -> None:
+        """Make way for results. The line comes back if the work that follows is long."""
+        self._line.close()
+        self._show = self._line.enter_context(progress_line())
+
+    def _report(self, progress: Progress) -> None:
+        self._show(progress)
+
+
+def refuse_together(*groups: dict[str, object]) -> None:
+    """Raise if two options of one group were both given."""
+    for group in groups:
+        given = [flag for flag, value in group.items() if value is not None and value is not False]
+        if len(given) > 1:
+            raise InvalidInput(f"{given[0]} and {given[1]} cannot be used together: choose one")

@@ -1,0 +1,52 @@
+"""`brushfire solve`: find, list or count the solutions of a puzzle."""
+
+import inspect
+
+from brushfire.cli import search_options as options
+from brushfire.cli.graph_file import GraphFile
+from brushfire.cli.listing import Listing, no_solution
+from brushfire.cli.output import JsonOption
+from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened, puzzle_help
+from brushfire.cli.subject import Subject
+
+
+def command(
+    puzzle: PuzzleArgument,
+    words: WordsArgument = None,
+    everything: options.All = False,
+    shortest: options.Shortest = False,
+    counting: options.Count = False,
+    limit: options.Limit = None,
+    max_moves: options.MaxMoves = None,
+    order: options.Order = "breadth",
+    graph: options.Graph = None,
+    as_json: JsonOption = False,
+    engine: options.Engine = "auto",
+    threads: options.Threads = None,
+    max_states: options.MaxStates = None,
+    max_seconds: options.MaxSeconds = None,
+    memory: options.Memory = None,
+    workdir: options.Workdir = None,
+    cluster: options.Cluster = None,
+    workers: options.Workers = None,
+) -> None:
+    """Solve a built-in puzzle or your own, or list or count its solutions."""
+    listing = Listing(everything, shortest, counting, limit, max_moves, order, as_json)
+    search = options.Search(
+        engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
+    )
+    if search.is_scaled:
+        listing.refuse_with("--workdir" if workdir else "--cluster" if cluster else "--workers")
+    with opened(puzzle, words or ()) as problem, search.running():
+        subject = Subject(problem)
+        graph_file = graph and GraphFile(graph, subject, search)
+        is_solved, first = listing.answer(subject, search)
+        if not is_solved:
+            listing.report_none(listing.reason(problem))
+        if graph_file:
+            graph_file.write(first)
+    if not is_solved:
+        no_solution()
+
+
+command.__doc__ = f"{inspect.getdoc(command)}\n\n{puzzle_help('solve')}"

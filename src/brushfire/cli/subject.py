@@ -1,0 +1,108 @@
+"""A problem's states and solutions as the commands show them: in words, pictures and JSON."""
+
+import dataclasses
+import enum
+import math
+import sys
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from brushfire.cli.output import say
+from brushfire.puzzles.notation import count, spell
+from brushfire.render.bars import TO_ASCII, picture_width, side_by_side
+from brushfire.search import Problem, Solution
+
+LABEL_ROWS, LABEL_COLUMNS = 12, 48
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The problem that a command works on."""
+
+    problem: Problem
+
+    def picture(self, state: Any) -> str:
+        """Return a state's picture, or failing that its `repr`."""
+        return repr(state) if self.problem.draw is None else str(self.problem.draw(state))
+
+    def label(self, state: Any) -> str:
+        """Return a picture that is small enough for a box in a graph."""
+        rows = self.picture(state).rstrip("\n").split("\n")
+        rows = [
+            row if len(row) <= LABEL_COLUMNS else row[: LABEL_COLUMNS - 1] + "…" for row in rows
+        ]
+        return "\n".join(rows if len(rows) <= LABEL_ROWS else [*rows[: LABEL_ROWS - 1], "…"])
+
+    def state_data(self, state: Any) -> Any:
+        """Return a state for JSON."""
+        return plain(state)
+
+    def cost_data(self, cost: Any) -> Any:
+        """Return a cost for JSON."""
+        return plain(cost)
+
+    def cost_words(self, cost: Any) -> str:
+        """Put a cost in words."""
+        return f"cost {spell(cost) if isinstance(cost, Fraction) else cost}"
+
+    def solution_data(self, solution: Solution) -> dict[str, Any]:
+        """Return a solution for JSON."""
+        return {
+            "states": [self.state_data(state) for state in solution.states],
+            "steps": plain(solution.steps),
+            "length": solution.length,
+            "cost": self.cost_data(solution.cost),
+        }
+
+    def show_solution(self, solution: Solution, title: str) -> None:
+        """Print each step beside the state that it leads to."""
+        cost = "" if self.problem.cost is None else f", {self.cost_words(solution.cost)}"
+        say(f"{title} {count(solution.length, 'move')}{cost}:")
+        pictures = [self.picture(state) for state in solution.states]
+        # Without `describe`, a step says no more than the pictures do.
+        steps = ["start", *solution.steps] if self.problem.describe else [""] * len(pictures)
+        digits, width = len(str(solution.length)) + 2, max(map(picture_width, pictures))
+        is_tall = any("\n" in picture.strip() for picture in pictures)
+        for number, (picture, step) in enumerate(zip(pictures, steps, strict=True)):
+            row = side_by_side([f"{number:>{digits}}", picture, str(step)], (0, width))
+            show("\n" * is_tall + row)
+
+
+def show(text: str) -> None:
+    """Print a drawing, in ASCII if the output has no block characters."""
+    try:
+        "█▏·".encode(sys.stdout.encoding or "utf-8")
+    except UnicodeError:
+        text = text.translate(TO_ASCII)
+    say(text)
+
+
+def plain(value: Any) -> Any:
+    """Return the nearest thing to a value that JSON can hold.
+
+    >>> plain((Fraction(3, 2), frozenset("ba"), {1: math.inf}))
+    [1.5, ['a', 'b'], {'1': None}]
+    """
+    if isinstance(value, enum.Enum):
+        return value.name
+    if value is None or isinstance(value, int | str):
+        return value
+    if isinstance(value, Fraction) and value.denominator == 1:
+        return value.numerator
+    if isinstance(value, float | Fraction | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        try:
+            return plain(sorted(value))
+        except TypeError:
+            return plain(sorted(value, key=repr))
+    if isinstance(value, Sequence):
+        return [plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {part.name: plain(getattr(value, part.name)) for part in dataclasses.fields(value)}
+    return plain(value.tolist()) if hasattr(value, "tolist") else repr(value)
