@@ -29,6 +29,8 @@ def heatmap_png(
     path: ArrayLike = (),
     sources: ArrayLike = (),
     goals: ArrayLike = (),
+    directions: Array | None = None,
+    groups: bool = False,
     hex: bool = False,
     wrap: bool = False,
     label: str = "distance",
@@ -36,14 +38,15 @@ def heatmap_png(
     r"""Return a PNG of a map, coloured by `values` or else by `cost`.
 
     `values` holds infinity where nothing is reached or, if it is int32 or int64, the type's largest
-    value. `path`, `sources` and `goals` are cells. Three dimensions are drawn as layers along the
-    first axis. A map of more than 2,048 cells a side is shrunk by averaging.
+    value. With `groups` they name groups of cells. `path`, `sources` and `goals` are cells, and
+    `directions` holds an offset for each cell. Three dimensions are drawn as layers along the first
+    axis. A map of more than 2,048 cells a side is shrunk by averaging.
 
     >>> floor = np.ones((1, 3), bool)
     >>> heatmap_png(floor, np.array([[0, 1, 2.0]]), path=[(0, 0), (0, 1)])[:4]
     b'\x89PNG'
     """
-    shading = Shading(passable, values, cost)
+    shading = Shading(passable, values, cost, groups)
     shape = shading.passable.shape
     walk, starts, ends = (
         np.asarray(cells, np.int64).reshape(-1, len(shape)) for cells in (path, sources, goals)
@@ -53,7 +56,13 @@ def heatmap_png(
     if not len(ends):
         ends = _far_end(walk, starts)
     sheet = _Sheet(shading, hex)
-    sheet.mark(_pieces(walk, shape, wrap), starts, ends)
+    covered = np.vstack([walk, starts, ends])
+    if directions is not None:
+        sheet.point(directions)
+    elif sheet.tiling.cell >= _NUMBERED_CELL:
+        sheet.write_values(covered)
+    if len(covered):
+        sheet.mark(_pieces(walk, shape, wrap), starts, ends)
     is_shown = {
         "wall": not shading.passable.all(),
         "floor": values is None and shading.cost is None,
@@ -108,16 +117,12 @@ class _Sheet:
                 draw.text((x, y - 0.7 * em), f"layer {layer[0]}", palette.MUTED, font(em), "lm")
 
     def mark(self, pieces: list[Array], sources: Array, goals: Array) -> None:
-        """Draw a path's pieces and the markers, and the values in cells that are left clear."""
+        """Draw a path's pieces and the markers."""
         cell = self.tiling.cell
-        if cell >= _NUMBERED_CELL:
-            self._write_values(np.vstack([*pieces, sources, goals]))
-        if not (pieces or len(sources) or len(goals)):
-            return
         radius = max(0.27 * cell, 0.45 * self.em if len(sources) <= 20 else 0.2 * self.em)
         with pen_over(self.picture) as pen:
             lines = [points for piece in pieces if len(points := self._place(piece))]
-            pen.path(lines, max(0.18 * cell, self.em / 5 if cell != 1 else 3))
+            pen.path(lines, max(0.18 * cell, self.em / 5 if cell > 1 else 3))
             for x, y in self._place(sources).tolist():
                 pen.source(x, y, radius)
             for x, y in self._place(goals).tolist():
@@ -141,7 +146,24 @@ class _Sheet:
             ]
         )
 
-    def _write_values(self, covered: Array) -> None:
+    def point(self, directions: Array) -> None:
+        """Draw arrows: one in each cell if there is room, and otherwise a lattice of them."""
+        stride = math.ceil(1.3 * self.em / self.tiling.cell)
+        lattice = (slice(stride // 2, None, stride),) * 2
+        length = min(0.55 * stride * self.tiling.cell, 1.3 * self.em)
+        with pen_over(self.picture) as pen:
+            for layer, corner in self.corners.items():
+                steps = directions[layer][lattice][..., -2:]
+                is_drawn = steps.any(axis=-1)
+                cells = np.argwhere(is_drawn) * stride + stride // 2
+                middles = self.tiling.centres(cells)
+                headings = self.tiling.centres(cells + steps[is_drawn]) - middles
+                grounds = self.shading.paint((*layer, *lattice))[is_drawn]
+                for middle, heading, ground in zip(middles, headings, grounds, strict=True):
+                    pen.arrow(middle + corner, heading, length, palette.ink_on(ground))
+
+    def write_values(self, covered: Array) -> None:
+        """Write each cell's value in it, unless it is one of the cells `covered`."""
         shown = self.shading.shown
         if shown is None:
             return

@@ -20,7 +20,7 @@ _SWATCHES = {
 
 def legend(shading: Shading, label: str, keys: Sequence[str], width: int, em: int) -> Image.Image:
     """Return a legend `width` pixels wide, in type of size `em`."""
-    scale_height = 0 if shading.span is None else round(4.6 * em)
+    scale_height = 0 if shading.span is None else round((1.8 if shading.groups else 4.6) * em)
     picture = Image.new("RGB", (width, scale_height + round(1.5 * em)), palette.PAPER)
     if shading.span is not None:
         _draw_scale(picture, shading, shading.span, label, em)
@@ -49,6 +49,17 @@ def _draw_scale(
     draw, (low, high) = ImageDraw.Draw(picture), span
     top, bottom, width = round(1.5 * em), round(2.4 * em), picture.width
     draw.text((0, 0.6 * em), label, palette.INK, font(em), "lm")
+    if shading.groups:
+        x = font(em).getlength(label) + em
+        for group in range(int(low), min(int(high) + 1, int(low) + len(palette.CATEGORIES))):
+            colour = tuple(shading.ramp[group % len(palette.CATEGORIES)].tolist())
+            draw.rectangle((x, 0, x + 2 * em, 1.2 * em), colour)
+            draw.text((x + em, 0.6 * em), str(group), palette.ink_on(colour), font(em), "mm")
+            x += 2.2 * em
+        if high - low >= len(palette.CATEGORIES):
+            more = f"and round again, to {high:,.0f}"
+            draw.text((x + 0.3 * em, 0.6 * em), more, palette.MUTED, font(round(0.9 * em)), "lm")
+        return
     colours = shading.ramp if low < high else shading.ramp[:1]
     bar = Image.fromarray(colours[None]).resize((width, bottom - top), Image.Resampling.BILINEAR)
     picture.paste(bar, (0, top))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from brushfire.render import palette
@@ -21,6 +22,7 @@ class Pen:
 
     def path(self, pieces: list[Array], width: float) -> None:
         """Draw lines with round ends through arrays of x and y."""
+        pieces = [_bends(piece) for piece in pieces]
         for colour, thickness in ((palette.INK, width + 2 * _OUTLINE), (palette.PATH, width)):
             for piece in pieces:
                 points = piece * _FINENESS
@@ -29,6 +31,13 @@ class Pen:
                     self._draw.line(line, colour, round(thickness * _FINENESS))
                 for point in points.tolist():
                     self._draw.circle(point, (thickness * _FINENESS - 1) / 2, colour)
+
+    def arrow(self, middle: Array, heading: Array, length: float, colour: palette.Colour) -> None:
+        """Draw a dart that points along `heading`."""
+        ahead = heading / np.hypot(*heading) * length / 2
+        aside = np.array([-ahead[1], ahead[0]]) * 0.6
+        corners = middle + np.array([ahead, aside - ahead, -0.45 * ahead, -aside - ahead])
+        self._draw.polygon((corners * _FINENESS).ravel().tolist(), colour)
 
     def source(self, x: float, y: float, radius: float) -> None:
         """Draw the disc that marks a source."""
@@ -40,6 +49,14 @@ class Pen:
         for colour, size in ((palette.INK, radius + 2 * _OUTLINE), (palette.GOAL, radius)):
             circle = (x * _FINENESS, y * _FINENESS, 1.2 * size * _FINENESS)
             self._draw.regular_polygon(circle, 4, rotation=45, fill=colour)
+
+
+def _bends(points: Array) -> Array:
+    """Drop the points in the middle of straight runs."""
+    if len(points) < 3:
+        return points
+    turns = np.abs(np.diff(points, n=2, axis=0)).max(axis=1) > 1e-6
+    return np.asarray(points[np.concatenate([[True], turns, [True]])])
 
 
 @contextmanager

@@ -21,6 +21,7 @@ class Shading:
     """Colours a map by `values` if there are any, and otherwise by `cost`.
 
     A cell is not reached where `values` holds infinity or, for integers, the largest of the type.
+    With `groups`, values are numbers that name groups of cells, and have no order to show.
 
     >>> shading = Shading(np.array([[True, True, False]]), np.array([[0, 4, np.inf]]))
     >>> shading.span, [tuple(cell) for cell in shading.paint().tolist()[0]] == [
@@ -28,7 +29,14 @@ class Shading:
     ((0.0, 4.0), True)
     """
 
-    def __init__(self, passable: Array, values: Array | None = None, cost: Array | None = None):
+    def __init__(
+        self,
+        passable: Array,
+        values: Array | None = None,
+        cost: Array | None = None,
+        groups: bool = False,
+    ) -> None:
+        self.groups = groups
         self.passable = np.asarray(passable, dtype=bool)
         self.values = None if values is None else np.asarray(values)
         self.cost_span = None if cost is None else _span(self.passable, np.asarray(cost))
@@ -37,6 +45,9 @@ class Shading:
         self.shown = self.cost if self.values is None else self.values
         self.span = None if self.shown is None else _span(self.passable, self.shown)
         self.ramp = palette.ramp(palette.COST if values is None else palette.HEAT, _TONES)
+        if groups:
+            tints = (np.array(palette.CATEGORIES) * 0.8 + 0.2 * 255).astype(np.uint8)
+            self.ramp = np.resize(tints, (_TONES, 3))
         self._table = np.vstack([self.ramp, palette.FLOOR, palette.WALL]).astype(np.uint8)
 
     def paint(self, part: Any = ...) -> RGB:
@@ -46,7 +57,10 @@ class Shading:
         if self.shown is not None and self.span is not None:
             shown = self.shown[part]
             known = is_known(shown)
-            tones[known] = (share(shown[known], self.span) * (_TONES - 1)).round()
+            if self.groups:
+                tones[known] = shown[known] % len(palette.CATEGORIES)
+            else:
+                tones[known] = (share(shown[known], self.span) * (_TONES - 1)).round()
         tones[~passable] = _TONES + 1
         return self._table.take(tones, axis=0)
 

@@ -96,7 +96,7 @@ class Tiling:
             across, down = np.abs(x - row % 2 / 2 - col), np.abs(y - row * _ROW_PITCH)
             candidates.append((row, col, np.maximum(across, across / 2 + down * _ROW_PITCH)))
         is_above = candidates[0][2] <= candidates[1][2]
-        row, col, radius = (np.where(is_above, *pair) for pair in zip(*candidates, strict=True))
+        row, col, radius = (np.where(is_above, a, b) for a, b in zip(*candidates, strict=True))
         return row.astype(np.int32), col.astype(np.int32), radius > 0.5 - 0.6 / self.cell
 
 

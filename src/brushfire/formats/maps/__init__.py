@@ -13,7 +13,7 @@ from brushfire.runtime.checks import one_of, whole
 from brushfire.runtime.errors import InvalidInput
 
 # The first to recognise a file reads it, so the surest signatures come first.
-FORMATS = {
+FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (npy, image, saved, movingai, ros, pelita, table, text)
 }

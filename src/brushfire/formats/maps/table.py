@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from brushfire.formats.maps import costs, legend
+from brushfire.formats.maps import costs, legend, text
 from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
@@ -30,6 +30,8 @@ def read(
 ) -> Grid:
     numbers, symbols = (None, "") if walls is None else costs.named_walls(walls)
     table = _Table(file, legend.amended(legend.STANDARD, symbols, floor, marks))
+    if table.separator != " " and (table.separator in table.symbols or table.separator == walls):
+        return text.read(file, walls or "", floor, marks)  # it is terrain, and splits nothing
     table.drop_margins()
     table.drop_labels(header)
     values, kinds = table.cells()
@@ -142,7 +144,7 @@ class _Table:
             codes = np.frombuffer((self.separator.join(lines)).encode("ascii", "replace"), "u1")
             digits = codes[0::2] - np.uint8(ord("0"))
             if digits.max() <= 9 and (codes[1::2] == ord(self.separator)).all():
-                return digits.reshape(-1, width)
+                return np.reshape(digits, (-1, width))
         if not all(lines):
             return None
         if self.separator != ",":

@@ -1,0 +1,218 @@
+"""What `field` and `path` share: units, words and JSON for a path, drawings and output files."""
+
+import json
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path as FilePath
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from brushfire.cli.maps import Cell, OpenMap, spell, spell_metres
+from brushfire.cli.output import console, say
+from brushfire.runtime.checks import real
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.files import whole_file
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from brushfire.grid import Grid, Path
+
+MetresOption = Annotated[
+    bool,
+    typer.Option(
+        "--metres", "--meters", help="On a ROS map: positions are X,Y, and lengths are metres."
+    ),
+]
+RadiusOption = Annotated[
+    float | None,
+    typer.Option("--radius", metavar="LENGTH", help="First grow the walls by a robot's radius."),
+]
+DrawOption = Annotated[
+    bool, typer.Option("--draw/--no-draw", help="Draw the map in the terminal, if it fits.")
+]
+
+
+@dataclass(frozen=True)
+class Units:
+    """How the user measures a map: in cells or, with `metres`, by its frame."""
+
+    grid: "Grid"
+    metres: bool
+
+    def __post_init__(self) -> None:
+        if self.metres and self.grid.frame is None:
+            raise InvalidInput("--metres needs a map with a scale: give the YAML file of a ROS map")
+
+    @property
+    def name(self) -> str:
+        return "metres" if self.metres else "cells"
+
+    @property
+    def scale(self) -> float:
+        """The length of a cell's side."""
+        return self.grid.frame.resolution if self.metres and self.grid.frame else 1
+
+    def in_cells(self, flag: str, length: float, least: float | None = None) -> float:
+        """Return a length that the user gave. Rounding keeps 0.15 m at exactly 3 cells of 5 cm."""
+        length = real(flag, length, least)
+        return round(length / self.scale, 9) if self.metres else length
+
+    def length(self, cells: float) -> str:
+        """Return a length in words, with its metres if the map has a scale."""
+        if self.grid.frame is None:
+            return figure(cells)
+        metres = f"{figure(cells * self.grid.frame.resolution)} m"
+        return metres if self.metres else f"{figure(cells)} ({metres})"
+
+    def place(self, cell: Cell) -> str:
+        """Return a position in words, with its metres if the map has a scale."""
+        if self.grid.frame is None:
+            return spell(cell)
+        metres = f"{spell_metres(cell, self.grid)} m"
+        return f"{metres} (cell {spell(cell)})" if self.metres else f"{spell(cell)} ({metres})"
+
+    def places(self, cells: Sequence[Cell], noun: str) -> str:
+        """Return one position in words, or else count them."""
+        return self.place(cells[0]) if len(cells) == 1 else f"{len(cells):,} {noun}"
+
+
+def figure(value: float) -> str:
+    """Return a length to a sensible precision.
+
+    >>> figure(1200), figure(2 ** 0.5), figure(1e-9)
+    ('1,200', '1.414', '1e-09')
+    """
+    if 0 < abs(value) < 0.1:
+        return f"{value:.3g}"
+    return f"{value + 0.0:,.3f}".rstrip("0").removesuffix(".")
+
+
+def heading(opened: OpenMap) -> str:
+    """Return a line that describes a map."""
+    import numpy as np
+
+    grid = opened.grid
+    size = " × ".join(f"{side:,}" for side in grid.shape)
+    moves = grid.moves if isinstance(grid.moves, int | str) else f"{len(grid.moves)} custom"
+    facts = [f"{size} cells", f"{np.count_nonzero(grid.passable):,} open", f"{moves} moves"]
+    if grid.cost is not None:
+        facts.append("with costs")
+    if grid.wrap:
+        facts.append("wrapping")
+    if grid.frame is not None:
+        facts.append(f"{grid.frame.resolution:g} m a cell")
+    return f"{FilePath(opened.name).name}: {', '.join(facts)}"
+
+
+def walked(path: "Path", grid: "Grid") -> float:
+    """Return a path's length on the ground, in cells, whatever its steps cost."""
+    import numpy as np
+
+    steps = np.abs(np.diff(np.asarray(path), axis=0))
+    if grid.wrap:
+        steps = np.minimum(steps, np.array(grid.shape) - steps)
+    return float(len(steps) if grid.moves == "hex" else np.linalg.norm(steps, axis=1).sum())
+
+
+def path_words(path: "Path", units: Units) -> str:
+    """Return a sentence about a path."""
+    cells, length = path.cells, walked(path, units.grid)
+    steps = f"{len(cells) - 1:,} step{'s' * (len(cells) != 2)}"
+    measure = f"length {units.length(length)}"
+    if not math.isclose(length, path.cost):
+        measure += f", cost {figure(path.cost * units.scale)}"
+    return f"Path from {units.place(cells[0])} to {units.place(cells[-1])}: {steps}, {measure}."
+
+
+def path_document(path: "Path", units: Units) -> dict[str, Any]:
+    """Return a path as JSON. On a map with a scale it also has its points and length in metres."""
+    cells = path.cells
+    document = {"cells": cells, "cost": path.cost * units.scale}
+    if (frame := units.grid.frame) is not None:
+        document["points"] = [[round(axis, 9) for axis in frame.to_metres(cell)] for cell in cells]
+        document["metres"] = walked(path, units.grid) * frame.resolution
+    return document
+
+
+def print_with_arrays(document: Mapping[str, Any], arrays: Mapping[str, "NDArray[Any]"]) -> None:
+    """Print one JSON document. Arrays go out a row at a time, with `null` where not reached."""
+    import numpy as np
+
+    from brushfire.render.shading import is_known
+
+    sys.stdout.write(json.dumps(document, allow_nan=False)[:-1])
+    for key, array in arrays.items():
+        sys.stdout.write(f', "{key}": ')
+        for index, row in enumerate(array):
+            plain = np.where(is_known(row), row.astype(object), np.array(None)).tolist()
+            sys.stdout.write(("," if index else "[") + json.dumps(plain, separators=(",", ":")))
+        sys.stdout.write("]")
+    print("}")
+
+
+def check_outputs(outputs: Sequence[FilePath], source: FilePath) -> None:
+    """Refuse, before any slow work, a file that could not or should not be written."""
+    for output in outputs:
+        if output.suffix.lower() not in (".png", ".npy"):
+            raise InvalidInput(f"-o {output}: the name must end in .png or .npy")
+        try:
+            has_folder = output.parent.is_dir()
+            is_source = output.exists() and source.exists() and output.samefile(source)
+        except OSError as error:
+            raise InvalidInput(f"cannot write {output}: {error.strerror}") from error
+        if not has_folder:
+            raise InvalidInput(f"cannot write {output}: there is no folder {output.parent}")
+        if is_source:
+            raise InvalidInput(f"-o {output} would overwrite the map: choose another name")
+
+
+def write_outputs(
+    outputs: Sequence[FilePath], grid: "Grid", array: "NDArray[Any]", drawing: Mapping[str, Any]
+) -> None:
+    """Write `array` to each `.npy` file, and `drawing` (see `heatmap_png`) to each `.png`."""
+    import numpy as np
+
+    from brushfire.render.heatmap import heatmap_png
+
+    for output in outputs:
+        with whole_file(output) as file:
+            if output.suffix.lower() == ".npy":
+                np.save(file, array)
+            else:
+                file.write(heatmap_png(**_ground(grid), wrap=grid.wrap, **drawing))
+
+
+def draw_map(grid: "Grid", drawing: Mapping[str, Any]) -> bool:
+    """Draw a map on standard output, and tell whether it was small enough."""
+    from brushfire.render.textmap import map_text
+
+    screen = console()
+    picture = map_text(screen, **_ground(grid), **drawing)
+    if picture is not None:
+        screen.print(picture)
+    return picture is not None
+
+
+def report(
+    opened: OpenMap,
+    lines: Sequence[str],
+    drawing: Mapping[str, Any] | None,
+    written: Sequence[FilePath],
+) -> None:
+    """Print a result for people: the map's description, its drawing, and `lines`."""
+    say(heading(opened))
+    is_hidden = drawing is not None and not draw_map(opened.grid, drawing)
+    for line in lines:
+        say(line)
+    for output in written:
+        say(f"Wrote {output}.")
+    if is_hidden and not written:
+        say("The map is too large to draw here: add -o FILE.png for a picture.")
+
+
+def _ground(grid: "Grid") -> dict[str, Any]:
+    return {"passable": grid.passable, "cost": grid.cost, "hex": grid.moves == "hex"}

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+import brushfire as bf
+from brushfire.formats import parse_grid
+from brushfire.formats.maps import source
+from tests.formats.maps.samples import FLOOR, ROOM, costs, npy_bytes, picture
+
+
+def read(text, **options):
+    return parse_grid(text.encode(), "map.csv", **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,0,1.5\n1,10,3",
+        "2;0;1,5\n1;10;3",
+        "2\t0\t1.5\n1\t10\t3",
+        "2, 0, 1.5\n1, 10, 3",
+        "  2   0 1.5\n  1  10   3",
+        '"2","0","1,5"\n"1","10","3"',
+        "2,0,1.5,\n1,10,3,",
+        "2,inf,1.5\n\n1,1e1,3",
+        "2,#,1.5\n.,10,3",
+        "sep=;\n2;0;1.5\n1;10;3",
+        "# made by hand, today\n2,0,1.5\n1,10,3\n,,",
+        "Ground floor,,\n,,\n2,0,1.5\n1,10,3",
+        "A,B,C\n2,0,1.5\n1,10,3",
+        ",0,1,2\n0,2,0,1.5\n1,1,10,3",
+        '"","V1","V2","V3"\n"1",2,0,1.5\n"2",1,10,3',
+    ],
+)
+def test_a_table_of_costs_is_read_as_programs_and_people_save_it(text):
+    assert costs(read(text)) == [[2, 0, 1.5], [1, 10, 3]]
+
+
+def test_random_tables_and_arrays_come_back_as_they_were_written(monkeypatch):
+    monkeypatch.setattr(source, "_BAND_CELLS", 8)
+    rng = np.random.default_rng(2)
+    for _ in range(150):
+        choices = [0, 1, 2, 9, 300, 0.25, 1e-9, 2**31][: rng.integers(3, 9)]
+        table = rng.choice(choices, rng.integers(2, 7, 2))
+        table[0, 0] = 7
+        separator = rng.choice(list(",;\t "))
+        text = "\n".join(separator.join(f"{value:.12g}" for value in row) for row in table)
+        assert costs(read(text)) == table.tolist()
+        assert costs(parse_grid(npy_bytes(table), "a")) == table.tolist()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"0,1\n1,1", b"0.0;1.0\n1.0;0.0", b"TRUE,FALSE\nTRUE,TRUE", b"1,,1\n1,1,1", npy_bytes(FLOOR)],
+    ids=range(5),
+)
+def test_zeros_and_ones_are_ambiguous_until_the_wall_is_named(data):
+    with pytest.raises(bf.InvalidInput, match=r"only 0 and 1.*--walls 1"):
+        parse_grid(data, "a")
+    assert 0 < parse_grid(data, "a", walls=1).passable.mean() < 1
+
+
+def test_several_numbers_can_be_walls():
+    assert picture(read("0,100,-1\nnan,0,0", walls="100,-1,nan")) == [".##", "#.."]
+    assert costs(read("0,5,-1\n9,0,0", walls=[-1, 9])) == [[1, 5, 0], [0, 1, 1]]
+
+
+def test_a_maze_drawn_in_a_spreadsheet_has_empty_cells_for_floor():
+    grid = read("X,X,X\nS,,X\n,,\nX,G\n", walls="X")
+    assert picture(grid) == ["###", "..#", "...", "#.."]
+    assert dict(grid.marks) == {"S": [(1, 0)], "G": [(3, 1)]}
+
+
+def test_a_first_row_that_counts_up_needs_the_header_option():
+    with pytest.raises(bf.InvalidInput, match=r"line 1: .*--header.*--no-header"):
+        read("0,1,2\n3,0,3")
+    assert costs(read("0,1,2\n3,0,3", header=True)) == [[3, 0, 3]]
+    assert costs(read("0,1,2\n3,0,3", header=False)) == [[0, 1, 2], [3, 0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2,0,1\n2,0", "line 2, column 3: this cell is empty"),
+        ("2,0,1\n\n2,,1", "line 3, column 2: this cell is empty"),
+        ("2,0\n2,0,1", "line 1, column 3: this cell is empty"),
+        ("2,0,1\n2,1,wall", "line 2, column 3: 'wall' is not a number"),
+        ("2,0,1\n2,X,1", "line 2, column 2: unknown character 'X'"),
+        ("2,0,1\n2,-1,1", "line 2, column 2: -1 cannot be a cost.*--walls '-1'"),
+        ("2,0,1\nnan,1,1", "line 2, column 1: nan cannot be a cost"),
+        ("name,age\nann,bob", "no rows of numbers"),
+    ],
+)
+def test_a_bad_cell_is_reported_with_its_place(text, message):
+    with pytest.raises(bf.InvalidInput, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", ">i4", "i8", "f2", ">f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_an_array_of_any_type_and_order_is_read(dtype, order):
+    array = np.array(FLOOR, dtype, order=order)
+    assert picture(parse_grid(npy_bytes(array), "a", walls=0)) == ROOM
+    assert picture(parse_grid(npy_bytes(np.array(~FLOOR, dtype)), "a", walls=True)) == ROOM
+
+
+def test_an_array_of_three_dimensions_has_six_moves_unless_told_otherwise():
+    data = npy_bytes(np.zeros((2, 3, 4)))
+    assert parse_grid(data, "a", walls=1).moves == 6
+    assert parse_grid(data, "a", walls=1, moves=26).moves == 26
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (npy_bytes(np.array([[None]])), "not object"),
+        (npy_bytes(np.ones((2, 2), complex)), "not complex128"),
+        (npy_bytes(np.ones(4)), r"not shape \(4,\)"),
+        (npy_bytes(np.ones((0, 4))), "has no cells"),
+        (npy_bytes(np.array([[2, 3], [-4, 1]])), r"at \(1, 0\), -4 cannot be a cost"),
+        (npy_bytes(FLOOR)[:-1], "15 cells, and there are 14"),
+        (npy_bytes(FLOOR)[:30], "not a sound .npy file"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_array_is_explained(data, message):
+    with pytest.raises(bf.InvalidInput, match=message):
+        parse_grid(data, "a")
