@@ -230,6 +230,11 @@ def test_an_exception_in_the_rules_is_shown_with_its_line_and_its_state(run, wri
     assert "41" in state
 
 
+def test_solve_says_why_a_large_search_was_not_compiled(run, write):
+    name = write("p = bf.Problem('0', lambda s: [str(int(s) + i) for i in range(100)], '2500')")
+    assert "Engine: python (" in run("solve", name).out.splitlines()[-1]
+
+
 def test_a_users_text_cannot_drive_the_terminal(run, write):
     name = write(
         r"p = bf.Problem(0, lambda n: [1], 1, draw=lambda n: '\x1b[2J', describe=lambda *_: '\a')"

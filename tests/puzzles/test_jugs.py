@@ -133,7 +133,7 @@ def test_jugs_of_one_size_are_told_apart():
 
 def test_only_a_full_jug_looks_full_and_only_an_empty_one_empty():
     assert jugs((8, 5, 3)).draw((3, 5, 0)) == "[███·····] 3  [█████] 5  [···] 0"
-    assert jugs((900, 9, 9)).draw((899, 1, 0)) == "[███████████·] 899  [█·] 1  [··] 0"
+    assert jugs((900, 9, 9)).draw((899, 1, 0)) == "[███████████·] 899  [█···] 1  [····] 0"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import typer
 import brushfire as bf
 from brushfire.cli import search_options as options
 from brushfire.cli.graph_file import GraphFile
-from brushfire.cli.listing import engine_data, engine_words, limit_data
+from brushfire.cli.listing import engine_words, limit_data
 from brushfire.cli.output import JsonOption, print_json, say
 from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened
 from brushfire.cli.subject import Subject, show
@@ -64,11 +64,9 @@ def command(
             raise
         search.wipe_progress()
         if as_json:
-            sizes = {
-                name: getattr(result, name) for name in ("layer_sizes", "state_count", "depth")
-            }
+            names = ("layer_sizes", "state_count", "depth", "engine", "engine_note")
             farthest = [subject.state_data(state) for state in result.farthest]
-            print_json(sizes | {"farthest": farthest} | engine_data(result))
+            print_json({name: getattr(result, name) for name in names} | {"farthest": farthest})
         else:
             _show_result(subject, result, hardest)
         if graph_file:

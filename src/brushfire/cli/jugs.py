@@ -29,7 +29,7 @@ NEAREST_MOST_STATES = 200_000
 def command(
     capacities: Annotated[
         list[str],
-        typer.Argument(metavar="CAPACITY...", help="What each jug holds, such as 8 or 1.5."),
+        typer.Argument(metavar="CAPACITY", help="What each jug holds, such as 8 or 1.5."),
     ],
     goal: Annotated[
         str | None,
@@ -81,7 +81,7 @@ def command(
     jugs = Jugs.read(" ".join(capacities), goal, start=start, tap=tap, amount=amount)
     jugs = jugs.in_whole_units()
     subject = JugsSubject(jugs.problem(least_poured), jugs)
-    depth_first = {"--order depth": order == "depth"}
+    depth_first: dict[str, object] = {"--order depth": order == "depth"}
     options.refuse_together(depth_first | {"--least-poured": least_poured})
     if reachable:
         listing.refuse_with("--reachable")
@@ -111,6 +111,7 @@ class JugsSubject(Subject):
     """Jugs that are searched in whole units, and shown in the user's own."""
 
     jugs: Jugs
+    more_keys = ()
 
     def label(self, state: Levels) -> str:
         return self.jugs.spell(*state)

@@ -122,18 +122,19 @@ class Listing:
         if first is None:
             return None
         if self.as_json:
-            print("]}" if self.is_list else _close_list(engine_data(first)))
+            print("]}")
         elif self.is_list:
             total = count(number, "best solution" if self.shortest else "solution")
             say(f"Stopped after {total}." if number == self.limit else f"{total}.")
-        elif first.engine_note:
+        elif search.keywords["engine"] == "auto" and _was_refused(first):
             say(f"\n{engine_words(first)}")
         return first
 
     def _stopped(self, error: LimitReached, search: Search, is_list_open: bool = False) -> NoReturn:
         search.wipe_progress()
         if self.as_json:
-            say(_close_list(limit_data(error)) if is_list_open else json.dumps(limit_data(error)))
+            learnt = json.dumps(limit_data(error))
+            say("], " + learnt.removeprefix("{") if is_list_open else learnt)
         raise error
 
 
@@ -147,16 +148,11 @@ def limit_data(error: LimitReached) -> dict[str, Any]:
     return {name: getattr(error, name) for name in ("limit", "state_count", "layer_sizes")}
 
 
-def engine_data(result: "Solution | bf.Exploration") -> dict[str, Any]:
-    """Return which engine did the work, for JSON."""
-    return {"engine": result.engine, "engine_note": result.engine_note}
-
-
 def engine_words(result: "Solution | bf.Exploration") -> str:
     """Say which engine did the work, and why not the compiled one."""
     return f"Engine: {result.engine}" + (f" ({result.engine_note})" if result.engine_note else "")
 
 
-def _close_list(rest: dict[str, Any]) -> str:
-    """Return the end of a JSON object whose list of solutions is open."""
-    return "], " + json.dumps(rest).removeprefix("{")
+def _was_refused(solution: Solution) -> bool:
+    """Return whether compiling would have paid, and the rules did not allow it."""
+    return solution.engine_note is not None and "worth compiling" not in solution.engine_note

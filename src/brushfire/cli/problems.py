@@ -29,7 +29,7 @@ PuzzleArgument = Annotated[
 WordsArgument = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[ARGS]...",
+        metavar="ARGS",
         help="The puzzle in its notation, or the arguments of your function.",
         show_default=False,
     ),

@@ -1,6 +1,6 @@
 """The options that `jugs`, `solve` and `explore` share, and the keywords that they turn into."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -122,7 +122,7 @@ class Search:
         self._show(progress)
 
 
-def refuse_together(*groups: dict[str, object]) -> None:
+def refuse_together(*groups: Mapping[str, object]) -> None:
     """Raise if two options of one group were both given."""
     for group in groups:
         given = [flag for flag, value in group.items() if value is not None and value is not False]

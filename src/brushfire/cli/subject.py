@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 from brushfire.cli.output import say
 from brushfire.puzzles.notation import count, spell
@@ -23,6 +23,7 @@ class Subject:
     """The problem that a command works on."""
 
     problem: Problem
+    more_keys: ClassVar[tuple[str, ...]] = ("engine", "engine_note")
 
     def picture(self, state: Any) -> str:
         """Return a state's picture, or failing that its `repr`."""
@@ -52,10 +53,10 @@ class Subject:
         """Return a solution for JSON."""
         return {
             "states": [self.state_data(state) for state in solution.states],
-            "steps": plain(solution.steps),
+            "steps": solution.steps,
             "length": solution.length,
             "cost": self.cost_data(solution.cost),
-        }
+        } | {name: getattr(solution, name) for name in self.more_keys}
 
     def show_solution(self, solution: Solution, title: str) -> None:
         """Print each step beside the state that it leads to."""
@@ -67,7 +68,7 @@ class Subject:
         digits, width = len(str(solution.length)) + 2, max(map(picture_width, pictures))
         is_tall = any("\n" in picture.strip() for picture in pictures)
         for number, (picture, step) in enumerate(zip(pictures, steps, strict=True)):
-            row = side_by_side([f"{number:>{digits}}", picture, str(step)], (0, width))
+            row = side_by_side([f"{number:>{digits}}", picture, step], (0, width))
             show("\n" * is_tall + row)
 
 

@@ -17,7 +17,7 @@ Amounts = Sequence[float | Fraction | str | None] | str
 
 MOST_JUGS = 100
 ANY_AMOUNT = (None, "_", "*", "?")
-GAUGE_WIDTH = 12
+LEAST_GAUGE, WIDEST_GAUGE = 4, 12
 
 
 def jugs(
@@ -138,7 +138,7 @@ class Jugs:
                             after[jug] = level
                             yield tuple(after)
 
-        def poured(before: Levels, after: Levels) -> Any:
+        def poured(before: Any, after: Any) -> Any:
             return max(abs(after[jug] - before[jug]) for jug in range(jug_count))
 
         problem = Problem(
@@ -199,15 +199,14 @@ class Jugs:
                     f"the capacities and the start have the common divisor {self.spell(divisor)}, "
                     f"so every amount is a multiple of it, and {self.spell(level)} is not"
                 )
-        for level, size in zip(self.goal or (), self.capacities, strict=False):
-            if level is not None and level > size:  # only the default goal is not checked for this
+        for half, size in zip(self.goal or (), self.capacities, strict=False):
+            if half is not None and half > size:  # only the default goal is not checked for this
                 return (
-                    f"half the total is {self.spell(level)}, "
-                    f"too much for the {self.spell(size)}-jug"
+                    f"half the total is {self.spell(half)}, too much for the {self.spell(size)}-jug"
                 )
         return None
 
-    def miss(self, levels: Levels) -> Amount:
+    def miss(self, levels: Sequence[Any]) -> Any:
         """Return by how much a state misses what is asked for, summed over the jugs."""
         if self.amount is not None:
             return min(abs(level - self.amount) for level in levels)
@@ -239,12 +238,15 @@ class Jugs:
         largest = max(self.capacities)
         scale = (
             1
-            if largest <= GAUGE_WIDTH and isinstance(largest, int)
-            else GAUGE_WIDTH / Fraction(largest)
+            if largest <= WIDEST_GAUGE and isinstance(largest, int)
+            else WIDEST_GAUGE / Fraction(largest)
         )
         gauges = []
         for level, size in zip(levels, self.capacities, strict=True):
-            width = max(round(size * scale), 1 if size * scale == 1 else 2)
+            width = max(
+                round(size * scale),
+                min(size, LEAST_GAUGE) if isinstance(size, int) else LEAST_GAUGE,
+            )
             filled = round(Fraction(level * width, size))
             if 0 < level < size:
                 filled = min(max(filled, 1), width - 1)

@@ -24,8 +24,8 @@ def klotski(board: Sequence[str] | str) -> Problem:
     alphabetical order. Other than `A`, pieces of one shape count as the same.
 
     >>> import brushfire as bf
-    >>> bf.solve(bf.puzzles.klotski("A../#../##B")).length
-    1
+    >>> bf.solve(bf.puzzles.klotski("A../#B./#..")).steps
+    ['move A down 2 and right 1']
     """
     tray = Blocks.read(board, empty="._", wall="#")
     letters, walls, width, piece_count = list(tray.pieces), tray.walls, tray.width, len(tray.pieces)

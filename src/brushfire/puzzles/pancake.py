@@ -57,7 +57,8 @@ def _read(stack: Sequence[int] | int | str) -> Stack:
     if isinstance(stack, str):
         words = notation.items("the stack", stack)
         if len(words) == 1:  # no count has three digits, so those are a pancake each
-            stack = list(words[0]) if len(words[0]) > 2 else notation.integer("the count", words[0])
+            is_stack = 2 < len(words[0]) == len(set(words[0])) and words[0].isdigit()
+            stack = " ".join(words[0]) if is_stack else notation.integer("the count", words[0])
     if not isinstance(stack, Iterable):
         return tuple(range(1, whole("the number of pancakes", stack, 1, MOST_PANCAKES) + 1))
     sizes = tuple(

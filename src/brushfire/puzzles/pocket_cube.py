@@ -81,7 +81,7 @@ def _scrambled(scramble: str) -> Stickers:
     if not isinstance(scramble, str):
         raise InvalidInput(f'a scramble is text such as "R U2 F\'", not {brief(scramble)}')
     stickers = SOLVED
-    for word in re.findall(r"[^\s,][\d']*", re.sub("[’`i\N{PRIME}]", "'", scramble)):
+    for word in re.findall(r"\S[\d']*", re.sub("[’`i\N{PRIME}]", "'", scramble)):
         face, quarters = ROTATIONS.get(word[0], word[0]), QUARTERS.get(word[1:])
         if face not in CLOCKWISE or quarters is None:
             raise InvalidInput(
