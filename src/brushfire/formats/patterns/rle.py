@@ -18,7 +18,7 @@ from brushfire.sims.life.model import FARTHEST, Life
 
 _HEADER_LINE = r"^[^\S\n]*+x[^\S\n]*+=.*"
 _HEADER = re.compile(
-    r"x\s*=\s*([0-9]{1,18})\s*,?\s*y\s*=\s*([0-9]{1,18})[\s,]*+(?:rules?\s*=\s*+(.*))?",
+    r"x\s*=\s*([0-9]{1,18})[\s,]*+y\s*=\s*([0-9]{1,18})[\s,]*+(?:rules?\s*=\s*+(.*))?",
     re.IGNORECASE,
 )
 _POSITION = re.compile(r"pos *= *([-+]?[0-9]{1,18}) *, *([-+]?[0-9]{1,18})\b", re.IGNORECASE)
@@ -38,7 +38,7 @@ _LINE = re.compile(r".{0,69}[bo$!]")  # at most 70 characters, and no count is s
 
 def recognises(text: str) -> bool:
     """Look for a header or, on a line that is no comment, a sign that pictures never have."""
-    return bool(find(rf"{_HEADER_LINE}|^[^\S\n]*+(?![#!])[0-9bo.xyz ]*+[$!]", text))
+    return bool(find(rf"{_HEADER_LINE}|^[^\S\n]*+(?![#!])[0-9bo.axyz ]*+[$!]", text))
 
 
 def read(text: str, pattern: Pattern) -> None:

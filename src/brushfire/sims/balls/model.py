@@ -225,7 +225,7 @@ class Balls:
 
     def _headings(self, count: int) -> Floats:
         angles = self._random.random(count) * math.tau
-        return np.stack([np.sin(angles), np.cos(angles)], axis=1) * self._speed
+        return np.stack([self._speed * np.sin(angles), self._speed * np.cos(angles)], axis=1)
 
     def __repr__(self) -> str:
         return f"<Balls: {self.count} in {self._box[0]:g} × {self._box[1]:g}, tick {self._tick}>"

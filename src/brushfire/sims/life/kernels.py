@@ -98,7 +98,7 @@ def _create_links(tiles: Integers, slots: Integers, state: Integers, tile: int, 
 def _watchers(top: Word, anywhere: Word, bottom: Word, last_col: Word) -> int:
     """Return a bit for each neighbour that can see a change in the top, any or the bottom row."""
     east = _ONE << last_col
-    return (
+    links: int = (
         ((top & _ONE) != _ZERO) * (1 << NW)
         | (top != _ZERO) * (1 << NORTH)
         | ((top & east) != _ZERO) * (1 << NE)
@@ -108,6 +108,7 @@ def _watchers(top: Word, anywhere: Word, bottom: Word, last_col: Word) -> int:
         | (bottom != _ZERO) * (1 << SOUTH)
         | ((bottom & east) != _ZERO) * (1 << SE)
     )
+    return links
 
 
 @inline

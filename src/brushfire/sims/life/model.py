@@ -34,6 +34,8 @@ class Life:
 
     def __init__(self, cells: ArrayLike, *, rule: str = "B3/S23", edges: str = "open") -> None:
         picture = _picture(cells)
+        if edges in ("dead", "wrap") and not picture.size:
+            raise InvalidInput(f"a board with {edges} edges needs at least one cell")
         self._begin(rule, edges, None if edges == "open" else picture.shape, (0, 0))
         band = max(_CELLS_A_BATCH * 16 // max(picture.shape[1], 1), 1)
         for top in range(0, len(picture), band):
@@ -93,13 +95,13 @@ class Life:
         self._edges = one_of("edges", edges, EDGES)
         if (shape is None) != (edges == "open"):
             raise InvalidInput(
-                f"edges={edges!r} needs the board's shape: pass shape=(height, width)"
+                f"edges={edges!r} needs the board's shape: give its height and width"
                 if shape is None
-                else "an open plane has no shape: pass edges='dead' or 'wrap', or leave shape out"
+                else "an open plane has no shape: choose dead or wrapped edges, or give no size"
             )
         self._sides = height, width = (0, 0) if shape is None else as_pair("shape", shape, 0)
         if edges != "open" and not (height or width):
-            raise InvalidInput(f"a board with {edges} edges needs at least one cell")
+            raise InvalidInput("a board of shape (0, 0) has no end either way: use edges='open'")
         if 0 in parsed.birth and not (height and width):
             raise InvalidInput(
                 f"rule {parsed} has B0, which would fill an endless plane in one step:"
@@ -256,7 +258,7 @@ def _array(value: Any) -> NDArray[Any]:
 
 
 def _picture(cells: Any) -> NDArray[np.bool_]:
-    array = _array(cells.split() if isinstance(cells, str) else cells)
+    array = _array(cells.strip("\r\n").splitlines() if isinstance(cells, str) else cells)
     if array.dtype.kind == "U" and array.ndim == 1:
         if strange := set("".join(array)) - set(". Oo*#"):
             raise InvalidInput(

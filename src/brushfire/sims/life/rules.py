@@ -20,13 +20,14 @@ _SPELLINGS = (
     r"s?(?P<survival>[0-8]*)/b?(?P<birth>[0-8]*)",
     r"b(?P<birth>[0-8]*)/?(?P<survival>)",
 )
+_HENSEL = r"[bs]?([0-8][-aceijknqrtwyz]*)*"  # counts, with letters for their arrangements
 _OTHER_FAMILIES = {
     r"[bs]?\d*/[bs]?\d*/[cg]?\d+[hv]?": "a multi-state (Generations) rule",
     r".*(history|super)|wireworld": "a multi-state rule",
     r"r\d+,.*": "a Larger than Life rule",
     r"w\d+": "a one-dimensional rule",
     r"[bs]?[0-8]*/?[bs]?[0-8]*[hv]": "a rule for a hexagonal or von Neumann neighbourhood",
-    r"map.*|[bs]?([0-8][-aceijknqrtwyz]*)*/[bs]?([0-8][-aceijknqrtwyz]*)*": "a non-totalistic rule",
+    rf"map.*|{_HENSEL}[/_]{_HENSEL}": "a non-totalistic rule",
 }
 _LONGEST = 200
 
