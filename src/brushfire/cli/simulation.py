@@ -6,6 +6,7 @@ its model in a `Show`, and calls `play`.
 
 import csv
 import io
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +21,7 @@ from brushfire.cli.output import console, print_json, progress_line, say
 from brushfire.runtime.checks import real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
+from brushfire.sims.runs import next_batch
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,7 +33,6 @@ FPS = 20.0
 PIXELS = 720
 MOST_FRAMES = 500
 MOST_STEPS = 2**53
-_BATCH_SECONDS = 0.05
 
 _PANEL = "Output"
 StepsOption = Annotated[
@@ -150,9 +151,7 @@ class Output:
             raise InvalidInput(f"cannot write {self.picture}: -o takes a .gif or a .png file")
         if self.json + self.csv_is_printed + bool(self.animate) > 1:
             raise InvalidInput("--json, --csv - and --animate each need standard output: use one")
-        files = [path.resolve() for path in (self.picture, self.csv, self.source) if path]
-        if twice := [path for path in files if files.count(path) > 1]:
-            raise InvalidInput(f"{twice[0].name} is named twice: write to another file")
+        check_apart(self.source, self.picture, self.csv)
         if self.csv and not self.csv_is_printed and not _may_hold_figures(self.csv):
             raise InvalidInput(
                 f"--csv takes the file to write, and {self.csv} is something else: "
@@ -165,6 +164,11 @@ class Output:
         return str(self.csv) == "-"
 
     @property
+    def shows_rows(self) -> bool:
+        """Whether the figures scroll down a terminal, where a progress line would break them up."""
+        return self.csv_is_printed and sys.stdout.isatty()
+
+    @property
     def is_gif(self) -> bool:
         """Whether the picture is an animation."""
         return self.picture is not None and self.picture.suffix.lower() == ".gif"
@@ -175,6 +179,13 @@ class Output:
         if self.animate is not None:
             return self.animate
         return not (self.picture or self.csv or self.json) and sys.stdout.isatty()
+
+
+def check_apart(*paths: Path | None) -> None:
+    """Refuse to write one file over another of the same command."""
+    files = [os.path.realpath(path) for path in paths if path]
+    if twice := [path for path in files if files.count(path) > 1]:
+        raise InvalidInput(f"{Path(twice[0]).name} is named twice: write to another file")
 
 
 def _may_hold_figures(path: Path) -> bool:
@@ -190,6 +201,11 @@ def _may_hold_figures(path: Path) -> bool:
 
 def play(show: Show, steps: int, output: Output) -> None:
     """Run a model for `steps` ticks or to its end, write the files, and print the summary."""
+    report(perform(show, steps, output), output)
+
+
+def perform(show: Show, steps: int, output: Output) -> Figures:
+    """Do as `play`, but return the summary."""
     steps = whole("--steps", steps, 0, MOST_STEPS)
     every = output.every or max(-(-min(steps, show.length) // MOST_FRAMES), 1)
     model, first = show.model, show.model.tick
@@ -220,17 +236,15 @@ def play(show: Show, steps: int, output: Output) -> None:
                     screen(show.picture, in_words(figures()))
             if is_last:
                 break
-            if progress and not (output.csv_is_printed and sys.stdout.isatty()):
+            if progress and not output.shows_rows:
                 progress(f"tick {model.tick:,}{of_steps}")
             ticks = 1 if record else min(batch, steps - done)
             if film or screen:
                 ticks = min(ticks, every - done % every)
             began = time.monotonic()
             (show.advance or model.step)(ticks)
-            # The clock only sizes the batches, and a run does not depend on how it is divided.
-            batch = 2 * ticks if time.monotonic() - began < _BATCH_SECONDS else (ticks + 1) // 2
-            batch = max(batch, 1)
-    report({**figures(), **show.summary()}, output)
+            batch = next_batch(ticks, time.monotonic() - began)
+    return {**figures(), **show.summary()}
 
 
 def report(summary: Figures, output: Output) -> None:

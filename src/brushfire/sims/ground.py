@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
+from brushfire.grid.grid import network_of
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -20,6 +22,11 @@ def flat_grid(grid: Grid, model: str) -> Grid:
     if len(grid.shape) != 2:
         raise InvalidInput(f"{model} needs a map of two dimensions, not one of shape {grid.shape}")
     return grid
+
+
+def revision(grid: Grid) -> int:
+    """Return a number that changes whenever the grid is edited."""
+    return network_of(grid).terrain.version
 
 
 def cells_on_map(what: str, value: ArrayLike, shape: tuple[int, ...]) -> Cells:
@@ -69,6 +76,18 @@ def mask_of(cells: Cells, shape: tuple[int, ...]) -> Mask:
     mask = np.zeros(shape, bool)
     mask[cells[:, 0], cells[:, 1]] = True
     return mask
+
+
+def flattened(array: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    """Return a read-only, flat view of a map-shaped array, and the distance between its rows.
+
+    Grids and fields pad their rows, and this lets a kernel read them in place.
+    """
+    size, (height, width) = array.itemsize, array.shape
+    if array.strides[1] != size or array.strides[0] < 0:
+        array = array.copy()
+    pitch = array.strides[0] // size
+    return as_strided(array, ((height - 1) * pitch + width,), (size,), writeable=False), pitch
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 from brushfire.runtime.threads import Workers
@@ -15,7 +15,9 @@ _BATCH_SECONDS = 0.05
 _RUNS_A_THREAD = 2  # results that may wait at once, each perhaps as large as the map
 
 
-def over_seeds(work: Callable[[int, Advance], R], seeds: range, threads: int | None) -> Iterator[R]:
+def over_seeds(
+    work: Callable[[int, Advance], R], seeds: range, threads: int | None
+) -> Generator[R, None, None]:
     """Yield `work(seed, advance)` for each seed, in order.
 
     The work moves its model with `advance(run, has_ended, steps)`, which calls `run(ticks)` in

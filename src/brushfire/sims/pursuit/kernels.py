@@ -14,6 +14,7 @@ from brushfire.runtime.jit import inline, kernel
 from brushfire.sims.hashing import random_bits
 
 Array = NDArray[Any]
+Rows = tuple[Array, int]  # a map as a flat array, and the distance between its rows
 
 # Up, down, left, right, then the diagonals.
 ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
@@ -39,11 +40,11 @@ def _beside(place: int, size: int, wrap: bool) -> tuple[int, int, bool, bool]:
 
 
 @inline
-def _around(row: int, col: int, height: int, width: int, wrap: bool) -> tuple[Any, Any]:
+def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: bool) -> tuple[Any, Any]:
     """Return the flat index of the neighbour in each direction, and whether it exists."""
-    up, down, has_up, has_down = _beside(row, height, wrap)
-    left, right, has_left, has_right = _beside(col, width, wrap)
-    above, level, below = up * width, row * width, down * width
+    up, down, has_up, has_down = _beside(row, shape[0], wrap)
+    left, right, has_left, has_right = _beside(col, shape[1], wrap)
+    above, level, below = up * pitch, row * pitch, down * pitch
     sides = (above + col, below + col, level + left, level + right)
     corners = (above + left, above + right, below + left, below + right)
     has_sides = (has_up, has_down, has_left, has_right)
@@ -52,27 +53,26 @@ def _around(row: int, col: int, height: int, width: int, wrap: bool) -> tuple[An
 
 
 @kernel
-def farthest(cells: Array, passable: Array, distances: Array, wrap: bool, choices: Array) -> None:
+def farthest(cells: Array, passable: Array, distances: Rows, wrap: bool, choices: Array) -> None:
     """Choose the open cells, of eight, with the largest whole distance, if that beats staying.
 
     Agents lie all over the map, so their cells are fetched ahead. The comparisons are as good as
     random, so they are selects and not branches.
     """
-    height, width = passable.shape
-    is_open, field = passable.ravel(), distances.ravel()
+    shape, is_open, (field, pitch) = passable.shape, passable.ravel(), distances
     for agent in range(len(cells)):
         soon = min(agent + _AHEAD, len(cells) - 1)
-        centre = cells[soon, 0] * width + cells[soon, 1]
-        for place in (centre - width, centre, centre + width):
-            prefetch(field, place)
-            prefetch(is_open, place)
+        for step in range(-1, 2):
+            prefetch(field, (cells[soon, 0] + step) * pitch + cells[soon, 1])
+            prefetch(is_open, (cells[soon, 0] + step) * shape[1] + cells[soon, 1])
         row, col = cells[agent, 0], cells[agent, 1]
-        places, exist = _around(row, col, height, width, wrap)
-        own = best = int(field[np.uint64(row * width + col)])
+        places, exist = _around(row, col, shape, shape[1], wrap)
+        entries, _ = _around(row, col, shape, pitch, wrap)
+        own = best = int(field[np.uint64(row * pitch + col)])
         ties = 0
         for way in range(8):
-            index = np.uint64(places[way])
-            value = int(field[index]) * int(is_open[index] & exist[way])
+            is_floor = is_open[np.uint64(places[way])] & exist[way]
+            value = int(field[np.uint64(entries[way])]) * int(is_floor)
             ties = ties * (value <= best) | (value >= best) << way
             best = max(best, value)
         choices[agent] = ties * (best > own)
@@ -80,25 +80,25 @@ def farthest(cells: Array, passable: Array, distances: Array, wrap: bool, choice
 
 @kernel
 def lowest(
-    cells: Array, allowed: Array, values: Array, sign: float, toll: Array, ways: int, wrap: bool
+    cells: Array, allowed: Array, values: Rows, sign: float, toll: Array, ways: int, wrap: bool
 ) -> Array:
     """Choose among the allowed neighbours whose `sign × value` is lower than the agent's own.
 
     The best have the least sum of that and the `toll` to enter them (empty for none). An agent
     whose own cell is not allowed takes any that is.
     """
-    height, width = allowed.shape
-    is_allowed, field, tolls = allowed.ravel(), values.ravel(), toll.ravel()
+    shape, is_allowed, tolls, (field, pitch) = allowed.shape, allowed.ravel(), toll.ravel(), values
     choices = np.zeros(len(cells), np.uint8)
     for agent in range(len(cells)):
         row, col = cells[agent, 0], cells[agent, 1]
-        places, exist = _around(row, col, height, width, wrap)
-        own = min(max(sign * values[row, col], -_FAR), _FAR)
+        places, exist = _around(row, col, shape, shape[1], wrap)
+        entries, _ = _around(row, col, shape, pitch, wrap)
+        own = min(max(sign * field[row * pitch + col], -_FAR), _FAR)
         to_beat = own - _ROUNDING * abs(own) if allowed[row, col] else np.inf
         best, ties = 2 * _FAR, 0
         for way in range(ways):
             place = places[way]
-            value = min(max(sign * field[place], -_FAR), _FAR)
+            value = min(max(sign * field[entries[way]], -_FAR), _FAR)
             if exist[way] and is_allowed[place] and value < to_beat:
                 value += tolls[place] if len(tolls) else 0.0
                 slack = _ROUNDING * abs(value)
@@ -135,9 +135,9 @@ def sniff(
             tail = end
             for head in range(start, end):
                 row, col = int(queue[head, 0]), int(queue[head, 1])
-                places, exist = _around(row, col, height, width, wrap)
+                places, exist = _around(row, col, ground.shape, width, wrap)
                 for way in range(4):
-                    before = int(bits[places[way]])
+                    before = np.int64(bits[places[way]])
                     if exist[way] and before & FLOOR:
                         trail = int(queue[head, 2]) if depth else 1 << way
                         bits[places[way]] = before | trail << _TRAIL_SHIFT
@@ -147,9 +147,9 @@ def sniff(
                             tail += 1
             # Trails are copied out as a layer ends: what reaches its cells later is not shortest.
             for new in range(end, tail):
-                cell = int(ground[queue[new, 0], queue[new, 1]])
+                cell = np.int64(ground[queue[new, 0], queue[new, 1]])
                 queue[new, 2] = cell >> _TRAIL_SHIFT
-                found |= cell >> _TRAIL_SHIFT if cell & HUMAN else 0
+                found |= int(cell) >> _TRAIL_SHIFT if cell & HUMAN else 0
             start, end, depth = end, tail, depth + 1
         for visited in range(end):
             ground[queue[visited, 0], queue[visited, 1]] &= FLOOR | HUMAN

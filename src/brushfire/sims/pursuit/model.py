@@ -8,7 +8,16 @@ from numpy.typing import ArrayLike
 from brushfire.grid import Field, Grid
 from brushfire.runtime.checks import whole
 from brushfire.runtime.threads import thread_count
-from brushfire.sims.ground import Cells, Mask, at, cells_on_floor, flat_grid, frozen, mask_of
+from brushfire.sims.ground import (
+    Cells,
+    Mask,
+    at,
+    cells_on_floor,
+    flat_grid,
+    frozen,
+    mask_of,
+    revision,
+)
 from brushfire.sims.pursuit.crowd import place
 from brushfire.sims.pursuit.rules import Rules
 from brushfire.sims.pursuit.tactics import Streets, fleeing, stalking
@@ -178,7 +187,7 @@ class Pursuit:
 
     def _streets(self) -> Streets:
         """Return the map as it is now, with nobody left in a wall."""
-        if self._known is None or self._known.revision != self._grid.revision:
+        if self._known is None or self._known.revision != revision(self._grid):
             streets = Streets(self._grid, self._exits, self._rules.terrain)
             self._humans.leave_walls(streets)
             self._zombies.leave_walls(streets)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from brushfire.grid import Field, Grid, distance_field
 from brushfire.runtime.threads import Workers
-from brushfire.sims.ground import Cells, Mask, at, frozen, mask_of
+from brushfire.sims.ground import Cells, Mask, at, flattened, frozen, mask_of, revision
 from brushfire.sims.pursuit import kernels
 from brushfire.sims.pursuit.rules import Rules
 
@@ -19,7 +19,8 @@ Tactic = Callable[[Cells], Choices]
 _NO_TOLL = frozen(np.empty((0, 0)))
 _AGENTS_A_JOB = 1 << 16
 _QUEUE_CELLS = 1 << 16
-_SNIFF_SHARE = 4  # searches may visit a quarter of the map before a whole field is cheaper
+_SNIFF_MAPS = 0.25  # how much of the map searches may visit before a whole field is cheaper
+_MOST_VISITS = 1 << 24  # between two looks for Ctrl-C
 _SNIFF_REST = 16  # half steps without them after they gave up
 
 
@@ -27,11 +28,11 @@ class Streets:
     """A map as it is between two edits: four-way, with whatever is worth keeping until the next."""
 
     def __init__(self, grid: Grid, exits: Cells, terrain: bool) -> None:
-        self.revision = grid.revision
+        self.revision = revision(grid)
         cost = grid.cost if terrain else None
         self.grid = Grid(passable=grid.passable, cost=cost, wrap=grid.wrap)
         self.passable, self.wrap = frozen(self.grid.passable), bool(grid.wrap)
-        self.cost = None if cost is None else frozen(cost.astype(np.float64, copy=False))
+        self.cost = None if cost is None else frozen(cost.copy())
         self.exits = exits[at(self.passable, exits)]
         self._rest = 0
 
@@ -59,7 +60,9 @@ class Streets:
     ) -> Choices:
         """Choose the best moves along a field. With `toll`, the ground's cost counts too."""
         tolls = self.cost if toll and self.cost is not None else _NO_TOLL
-        return kernels.lowest(cells, frozen(allowed), frozen(values), sign, tolls, ways, self.wrap)
+        return kernels.lowest(
+            cells, frozen(allowed), flattened(values), sign, tolls, ways, self.wrap
+        )
 
     def sniff(self, zombies: Cells, humans: Cells, sight: float | None) -> Choices | None:
         """Choose the zombies' moves without a field, or return `None` if a field is cheaper."""
@@ -72,7 +75,8 @@ class Streets:
         choices = np.empty(len(zombies), np.uint8)
         depth = size if sight is None else int(min(sight, size))
         queue = np.empty((_QUEUE_CELLS, 3), np.int32)
-        if kernels.sniff(zombies, ground, depth, self.wrap, queue, size // _SNIFF_SHARE, choices):
+        budget = min(int(size * _SNIFF_MAPS), _MOST_VISITS)
+        if kernels.sniff(zombies, ground, depth, self.wrap, queue, budget, choices):
             return choices
         self._rest = _SNIFF_REST
         return None
@@ -137,7 +141,7 @@ def _farthest(streets: Streets, humans: Cells, distances: NDArray[Any], threads:
     """Choose by the classic rule."""
     if distances.dtype.kind == "f":
         return streets.lowest(humans, streets.passable, distances, -1.0, 8, toll=False)
-    choices, field = np.empty(len(humans), np.uint8), frozen(distances)
+    choices, field = np.empty(len(humans), np.uint8), flattened(distances)
 
     def choose(first: int) -> None:
         part = slice(first, first + _AGENTS_A_JOB)

@@ -9,6 +9,7 @@ from brushfire.runtime.jit import kernel
 from brushfire.sims.hashing import random_bits
 
 Array = NDArray[Any]
+Rows = tuple[Array, int]  # a map as a flat array, and the distance between its rows
 
 ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
 COL_STEP = (0, 0, -1, 1, -1, 1, -1, 1)
@@ -33,7 +34,7 @@ class Spread(NamedTuple):
 @kernel
 def burn(
     arrival: Array,
-    land: tuple[Array, Array, Array],
+    land: tuple[Rows, Rows, Rows],
     spread: Spread,
     front: Array,
     count: int,
@@ -47,7 +48,7 @@ def burn(
     fire on in the tick that lit it, so their order makes no difference. The call ends early when
     the fire is out, when `front` might overflow, or after a bounded amount of work.
     """
-    passable, trees, cost = land
+    (passable, pitch), (trees, tree_pitch), (cost, cost_pitch) = land
     height, width = arrival.shape
     ways, slowest = len(spread.delays), spread.delays.max()
     lit = visits = 0
@@ -58,9 +59,10 @@ def burn(
         kept, end, soonest = 0, count, np.inf
         for index in range(count):
             row, col = int(front[index, 0]), int(front[index, 1])
-            if not passable[row, col]:
+            if not passable[row * pitch + col]:
                 continue
-            began, fuel = arrival[row, col], max(float(cost[row, col]), 1.0) if cost.size else 1.0
+            began = arrival[row, col]
+            fuel = max(cost[row * cost_pitch + col], 1.0) if len(cost) else 1.0
             for way in range(ways):
                 time = began + fuel * spread.delays[way]
                 if time > tick:
@@ -73,7 +75,8 @@ def burn(
                     if not spread.wrap:
                         continue
                     r, c = r % height, c % width
-                if not (passable[r, c] and trees[r, c] and time < arrival[r, c]):
+                has_fuel = passable[r * pitch + c] and trees[r * tree_pitch + c]
+                if not (has_fuel and time < arrival[r, c]):
                     continue
                 if random_bits(spread.key, (row * width + col) * 8 + way) < spread.chance:
                     if arrival[r, c] == np.inf:

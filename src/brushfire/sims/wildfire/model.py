@@ -16,6 +16,7 @@ from brushfire.sims.ground import (
     cells_on_floor,
     cells_on_map,
     flat_grid,
+    flattened,
     frozen,
     mask_of,
 )
@@ -24,7 +25,7 @@ from brushfire.sims.wildfire import kernels
 LAST_TICK = 2**53  # times are floats, and every tick up to here is one
 STRONGEST_WIND = 1000
 
-_NO_COST = frozen(np.empty((0, 0)))
+_NO_COST = frozen(np.empty(0)), 0
 _DELAY_GRAIN = 1024  # delays are multiples of its inverse, so that their sums are exact
 _CELLS_A_DRAW = 1 << 20
 
@@ -173,13 +174,13 @@ class Wildfire:
     def run(self, steps: int | None = None) -> None:
         """Advance until the fire is out, or by `steps` ticks at most."""
         last = LAST_TICK if steps is None else min(self.tick + whole("steps", steps, 0), LAST_TICK)
-        passable, cost = frozen(self._grid.passable), self._grid.cost
-        trees = passable if self._trees is None else self._trees
-        land = passable, trees, _NO_COST if cost is None else frozen(cost)
+        passable, cost = flattened(self._grid.passable), self._grid.cost
+        trees = passable if self._trees is None else flattened(self._trees)
+        land = passable, trees, _NO_COST if cost is None else flattened(cost)
         while self._count and self.tick < last:
-            needed = min(self._count * (len(self._spread.delays) + 1), passable.size)
+            needed = min(self._count * (len(self._spread.delays) + 1), self._arrival.size)
             if len(self._front) < needed:
-                self._front = np.resize(self._front, (min(2 * needed, passable.size), 2))
+                self._front = np.resize(self._front, (min(2 * needed, self._arrival.size), 2))
             self._count, self.tick, lit = kernels.burn(
                 self._arrival, land, self._spread, self._front, self._count, self.tick, last
             )
@@ -218,4 +219,4 @@ def _forest(shape: tuple[int, ...], density: float, seed: int) -> Mask | None:
     for first in range(0, trees.size, _CELLS_A_DRAW):
         part = trees.reshape(-1)[first : first + _CELLS_A_DRAW]
         np.less(random.random(len(part), np.float32), density, out=part)
-    return frozen(trees)
+    return trees

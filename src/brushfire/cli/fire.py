@@ -1,0 +1,238 @@
+"""`brushfire fire`: a breadth-first front of fire."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from brushfire.cli import simulation as sim
+from brushfire.cli import stage
+from brushfire.cli.maps import MapOptions, OpenMap
+from brushfire.cli.output import JsonOption
+from brushfire.cli.repeats import RunsOption, ThreadsOption, repeat, report_runs
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.files import whole_file
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from brushfire.grid import Grid
+    from brushfire.sims import Wildfire
+
+_OPTIONS = ("neighbours", "wind", "chance", "density")
+_COMPASS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
+_NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*"
+
+
+def _rule(*flags: str, help: str, metavar: str) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, rich_help_panel="Rules")
+
+
+def _map_file(flag: str, help: str) -> Any:
+    help = f"{help} as `.png`, `.npy` or `.csv`."
+    return typer.Option(flag, metavar="FILE", help=help, rich_help_panel="Output")
+
+
+@stage.takes_reading_options
+def command(
+    file: stage.MapArgument = None,
+    ignite: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--ignite",
+            metavar="PLACE",
+            help=f"Light {stage.PLACES}. Default: the map's `S`, or its middle.",
+        ),
+    ] = None,
+    size: stage.SizeOption = None,
+    steps: sim.StepsOption = None,
+    seed: sim.SeedOption = None,
+    runs: RunsOption = None,
+    threads: ThreadsOption = None,
+    neighbours: Annotated[
+        int | None, _rule("--neighbours", "--neighbors", help="4 (the default) or 8.", metavar="N")
+    ] = None,
+    wind: Annotated[
+        str | None,
+        _rule(
+            "--wind", help="Where it blows to, and how hard: `E`, `NW:2`, `0,1.5`.", metavar="TO"
+        ),
+    ] = None,
+    chance: Annotated[
+        float | None, _rule("--chance", help="The chance of lighting a neighbour (1).", metavar="P")
+    ] = None,
+    density: Annotated[
+        float | None, _rule("--density", help="Plant a random forest this dense.", metavar="P")
+    ] = None,
+    firebreak: Annotated[
+        list[str] | None,
+        _rule("--firebreak", help="Clear the fuel during the run.", metavar="PLACE@TICK"),
+    ] = None,
+    picture: sim.OutputOption = None,
+    arrival: Annotated[Path | None, _map_file("--arrival", "Write when each cell was lit,")] = None,
+    probability: Annotated[
+        Path | None, _map_file("--probability", "Write the share of `--runs` that lit each cell,")
+    ] = None,
+    csv: sim.CsvOption = None,
+    json: JsonOption = False,
+    animate: sim.AnimateOption = None,
+    fps: sim.FpsOption = sim.FPS,
+    every: sim.EveryOption = None,
+    pixels: sim.PixelsOption = sim.PIXELS,
+    *,
+    map_options: MapOptions,
+) -> None:
+    """Spread a fire, a ring each tick, until it is out.
+
+    Floor is fuel, walls do not burn, and a cell burns for as many ticks as its cost. This is a
+    model for teaching and games, not for forecasts. Try `brushfire fire --wind E --chance 0.7`.
+    """
+    output = sim.Output(picture, csv, json, animate, fps, every, pixels, source=file)
+    sim.check_apart(file, picture, csv, arrival, probability)
+    if runs is None and probability:
+        raise InvalidInput("--probability needs many fires: add --runs 100")
+    if runs is not None and (arrival or output.is_gif):
+        raise InvalidInput("--arrival and a GIF show one fire: leave out --runs")
+    import numpy as np
+
+    from brushfire.sims.landscapes import woodland
+    from brushfire.sims.wildfire import Wildfire
+
+    def generate(*shape: int) -> dict[str, Any]:
+        return {"cost": woodland(*shape)} if density is None else {"passable": np.ones(shape, bool)}
+
+    opened = stage.open_stage(file, map_options, size, generate)
+    grid = opened.grid
+    blowing = None if wind is None else parse_wind(wind)
+    given = {"neighbours": neighbours, "wind": blowing, "chance": chance, "density": density}
+    options = stage.settings(opened, "wildfire", _OPTIONS, **given)
+    options["burnt"] = opened.scene.burnt if opened.scene else ()
+    ignitions = stage.parse_places(ignite, "--ignite", grid) if ignite else _usual_ignitions(opened)
+    edits = stage.parse_edits(firebreak, "--firebreak", grid, passable=False)
+
+    def begin(seed: int) -> sim.Show:
+        return _show(
+            Wildfire(grid.copy() if edits else grid, ignitions, seed=seed, **options), edits
+        )
+
+    seed, steps = stage.first_seed(opened, seed), sim.MOST_STEPS if steps is None else steps
+    if runs is None:
+        with _maps(grid, "tick of arrival", arrival) as write:
+            show = begin(seed)
+            if every is None and (output.is_gif or output.is_animated):
+                show = dataclasses.replace(show, length=_rehearse(begin(seed), steps))
+            summary = sim.perform(show, steps, output)
+            write(lambda: cast("Wildfire", show.model).arrival)
+        sim.report(summary, output)
+        return
+    with _maps(grid, "chance of burning", picture, probability) as write:
+        lit = np.zeros(grid.shape if picture or probability else 0, np.int64)
+
+        def count(fire: Wildfire) -> None:
+            if lit.size:
+                np.add(lit, fire.arrival < np.inf, out=lit)
+
+        summary = repeat(begin, seed, runs, steps, output, threads, count)
+        write(lambda: lit / runs)
+    report_runs(summary, output)
+
+
+def parse_wind(text: str) -> tuple[float, float]:
+    """Return the rows and columns that a wind blows towards.
+
+    >>> parse_wind("E"), parse_wind("north:2"), parse_wind("1,-0.5")
+    ((0.0, 1.0), (-2.0, 0.0), (1.0, -0.5))
+    """
+    if match := re.fullmatch(f"{_NUMBER},{_NUMBER}", text):
+        return float(match[1]), float(match[2])
+    word, _, strength = text.lower().partition(":")
+    word = re.sub(r"orth|outh|ast|est|[\s-]", "", word)
+    if word not in _COMPASS or not re.fullmatch(_NUMBER, strength or "1"):
+        raise InvalidInput(
+            "--wind must be the direction that it blows to, with a strength if you like "
+            f"(E, NW:2), or ROWS,COLS (0,1.5), not {brief(text)}"
+        )
+    angle, length = _COMPASS.index(word) * math.pi / 4, float(strength or 1)
+    down, across = -length * math.cos(angle), length * math.sin(angle)
+    return round(down, 12) + 0.0, round(across, 12) + 0.0
+
+
+def _usual_ignitions(opened: OpenMap) -> Any:
+    """Return a scene's own, or else the map's `S`, or else the floor nearest the middle."""
+    import numpy as np
+
+    if opened.scene and opened.scene.kind == "wildfire":
+        return opened.scene.ignitions
+    if len(marked := opened.grid.marks.get("S", ())):
+        return marked
+    passable = opened.grid.passable
+    if not len(rows := np.flatnonzero(passable.any(axis=1))):
+        raise InvalidInput(f"there is nothing to burn: every cell of {opened.name} is a wall")
+    row = rows[np.abs(rows - passable.shape[0] // 2).argmin()]
+    cols = np.flatnonzero(passable[row])
+    return row, cols[np.abs(cols - passable.shape[1] // 2).argmin()]
+
+
+def _show(fire: "Wildfire", edits: list[stage.Edit]) -> sim.Show:
+    from brushfire.render.sims import fire_picture
+
+    grid = fire.grid
+
+    def summary() -> sim.Figures:
+        lit = fire.arrival[:, [0, -1]] < math.inf
+        return {
+            "unburnt": int(fire.unburnt.sum()),
+            "crossed": bool(lit.any(axis=0).all()),
+            "ended": fire.ended,
+            "seed": fire.seed,
+        }
+
+    return sim.Show(
+        fire,
+        figures=lambda: {"burning": fire.burning_count, "burnt": fire.burnt_count},
+        picture=lambda *room: fire_picture(
+            grid.passable, grid.cost, fire.unburnt, fire.burning, fire.tick - fire.arrival, room
+        ),
+        summary=summary,
+        has_ended=lambda: fire.ended is not None,
+        advance=stage.scripted(fire, fire.run, edits, lambda edit: fire.cut(edit.cells)),
+    )
+
+
+def _rehearse(show: sim.Show, steps: int) -> int:
+    """Return how long a fire lasts, which takes far less time than drawing it."""
+    (show.advance or show.model.step)(min(max(steps, 0), sim.MOST_STEPS))
+    return show.model.tick
+
+
+@contextmanager
+def _maps(
+    grid: "Grid", label: str, *paths: Path | None
+) -> Iterator[Callable[[Callable[[], "NDArray[Any]"]], None]]:
+    """Open files for a map of numbers before the work, and yield the function that fills them."""
+    import numpy as np
+
+    from brushfire.render.heatmap import heatmap_png
+
+    def write(values: Callable[[], "NDArray[Any]"]) -> None:
+        for kind, file in files:
+            if kind == ".png":
+                file.write(heatmap_png(grid.passable, values(), label=label))
+            elif kind == ".npy":
+                np.save(file, values())
+            else:
+                np.savetxt(file, values(), "%.15g", ",")
+
+    with ExitStack() as stack:
+        files = []
+        for path in filter(None, paths):
+            if path.suffix.lower() not in (".png", ".npy", ".csv"):
+                raise InvalidInput(f"cannot write {path}: a map is a .png, .npy or .csv file")
+            files.append((path.suffix.lower(), stack.enter_context(whole_file(path))))
+        yield write
