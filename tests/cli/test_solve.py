@@ -148,6 +148,8 @@ def test_the_folder_and_the_cluster_reach_the_search(run, monkeypatch, tmp_path,
     [
         ("solve slidng 2x2", "no puzzle 'slidng' (try sliding)"),
         ("explore sliding", "The form is `sliding"),
+        ("solve hanoi -1", "discs must be"),
+        ("explore river --all", "no option --all"),
         ("solve absent.py", "cannot read absent.py"),
         ("solve jugs 5 3 tap", "has no goal"),
         ("solve river --all --workdir w", "--workdir and --all"),
@@ -168,7 +170,7 @@ def test_bad_input_gets_status_2_and_a_message(run, arguments, message):
         (f"only = {COUNTER}", "mine.py"),
         (f"print('hello'); other = bf.puzzles.river(); problem = {COUNTER}", "mine.py"),
         (f"problem = bf.puzzles.river(); second = {COUNTER}", "mine.py:second"),
-        ("def problem(n, by): return bf.Problem(0, lambda s: [s + by], n)", "mine.py 6 by=2"),
+        ("def problem(n, by): return bf.Problem(0, lambda s: [s + by], n)", "mine.py -6 by=-2"),
         (f"p = {COUNTER}\nif __name__ == '__main__': raise SystemExit", "mine.py"),
     ],
 )

@@ -19,6 +19,7 @@ from brushfire.render.bars import layer_bars, picture_width, side_by_side
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import LimitReached
 
+CONTEXT = options.CONTEXT
 GAP = 4
 
 
@@ -46,6 +47,7 @@ def command(
 
     The built-in puzzles, whose notations `brushfire solve --help` shows, are {names}.
     """
+    options.refuse_unknown_options("explore", [puzzle, *(words or ())])
     whole("--hardest", hardest, 0)
     search = options.Search(
         engine, threads, max_states, max_seconds, memory, workdir, cluster, workers

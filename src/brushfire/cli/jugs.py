@@ -1,6 +1,5 @@
 """`brushfire jugs`: measure out a liquid with unmarked jugs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -18,8 +17,7 @@ from brushfire.puzzles.notation import Amount, count, items
 from brushfire.render.bars import side_by_side
 from brushfire.runtime.errors import InvalidInput, LimitReached
 
-# So that a negative capacity is reported as one, and not as an unknown option.
-CONTEXT = {"ignore_unknown_options": True}
+CONTEXT = options.CONTEXT
 
 NEAREST_SHOWN = 4
 # When arithmetic has settled the answer, the nearest amounts are not worth a long search.
@@ -67,9 +65,7 @@ def command(
     A pour goes on until one jug is empty or the other is full. The first jug starts full, or with
     a tap all start empty. With no goal, the liquid is to be split evenly between the two largest.
     """
-    for word in capacities:
-        if re.match(r"-[-a-zA-Z]", word):
-            raise InvalidInput(f"there is no option {word}: see `brushfire jugs --help`")
+    options.refuse_unknown_options("jugs", capacities)
     for flag, amounts in (("--goal", goal), ("--start", start)):
         if amounts and len(capacities) > 1 and len(items(flag, amounts)) == 1:
             raise InvalidInput(

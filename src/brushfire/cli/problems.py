@@ -42,10 +42,11 @@ _FILE = re.compile(r"(.+\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTALL)
 
 def puzzle_help(command: str) -> str:
     """Return the list of puzzles for a command's help."""
-    return "\n".join(
+    examples = [
         f"* `brushfire {command} {puzzle.name} {puzzle.example}`: {puzzle.summary}"
         for puzzle in registry.PUZZLES.values()
-    )
+    ]
+    return "\n".join([*examples, f"* `brushfire {command} mine.py`: The `Problem` in your file."])
 
 
 @contextmanager

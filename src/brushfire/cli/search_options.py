@@ -1,6 +1,7 @@
 """The options that `jugs`, `solve` and `explore` share, and the keywords that they turn into."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,6 +13,12 @@ from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.runtime.limits import Budget, Progress
 from brushfire.runtime.threads import thread_count
+
+# So that a negative number is an argument. `refuse_unknown_options` catches the rest.
+CONTEXT = {"ignore_unknown_options": True}
+
+# The library's advice at a limit names keywords, which here are options.
+_KEYWORD = re.compile(r"\bmax_(states|seconds|moves)\b|(?<=[Rr]aise )memory\b")
 
 
 def _option(panel: str, flag: str, text: str, metavar: str | None = None) -> Any:
@@ -108,9 +115,9 @@ class Search:
             try:
                 yield
             except LimitReached as error:
-                if "_" in error.limit and error.limit in str(error):
-                    option = "--" + error.limit.replace("_", "-")
-                    error.args = (str(error).replace(error.limit, option),)
+                error.args = (
+                    _KEYWORD.sub(lambda word: "--" + word[0].replace("_", "-"), str(error)),
+                )
                 raise
 
     def wipe_progress(self) -> None:
@@ -120,6 +127,13 @@ class Search:
 
     def _report(self, progress: Progress) -> None:
         self._show(progress)
+
+
+def refuse_unknown_options(command: str, words: Iterable[str]) -> None:
+    """Raise if one of a command's arguments was meant as an option."""
+    for word in words:
+        if re.match(r"-[-a-zA-Z]", word):
+            raise InvalidInput(f"there is no option {word}: see `brushfire {command} --help`")
 
 
 def refuse_together(*groups: Mapping[str, object]) -> None:

@@ -9,6 +9,8 @@ from brushfire.cli.output import JsonOption
 from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened, puzzle_help
 from brushfire.cli.subject import Subject
 
+CONTEXT = options.CONTEXT
+
 
 def command(
     puzzle: PuzzleArgument,
@@ -31,6 +33,7 @@ def command(
     workers: options.Workers = None,
 ) -> None:
     """Solve a built-in puzzle or your own, or list or count its solutions."""
+    options.refuse_unknown_options("solve", [puzzle, *(words or ())])
     listing = Listing(everything, shortest, counting, limit, max_moves, order, as_json)
     search = options.Search(
         engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
