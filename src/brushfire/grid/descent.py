@@ -1,0 +1,106 @@
+"""The ways down a finished field: nearest sources, next steps and whole paths."""
+
+from functools import cached_property
+
+import numpy as np
+
+from brushfire.grid import kernels
+from brushfire.grid.kernels import descent, grown, runner
+from brushfire.grid.kernels.shared import ROUNDING, Array
+from brushfire.grid.links import batches
+from brushfire.grid.network import Network
+from brushfire.grid.query import UNREACHED, Query
+
+NO_LABELS = np.empty(0, np.int32)
+
+
+def trace(network: Network, forwards: bool, distances: Array, labels: Array, cell: int) -> Array:
+    """Return the indices from a reached cell down to its source, following the edges given."""
+    back, steady = network.edges(forwards), network.moves.steady
+    run = runner(descent.trace, network.layout.count)
+    cells = np.empty(kernels.FIRST_CAPACITY, np.int32)
+    cells[0] = cell
+    count, heading = 1, descent.STAY
+    while True:
+        stop = min(count + network.batch, len(cells))
+        count, heading = run(back, distances, labels, steady, cells[:stop], count, heading)
+        if count < stop:
+            return cells[:count]
+        if count == len(cells):
+            cells = grown(cells)
+
+
+class Descent:
+    """Walks down one state of a field, and remembers the nearest sources that it works out."""
+
+    def __init__(self, network: Network, query: Query, distances: Array) -> None:
+        self._network, self._query, self._distances = network, query, distances
+        self._unreached = UNREACHED[distances.dtype]
+
+    def path(self, cell: int) -> Array:
+        """Return the indices from a reached cell to its nearest source."""
+        labels = self._labelled(cell, cell + 1)
+        return trace(self._network, self._query.toward, self._distances, labels, cell)
+
+    def nearest(self) -> Array:
+        """Return the index of each cell's nearest source, or -1."""
+        layout = self._network.layout
+        labels = self._labelled(0, layout.size)
+        if not len(labels):
+            labels = (self._distances != self._unreached).astype(np.int32)
+        return layout.inside(labels) - 1
+
+    def directions(self) -> Array:
+        """Return the offset of each cell's next step."""
+        network, layout = self._network, self._network.layout
+        back, labels = network.edges(self._query.toward), self._labelled(0, layout.size)
+        moves = np.full(layout.size, descent.STAY, np.int16)
+        run = runner(descent.point, layout.count)
+        for start, stop in batches(layout.size, network.batch):
+            run(back, self._distances, self._unreached, labels, moves, start, stop)
+        offsets = np.array([*network.moves.offsets, [0] * len(layout.shape)], np.int32)
+        if not (self._query.toward or network.moves.are_two_way):
+            offsets = -offsets
+        directions = np.empty((*layout.shape, len(layout.shape)), np.int32)
+        chosen = layout.inside(moves)
+        for start, stop in batches(len(chosen), 8 * kernels.BATCH // chosen[0].size):
+            offsets.take(chosen[start:stop], axis=0, out=directions[start:stop], mode="wrap")
+        return directions
+
+    @cached_property
+    def _labels(self) -> Array:
+        network, sources = self._network, self._query.sources
+        if len(sources) <= 1:
+            return NO_LABELS
+        starts = self._query.start_values(self._distances.dtype)
+        distances = self._distances[sources]
+        is_reached = distances != self._unreached
+        if distances.dtype.kind == "f":
+            step = network.terrain.least * network.moves.shortest
+            distances += np.minimum(ROUNDING * (np.abs(starts) + 100 * step), 1e-6 * step)
+        owners = np.flatnonzero(is_reached & (starts <= distances)).astype(np.int32)
+        labels = np.zeros(network.layout.size, np.int32)
+        labels[sources[owners]] = -len(sources)
+        np.maximum.at(labels, sources[owners], -1 - owners)
+        return labels
+
+    def _labelled(self, start: int, stop: int) -> Array:
+        labels, network = self._labels, self._network
+        if len(labels):
+            back = network.edges(self._query.toward)
+            run = runner(descent.label, network.layout.count)
+            stack, state = np.empty(kernels.FIRST_CAPACITY, np.int32), (start, 0)
+            while state != (stop, 0):
+                if state[1] == len(stack):
+                    stack = grown(stack)
+                state = run(
+                    back,
+                    self._distances,
+                    self._unreached,
+                    labels,
+                    stack,
+                    state,
+                    stop,
+                    network.batch,
+                )
+        return labels

@@ -1,0 +1,269 @@
+"""Distance fields."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brushfire.grid.descent import Descent
+from brushfire.grid.flood import flood
+from brushfire.grid.grid import Grid, network_of
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.layout import CellLike, Cells, read_only
+from brushfire.grid.path import Path
+from brushfire.grid.query import INT32, INT64, UNREACHED, Query, checked_query
+from brushfire.grid.repair import Mender
+from brushfire.grid.terrain import NEVER
+from brushfire.runtime.checks import brief, real
+from brushfire.runtime.errors import InvalidInput
+
+
+class Field:
+    """The distance of every cell from its nearest source. `distance_field` makes one.
+
+    >>> field = distance_field(Grid(walls=[[0, 0, 1, 0]]), (0, 0))
+    >>> field[0, 1], field[0, 3]
+    (1, inf)
+    """
+
+    __iter__ = None  # or Python would try field[0], field[1]…
+
+    def __init__(self, grid: Grid, query: Query, fled: tuple["Field", float] | None = None) -> None:
+        self._grid, self._network, self._query, self._fled = grid, network_of(grid), query, fled
+        self._known: dict[str, Any] = {}
+        self._mender: Mender | None = None
+        self._version = self._network.terrain.version
+        self._values = np.empty(self._network.layout.size, query.dtype(self._network))
+        flood(self._network, query, self._values)
+
+    def __getitem__(self, cell: CellLike) -> float:
+        distance: float = self._values.item(self._network.layout.index(cell))
+        return math.inf if distance == UNREACHED[self._values.dtype] else distance
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that the field lies on."""
+        return self._grid
+
+    @property
+    def distances(self) -> Array:
+        """Every distance: int32 or int64 where all are whole, and otherwise float64.
+
+        Cells that are not reached hold the type's largest value, or infinity.
+
+        >>> distance_field(Grid(cost=[[1, 1, 5, 1]]), (0, 0)).distances
+        array([[0, 1, 6, 7]], dtype=int32)
+        """
+        if "distances" not in self._known:
+            values = self._network.layout.inside(self._values)
+            if values.dtype == INT64:  # it was chosen for the worst case
+                highest = values.max(where=self.reached, initial=0)
+                if -(2**31) <= values.min() and highest < UNREACHED[INT32]:
+                    values = np.minimum(values, UNREACHED[INT32]).astype(INT32)
+            self._known["distances"] = read_only(values)
+        return self._recall("distances")
+
+    @property
+    def reached(self) -> Array:
+        """Whether each cell has a distance.
+
+        >>> distance_field(Grid(walls=[[0, 0, 1, 0]]), (0, 0)).reached
+        array([[ True,  True, False, False]])
+        """
+        if "reached" not in self._known:
+            values = self._network.layout.inside(self._values)
+            self._known["reached"] = read_only(values != UNREACHED[values.dtype])
+        return self._recall("reached")
+
+    @property
+    def nearest(self) -> Array:
+        """The index of each cell's nearest source: the lowest in a tie, and -1 where not reached.
+
+        >>> distance_field(Grid(walls=[[0, 0, 0, 1]]), [(0, 2), (0, 0)]).nearest
+        array([[ 1,  0,  0, -1]], dtype=int32)
+        """
+        if "nearest" not in self._known:
+            self._known["nearest"] = read_only(self._descent("nearest").nearest())
+        return self._recall("nearest")
+
+    @property
+    def directions(self) -> Array:
+        """The offset of each cell's next step towards its nearest source, or zeros.
+
+        >>> distance_field(Grid(walls=[[0, 0, 0]]), (0, 1)).directions.tolist()
+        [[[0, 1], [0, 0], [0, -1]]]
+        """
+        if "directions" not in self._known:
+            self._known["directions"] = read_only(self._descent("directions").directions())
+        return self._recall("directions")
+
+    def path(self, cell: CellLike) -> Path | None:
+        """Return a best path between a cell and its nearest source, or `None` if not reached.
+
+        It starts at the source, or at the cell in a field made with `toward=True`.
+
+        >>> distance_field(Grid(walls=[[0, 0, 0]]), (0, 0)).path((0, 2))
+        Path(cells=[(0, 0), (0, 1), (0, 2)], cost=2)
+        """
+        layout, cost, descent = self._network.layout, self[cell], self._descent("path")
+        if cost == math.inf:
+            return None
+        indices = descent.path(layout.index(cell))
+        return Path(
+            layout.cells(indices if self._query.toward else indices[::-1]), cost, self._grid
+        )
+
+    def flee(self, factor: float = 1.2) -> "Field":
+        """Return a field to walk down in order to escape from this one's sources.
+
+        Every reached cell is a source that starts at `-factor × distance`. The larger the factor,
+        the more a distant way out is preferred to a dead end nearby.
+
+        >>> threat = distance_field(Grid(walls=[[0] * 9]), (0, 1))
+        >>> threat.flee(2).path((0, 0)).cells[-1]
+        (0, 8)
+        """
+        factor = real("factor", factor, 0, 1e9)
+        self._check_current("flee")
+        # A field of its own, so that repairing one of the two leaves the other alone.
+        threat = object.__new__(Field)
+        vars(threat).update(self.__getstate__(), _values=np.empty(0), _version=NEVER)
+        return Field(self._grid, self._escape(factor), (threat, factor))
+
+    def repair(self) -> None:
+        """Bring the field up to date with the edits to its grid, touching only what they affect.
+
+        >>> grid = Grid(walls=[[0, 0, 0], [0, 0, 0]])
+        >>> field = distance_field(grid, (0, 0))
+        >>> grid.set_passable((0, 1), False)
+        >>> field.repair()
+        >>> field[0, 2]
+        4
+        """
+        network, version = self._network, self._network.terrain.version
+        if version == self._version:
+            return
+        edited = network.terrain.edits_since(self._version)
+        self._version = NEVER  # so that a repair cut short by Ctrl-C is begun afresh
+        self._known.clear()
+        if self._fled:
+            threat, factor = self._fled
+            threat.repair()
+            self._query, edited = threat._escape(factor), None
+        dtype = self._query.dtype(network)
+        if dtype != self._values.dtype or not len(self._values):
+            self._values, self._mender, edited = np.empty(network.layout.size, dtype), None, None
+        if edited is not None and self._mender is None:
+            self._mender = Mender(network, self._query, self._values)
+        if edited is None or self._mender is None or not self._mender.mend(edited):
+            flood(network, self._query, self._values)
+        self._version = version
+
+    def _escape(self, factor: float) -> Query:
+        sources = np.flatnonzero(self._values != UNREACHED[self._values.dtype])
+        query = Query(sources.astype(np.int32), toward=True)
+        query.set_starts(0.0 - factor * self._values[sources])
+        return query
+
+    def _recall(self, name: str) -> Array:
+        array: Array = self._known[name]
+        return array
+
+    def _descent(self, wanted: str) -> Descent:
+        self._check_current(wanted)
+        if "descent" not in self._known:
+            self._known["descent"] = Descent(self._network, self._query, self._values)
+        descent: Descent = self._known["descent"]
+        return descent
+
+    def _check_current(self, wanted: str) -> None:
+        if self._version != self._network.terrain.version:
+            raise InvalidInput(
+                f"the grid has been edited since this field was computed: call repair() on the "
+                f"field before asking for {wanted}"
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_known": {}, "_mender": None}
+
+    def __copy__(self) -> "Field":
+        twin = object.__new__(Field)
+        vars(twin).update(self.__getstate__(), _values=self._values.copy())
+        return twin
+
+    def __repr__(self) -> str:
+        sources, reached = len(self._query.sources), np.count_nonzero(self.reached)
+        return (
+            f"<Field {self._network.layout}, {sources:,} source{'s' * (sources != 1)}, "
+            f"{reached:,} reached>"
+        )
+
+    def _repr_png_(self) -> bytes | None:
+        sources = self._query.sources[: 0 if self._fled else None]
+        values = np.where(self.reached, self.distances, np.inf)
+        return self._grid._draw(values, sources=self._network.layout.cells(sources))
+
+
+def distance_field(
+    grid: Grid,
+    sources: Cells,
+    *,
+    start_values: ArrayLike | None = None,
+    limit: float | None = None,
+    toward: bool = False,
+) -> Field:
+    """Return each cell's least distance from any source.
+
+    Args:
+        sources: A cell, cells, or a boolean mask, whose cells are numbered row by row.
+        start_values: What each source starts at: one number, one for each source, or an array of
+            the grid's shape.
+        limit: Cells whose distance would be greater are not reached.
+        toward: Measure the walk in to the sources, not out from them. The two differ where costs
+            vary or moves are one-way.
+
+    >>> grid = Grid(walls=[[0, 0, 0, 0], [0, 0, 0, 0]])
+    >>> print(distance_field(grid, [(0, 0), (1, 3)]).distances)
+    [[0 1 2 1]
+     [1 2 1 0]]
+    """
+    return Field(grid, checked_query(network_of(grid), sources, start_values, limit, toward))
+
+
+def distance_fields(
+    grid: Grid,
+    source_sets: Iterable[Cells],
+    *,
+    start_values: Iterable[ArrayLike | None] | None = None,
+    limit: float | None = None,
+    toward: bool = False,
+    threads: int | None = None,
+) -> list[Field]:
+    """Return one field for each set of sources, computed side by side on threads.
+
+    `start_values` has an entry for each set. By default there is a thread for each processor.
+
+    >>> [field[0, 0] for field in distance_fields(Grid(walls=[[0, 0, 0]]), [(0, 1), (0, 2)])]
+    [1, 2]
+    """
+    from brushfire.runtime.threads import Workers
+
+    network = network_of(grid)
+    if not isinstance(source_sets, Iterable):
+        raise InvalidInput(f"source_sets must list each field's sources, not {brief(source_sets)}")
+    sets = list(source_sets)
+    starts = (
+        list(start_values) if isinstance(start_values, Iterable) else [start_values] * len(sets)
+    )
+    if len(starts) != len(sets):
+        raise InvalidInput(
+            f"start_values must have an entry for each of the {len(sets):,} fields, "
+            f"not {len(starts):,}"
+        )
+    queries = [
+        checked_query(network, *pair, limit, toward) for pair in zip(sets, starts, strict=True)
+    ]
+    with Workers(threads) as workers:
+        return workers.map(lambda query: Field(grid, query), queries)

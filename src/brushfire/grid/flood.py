@@ -1,0 +1,145 @@
+"""Chooses the kernel that suits a field, and runs it to the end."""
+
+from typing import Any
+
+import numpy as np
+
+from brushfire.grid import kernels
+from brushfire.grid.kernels import eight, four, grown, runner, weighted
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.moves import ANYWHERE, onward_moves
+from brushfire.grid.network import Network
+from brushfire.grid.query import UNREACHED, Query
+
+ROUGH = 0.12
+"""From this many wall sides for each open cell, a four-way field does better without branches."""
+
+_SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict as at walls
+_WORTH_SORTING = 256
+_MOST_BUCKETS = 1024
+_MOST_BUCKET_CELLS = 1 << 24
+_ODD_LINES = 17 * 16  # keeps the rows of a buffer out of each other's cache sets
+
+
+def flood(network: Network, query: Query, distances: Array) -> None:
+    """Fill a flat array with a field's distances."""
+    terrain, moves = network.terrain, network.moves
+    distances.fill(UNREACHED[distances.dtype])
+    last = query.last(distances.dtype)
+    if query.starts is None and last >= 0:
+        sources = query.sources
+        if terrain.version:  # a source may have become a wall
+            sources = sources[terrain.passable.take(sources).view(bool)]
+        if len(sources) >= _WORTH_SORTING:  # neighbours in the queue then share cache lines
+            sources = np.sort(sources)
+        if not len(terrain.cost):
+            if moves.is_plain_four:
+                return _queue(network, sources, distances, last)
+            if moves.is_plain_eight:
+                return _two_queues(network, sources, distances, last)
+        elif moves.is_plain_four and not terrain.fractional and terrain.most <= 255:
+            if len(sources) * terrain.most <= _MOST_BUCKET_CELLS:
+                return _byte_buckets(network, sources, distances, last, query.toward)
+
+    starts = query.start_values(distances.dtype)
+    order = np.flatnonzero(terrain.passable.take(query.sources).view(bool) & (starts <= last))
+    if query.starts is not None:
+        order = order[np.argsort(starts[order])]
+    least, most = terrain.least * moves.shortest, terrain.most * moves.longest
+    # Buckets need each step to show in the sum, and the ring of them to be short.
+    fits = most <= least * (_MOST_BUCKETS - 3) and max(query.largest_start, 1e-200) < least * 2**40
+    spread = _buckets if fits else _heap
+    return spread(network, query.sources[order], starts[order], distances, last, not query.toward)
+
+
+def _capacity(entries: int) -> int:
+    return kernels.FIRST_CAPACITY + entries + _ODD_LINES
+
+
+def _queue(network: Network, sources: Array, distances: Array, last: int) -> None:
+    layout, count, depth = network.layout, len(sources), 0
+    fresh = network.terrain.passable.copy()
+    fresh.put(sources, 0)
+    layers = np.empty((2, _capacity(8 * count)), np.int32)
+    layers[0, :count] = sources
+    rough = network.roughness.get() + _SIDES_PER_SOURCE * count / layout.count > ROUGH
+    run = runner(four.flood, layout.count)
+    while count and depth <= last:
+        if 4 * count >= layers.shape[1]:
+            layers = grown(layers)
+        count, depth = run(
+            fresh, layout.stride, distances, layers, count, depth, last, rough, 8 * kernels.BATCH
+        )
+
+
+def _byte_buckets(
+    network: Network, sources: Array, distances: Array, last: int, toward: bool
+) -> None:
+    layout = network.layout
+    fresh = network.cost_bytes.get().copy()
+    sizes = np.zeros(1 << int(network.terrain.most).bit_length(), np.int64)
+    buckets = np.empty((len(sizes), _capacity(len(sources))), np.int32)
+    found = np.empty(4 * buckets.shape[1] + 1, np.int64)
+    found[: len(sources)] = sources.astype(np.int64) << 8 | (fresh[sources] if toward else 0)
+    fresh.put(sources, 0)
+    state, budget = (len(sources), 0, 0), kernels.BATCH
+    run = runner(four.flood_costs, layout.count)
+    while pending := state[0] + state[1]:
+        if pending > buckets.shape[1]:
+            buckets, found = grown(buckets), grown(found)
+        state = run(
+            fresh, layout.stride, distances, buckets, sizes, found, state, last, not toward, budget
+        )
+
+
+def _two_queues(network: Network, sources: Array, distances: Array, last: float) -> None:
+    edges, onward = network.edges(True), onward_moves(network.moves.corners)
+    distances.put(sources, 0)
+    queues = np.empty((3, _capacity(8 * len(sources))), np.int64)
+    queues[0, : len(sources)] = sources.astype(np.int64) << 4 | ANYWHERE
+    state = (len(sources), 0, 0)
+    run = runner(eight.flood, network.layout.count)
+    while state[0] + state[1]:
+        if state[1] + 8 * state[0] > queues.shape[1]:
+            queues = grown(queues)
+        state = run(edges, onward, distances, queues, state, float(last), kernels.BATCH)
+
+
+def _buckets(
+    network: Network, sources: Array, starts: Array, distances: Array, last: Any, forwards: bool
+) -> None:
+    terrain, moves, edges = network.terrain, network.moves, network.edges(forwards)
+    width = terrain.least * moves.shortest
+    if distances.dtype.kind == "i":  # an edit may have left a fractional bound behind
+        width = max(int(width), 1)
+    ring = 1 << int(terrain.most * moves.longest / width + 2).bit_length()
+    capacity = kernels.FIRST_CAPACITY + len(moves.offsets)
+    buckets = weighted.Buckets(
+        np.full(ring, weighted.END, np.int32),
+        np.empty(capacity, distances.dtype),
+        np.empty(capacity, np.int32),
+        np.empty(capacity, np.int32),
+        np.array([0, width], distances.dtype),
+    )
+    state = (0, 0, weighted.END, 0)
+    run = runner(weighted.flood_buckets, network.layout.count)
+    while state[0] < len(sources) or state[1]:
+        if state[1] + len(moves.offsets) >= len(buckets.keys):
+            buckets = buckets._replace(
+                keys=grown(buckets.keys), cells=grown(buckets.cells), links=grown(buckets.links)
+            )
+        state = run(edges, distances, sources, starts, buckets, state, last, network.batch)
+
+
+def _heap(
+    network: Network, sources: Array, starts: Array, distances: Array, last: Any, forwards: bool
+) -> None:
+    edges, size = network.edges(forwards), len(sources)
+    np.minimum.at(distances, sources, starts)
+    keys, cells = np.empty(_capacity(size), distances.dtype), np.empty(_capacity(size), np.int32)
+    keys[:size], cells[:size] = starts, sources  # a sorted array is a heap
+    run = runner(weighted.flood_heap, network.layout.count)
+    while size:
+        if size + len(edges.offsets) > len(keys):
+            keys, cells = grown(keys), grown(cells)
+        size = run(edges, distances, keys, cells, size, last, network.batch)

@@ -1,0 +1,266 @@
+"""A map of walls and costs, with the rules for moving on it."""
+
+import copy
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brushfire.grid import geometry
+from brushfire.grid.frame import Frame, coordinates, positive
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_only
+from brushfire.grid.moves import Moves, MovesLike
+from brushfire.grid.network import Network
+from brushfire.grid.terrain import Terrain
+from brushfire.runtime.checks import brief, real
+from brushfire.runtime.errors import InvalidInput
+
+
+class Grid:
+    """Cells in two or three dimensions. It copies the arrays that it is given.
+
+    Args:
+        passable: Non-zero where a cell is open.
+        walls: Non-zero where a cell is a wall. Give this or `passable`, or only `cost`.
+        cost: A step costs its length times the cost of the cell that it enters. Zero or infinity
+            is a wall.
+        moves: 4, 8, `"hex"` (odd rows shifted right), 6 or 26 in three dimensions, or a list of
+            offsets, which are one-way jumps of Euclidean length.
+        diagonal: The length of a diagonal step.
+        corners: A diagonal step needs both cells beside it open (`"strict"`), `"one"`, or none
+            (`"free"`).
+        wrap: Whether opposite edges are joined.
+        marks: Named cells, such as a map's `S` and `G`.
+        frame: The map's place in the world.
+
+    >>> Grid(walls=[[0, 1, 0], [0, 0, 0]], moves=8)
+    <Grid 2×3, 5 open, moves=8>
+    """
+
+    def __init__(
+        self,
+        *,
+        passable: ArrayLike | None = None,
+        walls: ArrayLike | None = None,
+        cost: ArrayLike | None = None,
+        moves: MovesLike = 4,
+        diagonal: float = math.sqrt(2),
+        corners: str = "strict",
+        wrap: bool = False,
+        marks: Mapping[str, Cells] | None = None,
+        frame: Frame | None = None,
+    ) -> None:
+        shape, floor, costs = _checked_arrays(passable, walls, cost)
+        rules = Moves(shape, moves, diagonal, corners, wrap)
+        self._layout = layout = Layout(shape, rules.margins)
+        self._terrain = Terrain(layout, floor, costs)
+        self._network = Network(self._terrain, rules)
+        if not isinstance(frame, Frame | None):
+            raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
+        if not isinstance(marks, Mapping | None):
+            raise InvalidInput(f"marks must map names to cells, not {brief(marks)}")
+        self.frame = frame
+        self.marks: dict[str, list[Cell]] = {
+            name: list(map(tuple, layout.cells(layout.indices(cells, "mark")).tolist()))
+            for name, cells in (marks or {}).items()
+        }
+
+    @property
+    def shape(self) -> Cell:
+        """The number of cells along each axis."""
+        return self._layout.shape
+
+    @property
+    def passable(self) -> Array:
+        """Whether each cell is open: a read-only view, which follows edits."""
+        return read_only(self._layout.inside(self._terrain.passable.view(bool)))
+
+    @property
+    def cost(self) -> Array | None:
+        """What each cell costs while it is open (read-only), or `None` where all cost 1."""
+        cost = self._terrain.cost
+        return read_only(self._layout.inside(cost)) if len(cost) else None
+
+    @property
+    def moves(self) -> int | str | tuple[Cell, ...]:
+        """4, 8, `"hex"`, 6, 26 or the offsets."""
+        return self._network.moves.name
+
+    @property
+    def diagonal(self) -> float:
+        """The length of a diagonal step."""
+        return self._network.moves.diagonal
+
+    @property
+    def corners(self) -> str:
+        """`"strict"`, `"one"` or `"free"`."""
+        return self._network.moves.corners
+
+    @property
+    def wrap(self) -> bool:
+        """Whether opposite edges are joined."""
+        return self._network.moves.wrap
+
+    def set_passable(self, cells: Cells, value: ArrayLike) -> None:
+        """Open or close a cell, cells or a boolean mask, with one value or one for each cell.
+
+        >>> grid = Grid(walls=[[0, 0, 0]])
+        >>> grid.set_passable([(0, 0), (0, 2)], False)
+        >>> grid.passable
+        array([[False,  True, False]])
+        """
+        indices = self._layout.indices(cells)
+        if not isinstance(value, bool):
+            value = _truth("value", _one_each(value, len(indices)))
+        self._terrain.set_passable(indices, value)
+
+    def set_cost(self, cells: Cells, value: ArrayLike) -> None:
+        """Set the cost of cells. Zero or infinity makes a wall, and any other cost opens one.
+
+        >>> grid = Grid(walls=[[0, 0, 1]])
+        >>> grid.set_cost((0, 2), 2.5)
+        >>> grid.cost, bool(grid.passable.all())
+        (array([[1. , 1. , 2.5]]), True)
+        """
+        indices = self._layout.indices(cells)
+        self._terrain.set_cost(indices, _one_each(value, len(indices)))
+
+    def copy(self) -> "Grid":
+        """Return a grid that can be edited without changing this one.
+
+        >>> Grid(walls=[[0, 1]]).copy()
+        <Grid 1×2, 1 open, moves=4>
+        """
+        return copy.deepcopy(self)
+
+    __copy__ = copy
+
+    def regions(self) -> Array:
+        """Number the connected regions from 0, in the order of their first cells. Walls are -1.
+
+        One-way moves join their two ends all the same.
+
+        >>> Grid(walls=[[0, 1, 0], [0, 1, 0]]).regions()
+        array([[ 0, -1,  1],
+               [ 0, -1,  1]], dtype=int32)
+        """
+        return self._layout.inside(self._network.regions.sharpen()).copy()
+
+    def clearance(self, *, border: bool = False) -> Array:
+        """Return the straight distance from each cell's centre to the nearest wall's, in cells.
+
+        With `border`, what lies beyond the edges counts as wall. With no wall, it is infinite.
+
+        >>> Grid(walls=[[1, 0, 0], [0, 0, 0]]).clearance().round(2)
+        array([[0.  , 1.  , 2.  ],
+               [1.  , 1.41, 2.24]])
+        """
+        return geometry.clearance(self.passable, self._network.moves, bool(border))
+
+    def grow_walls(self, radius: float, *, border: bool = False) -> "Grid":
+        """Return a new grid in which every cell within `radius` cells of a wall is a wall too.
+
+        >>> Grid(walls=[[1, 0, 0, 0]]).grow_walls(1.5).passable
+        array([[False, False,  True,  True]])
+        """
+        reach = real("radius", radius, 0) + 1e-9  # 0.15 m / 0.05 m is three cells
+        grid = self.copy()
+        grid.set_passable(self.passable & (self.clearance(border=border) <= reach), False)
+        return grid
+
+    def cell_at(self, point: Sequence[float], cell_size: float) -> tuple[int, int] | None:
+        """Return the cell under a screen's `(x, y)`, or `None` off the grid.
+
+        The grid's top-left corner is at `(0, 0)`, and a square or hexagon is `cell_size` wide.
+
+        >>> Grid(walls=[[0, 0, 0], [0, 0, 0]]).cell_at((25, 12), cell_size=10)
+        (1, 2)
+        """
+        size = self._screen_size(cell_size)
+        x, y = coordinates("point", point, "x", "y")
+        row, col = geometry.cell_under(x / size, y / size, self._network.moves.is_hex)
+        return (row, col) if 0 <= row < self.shape[0] and 0 <= col < self.shape[1] else None
+
+    def point_of(self, cell: CellLike, cell_size: float) -> tuple[float, float]:
+        """Return the `(x, y)` of a cell's centre on a screen. `cell_at` is its inverse.
+
+        >>> Grid(walls=[[0, 0, 0], [0, 0, 0]]).point_of((1, 2), cell_size=10)
+        (25.0, 15.0)
+        """
+        size = self._screen_size(cell_size)
+        row, col = self._layout.cell(self._layout.index(cell))
+        x, y = geometry.centre(row, col, self._network.moves.is_hex)
+        return x * size, y * size
+
+    def _screen_size(self, cell_size: float) -> float:
+        if len(self.shape) != 2:
+            raise InvalidInput(f"only a flat grid lies on a screen, not one of {self._layout}")
+        return positive("cell_size", cell_size)
+
+    def __repr__(self) -> str:
+        count = np.count_nonzero(self._terrain.passable)
+        return f"<Grid {self._layout}, {count:,} open, moves={brief(self.moves)}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return self._draw()
+
+    def _draw(self, values: Array | None = None, **cells: Array) -> bytes | None:
+        """Return a picture for Jupyter, which shows the `repr` where there is none."""
+        if len(self.shape) != 2:
+            return None
+        from brushfire.render.heatmap import heatmap_png
+
+        marked: dict[str, Any] = {name: list(map(tuple, at.tolist())) for name, at in cells.items()}
+        return heatmap_png(self.passable, values, cost=self.cost, hex=self.moves == "hex", **marked)
+
+
+def network_of(grid: Grid) -> Network:
+    """Return what searches know about a grid, provided that it is one."""
+    if not isinstance(grid, Grid):
+        raise InvalidInput(
+            f"grid must be a Grid, not {type(grid).__name__}: "
+            "make one with Grid(walls=array), Grid(passable=array) or load_grid(path)"
+        )
+    return grid._network
+
+
+def _checked_arrays(
+    passable: Any, walls: Any, cost: Any
+) -> tuple[Cell, Array | None, Array | None]:
+    """Return the shape, where the floor is and the costs."""
+    given = {"passable": passable, "walls": walls, "cost": cost}
+    arrays = {name: numbers(name, value) for name, value in given.items() if value is not None}
+    if not arrays or (passable is not None and walls is not None):
+        raise InvalidInput("a grid needs passable= or walls= (not both), or cost=")
+    name, first = next(iter(arrays.items()))
+    if first.ndim not in (2, 3) or not first.size:
+        raise InvalidInput(
+            f"{name} must have two or three dimensions and at least one cell, "
+            f"not the shape {first.shape}"
+        )
+    if (costs := arrays.get("cost")) is not None and costs.shape != first.shape:
+        raise InvalidInput(f"cost must have the shape of {name}, {first.shape}, not {costs.shape}")
+    if name == "cost":
+        return first.shape, None, costs
+    return first.shape, ~_truth(name, first) if name == "walls" else _truth(name, first), costs
+
+
+def _truth(name: str, array: Array) -> Array:
+    if array.dtype.kind == "f" and (is_nan := np.isnan(array)).any():
+        place = tuple(np.argwhere(is_nan)[0].tolist())
+        raise InvalidInput(f"{name} is NaN at {place}: it must be zero or not zero")
+    # Bytes, because a boolean array from an image library may hold 255 for true.
+    return np.asarray((array.view(np.uint8) if array.dtype == bool else array) != 0)
+
+
+def _one_each(value: Any, count: int) -> Array:
+    values = numbers("value", value)
+    if values.shape not in ((), (count,)):
+        raise InvalidInput(
+            f"value must be one value, or one for each of the {count:,} cells, "
+            f"not of shape {values.shape}"
+        )
+    return values if values.ndim else np.full(count, values)

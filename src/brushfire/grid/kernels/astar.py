@@ -1,0 +1,115 @@
+"""A* for any moves and costs."""
+
+import math
+from typing import NamedTuple
+
+from brushfire.grid.kernels.shared import (
+    Array,
+    Edges,
+    at,
+    beyond,
+    follow,
+    lowest_bit,
+    pop,
+    push,
+    slack,
+    wide,
+)
+
+BOX, HEX, EUCLID = range(3)
+FOUND = -1
+
+
+class Compass(NamedTuple):
+    """How to estimate the rest of a path without ever overestimating it.
+
+    Attributes:
+        metric: `BOX` weighs the sorted distances along the axes by `weights`.
+        shape: The grid's three sides where it wraps, and otherwise sides too long to matter.
+        plane: The length of a padded plane.
+        least: The least cost of a cell.
+        bias: A share of the estimate too small to change the answer. It breaks ties.
+    """
+
+    metric: int
+    weights: tuple[float, float, float]
+    shape: tuple[int, int, int]
+    plane: int
+    least: float
+    bias: float
+
+
+def _place(compass: Compass, stride: int, cell: int) -> tuple[int, int, int]:
+    level = cell // compass.plane if cell >= compass.plane else 0
+    within = cell - level * compass.plane
+    row = within // stride
+    return level, row, within - row * stride
+
+
+def _gap(difference: int, side: int) -> int:
+    return min(abs(difference), side - abs(difference))
+
+
+def _estimate(compass: Compass, stride: int, cell: int, goal: tuple[int, int, int]) -> float:
+    level, row, col = _place(compass, stride, cell)
+    levels, rows = _gap(level - goal[0], compass.shape[0]), _gap(row - goal[1], compass.shape[1])
+    cols = _gap(col - goal[2], compass.shape[2])
+    if compass.metric == BOX:
+        most, fewest = max(levels, max(rows, cols)), min(levels, min(rows, cols))
+        middle = levels + rows + cols - most - fewest
+        length = (
+            compass.weights[0] * most + compass.weights[1] * middle + compass.weights[2] * fewest
+        )
+    elif compass.metric == HEX:  # the rows that are shifted right are the even padded ones
+        halves = _gap(2 * (col - goal[2]) - (row & 1) + (goal[1] & 1), 2 * compass.shape[2])
+        length = rows + 0.5 * max(halves - rows, 0)
+    else:
+        length = math.sqrt(levels * levels + rows * rows + cols * cols)
+    return length * compass.least * (1.0 + compass.bias)
+
+
+def search(
+    edges: Edges,
+    compass: Compass,
+    goal: int,
+    best: Array,
+    touched: Array,
+    keys: Array,
+    cells: Array,
+    state: tuple[int, int],
+    budget: int,
+) -> tuple[int, int]:
+    """Search from the cells in a heap. `state` is (heap size or `FOUND`, cells touched).
+
+    `best` has the least cost so far of each cell listed in `touched`, and infinity elsewhere. Ties
+    go to the cell nearer the goal, then to the lower heading, so open ground is crossed in
+    straight lines and the cells beside them are never expanded.
+    """
+    size, count = state
+    target = _place(compass, edges.stride, goal)
+    most_nudge = 0.25 * compass.bias * compass.least * compass.weights[0]
+    nudge = most_nudge / len(edges.offsets)
+    while size and budget > 0 and size + len(edges.offsets) <= len(keys):
+        budget -= 1
+        key, cell = keys[0], wide(cells[0])
+        if cell == goal:
+            return FOUND, count
+        size = pop(keys, cells, size)
+        here = best[at(cell)]
+        if key > here + _estimate(compass, edges.stride, cell, target) + most_nudge:
+            continue
+        headings = edges.headings[(cell // edges.stride) & 1]
+        for plane in range(len(edges.masks)):
+            bits = wide(edges.masks[plane, at(cell)])
+            while bits:
+                move = 8 * plane + lowest_bit(bits)
+                bits &= bits - 1
+                other, step = follow(edges, cell, move)
+                there = beyond(best, here, step)
+                if there + slack(best, there, step) < best[at(other)]:
+                    touched[at(count)] = other
+                    count += wide(best[at(other)] == math.inf)
+                    best[at(other)] = there
+                    total = there + _estimate(compass, edges.stride, other, target)
+                    size = push(keys, cells, size, total + nudge * headings[at(move)], other)
+    return size, count

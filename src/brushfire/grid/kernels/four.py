@@ -1,0 +1,116 @@
+"""Four-way fields with whole costs up to 255, where the first visit to a cell is final.
+
+`fresh` is a private copy of the grid's bytes: a cell's cost until it is visited, and zero for
+walls, padding and visited cells. So one byte decides each neighbour, and `distances` is only
+ever written.
+"""
+
+from brushfire.grid.kernels.shared import Array, at, wide
+
+
+def _visit(fresh: Array, queue: Array, tail: int, cell: int) -> int:
+    if fresh[at(cell)]:
+        fresh[at(cell)] = 0
+        queue[at(tail)] = cell
+        tail += 1
+    return tail
+
+
+def _visit_blindly(fresh: Array, queue: Array, tail: int, cell: int) -> int:
+    is_new = wide(fresh[at(cell)])
+    fresh[at(cell)] = 0
+    queue[at(tail)] = cell
+    return tail + is_new
+
+
+def flood(
+    fresh: Array,
+    stride: int,
+    distances: Array,
+    layers: Array,
+    count: int,
+    depth: int,
+    last: int,
+    rough: bool,
+    budget: int,
+) -> tuple[int, int]:
+    """Spread with unit costs, a layer at a time. Return the next layer's size and depth.
+
+    The two rows of `layers` take turns as the queue, and so stay in the cache. On `rough` ground
+    branches cannot be predicted, and it is cheaper to write every neighbour and keep the new ones.
+    """
+    while count and depth <= last and budget > 0 and 4 * count < layers.shape[1]:
+        layer, following = layers[depth & 1], layers[1 - (depth & 1)]
+        tail = 0
+        if rough:
+            for index in range(count):
+                cell = wide(layer[at(index)])
+                distances[at(cell)] = depth
+                tail = _visit_blindly(fresh, following, tail, cell - stride)
+                tail = _visit_blindly(fresh, following, tail, cell - 1)
+                tail = _visit_blindly(fresh, following, tail, cell + 1)
+                tail = _visit_blindly(fresh, following, tail, cell + stride)
+        else:
+            for index in range(count):
+                cell = wide(layer[at(index)])
+                distances[at(cell)] = depth
+                tail = _visit(fresh, following, tail, cell - stride)
+                tail = _visit(fresh, following, tail, cell - 1)
+                tail = _visit(fresh, following, tail, cell + 1)
+                tail = _visit(fresh, following, tail, cell + stride)
+        budget -= count
+        count = tail
+        depth += 1
+    return count, depth
+
+
+def _collect(fresh: Array, found: Array, count: int, cell: int) -> int:
+    cost = wide(fresh[at(cell)])
+    fresh[at(cell)] = 0
+    found[at(count)] = cell << 8 | cost
+    return count + wide(cost != 0)
+
+
+def flood_costs(
+    fresh: Array,
+    stride: int,
+    distances: Array,
+    buckets: Array,
+    sizes: Array,
+    found: Array,
+    state: tuple[int, int, int],
+    last: int,
+    outwards: bool,
+    budget: int,
+) -> tuple[int, int, int]:
+    """Spread through a ring of buckets. `state` is (cells found, cells in buckets, depth).
+
+    Each round deals the cells in `found` (index << 8 | cost) into buckets, then collects the
+    neighbours of the next bucket without branching. A cell's bucket counts its own cost in either
+    direction; its distance does so only `outwards`.
+    """
+    count, waiting, depth = state
+    ring = len(sizes) - 1
+    while count + waiting and budget > 0 and count + waiting <= buckets.shape[1]:
+        for index in range(count):
+            entry = wide(found[at(index)])
+            cell, due = entry >> 8, depth + (entry & 255)
+            distance = due if outwards else depth
+            if distance <= last:
+                distances[at(cell)] = distance
+                buckets[at(due & ring), at(sizes[at(due & ring)])] = cell
+                sizes[at(due & ring)] += 1
+                waiting += 1
+        while waiting and not sizes[at(depth & ring)]:
+            depth += 1
+        bucket, size = buckets[at(depth & ring)], wide(sizes[at(depth & ring)])
+        sizes[at(depth & ring)] = count = 0
+        for index in range(size):
+            cell = wide(bucket[at(index)])
+            count = _collect(fresh, found, count, cell - stride)
+            count = _collect(fresh, found, count, cell - 1)
+            count = _collect(fresh, found, count, cell + 1)
+            count = _collect(fresh, found, count, cell + stride)
+        waiting -= size
+        budget -= size
+    return count, waiting, depth

@@ -1,0 +1,111 @@
+"""What several kernels have in common: the edges of a grid, rounding rules and a binary heap."""
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+ROUNDING = 1e-12
+"""Sums of the same steps in another order differ by less than this share of their value."""
+
+_ULP = 2.0**-52
+
+
+class Edges(NamedTuple):
+    """The legal steps of a grid, followed either forwards or backwards.
+
+    Attributes:
+        masks: Bit `move % 8` of `masks[move // 8, cell]` says that the move is legal there.
+        offsets: What each move adds to a cell's index.
+        lengths: Each move's length.
+        headings: A number for each move's compass direction, on even and on odd padded rows.
+        stride: The length of a padded row.
+        home: The real cell that each padding cell stands for. Empty unless the grid wraps.
+        cost: Each cell's cost. Empty where all are 1.
+        forwards: Whether a walker enters the cell that a move leads to, or the one it leaves.
+    """
+
+    masks: Array
+    offsets: Array
+    lengths: Array
+    headings: Array
+    stride: int
+    home: Array
+    cost: Array
+    forwards: bool
+
+
+def at(index: Any) -> int:
+    """Mark an index as not negative. Compiled, it is unsigned and skips the wraparound test."""
+    return int(index)
+
+
+def wide(number: Any) -> int:
+    """Return an array's element as a signed machine word."""
+    return int(number)
+
+
+def lowest_bit(bits: int) -> int:
+    """Return the position of the lowest set bit."""
+    return (bits & -bits).bit_length() - 1
+
+
+def fold(home: Array, cell: int) -> int:
+    """Bring a cell in the padding of a wrapping grid back inside."""
+    return wide(home[at(cell)]) if len(home) else cell
+
+
+def follow(edges: Edges, cell: int, move: int) -> tuple[int, float]:
+    """Return the cell that a legal move leads to, and the cost of that step."""
+    other = fold(edges.home, cell + wide(edges.offsets[at(move)]))
+    step = edges.lengths[at(move)]
+    if len(edges.cost):
+        step *= edges.cost[at(other if edges.forwards else cell)]
+    return other, step
+
+
+def beyond(distances: Array, here: Any, step: float) -> Any:
+    """Add a step. Even one too small for the sum to hold leads uphill, so paths never loop."""
+    there = here + distances.dtype.type(step)
+    return there if there > here else distances.dtype.type(here + abs(here) * _ULP)
+
+
+def slack(distances: Array, value: Any, step: float) -> Any:
+    """Return how far two distances may differ and still tie. Among integers that is zero."""
+    noise = ROUNDING * (abs(value) + 100.0 * step)
+    return distances.dtype.type(min(min(noise, 1e-6 * step), 0.5))
+
+
+def leads_to(distances: Array, before: Any, step: float, here: Any) -> Any:
+    """Say whether a step from the distance `before` accounts for the distance `here`."""
+    return before < here and (
+        before + distances.dtype.type(step) <= here + slack(distances, here, step)
+    )
+
+
+def push(keys: Array, items: Array, size: int, key: Any, item: int) -> int:
+    """Add to a heap that has room, and return its new size."""
+    hole = size
+    while hole > 0 and key < keys[at((hole - 1) >> 1)]:
+        above = (hole - 1) >> 1
+        keys[at(hole)], items[at(hole)] = keys[at(above)], items[at(above)]
+        hole = above
+    keys[at(hole)], items[at(hole)] = key, item
+    return size + 1
+
+
+def pop(keys: Array, items: Array, size: int) -> int:
+    """Remove a heap's first entry, and return its new size."""
+    last = size - 1
+    key, item = keys[at(last)], items[at(last)]
+    hole, child = 0, 1
+    while child < last:
+        # The entry being moved still lies at `last`, so the right child can always be read.
+        child += wide(keys[at(child + 1)] < keys[at(child)])
+        if key <= keys[at(child)]:
+            break
+        keys[at(hole)], items[at(hole)] = keys[at(child)], items[at(child)]
+        hole, child = child, 2 * child + 1
+    keys[at(hole)], items[at(hole)] = key, item
+    return last

@@ -1,0 +1,171 @@
+"""Cells as users give them, and as kernels want them: indices into a flat, padded array."""
+
+import math
+import operator
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from brushfire.grid.kernels.shared import Array
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+
+Cell = tuple[int, ...]
+CellLike = Sequence[int] | Array
+Cells = CellLike | Iterable[CellLike]
+
+MOST_CELLS = 2**31 - 1
+_FEW = 8
+
+
+class Layout:
+    """Where each cell lies in a flat array, with enough padding that no move can leave it."""
+
+    def __init__(self, shape: Cell, margins: Cell) -> None:
+        self.shape, self.margins = shape, margins
+        self.count = math.prod(shape)
+        padded = [side + 2 * margin for side, margin in zip(shape, margins, strict=True)]
+        if padded[-1] >= 64:
+            # A wavefront steps through memory by the stride, give or take one. Were that near a
+            # multiple of a power of two, all of it would compete for a few sets of the cache.
+            padded[-1] += (8 - padded[-1]) % 16
+        self.padded = tuple(padded)
+        self.size = math.prod(padded)
+        if self.size > MOST_CELLS:
+            raise InvalidInput(
+                f"a grid of {self} cells is too large: with a margin as wide as its longest move "
+                f"it may have {MOST_CELLS:,}"
+            )
+        self.stride = padded[-1]
+        self.strides = tuple(math.prod(padded[axis + 1 :]) for axis in range(len(shape)))
+        self.origin = sum(map(operator.mul, margins, self.strides))
+        self._inside = tuple(slice(m, m + side) for side, m in zip(shape, margins, strict=True))
+        self._form = "(row, col)" if len(shape) == 2 else "(level, row, col)"
+
+    def __str__(self) -> str:
+        return "×".join(map(str, self.shape))
+
+    def inside(self, flat: Array) -> Array:
+        """Return a view of the real cells of a flat array."""
+        return flat.reshape(self.padded)[self._inside]
+
+    @cached_property
+    def row_starts(self) -> Array:
+        """The index of the first cell of every row."""
+        rows = np.indices(self.shape[:-1]).reshape(len(self.shape) - 1, -1)
+        return np.asarray(self.origin + np.dot(self.strides[:-1], rows), np.int32)
+
+    def homes(self) -> Array:
+        """Return, for each index, the real cell that it stands for when the grid wraps."""
+        home = np.full(self.padded, self.origin, np.int32)
+        for axis, (side, margin) in enumerate(zip(self.shape, self.margins, strict=True)):
+            places = (np.arange(self.padded[axis], dtype=np.int32) - margin) % side
+            home += (places * self.strides[axis]).reshape(-1, *[1] * (home.ndim - 1 - axis))
+        return home.ravel()
+
+    def cells(self, indices: Array) -> Array:
+        """Return the cells at some indices, one a row."""
+        cells = np.empty((len(indices), len(self.shape)), np.intp)
+        rest = indices - self.origin
+        for axis, stride in enumerate(self.strides[:-1]):
+            cells[:, axis] = places = rest // stride
+            rest -= places * stride
+        cells[:, -1] = rest
+        return cells
+
+    def cell(self, index: int) -> Cell:
+        """Return the cell at an index."""
+        return tuple(self.cells(np.array([index]))[0].tolist())
+
+    def index(self, cell: Any, name: str = "cell") -> int:
+        """Check one cell, and return its index."""
+        index, is_inside = self.origin, True
+        try:
+            for place, side, stride in zip(cell, self.shape, self.strides, strict=True):
+                if type(place) is not int:
+                    place = operator.index(None if isinstance(place, bool) else place)  # type: ignore[arg-type]
+                is_inside = is_inside and 0 <= place < side
+                index += place * stride
+        except (TypeError, ValueError):
+            raise InvalidInput(
+                f"the {name} must be {self._form} in whole numbers, not {brief(cell)}"
+            ) from None
+        if not is_inside:
+            raise InvalidInput(
+                f"the {name} {tuple(map(int, cell))} is outside the {self} grid: {self._form} runs "
+                f"from {(0,) * len(self.shape)} to {tuple(side - 1 for side in self.shape)}"
+            )
+        return index
+
+    def indices(self, cells: Any, name: str = "cell") -> Array:
+        """Check a cell, many cells or a boolean mask, and return a new array of their indices."""
+        if isinstance(cells, Iterator | Set):
+            cells = list(cells)
+        if type(cells) in (tuple, list) and 0 < len(cells) <= _FEW:  # NumPy is slow to start
+            first = cells[0]
+            if type(first) is int:
+                return np.array([self.index(cells, name)], np.int32)
+            if type(first) is tuple and first and type(first[0]) is int:
+                return np.array([self.index(cell, name) for cell in cells], np.int32)
+        try:
+            array = np.asarray(cells)
+        except ValueError:
+            array = np.array(None)
+        if array.dtype == bool and array.ndim:
+            return self._masked(array, name)
+        if array.ndim in (1, 2) and not len(array):
+            return np.empty(0, np.int32)
+        if array.ndim == 1 and len(array) == len(self.shape):
+            return np.array([self.index(cells, name)], np.int32)
+        if array.ndim != 2 or array.shape[1] != len(self.shape):
+            hint = "; for a mask, pass array != 0" if array.shape == self.shape else ""
+            given = f"an array of shape {array.shape}" if array.ndim > 1 else brief(cells)
+            raise InvalidInput(
+                f"{name}s must be one {self._form}, a list of them or a boolean mask, "
+                f"not {given}{hint}"
+            )
+        if array.dtype.kind not in "iu":
+            return np.array([self.index(tuple(row), name) for row in array.tolist()], np.int32)
+        return self._listed(array, name)
+
+    def _masked(self, mask: Array, name: str) -> Array:
+        if mask.shape != self.shape:
+            raise InvalidInput(
+                f"a mask of {name}s must have the grid's shape {self.shape}, not {mask.shape}"
+            )
+        padded = np.zeros(self.size, bool)
+        self.inside(padded)[...] = mask
+        return np.flatnonzero(padded).astype(np.int32)
+
+    def _listed(self, cells: Array, name: str) -> Array:
+        indices = np.full(len(cells), self.origin, np.int32)
+        for axis, (side, stride) in enumerate(zip(self.shape, self.strides, strict=True)):
+            places = np.ascontiguousarray(cells[:, axis])
+            if places.min() < 0 or int(places.max()) >= side:
+                self.index(cells[np.argmax((places < 0) | (places >= side))], name)
+            indices += places.astype(np.int32, copy=False) * stride
+        return indices
+
+
+def read_only(array: Array) -> Array:
+    """Return a view that cannot be written to."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def numbers(name: str, values: Any) -> Array:
+    """Return anything array-like as an array of booleans or real numbers, perhaps the same one."""
+    if hasattr(values, "filled") and np.ma.is_masked(values):
+        raise InvalidInput(f"{name} has masked entries: say what they are with .filled(value)")
+    try:
+        array = np.asarray(values)
+        if array.dtype == object and not any(isinstance(v, str | None) for v in array.flat):
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.array(None)
+    if array.dtype.kind not in "biuf":
+        raise InvalidInput(f"{name} must be numbers, in rows of one length, not {brief(values)}")
+    return array

@@ -1,0 +1,82 @@
+"""The legal moves of every cell, as the kernels' `Edges`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from brushfire.grid import kernels
+from brushfire.grid.kernels.links import link
+from brushfire.grid.kernels.shared import Array, Edges
+from brushfire.grid.moves import Moves
+from brushfire.grid.terrain import Derived, Terrain
+
+_NO_HOMES = np.empty(0, np.int32)
+_HERE = np.zeros(1, np.int64)
+
+
+def batches(count: int, size: int | None = None) -> Iterator[tuple[int, int]]:
+    """Split a range into pieces between which Ctrl-C is noticed."""
+    step = max(kernels.BATCH if size is None else size, 1)
+    return ((start, min(start + step, count)) for start in range(0, count, step))
+
+
+class Links(Derived[Edges]):
+    """The steps that lead out of each cell, or with `forwards=False` the ones that lead in.
+
+    `around` holds the offsets of the cells whose steps an edit can change.
+    """
+
+    def __init__(self, terrain: Terrain, moves: Moves, forwards: bool = True) -> None:
+        super().__init__(terrain)
+        self._moves, self._forwards = moves, forwards
+        strides = np.array(terrain.layout.strides, np.int64)
+        self._offsets = np.array(moves.fitted) @ strides * (1 if forwards else -1)
+        self.around = np.array(sorted({0, *self._offsets, *-self._offsets}), np.int64)
+        rules = [moves.beside(offset) for offset in moves.offsets]
+        self._needed = np.array([needed for _, needed in rules], np.int64)
+        self._beside = np.zeros((len(rules), max(len(cells) for cells, _ in rules)), np.int64)
+        for move, (cells, _) in enumerate(rules):
+            if cells:  # a short list is repeated to fill its row
+                self._beside[move] = np.resize(np.array(cells) @ strides, self._beside.shape[1])
+
+    def _build(self) -> Edges:
+        layout, moves = self.terrain.layout, self._moves
+        edges = Edges(
+            np.zeros(((len(moves.offsets) + 7) // 8, layout.size), np.uint8),
+            self._offsets,
+            np.array(moves.lengths),
+            np.array(moves.headings, np.int64),
+            layout.stride,
+            layout.homes() if moves.wrap else _NO_HOMES,
+            self.terrain.cost,
+            self._forwards,
+        )
+        rows, width = layout.row_starts, layout.shape[-1]
+        for start, stop in batches(len(rows), kernels.BATCH // width):
+            self._link(edges, rows[start:stop], _HERE, width)
+        return edges
+
+    def _patch(self, value: Edges, edited: Array) -> Edges:
+        if len(edited) * len(self.around) * len(self._offsets) > 64 * kernels.BATCH:
+            return self._build()
+        self._link(value, edited, self.around, 1)
+        return value if value.cost is self.terrain.cost else value._replace(cost=self.terrain.cost)
+
+    def _link(self, edges: Edges, starts: Array, around: Array, length: int) -> None:
+        run = kernels.runner(link, self.terrain.layout.count)
+        run(self.terrain.passable, edges, self._beside, self._needed, starts, around, length)
+
+
+class Mirror(Derived[Edges]):
+    """The steps into each cell where every move is two-way, which need no masks of their own."""
+
+    def __init__(self, links: Links) -> None:
+        super().__init__(links.terrain)
+        self._links = links
+
+    def _build(self) -> Edges:
+        return self._links.get()._replace(forwards=False)
+
+    def _patch(self, value: Edges, edited: Array) -> Edges:
+        edges = self._links.get()
+        return value if edges.masks is value.masks and edges.cost is value.cost else self._build()

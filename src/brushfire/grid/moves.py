@@ -1,0 +1,150 @@
+"""Neighbourhoods as data: which steps there are, how long, and what must be open beside them."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.layout import Cell, CellLike
+from brushfire.runtime.checks import brief, one_of, real
+from brushfire.runtime.errors import InvalidInput
+
+MovesLike = int | str | Iterable[CellLike]
+Corners = Literal["strict", "one", "free"]
+
+MOST_MOVES = 256
+LONGEST_JUMP = 10**6
+ANYWHERE = 8
+"""In `onward_moves`, the move that led to a source."""
+
+EIGHT = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
+_CUBE = tuple(sorted(itertools.product((-1, 0, 1), repeat=3), key=lambda o: 3 - o.count(0)))[1:]
+_NAMED: dict[int | str, tuple[Cell, ...]] = {
+    4: EIGHT[:4],
+    8: EIGHT,
+    "hex": EIGHT,
+    6: _CUBE[:6],
+    26: _CUBE,
+}
+# A hex row uses six of the eight offsets. Odd rows come first: one row of padding precedes them.
+_HEX_HEADINGS = ((2, 4, 0, 1, -1, 3, -1, 5), (3, 5, 0, 1, 2, -1, 4, -1))
+
+
+class Moves:
+    """The checked rules of movement of a grid of a given shape."""
+
+    def __init__(self, shape: Cell, moves: Any, diagonal: float, corners: Any, wrap: Any) -> None:
+        self.diagonal = real("diagonal", diagonal, 1e-9, 1e9)
+        self.corners: Corners = one_of("corners", corners, ("strict", "one", "free"))
+        if not isinstance(wrap, bool | np.bool_):
+            raise InvalidInput(f"wrap must be True or False, not {brief(wrap)}")
+        self.wrap = bool(wrap)
+        self.name = _name(moves, shape)
+        self.is_custom = isinstance(self.name, tuple)
+        self.offsets = self.name if isinstance(self.name, tuple) else _NAMED[self.name]
+        self.is_hex = self.name == "hex"
+        if self.is_hex and self.wrap and shape[0] % 2:
+            raise InvalidInput(
+                f"a hex grid wraps only at an even height, not {shape[0]}: add or remove a row"
+            )
+        self.lengths = tuple(map(self._length, self.offsets))
+        self.shortest, self.longest = min(self.lengths), max(self.lengths)
+        self.are_whole = all(length.is_integer() for length in self.lengths)
+        self.are_two_way = {tuple(-d for d in o) for o in self.offsets} == set(self.offsets)
+        self.headings = _HEX_HEADINGS if self.is_hex else (tuple(range(len(self.offsets))),) * 2
+        # Where a diagonal is no dearer than a straight step, holding to it would bend a path.
+        is_cheap = self.name in (8, 26) and self.diagonal <= 1
+        self.steady = 2 * len(shape) if is_cheap else len(self.offsets)
+        self.fitted = tuple(self._fit(offset, shape) for offset in self.offsets)
+        self.margins = tuple(max(1, *map(abs, axis)) for axis in zip(*self.fitted, strict=True))
+        self.is_plain_four = self.name == 4 and not self.wrap
+        self.is_plain_eight = self.name == 8 and not self.wrap and 1 <= self.diagonal < 2
+
+    def _length(self, offset: Cell) -> float:
+        if self.is_custom:
+            return math.sqrt(sum(d * d for d in offset))
+        axes = 1 if self.is_hex else len(offset) - offset.count(0)
+        if axes < 3:
+            return self.diagonal if axes == 2 else 1.0
+        # The norm in which a square's diagonal has the given length: 1, √2 and 2 give 1, √3 and 3.
+        return math.sqrt(3) if self.diagonal == math.sqrt(2) else 3 ** math.log2(self.diagonal)
+
+    def _fit(self, offset: Cell, shape: Cell) -> Cell:
+        """Shorten a jump that is longer than the grid, so that it needs no more padding."""
+        pairs = list(zip(offset, shape, strict=True))
+        if not self.is_custom:
+            return offset
+        if self.wrap:
+            return tuple((d + side // 2) % side - side // 2 for d, side in pairs)
+        return offset if all(abs(d) < side for d, side in pairs) else (0,) * len(shape)
+
+    def beside(self, offset: Cell) -> tuple[list[Cell], int]:
+        """Return the cells that a step passes between, and how many of them must be open."""
+        if self.name not in (8, 26) or self.corners == "free":
+            return [], 0
+        box = list(itertools.product(*[(0, d) if d else (0,) for d in offset]))[1:-1]
+        return box, len(box) if self.corners == "strict" else min(len(box), 1)
+
+
+def _name(moves: Any, shape: Cell) -> int | str | tuple[Cell, ...]:
+    if isinstance(moves, int | str | np.integer) and moves in _NAMED:
+        if len(_NAMED[moves][0]) != len(shape):  # type: ignore[index]
+            fitting = "4, 8 or 'hex'" if len(shape) == 2 else "6 or 26"
+            raise InvalidInput(
+                f"moves={moves!r} does not suit an array of {len(shape)} dimensions, "
+                f"which takes {fitting}, or a list of offsets"
+            )
+        return moves if isinstance(moves, str) else int(moves)
+    try:
+        array = np.array(list(moves))
+    except (TypeError, ValueError):
+        array = np.array(None)
+    if array.dtype.kind not in "iu" or array.ndim != 2 or array.shape[1] != len(shape):
+        raise InvalidInput(
+            f"moves must be 4, 8, 'hex', 6, 26 or a list of offsets of {len(shape)} whole numbers, "
+            f"not {brief(moves)}"
+        )
+    offsets = tuple(dict.fromkeys(tuple(row) for row in array.tolist() if any(row)))
+    if not 0 < len(offsets) <= MOST_MOVES:
+        raise InvalidInput(
+            f"moves must have 1 to {MOST_MOVES} offsets that lead somewhere, not {len(offsets)}"
+        )
+    if too_long := [offset for offset in offsets if max(map(abs, offset)) > LONGEST_JUMP]:
+        raise InvalidInput(f"a move may span {LONGEST_JUMP:,} cells, not {too_long[0]}")
+    return offsets
+
+
+@cache
+def onward_moves(corners: Corners, diagonals: bool = True) -> Array:
+    """Return, by the move that led to a cell and its mask of `EIGHT`, the moves worth trying next.
+
+    A move is left out if the cell before has a shorter way to its end, or an equal way that makes
+    its diagonal first. Without `diagonals` the masks are strict, and vertical steps come first.
+    """
+    masks = np.arange(256)
+
+    def legal(row: int, col: int) -> Array:
+        return masks >> EIGHT.index((row, col)) & 1
+
+    table = np.zeros((ANYWHERE + 1, 256), np.uint8)
+    table[ANYWHERE] = masks
+    for move, (down, right) in enumerate(EIGHT):
+        keep: dict[tuple[int, int], Any] = {(down, right): 1}
+        if down and right:
+            keep[down, 0] = keep[0, right] = 1
+            keep[down, -right], keep[-down, right] = 1 - legal(0, -right), 1 - legal(-down, 0)
+        elif down and not diagonals:
+            keep[0, -1] = keep[0, 1] = 1
+        else:
+            for row, col in ((right, down), (-right, -down)):
+                if corners == "strict":
+                    keep[row, col] = 1 - legal(row - down, col - right)
+                    keep[row + down, col + right] = keep[row, col]
+                else:
+                    keep[row + down, col + right] = 1 - legal(row, col)
+        table[move] = masks & sum(is_kept << EIGHT.index(to) for to, is_kept in keep.items())
+    return table if diagonals else table & 0x0F

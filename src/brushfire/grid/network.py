@@ -1,0 +1,136 @@
+"""Everything that searches derive from a grid. Nothing is built until it is needed."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from brushfire.grid import kernels
+from brushfire.grid.kernels import jumps
+from brushfire.grid.kernels.shared import Array, Edges
+from brushfire.grid.links import Links, Mirror, batches
+from brushfire.grid.moves import EIGHT, Moves, onward_moves
+from brushfire.grid.regions import Regions
+from brushfire.grid.terrain import Derived, Terrain
+
+_SAMPLE_ROWS = 32
+
+
+class Network:
+    """A terrain and its moves, with the tables and spare buffers of the searches on it."""
+
+    def __init__(self, terrain: Terrain, moves: Moves) -> None:
+        self.terrain, self.moves, self.layout = terrain, moves, terrain.layout
+        self.spare_frontiers: list[jumps.Frontier] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.terrain, self.moves)
+
+    @cached_property
+    def forwards(self) -> Links:
+        return Links(self.terrain, self.moves)
+
+    @cached_property
+    def backwards(self) -> Derived[Edges]:
+        if self.moves.are_two_way:
+            return Mirror(self.forwards)
+        return Links(self.terrain, self.moves, forwards=False)
+
+    def edges(self, forwards: bool) -> Edges:
+        """Return the steps out of each cell, or else the steps into it."""
+        return (self.forwards if forwards else self.backwards).get()
+
+    @property
+    def batch(self) -> int:
+        """The cells that a kernel may expand in one call, given how many moves each has."""
+        return max(kernels.BATCH * 8 // max(len(self.moves.offsets), 8), 1)
+
+    @cached_property
+    def regions(self) -> Regions:
+        return Regions(self.forwards, self.moves)
+
+    @cached_property
+    def cost_bytes(self) -> "CostBytes":
+        return CostBytes(self.terrain)
+
+    @cached_property
+    def roughness(self) -> "Roughness":
+        return Roughness(self.terrain)
+
+    @cached_property
+    def rays(self) -> "Rays":
+        if self.moves.name == 8:
+            return Rays(self.forwards, self.moves)
+        eight = Moves(self.layout.shape, 8, 2.0, "strict", False)
+        return Rays(Links(self.terrain, eight), self.moves)
+
+
+class CostBytes(Derived[Array]):
+    """Each open cell's cost as a byte, and zero elsewhere. Larger costs come out as 255."""
+
+    def _build(self) -> Array:
+        return self._bytes(slice(None))
+
+    def _patch(self, value: Array, edited: Array) -> Array:
+        value[edited] = self._bytes(edited)
+        return value
+
+    def _bytes(self, cells: slice | Array) -> Array:
+        passable, cost = self.terrain.passable[cells], self.terrain.cost
+        return np.asarray(np.minimum(cost[cells], 255).astype(np.uint8) * passable)
+
+
+class Roughness(Derived[float]):
+    """How many sides of walls there are for each open cell, in a sample of a flat grid's rows."""
+
+    def _build(self) -> float:
+        layout = self.terrain.layout
+        rows = self.terrain.passable.reshape(layout.padded)
+        every = layout.shape[0] // _SAMPLE_ROWS | 1
+        sample, below = rows[1:-1:every], rows[2::every]
+        sides = np.count_nonzero(sample[:, 1:] != sample[:, :-1]) + np.count_nonzero(
+            sample != below
+        )
+        return float(sides / max(np.count_nonzero(sample), 1))
+
+    def _patch(self, value: float, edited: Array) -> float:
+        return self._build()
+
+
+class Rays(Derived[jumps.Jumps]):
+    """The tables of jump point search."""
+
+    def __init__(self, eight: Links, moves: Moves) -> None:
+        super().__init__(eight.terrain)
+        self._eight, self._moves = eight, moves
+
+    def _build(self) -> jumps.Jumps:
+        layout, has_diagonals = self.terrain.layout, self._moves.name == 8
+        table = []
+        for down, right in EIGHT:
+            sides = [-1, -1]
+            if down and right:
+                sides = [EIGHT.index((down, 0)), EIGHT.index((0, right))]
+            elif down and not has_diagonals:
+                sides = [EIGHT.index((0, -1)), EIGHT.index((0, 1))]
+            table.append([down * layout.stride + right, down, right, *sides])
+        tables = jumps.Jumps(
+            self._eight.get().masks[0],
+            onward_moves(self._moves.corners if has_diagonals else "strict", has_diagonals),
+            np.zeros((layout.size, 4), np.uint16),
+            np.array(table, np.int64),
+            layout.stride,
+            self._moves.diagonal if has_diagonals else 2.0,
+        )
+        cast_rays = kernels.runner(jumps.cast_rays, layout.count)
+        for start, stop in batches(layout.size):
+            cast_rays(tables, start, stop)
+        return tables
+
+    def _patch(self, value: jumps.Jumps, edited: Array) -> jumps.Jumps:
+        value = value._replace(masks=self._eight.get().masks[0])
+        recast_rays = kernels.runner(jumps.recast_rays, self.terrain.layout.count)
+        changed = np.add.outer(edited, self._eight.around).ravel()
+        for start, stop in batches(len(changed), kernels.BATCH >> 9):
+            recast_rays(value, changed[start:stop])
+        return value

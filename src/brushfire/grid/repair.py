@@ -1,0 +1,43 @@
+"""Updates the part of a field that edits affect."""
+
+import numpy as np
+
+from brushfire.grid import kernels
+from brushfire.grid.kernels import repair, runner, weighted
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.network import Network
+from brushfire.grid.query import UNREACHED, Query
+
+_AFRESH_SHARE = 32
+"""Mending a cell costs about as much as flooding this many, so larger repairs start afresh."""
+
+
+class Mender:
+    """Repairs one field's array of distances, with buffers that it keeps between repairs."""
+
+    def __init__(self, network: Network, query: Query, distances: Array) -> None:
+        self._network, self._distances, self._outwards = network, distances, not query.toward
+        self._last, self._unreached = query.last(distances.dtype), UNREACHED[distances.dtype]
+        starts = query.start_values(distances.dtype)
+        order = np.lexsort((starts, query.sources))
+        share = min(network.layout.count // _AFRESH_SHARE, network.batch)
+        self._budget = max(share, kernels.FIRST_CAPACITY)
+        self._space = repair.Workspace(
+            query.sources[order],
+            starts[order],
+            np.empty(self._budget, np.int32),
+            np.empty(self._budget, distances.dtype),
+            np.empty(self._budget, np.int32),
+        )
+
+    def mend(self, edited: Array) -> bool:
+        """Account for edited cells. `False` means too much changed, and the distances are spoilt."""
+        network, distances, space, last = self._network, self._distances, self._space, self._last
+        out, back = network.edges(self._outwards), network.edges(not self._outwards)
+        passable, around = network.terrain.passable, network.forwards.around
+        reopen = runner(repair.reopen, network.layout.count)
+        size = reopen(out, back, passable, distances, edited, around, space, last, self._unreached)
+        if size > 0:
+            spread = runner(weighted.flood_heap, network.layout.count)
+            size = spread(out, distances, space.keys, space.cells, size, last, self._budget)
+        return size == 0

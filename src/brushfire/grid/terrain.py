@@ -1,0 +1,155 @@
+"""A grid's walls and costs, the record of their edits, and tables that keep up with them."""
+
+import threading
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from brushfire.grid.kernels.shared import Array
+from brushfire.grid.layout import Layout
+from brushfire.runtime.errors import InvalidInput
+
+T = TypeVar("T")
+
+LARGEST = 1e200
+"""The largest cost or start value, so that no sum overflows."""
+
+NEVER = -1
+_MOST_EDITS = 1 << 16
+_UNIFORM = np.empty(0)
+
+
+class Terrain:
+    """Flat arrays of walls and costs.
+
+    Attributes:
+        passable: One byte a cell: 1 where open, 0 for walls and padding.
+        cost: Each cell's cost, which it keeps while it is a wall. Empty while all are 1.
+        least, most: Bounds on the costs of open cells. Edits may leave them loose.
+        fractional: How many costs are not whole.
+        version: How many changes there have been.
+    """
+
+    def __init__(self, layout: Layout, passable: Array | None, cost: Array | None) -> None:
+        self.layout = layout
+        self.passable = np.zeros(layout.size, np.uint8)
+        inside = layout.inside(self.passable.view(bool))
+        inside[...] = True if passable is None else passable
+        self.cost = self._store = _UNIFORM
+        self.least = self.most = 1.0
+        self.fractional = self._uneven = self.version = 0
+        self._log: list[int] = []
+        self._log_capacity = min(max(layout.count // 32, 64), _MOST_EDITS)
+        if cost is not None:
+            is_open = check_costs(cost)
+            inside &= is_open
+            self._store = np.ones(layout.size)
+            np.copyto(layout.inside(self._store), cost, where=is_open)
+            self._tally(self._store, 1)
+            self._measure()
+
+    def set_passable(self, indices: Array, values: Any) -> None:
+        """Open or close cells. `values` is one boolean, or one for each cell."""
+        if len(indices) == 1 and isinstance(values, bool):  # the usual edit, kept free of arrays
+            index = indices.item()
+            if self.passable.item(index) != values:
+                self.passable[index] = values
+                self._record(indices)
+        else:
+            before = self.passable[indices]
+            self.passable[indices] = values
+            self._record(indices[before != self.passable[indices]])
+
+    def set_cost(self, indices: Array, values: Array) -> None:
+        """Set one cost for each cell, which opens the cell unless it is 0 or infinity."""
+        is_open = check_costs(values)
+        if not len(self._store):
+            self._store = np.ones(self.layout.size)
+        cells = np.unique(indices) if len(indices) > 1 else indices
+        was_open, before = self.passable[cells], self._store[cells]
+        self.passable[indices] = is_open
+        self._store[indices] = np.where(is_open, values, 1)
+        after = self._store[cells]
+        self._tally(before, -1)
+        self._tally(after, 1)
+        self._record(cells[(before != after) | (was_open != self.passable[cells])])
+
+    def edits_since(self, version: int) -> Array | None:
+        """Return the cells changed since a version, or `None` if it is better to start afresh."""
+        count = self.version - version
+        if version == NEVER or count > len(self._log):
+            return None
+        return np.array(self._log[len(self._log) - count :], np.int32)
+
+    def _tally(self, costs: Array, sign: int) -> None:
+        self._uneven += sign * int(np.count_nonzero(costs != 1))
+        self.fractional += sign * int(np.count_nonzero(costs != np.floor(costs)))
+        self.cost = self._store if self._uneven else _UNIFORM
+
+    def _measure(self) -> None:
+        self.least = self.most = 1.0
+        if len(self.cost) and self.passable.any():
+            is_open = self.passable.view(bool)
+            self.least = float(self.cost.min(where=is_open, initial=np.inf))
+            self.most = float(self.cost.max(where=is_open, initial=0))
+
+    def _record(self, changed: Array) -> None:
+        self.version += len(changed)
+        if len(changed) > self._log_capacity:
+            self._log.clear()
+            self._measure()
+            return
+        self._log += changed.tolist()
+        if len(self._log) > 2 * self._log_capacity:
+            del self._log[: -self._log_capacity]
+        if not len(self.cost):
+            self.least = self.most = 1.0
+        elif len(changed):
+            costs = self.cost[changed].tolist()
+            self.least, self.most = min(self.least, *costs), max(self.most, *costs)
+
+
+def check_costs(cost: Array) -> Array:
+    """Refuse costs that mean nothing, and return where the rest are not walls."""
+    is_wall = (cost == 0) | (cost == np.inf)
+    is_open = (cost > 0) & (cost <= np.float64(LARGEST))
+    if not (is_valid := is_wall | is_open).all():
+        place = tuple(map(int, np.unravel_index(np.argmin(is_valid), cost.shape)))
+        where = f" at {place}" if cost.ndim > 1 else ""
+        raise InvalidInput(
+            f"the cost{where} is {cost[place]}: a cost is above 0 and at most {LARGEST:g}, "
+            "or else 0 or infinity for a wall"
+        )
+    return np.asarray(is_open)
+
+
+class Derived(ABC, Generic[T]):
+    """A table that is built when first needed, and catches up with edits when needed again."""
+
+    _value: T
+
+    def __init__(self, terrain: Terrain) -> None:
+        self.terrain = terrain
+        self._version = NEVER
+        self._lock = threading.Lock()
+
+    def get(self) -> T:
+        """Return the table, up to date. Any number of threads may ask at once."""
+        if self._version != self.terrain.version:
+            with self._lock:
+                if self._version != (version := self.terrain.version):
+                    edited = self.terrain.edits_since(self._version)
+                    self._version = NEVER  # so that it is rebuilt after Ctrl-C
+                    if edited is None:
+                        self._value = self._build()
+                    else:
+                        self._value = self._patch(self._value, edited)
+                    self._version = version
+        return self._value
+
+    @abstractmethod
+    def _build(self) -> T: ...
+
+    @abstractmethod
+    def _patch(self, value: T, edited: Array) -> T: ...
