@@ -1,0 +1,138 @@
+"""Random grids, each made twice: as a `Grid`, and as the oracle's `World`."""
+
+import math
+
+import numpy as np
+import pytest
+
+import brushfire as bf
+from tests import naive_grid as naive
+
+KNIGHT = [(a * i, b * j) for a, b in [(1, 2), (2, 1)] for i in (1, -1) for j in (1, -1)]
+ONE_WAY = [(0, 1), (1, 0), (-3, -4), (0, -2), (40, 0)]
+DISC = [(r, c) for r in range(-2, 3) for c in range(-2, 3) if r or c]
+MOVES = {4: 4, 8: 8, "hex": "hex", 6: 6, 26: 26, "knight": KNIGHT, "one-way": ONE_WAY, "disc": DISC}
+COSTS = {
+    "uniform": [1],
+    "whole": [1, 1, 2, 3, 9, 255],
+    "fractional": [0.5, 0.7, 1, 2.3],
+    "wide": [1, 2, 3000],
+}
+
+every_kind = pytest.mark.parametrize("moves", MOVES)
+
+
+def random_world(rng, moves, costs=None, side=11, **rules):
+    """Return a world, its grid, and the costs that its cells were drawn from."""
+    rules = {
+        "moves": MOVES[moves],
+        "diagonal": rng.choice([math.sqrt(2)] * 4 + [1, 1, 1.5, 2, 3, 0.5]),
+        "corners": rng.choice(["strict", "one", "free"]),
+        "wrap": rng.random() < 0.25,
+        **rules,
+    }
+    shape = [rng.randint(1, side), rng.randint(1, side)]
+    if moves in (6, 26):
+        shape = [rng.randint(1, 4) for _ in range(3)]
+    if moves == "hex" and rules["wrap"]:
+        shape[0] += shape[0] % 2
+    palette = COSTS[costs or rng.choice(["uniform", *COSTS])]
+    density, cells = rng.choice([0, 0.1, 0.25, 0.45]), naive.grid_cells(shape)
+    cost = {cell: rng.choice(palette) for cell in cells if rng.random() >= density}
+    world = naive.World(tuple(shape), cost or {cells[0]: 1}, **rules)
+    return world, grid_of(world), palette
+
+
+def grid_of(world):
+    return bf.Grid(
+        cost=array_of(world, world.cost, 0.0),
+        moves=world.moves,
+        diagonal=world.diagonal,
+        corners=world.corners,
+        wrap=world.wrap,
+    )
+
+
+def array_of(world, values, elsewhere):
+    array = np.full(world.shape, elsewhere)
+    for cell, value in values.items():
+        array[cell] = value
+    return array
+
+
+def random_question(rng, world):
+    """Return sources, and the keywords of `distance_field`."""
+    sources = rng.choices(sorted(world.cost), k=rng.choice([1, 1, 2, 5]))
+    palette = rng.choice([None, None, None, [-4, 0, 3, 40], [-2.5, 0.1, 7]])
+    return sources, {
+        "start_values": palette and rng.choices(palette, k=len(sources)),
+        "limit": rng.choice([None, None, None, 0, 3, 6.5]),
+        "toward": rng.random() < 0.5,
+    }
+
+
+def random_edit(rng, world, grid, palette):
+    cells = rng.choices(naive.grid_cells(world.shape), k=rng.choice([1, 1, 1, 4]))
+    if rng.random() < 0.45:
+        grid.set_passable(cells, False)
+        for cell in cells:
+            world.cost.pop(cell, None)
+    else:
+        cost = rng.choice(palette) if rng.random() < 0.95 else 1.25
+        grid.set_cost(cells, cost)
+        world.cost.update(dict.fromkeys(cells, cost))
+
+
+def floats(field):
+    return np.where(field.reached, field.distances, np.inf)
+
+
+def check_field(field, world, sources, start_values=None, limit=None, toward=False):
+    """Compare every member of a field with the oracle."""
+    expected = naive.grid_dijkstra(world, sources, start_values, limit, toward)
+    np.testing.assert_allclose(floats(field), array_of(world, expected, np.inf), 1e-9, 1e-12)
+    nearest = naive.grid_nearest(world, sources, start_values, limit, toward)
+    np.testing.assert_array_equal(field.nearest, array_of(world, nearest, -1))
+
+    steps = naive.grid_steps(world)
+    downhill = {}
+    for start, end, offset, cost in steps:
+        if toward:
+            downhill[start, offset] = end, cost
+        else:
+            downhill[end, tuple(-d for d in offset)] = start, cost
+    for cell in naive.grid_cells(world.shape):
+        offset = tuple(field.directions[cell].tolist())
+        if cell not in expected or sources[nearest[cell]] == cell:
+            assert not any(offset)
+        else:
+            other, cost = downhill[cell, offset]
+            assert expected[other] + cost == pytest.approx(expected[cell])
+            assert nearest[other] == nearest[cell]
+
+    for cell in naive.grid_cells(world.shape)[::13]:
+        path = field.path(cell)
+        if cell not in expected:
+            assert (path, field[cell]) == (None, math.inf)
+            continue
+        ends = (cell, sources[nearest[cell]]) if toward else (sources[nearest[cell]], cell)
+        assert (path.cells[0], path.cells[-1]) == ends
+        assert path.cost == field[cell]
+        start = start_values[nearest[cell]] if start_values else 0
+        assert start + naive.grid_walk_cost(steps, path.cells) == pytest.approx(path.cost)
+
+
+def check_paths(rng, world, grid, goals=6):
+    """Compare `find_path` with the oracle, from one random cell to several."""
+    if not world.cost:
+        return
+    start, steps = rng.choice(sorted(world.cost)), naive.grid_steps(world)
+    expected = naive.grid_dijkstra(world, [start])
+    for goal in rng.choices(sorted(world.cost), k=goals):
+        path = bf.find_path(grid, start, goal)
+        if goal not in expected:
+            assert path is None
+            continue
+        assert (path.cells[0], path.cells[-1]) == (start, goal)
+        assert path.cost == pytest.approx(expected[goal], rel=1e-9)
+        assert naive.grid_walk_cost(steps, path.cells) == pytest.approx(path.cost, rel=1e-9)
