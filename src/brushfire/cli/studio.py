@@ -1,0 +1,74 @@
+"""`brushfire studio`: serve the studio, opened on a map, a pattern, a scene or a puzzle."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brushfire.cli.maps import MapOptions, open_map, takes_map_options
+from brushfire.runtime.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from brushfire.formats.scene import Scene
+    from brushfire.studio.session import Opening
+
+
+@takes_map_options
+def command(
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="A map, a Life pattern, a saved scene, or `file.py[:name]` with a Problem.",
+            show_default=False,
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="The port on 127.0.0.1. Default: a free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    *,
+    map_options: MapOptions,
+) -> None:
+    """Watch and play with every search in the browser, until Ctrl-C."""
+    from brushfire.studio.server import serve
+
+    serve(_opening(file, map_options), port, browser)
+
+
+def _opening(file: str | None, options: MapOptions) -> "Opening":
+    from brushfire.cli import problems
+    from brushfire.studio import openings
+
+    if file is not None and not re.search(r"\.py(:[^:/\\]*)?$", file, re.IGNORECASE):
+        scene = _scene(Path(file), options)
+        try:
+            return openings.for_scene(scene, Path(file).name)
+        except InvalidInput as error:
+            raise InvalidInput(f"{file}: {error}") from error
+    _refuse(options, "no map is named")
+    if file is None:
+        return openings.standard()
+    with problems.opened(file) as problem:
+        return openings.for_problem(problem, Path(file).name)
+
+
+def _scene(path: Path, options: MapOptions) -> "Scene":
+    from brushfire.formats import parse_life, reading, scene
+    from brushfire.studio import uploads
+
+    data, name = reading.read_bytes(path), str(path)
+    if scene.is_scene(data):
+        _refuse(options, f"{name} is a scene, with options of its own")
+        return scene.parse_scene(data, name)
+    if uploads.is_pattern(data, name):
+        _refuse(options, f"{name} is a Life pattern")
+        return uploads.of_pattern(parse_life(data, name))
+    grid = open_map(path, options).grid
+    return uploads.of_grid(grid, name, "zombies" if {"H", "Z"} & set(grid.marks) else "map")
+
+
+def _refuse(options: MapOptions, reason: str) -> None:
+    if given := list(options.keywords()):
+        raise InvalidInput(f"--{given[0].replace('_', '-')} is for a map, and {reason}")

@@ -1,0 +1,52 @@
+"""Exceptions, as the page shows them."""
+
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.studio.protocol import Message
+
+_NOT_THE_USERS = (str(Path(__file__).parent.parent), sysconfig.get_path("stdlib"), "<frozen")
+_MOST_LINES = 6
+
+
+class BadField(InvalidInput):
+    """Bad input that belongs beside one field of a form."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@contextmanager
+def blame(field: str) -> Iterator[None]:
+    """Put bad input that is found within the block down to one field."""
+    try:
+        yield
+    except BadField:
+        raise
+    except InvalidInput as error:
+        raise BadField(field, str(error)) from error
+
+
+def explain(error: BaseException) -> Message:
+    """Return the `error` in words, its `field` if it has one, and a `trace` of the user's lines."""
+    is_ours = isinstance(error, BrushfireError)
+    words = str(error) if is_ours else f"{type(error).__name__}: {error}".removesuffix(": ")
+    return {
+        "error": "\n".join([words[:2000], *getattr(error, "__notes__", ())]),
+        "field": error.field if isinstance(error, BadField) else None,
+        "trace": _trace(error.__cause__ or error),
+    }
+
+
+def _trace(error: BaseException) -> list[str]:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
+    return [
+        f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}\n    {frame.line}"
+        for frame in own[-_MOST_LINES:]
+    ]

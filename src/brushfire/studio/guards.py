@@ -1,0 +1,48 @@
+"""What keeps other web sites away from the studio."""
+
+import re
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+# Any port passes, so that an SSH tunnel works: it is the name that a foreign site cannot have.
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+def _is_local(headers: Headers) -> bool:
+    """Say whether a request is addressed to this machine, by no page but the studio's own."""
+    hosts = [host.lower() for host in headers.getlist("host")]
+    if len(hosts) != 1 or not _LOCAL_HOST.fullmatch(hosts[0]):
+        return False
+    return all(origin.lower() == f"http://{hosts[0]}" for origin in headers.getlist("origin"))
+
+
+def guarded(app: ASGIApp) -> ASGIApp:
+    """Refuse a foreign `Host` or `Origin`, and forbid the page to load or run anything else."""
+
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        answer = app
+        if not _is_local(Headers(scope=scope)):
+            refusal = PlainTextResponse("The studio answers only its own page.", 403)
+            answer = refusal if scope["type"] == "http" else WebSocketClose()
+        await answer(scope, receive, send_with_policy)
+
+    return guard

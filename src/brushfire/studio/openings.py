@@ -1,0 +1,55 @@
+"""The views that a studio offers, and what each of them opens on."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from brushfire.formats.scene import Scene
+from brushfire.runtime.checks import one_of
+from brushfire.search import Problem
+from brushfire.studio.session import Opening
+from brushfire.studio.views.balls import BallsView
+from brushfire.studio.views.base import View
+from brushfire.studio.views.jugs import JugsView
+from brushfire.studio.views.learner import LearnerLife, LearnerWildfire, LearnerZombies
+from brushfire.studio.views.life import LifeView
+from brushfire.studio.views.map import MapView
+from brushfire.studio.views.puzzles import PuzzlesView
+from brushfire.studio.views.wildfire import WildfireView
+from brushfire.studio.views.zombies import ZombiesView
+
+# In the order of the page's tabs. A view of a scene has the name of the scene's kind.
+_VIEWS: dict[str, Callable[..., View]] = {
+    "jugs": JugsView,
+    "puzzles": PuzzlesView,
+    "map": MapView,
+    "zombies": ZombiesView,
+    "wildfire": WildfireView,
+    "life": LifeView,
+    "balls": BallsView,
+}
+_LEARNERS = {"zombies": LearnerZombies, "wildfire": LearnerWildfire, "life": LearnerLife}
+
+
+def standard() -> Opening:
+    """Every view on its own first scene."""
+    return Opening(_VIEWS, "map")
+
+
+def for_scene(scene: Scene, title: str) -> Opening:
+    """Open on a scene. One that its view would refuse is refused now."""
+    make = partial(_VIEWS[scene.kind], scene)
+    make()
+    return Opening(_VIEWS | {scene.kind: make}, scene.kind, title)
+
+
+def for_problem(problem: Problem, title: str) -> Opening:
+    """Open on a user's own puzzle."""
+    return Opening(_VIEWS | {"puzzles": partial(PuzzlesView, problem, title)}, "puzzles", title)
+
+
+def for_learner(kind: str, obj: Any) -> Opening:
+    """Offer only the view of a learner's object. There is one object, so all tabs share it."""
+    make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], obj, threading.Lock())
+    return Opening({kind: make}, kind, f"Your {type(obj).__name__}")

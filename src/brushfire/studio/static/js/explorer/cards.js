@@ -1,0 +1,98 @@
+// The explorer's lists: the next moves, the path so far, all solutions, and the layer sizes.
+
+import { h, numeral, plural, setText, whenChanged } from "../dom.js";
+import { button, card, note, shownIf } from "../widgets.js";
+
+const MOST_LAYERS_SHOWN = 500;
+
+// A card that shows only once there is a puzzle.
+const puzzleCard = ({ channel }, ...parts) => shownIf(channel, (state) => state.puzzle, card(...parts));
+
+// `preview(move, state)` may return a small picture of where the move leads.
+export function nextMoves(explorer, preview = () => null) {
+  const list = h("div.moves", { role: "group", "aria-label": "Next moves" });
+  const fill = whenChanged((moves) => {
+    const hadFocus = list.contains(document.activeElement);
+    const choose = (move, choice) =>
+      h("button", { type: "button", onclick: () => explorer.move(choice) }, preview(move, explorer.state), move.words);
+    list.replaceChildren(...(moves.length ? moves.map(choose) : [note("No move is possible.")]));
+    if (hadFocus) list.firstChild.focus({ preventScroll: true });
+  });
+  explorer.paintWith(({ moves, best }) => {
+    fill(moves);
+    [...list.children].forEach((item, choice) =>
+      item.classList.toggle("hinted", explorer.isHinting && choice === best),
+    );
+  });
+  return list;
+}
+
+export function pathCard(explorer) {
+  const list = h("ol.lines", { "aria-label": "Path" });
+  const empty = note("No moves yet.");
+  const fill = whenChanged((steps, path) => {
+    const line = (words, index) => h("li", {}, button(words, () => explorer.go(path.slice(0, index + 1))));
+    list.replaceChildren(...steps.map(line));
+    list.scrollTop = list.scrollHeight;
+    list.hidden = !(empty.hidden = steps.length > 0);
+  });
+  explorer.paintWith(({ steps, path }) => fill(steps, path));
+  return puzzleCard(explorer, "Path", empty, list);
+}
+
+// A button that starts a search, and becomes the button that stops it.
+function searchControl(explorer, job, label, isWanted) {
+  const start = button(label, () => explorer.channel.tell("search", { job }));
+  const stop = button("Stop", () => explorer.channel.tell("stop", { job }));
+  const words = h("p.note.report", { role: "status" });
+  explorer.paintWith((state) => {
+    const report = state.jobs[job];
+    stop.hidden = report?.status !== "running";
+    start.hidden = !stop.hidden || report?.status === "done" || !isWanted(state);
+    setText(words, report ? [report.words, ...report.trace].join("\n") : "");
+  });
+  return [start, stop, words];
+}
+
+export function solutionsCard(explorer) {
+  const summary = h("p");
+  const list = h("ol.lines", { "aria-label": "Solutions" });
+  const fill = whenChanged((solutions) => {
+    const { listed = [], count = null } = solutions ?? {};
+    const line = ({ path, cost }) => {
+      const words = plural(path.length, "move") + (cost == null ? "" : `, cost ${numeral(cost)}`);
+      return h("li", {}, button(words, () => explorer.play(path), { symbol: "play" }));
+    };
+    list.replaceChildren(...listed.map(line));
+    const total = `${count ?? `At least ${listed.length}`} solution${count === "1" ? "" : "s"}`;
+    const isCut = count !== null && count !== numeral(listed.length);
+    setText(summary, `${total} with no state repeated${isCut ? `. The first ${listed.length}:` : ""}`);
+    summary.hidden = !solutions;
+    list.hidden = listed.length === 0;
+  });
+  explorer.paintWith(({ solutions }) => fill(solutions));
+  const control = searchControl(explorer, "solutions", "List all solutions", () => true);
+  const element = card("Solutions", summary, list, ...control);
+  return shownIf(explorer.channel, (state) => state.facts?.hasGoal, element);
+}
+
+export function layersCard(explorer) {
+  const summary = h("p");
+  const list = h("ol.layers", { "aria-label": "Layer sizes", tabindex: 0 });
+  const fill = whenChanged((layers, isPartial) => {
+    summary.hidden = list.hidden = !layers;
+    if (!layers) return;
+    const most = layers.reduce((a, b) => Math.max(a, b));
+    const total = plural(layers.reduce((a, b) => a + b), "state");
+    const depth = plural(layers.length - 1, "move");
+    setText(summary, isPartial ? `${total} within ${depth}, and more beyond` : `${total}, the farthest ${depth} away`);
+    const line = (size, depth) => {
+      const bar = h("span.length", { style: { width: `${(size / most) * 100}%` } });
+      return h("li", {}, h("span", {}, depth), h("span", {}, bar), h("span", {}, numeral(size)));
+    };
+    list.replaceChildren(...layers.slice(0, MOST_LAYERS_SHOWN).map(line));
+  });
+  explorer.paintWith(({ layers, jobs }) => fill(layers, jobs.layers?.status === "limited"));
+  const control = searchControl(explorer, "layers", "Count the layers", (state) => !state.graph);
+  return puzzleCard(explorer, "Layers", summary, list, ...control);
+}

@@ -1,0 +1,87 @@
+// A map as a picture of one pixel a cell, coloured through a table.
+//
+// Each cell has a byte of terrain (0 a wall, 1 to 9 its cost) and may have a shade. The table has a
+// packed colour for each pair of the two.
+
+import { whenChanged } from "./dom.js";
+import { mix, paint, rgb } from "./theme.js";
+
+const TERRAINS = 10;
+const LINES_FROM_SCALE = 9;
+
+const pack = ([r, g, b]) => (255 << 24) | (b << 16) | (g << 8) | r; // little-endian RGBA
+
+export function ground(terrain) {
+  if (terrain === 0) return rgb("wall");
+  return terrain === 1 ? rgb("floor") : mix(rgb("floor"), rgb("rough"), 0.15 + terrain / 12);
+}
+
+// Make a table from `colour(terrain, shade)`.
+export function table(colour, shades = 256) {
+  const colours = new Uint32Array(TERRAINS * shades);
+  for (let shade = 0; shade < shades; shade++) {
+    for (let terrain = 0; terrain < TERRAINS; terrain++) {
+      colours[shade * TERRAINS + terrain] = pack(colour(terrain, shade));
+    }
+  }
+  return colours;
+}
+
+// Returns a function that makes its table again only when its arguments change.
+export function cachedTable(make) {
+  let colours;
+  const update = whenChanged((...args) => (colours = make(...args)));
+  return (...args) => {
+    update(...args);
+    return colours;
+  };
+}
+
+export class Raster {
+  #canvas = document.createElement("canvas");
+  #image = null;
+
+  fill = whenChanged((height, width, terrain, shade, colours) => {
+    if (this.#image?.width !== width || this.#image.height !== height) {
+      Object.assign(this.#canvas, { width, height });
+      this.#image = new ImageData(width, height);
+    }
+    const pixels = new Uint32Array(this.#image.data.buffer);
+    if (shade) {
+      for (let at = 0; at < pixels.length; at++) pixels[at] = colours[shade[at] * TERRAINS + terrain[at]];
+    } else {
+      for (let at = 0; at < pixels.length; at++) pixels[at] = colours[terrain[at]];
+    }
+    this.#canvas.getContext("2d").putImageData(this.#image, 0, 0);
+  });
+
+  // Draw with the first pixel at a cell, and `stride` cells to a pixel.
+  draw(context, stage, [top, left] = [0, 0], stride = 1) {
+    const { camera } = stage;
+    const { width, height } = this.#canvas;
+    const size = camera.scale * stride;
+    context.imageSmoothingEnabled = size * devicePixelRatio < 1.5;
+    if (!stage.isHex || size < 3) {
+      context.drawImage(this.#canvas, camera.x(left), camera.y(top), width * size, height * size);
+      return;
+    }
+    const [first, , last] = camera.window;
+    for (let row = first; row < last; row++) {
+      const [x, y] = [camera.x(stage.shift(row)), Math.round(camera.y(row))];
+      context.drawImage(this.#canvas, 0, row, width, 1, x, y, width * size, Math.round(camera.y(row + 1)) - y);
+    }
+  }
+}
+
+export function drawCellLines(context, { camera, isHex }) {
+  if (camera.scale < LINES_FROM_SCALE || isHex) return;
+  const [top, left, bottom, right] = camera.window;
+  const [x, y] = [camera.x(left), camera.y(top)];
+  context.fillStyle = paint("wall", 0.09);
+  for (let row = top; row <= bottom; row++) {
+    context.fillRect(x, Math.round(camera.y(row)), camera.x(right) - x, 1);
+  }
+  for (let col = left; col <= right; col++) {
+    context.fillRect(Math.round(camera.x(col)), y, 1, camera.y(bottom) - y);
+  }
+}

@@ -1,0 +1,58 @@
+// A scrubber for the wavefront. Its `share` runs from 0 to 1, and it can play by itself.
+
+import { h, setText, whenChanged } from "./dom.js";
+import { button } from "./widgets.js";
+
+const NOTCHES = 1000;
+const SECONDS = 6;
+
+export class Timeline {
+  share = 1;
+  #isPlaying = false;
+
+  // `describe(state, share)` says where the front is.
+  constructor(screen, describe) {
+    const { channel } = screen;
+    const slider = h("input.grow", { type: "range", min: 0, max: NOTCHES, step: 2, "aria-label": "Wavefront" });
+    const words = h("output.front");
+    const settle = () => {
+      this.#isPlaying = false;
+      channel.ask("set", { name: "time", value: this.share });
+    };
+    const toggle = () => {
+      if (this.#isPlaying) return settle();
+      this.#isPlaying = true;
+      began = performance.now() - (this.share < 1 ? this.share : 0) * SECONDS * 1000;
+      channel.repaint();
+    };
+    const play = button("", toggle, { primary: true, title: "Space" });
+    let began = 0;
+
+    slider.addEventListener("input", () => {
+      this.#isPlaying = false;
+      this.share = slider.value / NOTCHES;
+      channel.repaint();
+    });
+    slider.addEventListener("change", settle);
+    screen.shortcuts.set(" ", toggle);
+    screen.onLeave = () => this.#isPlaying && settle();
+
+    const adopt = whenChanged((time) => (this.share = time));
+    const relabel = whenChanged((isPlaying) => {
+      const model = button(isPlaying ? "Pause" : "Flood", toggle, { symbol: isPlaying ? "pause" : "play" });
+      play.replaceChildren(...model.childNodes);
+    });
+    channel.paintWith((state) => {
+      adopt(state.settings.time, state.epoch);
+      if (this.#isPlaying) {
+        this.share = Math.min((performance.now() - began) / 1000 / SECONDS, 1);
+        if (this.share === 1) settle();
+        channel.repaint();
+      }
+      relabel(this.#isPlaying);
+      slider.value = this.share * NOTCHES;
+      setText(words, (slider.ariaValueText = describe(state, this.share)));
+    });
+    this.element = h("div.bar", {}, play, slider, words);
+  }
+}

@@ -1,0 +1,47 @@
+// The tool that the pointer holds. Number keys choose one, and the last always pans.
+
+import { h } from "./dom.js";
+import { setting, sliderField } from "./fields.js";
+import { tabStore } from "./storage.js";
+import { choices } from "./widgets.js";
+
+const BRUSHES = [1, 2, 3, 5, 8, 12, 20, 32, 64];
+
+export class Tools {
+  #channel;
+
+  // Each tool is [name, label, icon, test]. One with a test is offered only in states that pass it.
+  constructor(screen, tools) {
+    const { channel } = screen;
+    const all = [...tools, ["pan", "Pan", "pan"]];
+    const pick = (name) => {
+      this.name = name;
+      picker.show(name);
+      tabStore.set(`tool ${channel.view}`, name);
+      channel.repaint();
+    };
+    const options = all.map(([name, label, symbol], at) => [name, label, symbol, `Key ${at + 1}`]);
+    const picker = choices("Tool", options, pick);
+    const buttons = [...picker.element.children];
+    buttons.forEach((button, at) => screen.shortcuts.set(String(at + 1), () => button.hidden || button.click()));
+    channel.paintWith((state) => all.forEach(([, , , test], at) => (buttons[at].hidden = test?.(state) === false)));
+    const kept = tabStore.get(`tool ${channel.view}`);
+    pick(all.some(([name]) => name === kept) ? kept : all[0][0]);
+    const brush = setting(channel, "brush", sliderField("Brush", BRUSHES, { layout: "inline" }));
+    this.element = h("div.bar", {}, picker.element, brush);
+    this.#channel = channel;
+  }
+
+  // Begin a stroke of the tool, as a stage's `grab` does.
+  stroke({ cell }) {
+    if (this.name === "pan") return null;
+    const tool = this.name;
+    let start = cell;
+    const paint = (end, first) => {
+      this.#channel.tell("paint", { tool, start, end, first });
+      start = end;
+    };
+    paint(cell, true);
+    return { drag: (spot) => paint(spot.cell, false) };
+  }
+}

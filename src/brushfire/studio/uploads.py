@@ -1,0 +1,105 @@
+"""Files from the page, as scenes. A name is only ever a label: nothing is read from disk."""
+
+import re
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
+from pathlib import PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from brushfire.formats import parse_grid, parse_life, reading
+from brushfire.formats.scene import Scene, is_scene, parse_scene
+from brushfire.grid import Grid
+from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.memory import format_size
+from brushfire.sims.life import Life
+from brushfire.studio import limits
+
+_PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
+_PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)
+
+# For each kind of scene, the list that a map's marks go into.
+_MARKS = {
+    "map": {"S": "sources", "G": "goals"},
+    "zombies": {"H": "humans", "Z": "zombies"},
+    "wildfire": {"S": "ignitions"},
+}
+
+
+def split(names: Any, sizes: Any, data: Any) -> dict[str, bytes]:
+    """Return the files that the page sent end to end, unpacked, by name."""
+    is_listed = isinstance(names, list) and isinstance(sizes, list) and len(names) == len(sizes)
+    if not (is_listed and isinstance(data, bytes) and 1 <= len(names) <= 2):
+        raise InvalidInput("choose one file, or a ROS map's YAML file together with its image")
+    if len(data) > limits.MOST_UPLOAD_BYTES:
+        raise InvalidInput(f"the studio opens up to {format_size(limits.MOST_UPLOAD_BYTES)}")
+    ends = pairwise(accumulate((whole("size", size, 0) for size in sizes), initial=0))
+    return {
+        name: reading.unpack(data[start:end], name, limits.MOST_UPLOAD_BYTES)
+        for name, (start, end) in zip(map(str, names), ends, strict=True)
+    }
+
+
+def is_pattern(data: bytes, name: str) -> bool:
+    """Tell a Life pattern from a map. A bare picture could be either, so its extension decides."""
+    has_header = _PATTERN_HEADER.search(reading.opening(data)) is not None
+    return has_header or reading.extension(name) in _PATTERN_EXTENSIONS
+
+
+def read(files: Mapping[str, bytes], kind: str, walls: Any = None) -> Scene:
+    """Read a scene or a pattern, or else a map, which becomes a scene of `kind` if it can."""
+    headers = [name for name in files if reading.extension(name) in (".yaml", ".yml")]
+    if len(files) > 1 and len(headers) != 1:
+        raise InvalidInput("choose one file, or a ROS map's YAML file together with its image")
+    name = next(iter(headers or files))
+    if is_scene(files[name]):
+        return parse_scene(files[name], name)
+    if kind == "life" or is_pattern(files[name], name):
+        return of_pattern(parse_life(files[name], name))
+
+    def read_beside(wanted: str) -> bytes:
+        if images := [data for other, data in files.items() if other != name]:
+            return images[0]
+        raise InvalidInput(
+            f"choose its image {brief(PureWindowsPath(wanted).name)} together with it"
+        )
+
+    if not isinstance(walls, str | None):
+        raise InvalidInput(f"walls must be text, not {brief(walls)}")
+    try:
+        grid = parse_grid(
+            files[name], name, read_beside=read_beside, max_cells=limits.MOST_SIDE**2, walls=walls
+        )
+    except InvalidInput as error:
+        if "max_cells" in str(error):
+            error.add_note("That limit is fixed in the studio. The commands read larger maps.")
+        raise
+    return of_grid(grid, name, kind if kind in _MARKS else "map")
+
+
+def of_grid(grid: Grid, name: str, kind: str) -> Scene:
+    """Make a scene of a map and its marks."""
+    limits.check_shape(name, grid.shape)
+    cost = np.where(grid.passable, np.uint8(1) if grid.cost is None else grid.cost, np.uint8(0))
+    moves = grid.moves if isinstance(grid.moves, int | str) else np.asarray(grid.moves).tolist()
+    rules = {"moves": moves, "diagonal": grid.diagonal, "corners": grid.corners, "wrap": grid.wrap}
+    lists: dict[str, Any] = {
+        key: np.array(grid.marks.get(letter, ()), np.int64).reshape(-1, 2)
+        for letter, key in _MARKS[kind].items()
+    }
+    return Scene(kind, cost, rules, display={"bare": True}, **lists)
+
+
+def of_pattern(life: Life) -> Scene:
+    """Make a scene of a pattern, provided that it is not too large to list."""
+    limits.check_count("live cells", life.population, limits.MOST_LIVE_CELLS)
+    return of_life(life)
+
+
+def of_life(life: Life) -> Scene:
+    """Make a scene of a model as it stands."""
+    options = {"rule": life.rule, "edges": life.edges, "tick": life.tick}
+    board = {"shape": list(life.shape), "origin": list(life.origin)} if life.shape else {}
+    return Scene("life", options=options | board, points=life.points)

@@ -1,0 +1,1 @@
+"""The server half of each view. The other half has the same name, in `static/js/views`."""

@@ -1,0 +1,117 @@
+"""A map under the brush, and the cells that the page points at."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.formats.scene import Cells, Scene
+from brushfire.grid import Field
+from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.errors import InvalidInput
+from brushfire.studio import limits
+from brushfire.studio.protocol import Message
+
+Cell = tuple[int, int]
+Shades = NDArray[np.uint8]
+
+MOST_BRUSH = 64
+LONGEST_STROKE = 4 * limits.MOST_SIDE
+FARTHEST = 10**15
+LEVELS = 255  # a shade is 0 where nothing is reached, and else a level from 1 up
+
+
+def as_cell(value: Any, shape: tuple[int, ...] | None = None) -> Cell:
+    """Check a cell from the page."""
+    if not isinstance(value, list) or len(value) != 2:
+        raise InvalidInput(f"a cell is [row, col], not {brief(value)}")
+    least, (rows, cols) = (0, shape) if shape else (-FARTHEST, (FARTHEST, FARTHEST))
+    return whole("row", value[0], least, rows - 1), whole("col", value[1], least, cols - 1)
+
+
+def stroke(start: Cell, end: Cell, brush: int = 1, shape: tuple[int, ...] | None = None) -> Cells:
+    """Return the cells under a round brush along a line that nothing can cross diagonally.
+
+    >>> stroke((0, 0), (1, 2)).tolist()
+    [[0, 0], [0, 1], [1, 1], [1, 2]]
+    """
+    span = np.subtract(end, start)
+    length = whole("the length of a stroke", abs(span).sum(), 0, LONGEST_STROKE)
+    steps = np.arange(length + 1)
+    down = np.rint(steps * abs(span[0]) / max(length, 1)).astype(np.int64)
+    line = np.stack([down, steps - down], axis=1) * np.sign(span) + start
+    tip = np.argwhere(np.hypot(*np.indices((brush, brush)) - (brush - 1) / 2) <= brush / 2)
+    stamps = np.concatenate([line[: -1 : brush // 4 + 1], line[-1:]])
+    cells: Cells = (stamps[:, None] + tip - brush // 2).reshape(-1, 2)
+    if shape:
+        cells = cells[((cells >= 0) & (cells < shape)).all(axis=1)]
+        flat = np.unique(np.ravel_multi_index(tuple(cells.T), shape))
+        return np.stack(np.unravel_index(flat, shape), axis=1)
+    return cells
+
+
+def among(cells: Cells, others: Cells) -> NDArray[np.bool_]:
+    """Say of each of `cells`, on a map, whether it is one of `others`."""
+    weights = (limits.MOST_SIDE, 1)
+    return np.isin(cells @ weights, others @ weights)
+
+
+def shade(distances: NDArray[Any], reached: NDArray[np.bool_]) -> Message:
+    """Return distances as a `shade` of a byte a cell, and the `range` that its levels cover."""
+    if not reached.any():
+        return {"shade": np.zeros(reached.shape, np.uint8), "range": None}
+    low = distances.min()
+    high = distances.max(where=reached, initial=low)
+    levels = np.subtract(distances, low, dtype=np.float64)
+    levels *= (LEVELS - 1) / (float(high - low) or 1)
+    shades = np.clip(levels, 0, LEVELS - 1, out=levels).astype(np.uint8)
+    shades += 1
+    shades *= reached
+    return {"shade": shades, "range": [float(low), float(high)]}
+
+
+def shade_field(field: Field) -> Message:
+    """The same for a field."""
+    return shade(field.distances, field.reached)
+
+
+class Ground:
+    """A scene's `grid`, with its `cost` as it is saved and its `terrain` as it is drawn."""
+
+    def __init__(self, scene: Scene) -> None:
+        assert scene.cost is not None
+        limits.check_shape("the map", scene.cost.shape)
+        self.grid = scene.grid()
+        self.grid_options = dict(scene.grid_options)
+        self.cost = scene.cost.copy()
+        self.shape = self.cost.shape
+        dearest = float(self.cost.max())
+        steps = self.cost if dearest <= 9 else 1 + (self.cost - 1.0) * (8 / (dearest - 1))
+        self.terrain = np.where(self.cost > 0, np.ceil(steps).clip(1, 9), 0).astype(np.uint8)
+
+    def parts(self) -> Message:
+        """Return what a frame says of the map."""
+        return {"box": [0, 0, *self.shape], "terrain": self.terrain}
+
+    def paint(self, cells: Cells, cost: int) -> None:
+        """Give cells a cost from 1 to 9, or with 0 make them walls."""
+        at = cells[:, 0], cells[:, 1]
+        if (self.cost[at] == cost).all():
+            return
+        self.grid.set_cost(cells, cost)
+        self.terrain = self.terrain.copy()
+        self.cost[at] = self.terrain[at] = cost
+
+    def floor(self, cells: Cells) -> Cells:
+        """Return those of the cells that are not walls."""
+        return cells[self.cost[cells[:, 0], cells[:, 1]] > 0]
+
+    def nearest_floor(self, cell: Cell) -> Cells:
+        """Return the floor cell nearest to `cell` as a 1×2 array, or none if all is wall."""
+        for reach in (0, 8, 64, max(self.shape)):
+            top, left = (max(at - reach, 0) for at in cell)
+            near = np.argwhere(self.cost[top : cell[0] + reach + 1, left : cell[1] + reach + 1])
+            if len(near):
+                near += (top, left)
+                return near[[np.square(near - cell).sum(axis=1).argmin()]]
+        return near

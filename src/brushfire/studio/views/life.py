@@ -1,0 +1,119 @@
+"""The Life view."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from brushfire.formats.patterns import dump_rle, parse_life
+from brushfire.formats.scene import Scene
+from brushfire.runtime.checks import whole
+from brushfire.sims.life import Life
+from brushfire.studio import limits, uploads
+from brushfire.studio.protocol import Message
+from brushfire.studio.views.ground import FARTHEST, as_cell
+from brushfire.studio.views.player import Simulation
+from brushfire.studio.views.scenes import check_options
+
+_PATTERNS = {
+    "Glider gun": "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$"
+    "2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!",  # Gosper's
+    "R-pentomino": "b2o$2o$bo!",
+    "Acorn": "bo$3bo$2o2b3o!",
+}
+_DEFAULTS = {"rule": "B3/S23", "edges": "open", "shape": None, "origin": (0, 0), "tick": 0}
+_MOST_PIXELS = 4096
+
+
+class LifeView(Simulation):
+    """A `Life`. The plane has no end, so the page says which window of it to send."""
+
+    KIND = "life"
+    PRESETS = (*_PATTERNS, "Soup")
+    SIZE = (48, 72)
+
+    _window: tuple[int, ...] | None = None
+
+    def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
+        if name == "Soup":
+            return uploads.of_pattern(Life.soup(shape, seed=seed, edges="wrap"))
+        return uploads.of_life(parse_life(_PATTERNS[name]))
+
+    def load(self, scene: Scene) -> None:
+        limits.check_count("live cells", len(scene.points), limits.MOST_LIVE_CELLS)
+        self._life = Life.from_points(scene.points, **check_options(scene, _DEFAULTS))
+
+    def scene(self) -> Scene:
+        return uploads.of_life(self._life)
+
+    def with_present_rules(self, scene: Scene) -> Scene:
+        return dataclasses.replace(scene, options={**scene.options, "rule": self._life.rule})
+
+    def settings(self) -> Message:
+        return super().settings() | {"rule": self._life.rule, "edges": self._life.edges}
+
+    def configure(self, name: str, value: Any) -> None:
+        scene = self.scene()
+        options = {**scene.options, name: value}
+        if name == "edges":
+            top, left, bottom, right = self._box()
+            board = {"shape": (bottom - top, right - left), "origin": (top, left)}
+            options |= {"shape": None} if value == "open" else board
+        self.load(dataclasses.replace(scene, options=options))
+
+    def step(self) -> None:
+        limits.check_count("live cells", self._life.population, limits.MOST_LIVE_CELLS)
+        self._life.step()
+
+    def counts(self) -> tuple[int, ...]:
+        return self._life.tick, self._life.population
+
+    def do_clear(self) -> None:
+        self._life.clear()
+        self.forget()
+
+    def do_save(self, rle: Any = False) -> Message:
+        return {"file": dump_rle(self._life)} if rle else super().do_save()
+
+    def do_look(self, window: Any, stride: Any) -> None:
+        """Ask for [top, left, bottom, right], with `stride` × `stride` cells to a pixel."""
+        top, left, bottom, right = (
+            whole("an edge", at, -2 * FARTHEST, 2 * FARTHEST) for at in window
+        )
+        stride = whole("stride", stride, 1, FARTHEST)
+        rows, cols = (-(-side // stride) for side in (bottom - top, right - left))
+        self._window = (
+            top,
+            left,
+            *(whole("a side", n, 1, _MOST_PIXELS) for n in (rows, cols)),
+            stride,
+        )
+
+    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
+        life, cells = self._life, self.brushed(start, end, None)
+        if first:
+            self.is_erasing = bool(life.window(*as_cell(start), 1, 1).any())
+        for axis, side in enumerate(life.shape or ()):
+            along = cells[:, axis] - life.origin[axis]
+            cells = cells[(along >= 0) & (along < side)] if side else cells
+        life.set_cells(cells, not self.is_erasing)
+
+    def _box(self) -> list[int]:
+        """Return the board or, along a side without end, the pattern with room around it."""
+        life = self._life
+        bounds, box = life.bounds or (0, 0, 1, 1), [0] * 4
+        for axis, side in enumerate(life.shape or (0, 0)):
+            size = side or max(bounds[axis + 2] * 5 // 4, self.SIZE[axis])
+            box[axis] = life.origin[axis] if side else bounds[axis] - (size - bounds[axis + 2]) // 2
+            box[axis + 2] = box[axis] + size
+        return box
+
+    def frame(self) -> Message:
+        life = self._life
+        frame = super().frame() | {"box": self._box(), "isOpen": not all(life.shape or (0,))}
+        frame["board"] = life.shape and [*life.origin, *life.shape]
+        if self._window:
+            top, left, rows, cols, stride = self._window
+            alive = life.window(top, left, rows, cols, scale=stride).view(np.uint8)
+            frame |= {"window": self._window, "alive": alive}
+        return frame

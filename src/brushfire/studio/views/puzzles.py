@@ -1,0 +1,82 @@
+"""The Puzzles view: the built-in puzzles, and a user's own."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from brushfire.puzzles import notation, registry
+from brushfire.puzzles.pictures import Board
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+from brushfire.search import Problem
+from brushfire.studio.faults import BadField, blame
+from brushfire.studio.protocol import Message
+from brushfire.studio.views.explorer import Explorer
+
+OWN = "own"
+_MOST_TEXT = 20_000
+_MOST_ON_A_BANK = 8
+
+
+class PuzzlesView(Explorer):
+    """Its address has the `puzzle`'s name and its notation as `text`."""
+
+    def __init__(self, own: Problem | None = None, title: str = "") -> None:
+        super().__init__()
+        self._own = own
+        built_in = [entry for entry in registry.PUZZLES.values() if entry.name != "jugs"]
+        self._catalogue = [{"name": OWN, "label": title, "summary": ""}] * (own is not None) + [
+            {
+                "name": entry.name,
+                "label": entry.name.replace("-", " ").capitalize(),
+                "summary": entry.summary,
+                "usage": entry.usage,
+                "example": entry.example,
+            }
+            for entry in built_in
+        ]
+
+    def frame(self) -> Message:
+        return {**super().frame(), "catalogue": self._catalogue}
+
+    def read(self, puzzle: dict[str, str]) -> tuple[Problem, Message, Callable[[Any], Any]]:
+        name = puzzle.get("puzzle") or (OWN if self._own else "rush-hour")
+        if name == OWN:
+            if self._own is None:
+                raise BadField("puzzle", "to see your own puzzle, run `brushfire studio FILE.py`")
+            return self._own, {"name": OWN, "text": ""}, partial(_picture, self._own)
+        with blame("puzzle"):
+            entry = registry.find(name)
+        text = puzzle.get("text", entry.example)
+        try:
+            problem = entry.parse(text)
+        except InvalidInput as error:
+            raise BadField("text", str(error)) from error
+        draw: Callable[[Any], Message] = partial(_picture, problem)
+        if entry.name == "river" and problem.start[0] <= _MOST_ON_A_BANK:
+            draw = partial(_river, problem.start[0])
+        elif entry.name == "bridge" and len(problem.start) <= 2 * _MOST_ON_A_BANK:
+            draw = partial(_bridge, notation.items("the minutes", text))
+        return problem, {"name": entry.name, "text": text}, draw
+
+
+def _picture(problem: Problem, state: Any) -> Message:
+    draw = problem.draw
+    if isinstance(draw, Board):
+        return {"kind": draw.kind, "cells": draw.cells(state), "hero": draw.hero}
+    return {"kind": "text", "text": str(draw(state))[:_MOST_TEXT] if draw else brief(state)}
+
+
+def _river(pairs: int, state: tuple[int, int, int]) -> Message:
+    *near, boats = state
+    people = [
+        [letter, int(person >= count)]
+        for letter, count in zip("MC", near, strict=True)
+        for person in range(pairs)
+    ]
+    return {"kind": "banks", "people": people, "carrier": ["boat", 1 - boats]}
+
+
+def _bridge(names: list[str], state: tuple[int, ...]) -> Message:
+    people = list(zip(names, state[:-1], strict=True))
+    return {"kind": "banks", "people": people, "carrier": ["torch", state[-1]]}

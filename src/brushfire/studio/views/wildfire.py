@@ -1,0 +1,117 @@
+"""The Wildfire view."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from brushfire.formats.scene import Scene
+from brushfire.runtime.checks import one_of
+from brushfire.sims.wildfire import Wildfire
+from brushfire.studio import landscapes
+from brushfire.studio.protocol import Message
+from brushfire.studio.views.ground import Ground, among
+from brushfire.studio.views.player import Simulation
+from brushfire.studio.views.scenes import check_options
+
+# A cell's shade: 0 is unburnt, and those between these two are cooling.
+BURNING, COLD = 1, 24
+
+_LANDSCAPES = {
+    "Forest": landscapes.forest,
+    "Threshold": landscapes.threshold,
+    "City": landscapes.city,
+    "Solid": landscapes.plain,
+}
+_DEFAULTS = {"neighbours": 4, "wind": [0, 0], "chance": 1, "density": 1}
+
+
+class WildfireView(Simulation):
+    """A `Wildfire`. A random forest is made part of the map, so that any cell can be planted."""
+
+    KIND = "wildfire"
+    PRESETS = tuple(_LANDSCAPES)
+    SIZE = (76, 116)
+
+    def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
+        return Scene("wildfire", _LANDSCAPES[name](shape, seed), seed=seed, display={"bare": True})
+
+    def furnish(self, scene: Scene) -> Scene:
+        if len(scene.ignitions):
+            return scene
+        ground = Ground(scene)
+        middle = ground.nearest_floor((ground.shape[0] // 2, ground.shape[1] // 2))
+        around = middle[:, None] + np.argwhere(np.ones((3, 3))) - 1
+        ignitions = ground.floor(around.reshape(-1, 2).clip(0, np.subtract(ground.shape, 1)))
+        return dataclasses.replace(scene, ignitions=ignitions)
+
+    def load(self, scene: Scene) -> None:
+        usual = {"neighbours": 8 if scene.grid_options.get("moves") == 8 else 4}
+        ground, options = Ground(scene), check_options(scene, _DEFAULTS | usual)
+        fire = Wildfire(ground.grid, scene.ignitions, burnt=scene.burnt, seed=scene.seed, **options)
+        if options.pop("density") < 1:
+            ground.paint(np.argwhere(~fire.unburnt & np.isinf(fire.arrival)), 0)
+            fire = Wildfire(
+                ground.grid, scene.ignitions, burnt=scene.burnt, seed=fire.seed, **options
+            )
+        self._ground, self._options, self._fire = ground, options, fire
+
+    def scene(self) -> Scene:
+        fire, ground = self._fire, self._ground
+        return Scene(
+            "wildfire",
+            ground.cost.copy(),
+            ground.grid_options,
+            dict(self._options),
+            fire.seed,
+            ignitions=np.argwhere(fire.burning),
+            burnt=ground.floor(np.argwhere(fire.burnt)),
+        )
+
+    def settings(self) -> Message:
+        return super().settings() | self._options | {"seed": self._fire.seed}
+
+    def configure(self, name: str, value: Any) -> None:
+        if name == "seed":
+            self.load(dataclasses.replace(self.scene(), seed=value))
+            self.forget()
+        else:
+            value = _DEFAULTS[name] if value is None else value
+            self._fire.change_rules(**{name: value})
+            self._options[name] = value
+
+    def step(self) -> None:
+        self._fire.step()
+
+    def counts(self) -> tuple[int, ...]:
+        return self._fire.tick, self._fire.burning_count
+
+    def is_over(self) -> bool:
+        return self._fire.burning_count == 0
+
+    def do_clear(self) -> None:
+        """Put the fire out and grow back what it burnt."""
+        now = self.scene()
+        self.load(dataclasses.replace(now, ignitions=now.ignitions[:0], burnt=now.burnt[:0]))
+        self.forget()
+
+    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
+        ground = self._ground
+        cells = self.brushed(start, end, ground.shape)
+        if one_of("tool", tool, ("ignite", "wall")) == "ignite":
+            self._fire.ignite(ground.floor(cells))
+            return
+        if first:
+            self.is_erasing = bool(ground.cost[tuple(start)] == 0)
+        if self.is_erasing:
+            ground.paint(cells[~among(cells, ground.floor(cells))], 1)
+        else:
+            ground.paint(cells, 0)
+            self._fire.cut(cells)
+
+    def frame(self) -> Message:
+        fire = self._fire
+        age = np.subtract(fire.tick + BURNING, fire.arrival)  # minus infinity where unburnt
+        shades = np.where(age > 0, age.clip(BURNING + 1, COLD), 0).astype(np.uint8)
+        shades[fire.burning] = BURNING
+        return super().frame() | self._ground.parts() | {"shade": shades, "burnt": fire.burnt_count}
