@@ -236,7 +236,10 @@ def _unit_label(units: Units) -> str:
 
 
 def _highest(values: "NDArray[Any]", among: "NDArray[Any]") -> Cell:
-    return _where(values, values.max(where=among, initial=values.min()))
+    from brushfire.render.shading import bands_of
+
+    parts = (values[band][among[band]] for band in bands_of(values))
+    return _where(values, max((part.max() for part in parts if part.size), default=0))
 
 
 def _where(values: "NDArray[Any]", value: float) -> Cell:

@@ -75,6 +75,9 @@ class MapOptions:
     header: Annotated[
         bool | None, _reading("--header/--no-header", "A table's first row names its columns.")
     ] = None
+    decimal: Annotated[
+        str | None, _reading("--decimal", "A table's decimal mark: `.` or `,`.", "MARK")
+    ] = None
     threshold: Annotated[
         float | None, _reading("--threshold", "An image's first light grey (128).", "GREY")
     ] = None
@@ -184,8 +187,8 @@ def parse_cell(text: str, flag: str, grid: "Grid", metres: bool = False) -> Cell
     else:
         cell = tuple(map(int, numbers))
     if not all(0 <= index < side for index, side in zip(cell, grid.shape, strict=True)):
-        last = spell(tuple(side - 1 for side in grid.shape))
-        raise InvalidInput(f"{given} is off the map: {form} runs from 0 to {last}{hint}")
+        first, last = spell((0,) * len(cell)), spell(tuple(side - 1 for side in grid.shape))
+        raise InvalidInput(f"{given} is off the map: {form} runs from {first} to {last}{hint}")
     if not grid.passable[cell]:
         raise InvalidInput(f"{given} is a wall{_way_out(cell, grid, metres)}")
     return cell

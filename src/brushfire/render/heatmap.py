@@ -18,7 +18,9 @@ _LARGEST_SIDE = 2048
 _MOST_LAYERS = 36
 _MOST_MARKERS = 500  # more sources than this are a region, which the colours already show
 _NUMBERED_CELL = 28  # from this many pixels a cell, a cell shows its value
+_CONTOURED_CELL = 6  # below this many pixels a cell, distances have contours
 _LEGEND_EMS = 36
+_SMALLEST_CROPPED = 64
 
 
 def heatmap_png(
@@ -40,22 +42,34 @@ def heatmap_png(
     `values` holds infinity where nothing is reached or, if it is int32 or int64, the type's largest
     value. With `groups` they name groups of cells. `path`, `sources` and `goals` are cells, and
     `directions` holds an offset for each cell. Three dimensions are drawn as layers along the first
-    axis. A map of more than 2,048 cells a side is shrunk by averaging.
+    axis. A map of more than 2,048 cells a side is shrunk by averaging, and one that is mostly a
+    margin of wall is cropped.
 
     >>> floor = np.ones((1, 3), bool)
     >>> heatmap_png(floor, np.array([[0, 1, 2.0]]), path=[(0, 0), (0, 1)])[:4]
     b'\x89PNG'
     """
-    shading = Shading(passable, values, cost, groups)
-    shape = shading.passable.shape
+    shape = np.shape(passable)
     walk, starts, ends = (
         np.asarray(cells, np.int64).reshape(-1, len(shape)) for cells in (path, sources, goals)
     )
+    note = ""
+    if box := _inner_box(np.asarray(passable, bool), np.vstack([walk, starts, ends])):
+        passable = np.asarray(passable)[box]
+        values, cost, directions = (
+            None if array is None else np.asarray(array)[box]
+            for array in (values, cost, directions)
+        )
+        walk, starts, ends = (
+            cells - [box[0].start, box[1].start] for cells in (walk, starts, ends)
+        )
+        note = "rows {}, columns {}".format(*(f"{part.start} to {part.stop - 1}" for part in box))
+    shading = Shading(passable, values, cost, groups)
     starts = starts if len(starts) else walk[:1]
     starts = starts if len(starts) <= _MOST_MARKERS else starts[:0]
     if not len(ends):
         ends = _far_end(walk, starts)
-    sheet = _Sheet(shading, hex)
+    sheet = _Sheet(shading, hex, note)
     covered = np.vstack([walk, starts, ends])
     if directions is not None:
         sheet.point(directions)
@@ -83,7 +97,7 @@ def heatmap_png(
 class _Sheet:
     """A page with one panel for each layer of the map, and room for the legend below."""
 
-    def __init__(self, shading: Shading, hex: bool) -> None:
+    def __init__(self, shading: Shading, hex: bool, note: str) -> None:
         self.shading = shading
         *depth, rows, cols = shading.passable.shape
         layers: list[tuple[int, ...]] = [()]
@@ -97,10 +111,12 @@ class _Sheet:
         self.tiling = Tiling.fitted(
             rows, cols, hex, int(_WANTED_SIDE / panels), int(_LARGEST_SIDE / panels)
         )
+        if self.tiling.cell < _CONTOURED_CELL:
+            shading.add_contours()
         width, height = self.tiling.size
         self.em = em = max(round(max(across * width, down * height) / 64), 14)
         self.margin = round(1.5 * em)
-        caption = round(1.4 * em) if depth else 0
+        caption = round(1.4 * em) if depth or note else 0
         pitch_x, pitch_y = width + em, height + caption + em
         self.width = max(across * pitch_x - em, _LEGEND_EMS * em)
         left = self.margin + (self.width - (across * pitch_x - em)) // 2
@@ -112,9 +128,10 @@ class _Sheet:
             y = self.margin + index // across * pitch_y + caption
             self.corners[layer] = x, y
             self.picture.paste(self.tiling.draw(shading, layer), (x, y))
-            if layer:
-                draw = ImageDraw.Draw(self.picture)
-                draw.text((x, y - 0.7 * em), f"layer {layer[0]}", palette.MUTED, font(em), "lm")
+            title = f"layer {layer[0]}" if layer else note
+            ImageDraw.Draw(self.picture).text(
+                (x, y - 0.8 * em), title, palette.MUTED, font(em), "lm"
+            )
 
     def mark(self, pieces: list[Array], sources: Array, goals: Array) -> None:
         """Draw a path's pieces and the markers."""
@@ -170,12 +187,27 @@ class _Sheet:
         is_wanted = self.shading.passable & is_known(shown)
         is_wanted[tuple(covered.T)] = False
         draw, size = ImageDraw.Draw(self.picture), round(0.33 * self.tiling.cell)
-        colours = self.shading.paint()
-        for cell in np.argwhere(is_wanted):
-            text = number(shown[tuple(cell)])
-            face = font(max(size * 4 // max(len(text), 4), 6))
-            for place in self._place(cell[None]).tolist():
-                draw.text(place, text, palette.ink_on(colours[tuple(cell)]), face, "mm")
+        for layer, corner in self.corners.items():
+            here = is_wanted[layer]
+            places = (self.tiling.centres(np.argwhere(here)) + corner).tolist()
+            texts = map(number, shown[layer][here].tolist())
+            grounds = self.shading.paint(layer)[here]
+            for place, text, ground in zip(places, texts, grounds, strict=True):
+                face = font(max(size * 4 // max(len(text), 4), 6))
+                draw.text(place, text, palette.ink_on(ground), face, "mm")
+
+
+def _inner_box(passable: Array, marked: Array) -> tuple[slice, ...]:
+    """Return the rows and columns in use, if they are under half of a large flat map."""
+    if passable.ndim != 2 or max(passable.shape) < _SMALLEST_CROPPED or not passable.any():
+        return ()
+    box = []
+    for axis, side in enumerate(passable.shape):
+        used = np.concatenate([np.flatnonzero(passable.any(axis=1 - axis)), marked[:, axis]])
+        margin = int(np.ptp(used)) // 20 + 2
+        start = max(int(used.min()) - margin, 0) // 2 * 2  # hexagons' odd rows must stay odd
+        box.append(slice(start, min(int(used.max()) + margin + 1, side)))
+    return tuple(box) if 2 * passable[tuple(box)].size < passable.size else ()
 
 
 def _far_end(walk: Array, sources: Array) -> Array:

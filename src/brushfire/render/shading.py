@@ -13,7 +13,8 @@ from brushfire.render import palette
 Array = NDArray[Any]
 RGB = NDArray[np.uint8]
 
-_TONES = 256
+_TONES = 1024
+_TERRACE_TONES = 48
 _BAND_CELLS = 1 << 21  # a large map is worked in bands, to bound memory and to heed Ctrl-C
 
 
@@ -48,7 +49,12 @@ class Shading:
         if groups:
             tints = (np.array(palette.CATEGORIES) * 0.8 + 0.2 * 255).astype(np.uint8)
             self.ramp = np.resize(tints, (_TONES, 3))
-        self._table = np.vstack([self.ramp, palette.FLOOR, palette.WALL]).astype(np.uint8)
+
+    def add_contours(self) -> None:
+        """Terrace the ramp, so that lines of equal distance show where cells are too small to."""
+        if self.values is not None and not self.groups:
+            rise = np.arange(_TONES) % _TERRACE_TONES / _TERRACE_TONES
+            self.ramp = (self.ramp * (1 - 0.08 * rise[:, None] ** 2)).round().astype(np.uint8)
 
     def paint(self, part: Any = ...) -> RGB:
         """Return the colours of the cells `passable[part]`."""
@@ -62,7 +68,8 @@ class Shading:
             else:
                 tones[known] = (share(shown[known], self.span) * (_TONES - 1)).round()
         tones[~passable] = _TONES + 1
-        return self._table.take(tones, axis=0)
+        table = np.vstack([self.ramp, palette.FLOOR, palette.WALL]).astype(np.uint8)
+        return table.take(tones, axis=0)
 
     def shrunk(self, layer: tuple[int, ...], factor: int) -> RGB:
         """Return one layer's colours, with each square of `factor` cells a side averaged."""

@@ -61,7 +61,7 @@ def map_text(
     if not is_small:
         return Group(_preview(shading, marks, console.width), _colour_key(shading, marks, label))
     arrows = _ARROWS if console.encoding.startswith("utf") else _PLAIN_ARROWS
-    room = (console.width - hex * 3) // shape[-1]
+    room = console.width // (2 * shape[-1] + 1) * 2 if hex else console.width // shape[-1]
     words, is_tenths = _words(shading, directions, arrows, room - 1)
     if is_coloured:
         body = _rows(*_coloured(shading, words, is_tenths, marks, room), hex)

@@ -62,7 +62,7 @@ class Tiling:
         width, height = self.size
         y, x = np.ogrid[: height * fineness, : width * fineness]
         locate = self._hexagons if self.hex else self._squares
-        row, col, is_edge = locate((x + 0.5) / fineness, (y + 0.5) / fineness)
+        row, col, is_edge = locate(*((at.astype(np.float32) + 0.5) / fineness for at in (x, y)))
         is_outside = (row < 0) | (row >= self.rows) | (col < 0) | (col >= self.cols)
         at = row.clip(0, self.rows - 1), col.clip(0, self.cols - 1)
         pixels = shading.paint(layer)[at]

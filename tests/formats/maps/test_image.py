@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import numpy as np
 import pytest
@@ -41,6 +42,14 @@ def test_transparent_pixels_lie_over_white():
     image = Image.fromarray(FLOOR.astype(np.uint8))
     image.putpalette([0, 0, 0, 9, 9, 9])
     assert read(image, "GIF", transparency=1) == ROOM
+
+
+def test_a_png_with_fewer_rows_than_its_header_says_is_refused():
+    data = bytearray(image_bytes(GREY))
+    data[23] += 2
+    data[29:33] = zlib.crc32(data[12:29]).to_bytes(4)
+    with pytest.raises(bf.InvalidInput, match="cut short"):
+        parse_grid(bytes(data), "a.png")
 
 
 def test_a_jpeg_is_turned_as_its_camera_says():

@@ -1,4 +1,5 @@
 import gzip
+import random
 import tracemalloc
 import zlib
 
@@ -133,6 +134,24 @@ def test_a_map_that_will_not_fit_in_memory_is_a_limit(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 10_000_000)
     with pytest.raises(bf.LimitReached, match="10 MB free"):
         parse_grid(b"#" * 5000 + b"\n#" * 5000, "a")
+
+
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
+@pytest.mark.parametrize("kind", [*TEXTS, "npy"])
+def test_a_mangled_file_is_read_or_refused_and_never_crashes(kind):
+    text, options = TEXTS.get(kind, ("", {"walls": 0}))
+    rng, refused = random.Random(5), 0
+    image = image_bytes(FLOOR)
+    for _ in range(300):
+        data = bytearray(text.encode() or npy_bytes(FLOOR))
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(data) + 1)
+            data[at : at + rng.choice([0, 1, 1, 9])] = rng.choices(b'\n\t\0\xe9 ,;."#-:[09eS', k=2)
+        try:
+            parse_grid(bytes(data), "a", read_beside=lambda name: image, **options)
+        except bf.InvalidInput:
+            refused += 1
+    assert refused > 0
 
 
 def test_an_image_of_16384_squared_is_read():

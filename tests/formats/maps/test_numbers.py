@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 
@@ -57,6 +59,42 @@ def test_zeros_and_ones_are_ambiguous_until_the_wall_is_named(data):
     with pytest.raises(bf.InvalidInput, match=r"only 0 and 1.*--walls 1"):
         parse_grid(data, "a")
     assert 0 < parse_grid(data, "a", walls=1).passable.mean() < 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"1,200",0.5\n2,3',
+        "1.200;0,5\n2;3",
+        "1,200.0\t0.5\n2\t3",
+        "1\xa0200;0,5\n2;3",
+        "1200;0.5\n2;3",
+    ],
+)
+def test_the_numbers_show_which_mark_parts_thousands(text):
+    assert costs(read(text)) == [[1200, 0.5], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "grouping"), [('2,3\n"1,200",4', ","), ("2;3\n1.200;4", "."), ("2;3\n1,200;4", ",")]
+)
+def test_a_mark_that_could_be_either_needs_the_decimal_option(text, grouping):
+    with pytest.raises(bf.InvalidInput, match=r"line 2: 1.200 could have decimals.*--decimal"):
+        read(text)
+    assert costs(read(text, decimal=grouping))[1] == [1.2, 4]
+    assert costs(read(text, decimal=".,".replace(grouping, "")))[1] == [1200, 4]
+
+
+def test_one_column_is_a_table_only_by_its_name():
+    assert costs(read("12\n1.5\n")) == [[12], [1.5]]
+    assert costs(parse_grid(b"12\n1.5\n", "map.txt")) == [[1, 2, 1], [1, 1, 5]]
+
+
+def test_what_numpy_saves_as_text_is_read_at_any_width():
+    for width in range(60, 110, 3):
+        file = io.BytesIO()
+        np.savetxt(file, np.full((45, width), 2.5), header="floor costs")
+        assert parse_grid(file.getvalue(), "a.txt").shape == (45, width)
 
 
 def test_several_numbers_can_be_walls():

@@ -4,6 +4,7 @@ import importlib
 import io
 import re
 import struct
+import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ _KINDS = (
     (rb"\xff\xd8\xff", "Jpeg", 1024),
 )
 _PLAIN_NETPBM = re.compile(r"P[123]\s")
+_PNG_CHANNELS = {2: 3, 4: 2, 6: 4}  # by colour type
+_PNG_BITE = 1 << 13  # unpacks to under 9 MB
 _WHITE = 255
 _DEEP_WHITE = 65535
 
@@ -70,11 +73,10 @@ def decode(file: MapFile) -> "Image":
     except damage as error:
         raise file.error(f"the image is damaged ({error}): save it again") from error
     file.admit(picture.height, picture.width)
-    if picture.height * picture.width > len(data) * pixels_a_byte:
+    is_short = picture.height * picture.width > len(data) * pixels_a_byte
+    if is_short or (name == "Png" and _lacks_rows(data, picture.height, picture.width)):
         size = f"{picture.height:,} × {picture.width:,} pixels"
-        raise file.error(
-            f"the header says {size}, too many for {len(data):,} bytes: it is cut short"
-        )
+        raise file.error(f"the header says {size}, more than the file holds: it is cut short")
     try:
         picture.load()
     except damage as error:
@@ -102,6 +104,24 @@ def greys(picture: "Image", average: bool = False) -> Iterator[tuple[slice, Arra
             yield band, np.asarray(part.convert("RGB")).mean(axis=-1), alpha
         else:
             yield band, np.asarray(part.convert("L")), alpha
+
+
+def _lacks_rows(png: bytes, height: int, width: int) -> bool:
+    """Tell whether a PNG's pixels end early. Pillow would make the missing rows black."""
+    bits = png[24] * _PNG_CHANNELS.get(png[25], 1)
+    missing = height * (1 + (width * bits + 7) // 8)
+    stream, at = zlib.decompressobj(), 8
+    while at < len(png):
+        end = at + 8 + int.from_bytes(png[at : at + 4])
+        for start in range(at + 8, end if png[at + 4 : at + 8] == b"IDAT" else 0, _PNG_BITE):
+            try:
+                missing -= len(stream.decompress(png[start : min(start + _PNG_BITE, end)]))
+            except zlib.error:
+                return False  # Pillow will say what the damage is
+            if missing <= 0 or stream.eof or start > len(png):
+                return missing > 0
+        at = end + 4
+    return True
 
 
 def _kind(data: bytes) -> tuple[str, int] | None:

@@ -6,19 +6,29 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from brushfire.formats.maps import costs, legend, text
+from brushfire.formats import reading
+from brushfire.formats.maps import costs, legend, numerals, text
 from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
 _DECLARATION = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel's first line
+_NUMERAL = re.compile(r"-?\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 _SAMPLE_LINES = 40
+_LONG_OPENING = 10_000
 _NUMBER, _EMPTY = 20, 21  # what a cell holds, where it is not one of the legend's meanings
 
 
 def recognises(file: MapFile) -> bool:
-    return _separator(file.opening.split("\n")) is not None
+    lines = file.opening.split("\n")
+    if len(lines) > 1 and len(file.data) > len(file.opening) > _LONG_OPENING:
+        lines.pop()  # it may end in the middle of a number
+    if _separator(lines) is not None:
+        return True
+    # One column of numbers has no separator, so only the name tells it from a text map of digits.
+    is_column = all(re.fullmatch(r"(0|[1-9]\d{0,2})(\.\d+)?|", line.strip()) for line in lines)
+    return is_column and reading.extension(file.name) in FORMAT.extensions
 
 
 def read(
@@ -27,6 +37,7 @@ def read(
     floor: object = "",
     marks: object = "",
     header: bool | None = None,
+    decimal: str | None = None,
 ) -> Grid:
     numbers, symbols = (None, "") if walls is None else costs.named_walls(walls)
     table = _Table(file, legend.amended(legend.STANDARD, symbols, floor, marks))
@@ -34,6 +45,7 @@ def read(
         return text.read(file, walls or "", floor, marks)  # it is terrain, and splits nothing
     table.drop_margins()
     table.drop_labels(header)
+    table.rows = numerals.plain_numbers(file, table.rows, table.separator, decimal)
     values, kinds = table.cells()
     if kinds is not None:
         has_wall = bool((kinds == legend.WALL).any())
@@ -127,7 +139,7 @@ class _Table:
     def _is_heading(self, row: tuple[int, str]) -> bool:
         """Tell whether a row is empty, or has a word or an unknown letter and no number."""
         cells = [cell for cell in self.split(row) if cell]
-        if any(costs.as_number(cell) is not None for cell in cells):
+        if any(_is_number(cell) for cell in cells):
             return False
         is_lettered = len(cells) > 2 and "".join(cells).upper().startswith("ABC")
         return not cells or is_lettered or any(len(cell) > 1 for cell in cells)
@@ -147,8 +159,6 @@ class _Table:
                 return np.reshape(digits, (-1, width))
         if not all(lines):
             return None
-        if self.separator != ",":
-            lines = [line.replace(",", ".") for line in lines]
         try:
             return np.loadtxt(
                 lines,
@@ -179,7 +189,7 @@ class _Table:
         return values
 
     def _meaning(self, cell: str, place: tuple[int, int]) -> tuple[float, int]:
-        if (value := costs.as_number(cell.replace(",", "."))) is not None:
+        if (value := costs.as_number(cell)) is not None:
             return value, _NUMBER
         if cell in self.symbols:
             return 1, self.symbols[cell]
@@ -206,12 +216,17 @@ def _separator(lines: list[str]) -> str | None:
 
 
 def _is_row(cells: list[str], separator: str) -> bool:
-    """Tell whether cells are mostly numbers and symbols. The last may be cut short."""
-    cells = [cell.strip().replace(",", ".") for cell in cells[:64]]
+    """Tell whether cells are mostly numbers and symbols."""
+    cells = [cell.strip() for cell in cells[:64]]
     if separator == " ":
-        return all(costs.as_number(cell) is not None and cell.strip(".") == cell for cell in cells)
-    sound = sum(len(cell) <= 1 or costs.as_number(cell) is not None for cell in cells)
+        return all(_is_number(cell) and cell.strip(".") == cell for cell in cells)
+    sound = sum(len(cell) <= 1 or _is_number(cell) for cell in cells)
     return 2 * sound > len(cells)
+
+
+def _is_number(cell: str) -> bool:
+    """Tell whether a cell is a number, whatever its decimal mark."""
+    return _NUMERAL.fullmatch(cell) is not None or costs.as_number(cell) is not None
 
 
 def _is_comment(line: str, separator: str) -> bool:
@@ -233,5 +248,10 @@ def _counts_up(cells: list[str]) -> bool:
 
 
 FORMAT = Format(
-    "csv", "a table", recognises, read, ("walls", "floor", "marks", "header"), (".csv", ".tsv")
+    "csv",
+    "a table",
+    recognises,
+    read,
+    ("walls", "floor", "marks", "header", "decimal"),
+    (".csv", ".tsv"),
 )
