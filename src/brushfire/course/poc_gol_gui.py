@@ -1,0 +1,14 @@
+"""Shows a Game of Life in the studio."""
+
+from brushfire.course import display
+
+
+def run_gui(simulation: object) -> None:
+    """Show your own object, driven by its own methods, until Ctrl-C.
+
+    >>> from brushfire.course import install, poc_gol
+    >>> install(gui=False)
+    >>> run_gui(poc_gol.GameOfLife(1, 3))
+    [0, 0, 0]
+    """
+    display.show("life", simulation)
