@@ -153,7 +153,7 @@ def parse_wind(text: str) -> tuple[float, float]:
         return float(match[1]), float(match[2])
     word, _, strength = text.lower().partition(":")
     word = re.sub(r"orth|outh|ast|est|[\s-]", "", word)
-    if word not in _COMPASS or not re.fullmatch(_NUMBER, strength or "1"):
+    if word not in _COMPASS or "-" in strength or not re.fullmatch(_NUMBER, strength or "1"):
         raise InvalidInput(
             "--wind must be the direction that it blows to, with a strength if you like "
             f"(E, NW:2), or ROWS,COLS (0,1.5), not {brief(text)}"

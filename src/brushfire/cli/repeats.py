@@ -80,15 +80,22 @@ def repeat(
 
     def work(seed: int, advance: Advance) -> tuple[Show, Figures]:
         show = stage(seed)
-        advance(show.advance or show.model.step, show.has_ended, steps)
+
+        def run(ticks: int) -> None:
+            (show.advance or show.model.step)(ticks)
+            if seed == seeds.start + done and not output.shows_rows:  # one thread at a time
+                progress(f"run {done + 1:,} of {runs:,} · tick {show.model.tick:,}")
+
+        advance(run, show.has_ended, steps)
         return show, {"seed": seed, "tick": show.model.tick, **show.figures(), **show.summary()}
 
     tallies: dict[str, Tally] = {}
+    done = 0
     with ExitStack() as stack:
         record = stack.enter_context(table(output)) if output.csv else None
         progress = stack.enter_context(progress_line())
         results = stack.enter_context(closing(over_seeds(work, seeds, threads)))
-        for done, (show, figures) in enumerate(results, 1):
+        for show, figures in results:
             collect(show.model)
             for name, value in figures.items():
                 tally = tallies.setdefault(name, Tally())
@@ -96,8 +103,7 @@ def repeat(
                     tally.add(int(value))
             if record:
                 record(figures)
-            if not output.shows_rows:
-                progress(f"run {done:,} of {runs:,}")
+            done += 1
     del tallies["seed"]
     return {"runs": runs, "seed": seed} | {name: each.spread() for name, each in tallies.items()}
 

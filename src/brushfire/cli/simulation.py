@@ -233,7 +233,7 @@ def perform(show: Show, steps: int, output: Output) -> Figures:
                 if film:
                     film()
                 if screen:
-                    screen(show.picture, in_words(figures()))
+                    screen(show.picture, "" if is_last else in_words(figures()))
             if is_last:
                 break
             if progress and not output.shows_rows:

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from brushfire.sims.ground import Cells
 
 SIZE = 40, 80  # fills a terminal of 80 by 24
-LONGEST_SIDE = 16_384
+LONGEST_SIDE = 8_192
 PLACES = "`ROW,COL`, a line `ROW,COL:ROW,COL`, a mark, `top`, `bottom`, `left`, `right` or `edges`"
 
 MapArgument = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[MAP]",
+        metavar="MAP",
         help="A map or a saved scene. Without one, a map is generated.",
         show_default=False,
     ),

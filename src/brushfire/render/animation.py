@@ -38,7 +38,8 @@ def animation(console: Console, fps: float) -> Iterator[Callable[[Picture, str],
         drawing = draw_cells(rgb) if has_colour(console) else _in_characters(rgb)
         time.sleep(max(due - time.monotonic(), 0))
         due = time.monotonic() + 1 / fps
-        live.update(Group(drawing, Text(caption, no_wrap=True, overflow="crop")), refresh=True)
+        below = [Text(caption, no_wrap=True, overflow="crop")] if caption else []
+        live.update(Group(drawing, *below), refresh=True)
 
     with Live(console=console, auto_refresh=False, redirect_stdout=False) as live:
         yield show

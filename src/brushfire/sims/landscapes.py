@@ -62,9 +62,15 @@ def woodland(rows: int, cols: int) -> NDArray[np.uint8]:
     [0, 1, 2, 3, 4]
     """
     dice = random.Random(4)
-    dampness = sum(_hills(rows, cols, size, dice) * size for size in (16, 6, 2))
-    shares = np.quantile(dampness, [0.4, 0.62, 0.78, 0.88])
-    return np.array([1, 2, 3, 4, 0], np.uint8)[np.searchsorted(shares, dampness)]
+    dampness = np.zeros((rows, cols), np.float32)
+    for size in (16, 6, 2):
+        dampness += _hills(rows, cols, size, dice) * size
+    stride, cost = max(rows, cols) // 500 + 1, np.ones((rows, cols), np.uint8)
+    *damper, lake = np.quantile(dampness[::stride, ::stride], [0.4, 0.62, 0.78, 0.88])
+    for level in damper:
+        cost += dampness > level
+    cost[dampness > lake] = 0
+    return cost
 
 
 def _hills(rows: int, cols: int, size: int, dice: random.Random) -> NDArray[np.float32]:

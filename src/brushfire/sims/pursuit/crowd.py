@@ -16,6 +16,7 @@ from brushfire.sims.pursuit.tactics import Streets, Tactic
 
 MOST_AGENTS = 10_000_000
 _ONE_MOVE = 1 - 1e-9  # ten tenths of stamina add up to a little less than 1
+_MOST_SAVED = 1 - 2e-9
 
 
 class Crowd:
@@ -64,7 +65,7 @@ class Crowd:
             price = 1 if streets.cost is None else at(streets.cost, cells)
             # Standing still saves nothing up.
             self.stamina[ready] = np.where(choices, self.stamina[ready] - price, 0)
-        np.minimum(self.stamina, 0, out=self.stamina, where=self.stamina >= _ONE_MOVE)
+        np.minimum(self.stamina, _MOST_SAVED, out=self.stamina)
 
     def leave_walls(self, streets: Streets) -> None:
         """Push aside, to the nearest floor, whoever a wall was built on."""
