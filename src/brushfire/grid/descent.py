@@ -7,15 +7,13 @@ import numpy as np
 from brushfire.grid import kernels
 from brushfire.grid.kernels import descent, grown, runner
 from brushfire.grid.kernels.shared import ROUNDING, Array
-from brushfire.grid.links import batches
 from brushfire.grid.network import Network
+from brushfire.grid.pacing import batches
 from brushfire.grid.query import UNREACHED, Query
-
-NO_LABELS = np.empty(0, np.int32)
 
 
 def trace(network: Network, forwards: bool, distances: Array, labels: Array, cell: int) -> Array:
-    """Return the indices from a reached cell down to its source, following the edges given."""
+    """Return the indices from a reached cell down to its source, keeping to the cell's label."""
     back, steady = network.edges(forwards), network.moves.steady
     run = runner(descent.trace, network.layout.count)
     cells = np.empty(kernels.FIRST_CAPACITY, np.int32)
@@ -71,7 +69,7 @@ class Descent:
     def _labels(self) -> Array:
         network, sources = self._network, self._query.sources
         if len(sources) <= 1:
-            return NO_LABELS
+            return np.empty(0, np.int32)
         starts = self._query.start_values(self._distances.dtype)
         distances = self._distances[sources]
         is_reached = distances != self._unreached

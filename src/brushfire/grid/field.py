@@ -1,12 +1,14 @@
 """Distance fields."""
 
 import math
+import threading
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from brushfire.grid import kernels
 from brushfire.grid.descent import Descent
 from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
@@ -18,6 +20,7 @@ from brushfire.grid.repair import Mender
 from brushfire.grid.terrain import NEVER
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.threads import Workers
 
 
 class Field:
@@ -30,8 +33,11 @@ class Field:
 
     __iter__ = None  # or Python would try field[0], field[1]…
 
-    def __init__(self, grid: Grid, query: Query, fled: tuple["Field", float] | None = None) -> None:
-        self._grid, self._network, self._query, self._fled = grid, network_of(grid), query, fled
+    def __init__(self, grid: Grid, query: Query) -> None:
+        self._grid, self._network, self._query = grid, network_of(grid), query
+        # A flee field is repaired by asking the first question again, and fleeing by each factor.
+        self._first_query = query
+        self._factors: tuple[float, ...] = ()
         self._known: dict[str, Any] = {}
         self._mender: Mender | None = None
         self._version = self._network.terrain.version
@@ -60,7 +66,7 @@ class Field:
             values = self._network.layout.inside(self._values)
             if values.dtype == INT64:  # it was chosen for the worst case
                 highest = values.max(where=self.reached, initial=0)
-                if -(2**31) <= values.min() and highest < UNREACHED[INT32]:
+                if values.min() >= -(2**31) and highest < UNREACHED[INT32]:
                     values = np.minimum(values, UNREACHED[INT32]).astype(INT32)
             self._known["distances"] = read_only(values)
         return self._recall("distances")
@@ -127,10 +133,9 @@ class Field:
         """
         factor = real("factor", factor, 0, 1e9)
         self._check_current("flee")
-        # A field of its own, so that repairing one of the two leaves the other alone.
-        threat = object.__new__(Field)
-        vars(threat).update(self.__getstate__(), _values=np.empty(0), _version=NEVER)
-        return Field(self._grid, self._escape(factor), (threat, factor))
+        escape = Field(self._grid, self._escape(factor))
+        escape._first_query, escape._factors = self._first_query, (*self._factors, factor)
+        return escape
 
     def repair(self) -> None:
         """Bring the field up to date with the edits to its grid, touching only what they affect.
@@ -148,12 +153,12 @@ class Field:
         edited = network.terrain.edits_since(self._version)
         self._version = NEVER  # so that a repair cut short by Ctrl-C is begun afresh
         self._known.clear()
-        if self._fled:
-            threat, factor = self._fled
-            threat.repair()
-            self._query, edited = threat._escape(factor), None
+        if self._factors:
+            self._query, edited = self._first_query, None
+            for factor in self._factors:
+                self._query = Field(self._grid, self._query)._escape(factor)
         dtype = self._query.dtype(network)
-        if dtype != self._values.dtype or not len(self._values):
+        if dtype != self._values.dtype:
             self._values, self._mender, edited = np.empty(network.layout.size, dtype), None, None
         if edited is not None and self._mender is None:
             self._mender = Mender(network, self._query, self._values)
@@ -200,10 +205,9 @@ class Field:
             f"{reached:,} reached>"
         )
 
-    def _repr_png_(self) -> bytes | None:
-        sources = self._query.sources[: 0 if self._fled else None]
-        values = np.where(self.reached, self.distances, np.inf)
-        return self._grid._draw(values, sources=self._network.layout.cells(sources))
+    def _repr_png_(self) -> bytes:
+        sources = self._query.sources[: 0 if self._factors else None]
+        return self._grid._draw(self.distances, sources=self._network.layout.cells(sources))
 
 
 def distance_field(
@@ -248,8 +252,6 @@ def distance_fields(
     >>> [field[0, 0] for field in distance_fields(Grid(walls=[[0, 0, 0]]), [(0, 1), (0, 2)])]
     [1, 2]
     """
-    from brushfire.runtime.threads import Workers
-
     network = network_of(grid)
     if not isinstance(source_sets, Iterable):
         raise InvalidInput(f"source_sets must list each field's sources, not {brief(source_sets)}")
@@ -265,5 +267,17 @@ def distance_fields(
     queries = [
         checked_query(network, *pair, limit, toward) for pair in zip(sets, starts, strict=True)
     ]
+    finished = threading.Event()
+
+    def compute(query: Query) -> Field:
+        token = kernels.abandoned.set(finished)
+        try:
+            return Field(grid, query)
+        finally:
+            kernels.abandoned.reset(token)
+
     with Workers(threads) as workers:
-        return workers.map(lambda query: Field(grid, query), queries)
+        try:
+            return workers.map(compute, queries)
+        finally:
+            finished.set()

@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.descent import NO_LABELS, trace
+from brushfire.grid.descent import trace
 from brushfire.grid.field import distance_field
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels import astar, grown, jumps, runner
-from brushfire.grid.kernels.jumps import Frontier
-from brushfire.grid.kernels.shared import Array
+from brushfire.grid.kernels.shared import FOUND, Array, Frontier
 from brushfire.grid.layout import MOST_CELLS, CellLike
 from brushfire.grid.moves import ANYWHERE
 from brushfire.grid.network import Network
@@ -92,9 +91,9 @@ def _jump(
         state = run(tables, goal, frontier, state, spare, 4 * kernels.BATCH)
     frontier.best.put(frontier.touched[: state[1]], math.inf)
     count = diagonals = 0
-    if state[0] == astar.FOUND:
+    if state[0] == FOUND:
         unwind = runner(jumps.unwind, layout.count)
-        count, diagonals = unwind(tables, frontier.parents, start, goal, frontier.touched)
+        count, diagonals = unwind(tables, frontier.notes, start, goal, frontier.touched)
     return frontier, frontier.touched[:count], count - 1 - diagonals + diagonals * tables.diagonal
 
 
@@ -107,11 +106,10 @@ def _astar(
     run, state = runner(astar.search, network.layout.count), (1, 1)
     while state[0] > 0:
         frontier = _with_room(frontier, state[0] + len(edges.offsets))
-        best, _, touched, keys, entries = frontier
-        state = run(edges, compass, goal, best, touched, keys, entries, state, network.batch)
+        state = run(edges, compass, goal, frontier, state, network.batch)
     cost, indices = frontier.best.item(goal), frontier.touched[:0]
-    if state[0] == astar.FOUND:
-        indices = trace(network, False, frontier.best, NO_LABELS, goal)
+    if state[0] == FOUND:
+        indices = trace(network, False, frontier.best, frontier.notes, goal)
     frontier.best.put(frontier.touched[: state[1]], math.inf)
     return frontier, indices, cost
 

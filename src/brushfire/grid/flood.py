@@ -1,5 +1,6 @@
 """Chooses the kernel that suits a field, and runs it to the end."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,16 @@ from brushfire.grid.kernels import eight, four, grown, runner, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
+from brushfire.grid.pacing import unsplit
 from brushfire.grid.query import UNREACHED, Query
+from brushfire.grid.terrain import Terrain
 
 ROUGH = 0.12
 """From this many wall sides for each open cell, a four-way field does better without branches."""
 
 _SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict as at walls
 _WORTH_SORTING = 256
+_RADIX = 0xFFFF
 _MOST_BUCKETS = 1024
 _MOST_BUCKET_CELLS = 1 << 24
 _ODD_LINES = 17 * 16  # keeps the rows of a buffer out of each other's cache sets
@@ -31,25 +35,40 @@ def flood(network: Network, query: Query, distances: Array) -> None:
         if terrain.version:  # a source may have become a wall
             sources = sources[terrain.passable.take(sources).view(bool)]
         if len(sources) >= _WORTH_SORTING:  # neighbours in the queue then share cache lines
-            sources = np.sort(sources)
+            sources = unsplit(partial(np.sort, sources), len(sources))
         if not len(terrain.cost):
             if moves.is_plain_four:
                 return _queue(network, sources, distances, last)
             if moves.is_plain_eight:
                 return _two_queues(network, sources, distances, last)
-        elif moves.is_plain_four and not terrain.fractional and terrain.most <= 255:
-            if len(sources) * terrain.most <= _MOST_BUCKET_CELLS:
-                return _byte_buckets(network, sources, distances, last, query.toward)
+        elif moves.is_plain_four and _suits_bytes(terrain, len(sources)):
+            return _byte_buckets(network, sources, distances, last, query.toward)
 
     starts = query.start_values(distances.dtype)
     order = np.flatnonzero(terrain.passable.take(query.sources).view(bool) & (starts <= last))
-    if query.starts is not None:
-        order = order[np.argsort(starts[order])]
     least, most = terrain.least * moves.shortest, terrain.most * moves.longest
     # Buckets need each step to show in the sum, and the ring of them to be short.
     fits = most <= least * (_MOST_BUCKETS - 3) and max(query.largest_start, 1e-200) < least * 2**40
+    if query.starts is not None:
+        order = order[unsplit(partial(_rank, starts[order], least if fits else 0), len(order))]
     spread = _buckets if fits else _heap
     return spread(network, query.sources[order], starts[order], distances, last, not query.toward)
+
+
+def _suits_bytes(terrain: Terrain, sources: int) -> bool:
+    # Every bucket has room for all the sources.
+    is_small = terrain.most <= 255 and sources * terrain.most <= _MOST_BUCKET_CELLS
+    return is_small and not terrain.fractional
+
+
+def _rank(starts: Array, width: float) -> Array:
+    """Return an order in which no start value lies more than `width` below an earlier one."""
+    if len(starts) >= _WORTH_SORTING:
+        low = starts.min()
+        if 0 < (span := float(starts.max()) - float(low)) <= width * _RADIX:
+            bins = np.subtract(starts, low, dtype=float) / span * _RADIX
+            return np.argsort(bins.astype(np.uint16), kind="stable")  # a radix sort
+    return np.argsort(starts)
 
 
 def _capacity(entries: int) -> int:

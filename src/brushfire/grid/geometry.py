@@ -7,8 +7,8 @@ import numpy as np
 from brushfire.grid import kernels
 from brushfire.grid.kernels.clearance import spread
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.links import batches
 from brushfire.grid.moves import Moves
+from brushfire.grid.pacing import batches
 
 # Hexagons stand on a point, and their centres are one unit apart.
 _HEX_ROW = math.sqrt(3) / 2
@@ -61,4 +61,4 @@ def cell_under(x: float, y: float, is_hex: bool) -> tuple[int, int]:
         return math.floor(y), math.floor(x)
     above = math.floor((y - _HEX_RADIUS) / _HEX_ROW)
     candidates = [(row, math.floor(x - 0.5 * (row % 2))) for row in (above, above + 1)]
-    return min(candidates, key=lambda cell: math.dist((x, y), centre(*cell, is_hex)))
+    return min(candidates, key=lambda cell: math.dist((x, y), centre(cell[0], cell[1], is_hex)))

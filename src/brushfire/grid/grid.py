@@ -53,10 +53,15 @@ class Grid:
         marks: Mapping[str, Cells] | None = None,
         frame: Frame | None = None,
     ) -> None:
-        shape, floor, costs = _checked_arrays(passable, walls, cost)
+        shape, arrays = _checked_arrays(passable=passable, walls=walls, cost=cost)
         rules = Moves(shape, moves, diagonal, corners, wrap)
         self._layout = layout = Layout(shape, rules.margins)
-        self._terrain = Terrain(layout, floor, costs)
+        floor = None
+        if "passable" in arrays:
+            floor = _truth("passable", arrays["passable"])
+        elif "walls" in arrays:
+            floor = ~_truth("walls", arrays["walls"])
+        self._terrain = Terrain(layout, floor, arrays.get("cost"))
         self._network = Network(self._terrain, rules)
         if not isinstance(frame, Frame | None):
             raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
@@ -204,17 +209,16 @@ class Grid:
         count = np.count_nonzero(self._terrain.passable)
         return f"<Grid {self._layout}, {count:,} open, moves={brief(self.moves)}>"
 
-    def _repr_png_(self) -> bytes | None:
+    def _repr_png_(self) -> bytes:
         return self._draw()
 
-    def _draw(self, values: Array | None = None, **cells: Array) -> bytes | None:
-        """Return a picture for Jupyter, which shows the `repr` where there is none."""
-        if len(self.shape) != 2:
-            return None
+    def _draw(self, values: Array | None = None, **cells: Any) -> bytes:
         from brushfire.render.heatmap import heatmap_png
 
-        marked: dict[str, Any] = {name: list(map(tuple, at.tolist())) for name, at in cells.items()}
-        return heatmap_png(self.passable, values, cost=self.cost, hex=self.moves == "hex", **marked)
+        is_hex = self._network.moves.is_hex
+        return heatmap_png(
+            self.passable, values, cost=self.cost, hex=is_hex, wrap=self.wrap, **cells
+        )
 
 
 def network_of(grid: Grid) -> Network:
@@ -227,13 +231,10 @@ def network_of(grid: Grid) -> Network:
     return grid._network
 
 
-def _checked_arrays(
-    passable: Any, walls: Any, cost: Any
-) -> tuple[Cell, Array | None, Array | None]:
-    """Return the shape, where the floor is and the costs."""
-    given = {"passable": passable, "walls": walls, "cost": cost}
+def _checked_arrays(**given: Any) -> tuple[Cell, dict[str, Array]]:
+    """Return the arrays that were given, and their shape."""
     arrays = {name: numbers(name, value) for name, value in given.items() if value is not None}
-    if not arrays or (passable is not None and walls is not None):
+    if not arrays or {"passable", "walls"} <= arrays.keys():
         raise InvalidInput("a grid needs passable= or walls= (not both), or cost=")
     name, first = next(iter(arrays.items()))
     if first.ndim not in (2, 3) or not first.size:
@@ -243,9 +244,7 @@ def _checked_arrays(
         )
     if (costs := arrays.get("cost")) is not None and costs.shape != first.shape:
         raise InvalidInput(f"cost must have the shape of {name}, {first.shape}, not {costs.shape}")
-    if name == "cost":
-        return first.shape, None, costs
-    return first.shape, ~_truth(name, first) if name == "walls" else _truth(name, first), costs
+    return first.shape, arrays
 
 
 def _truth(name: str, array: Array) -> Array:

@@ -121,6 +121,8 @@ class Layout:
             return np.array([self.index(cells, name)], np.int32)
         if array.ndim != 2 or array.shape[1] != len(self.shape):
             hint = "; for a mask, pass array != 0" if array.shape == self.shape else ""
+            if isinstance(cells, tuple) and array.ndim == 2 and len(array) == len(self.shape):
+                hint = "; use numpy.argwhere in place of nonzero or where"
             given = f"an array of shape {array.shape}" if array.ndim > 1 else brief(cells)
             raise InvalidInput(
                 f"{name}s must be one {self._form}, a list of them or a boolean mask, "

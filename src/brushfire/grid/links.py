@@ -1,23 +1,16 @@
 """The legal moves of every cell, as the kernels' `Edges`."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.links import link
 from brushfire.grid.kernels.shared import Array, Edges
 from brushfire.grid.moves import Moves
+from brushfire.grid.pacing import batches
 from brushfire.grid.terrain import Derived, Terrain
 
 _NO_HOMES = np.empty(0, np.int32)
 _HERE = np.zeros(1, np.int64)
-
-
-def batches(count: int, size: int | None = None) -> Iterator[tuple[int, int]]:
-    """Split a range into pieces between which Ctrl-C is noticed."""
-    step = max(kernels.BATCH if size is None else size, 1)
-    return ((start, min(start + step, count)) for start in range(0, count, step))
 
 
 class Links(Derived[Edges]):

@@ -7,9 +7,10 @@ import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels import jumps
-from brushfire.grid.kernels.shared import Array, Edges
-from brushfire.grid.links import Links, Mirror, batches
+from brushfire.grid.kernels.shared import Array, Edges, Frontier
+from brushfire.grid.links import Links, Mirror
 from brushfire.grid.moves import EIGHT, Moves, onward_moves
+from brushfire.grid.pacing import batches
 from brushfire.grid.regions import Regions
 from brushfire.grid.terrain import Derived, Terrain
 
@@ -21,7 +22,7 @@ class Network:
 
     def __init__(self, terrain: Terrain, moves: Moves) -> None:
         self.terrain, self.moves, self.layout = terrain, moves, terrain.layout
-        self.spare_frontiers: list[jumps.Frontier] = []
+        self.spare_frontiers: list[Frontier] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.terrain, self.moves)
@@ -91,7 +92,7 @@ class Roughness(Derived[float]):
         sides = np.count_nonzero(sample[:, 1:] != sample[:, :-1]) + np.count_nonzero(
             sample != below
         )
-        return float(sides / max(np.count_nonzero(sample), 1))
+        return int(sides) / max(int(np.count_nonzero(sample)), 1)
 
     def _patch(self, value: float, edited: Array) -> float:
         return self._build()

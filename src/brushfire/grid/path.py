@@ -56,5 +56,5 @@ class Path:
     def __repr__(self) -> str:
         return f"Path(cells={brief(self.cells)}, cost={self._cost})"
 
-    def _repr_png_(self) -> bytes | None:
-        return self._grid._draw(path=self._array, sources=self._array[:1])
+    def _repr_png_(self) -> bytes:
+        return self._grid._draw(path=self._array)

@@ -27,14 +27,14 @@ class Query:
     limit: float = math.inf
     toward: bool = False
     largest_start: float = 0.0
-    has_whole_starts: bool = True
+    has_whole_starts: bool | np.bool_ = True
 
     def set_starts(self, starts: Array) -> None:
         """Take one start value for each source, in an array that is this query's own."""
         if starts.any():
             self.starts = starts
             self.largest_start = max(-float(starts.min()), float(starts.max()))
-            self.has_whole_starts = starts.dtype.kind == "i" or not (starts % 1).any()
+            self.has_whole_starts = starts.dtype.kind == "i" or (starts == np.floor(starts)).all()
 
     def start_values(self, dtype: np.dtype[Any]) -> Array:
         """Return the start value of each source."""

@@ -5,8 +5,9 @@ import numpy as np
 from brushfire.grid import kernels
 from brushfire.grid.kernels import regions
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.links import Links, batches
+from brushfire.grid.links import Links
 from brushfire.grid.moves import Moves
+from brushfire.grid.pacing import batches
 from brushfire.grid.terrain import NEVER, Derived
 
 _FEW_EDITS = 64

@@ -6,6 +6,7 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels import repair, runner, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.network import Network
+from brushfire.grid.pacing import unsplit
 from brushfire.grid.query import UNREACHED, Query
 
 _AFRESH_SHARE = 32
@@ -19,7 +20,7 @@ class Mender:
         self._network, self._distances, self._outwards = network, distances, not query.toward
         self._last, self._unreached = query.last(distances.dtype), UNREACHED[distances.dtype]
         starts = query.start_values(distances.dtype)
-        order = np.lexsort((starts, query.sources))
+        order = unsplit(lambda: np.lexsort((starts, query.sources)), len(starts))
         share = min(network.layout.count // _AFRESH_SHARE, network.batch)
         self._budget = max(share, kernels.FIRST_CAPACITY)
         self._space = repair.Workspace(
@@ -31,7 +32,7 @@ class Mender:
         )
 
     def mend(self, edited: Array) -> bool:
-        """Account for edited cells. `False` means too much changed, and the distances are spoilt."""
+        """Account for edited cells. `False` means too much changed: the distances are spoilt."""
         network, distances, space, last = self._network, self._distances, self._space, self._last
         out, back = network.edges(self._outwards), network.edges(not self._outwards)
         passable, around = network.terrain.passable, network.forwards.around

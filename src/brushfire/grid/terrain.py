@@ -8,6 +8,7 @@ import numpy as np
 
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Layout
+from brushfire.grid.pacing import batches
 from brushfire.runtime.errors import InvalidInput
 
 T = TypeVar("T")
@@ -46,7 +47,8 @@ class Terrain:
             inside &= is_open
             self._store = np.ones(layout.size)
             np.copyto(layout.inside(self._store), cost, where=is_open)
-            self._tally(self._store, 1)
+            for start, stop in batches(layout.size):
+                self._tally(self._store[start:stop], 1)
             self._measure()
 
     def set_passable(self, indices: Array, values: Any) -> None:
@@ -88,11 +90,11 @@ class Terrain:
         self.cost = self._store if self._uneven else _UNIFORM
 
     def _measure(self) -> None:
-        self.least = self.most = 1.0
-        if len(self.cost) and self.passable.any():
-            is_open = self.passable.view(bool)
-            self.least = float(self.cost.min(where=is_open, initial=np.inf))
-            self.most = float(self.cost.max(where=is_open, initial=0))
+        least, most = np.inf, 0.0
+        for start, stop in batches(len(self.cost)):
+            costs = self.cost[start:stop][self.passable[start:stop].view(bool)]
+            least, most = costs.min(initial=least), costs.max(initial=most)
+        self.least, self.most = (float(least), float(most)) if most else (1.0, 1.0)
 
     def _record(self, changed: Array) -> None:
         self.version += len(changed)

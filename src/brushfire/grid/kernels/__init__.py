@@ -7,6 +7,8 @@ returns to Python when a buffer is full or its `budget` of cells is spent, so th
 
 import zlib
 from collections.abc import Callable
+from contextvars import ContextVar
+from threading import Event
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -23,8 +25,11 @@ BATCH = 1 << 19
 FIRST_CAPACITY = 1 << 12
 """The entries in a queue, heap or stack before it first grows."""
 
-_TINY = 2_500
-_plain_cells_left = 25_000  # a program that keeps asking soon earns the compiled kernels
+abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+"""A worker thread gets no Ctrl-C. Its kernels stop once the event that it puts here is set."""
+
+_TINY = 64 * 64
+_plain_cells_left = 8 * _TINY  # a program that keeps asking soon earns the compiled kernels
 _compiled: dict[Callable[..., Any], Any] = {}
 
 
@@ -36,7 +41,16 @@ def runner(function: F, cells: int) -> F:
             _plain_cells_left -= cells
             return function
         _compiled[function] = _compile(function)
-    return cast(F, _compiled[function])
+    compiled: F = _compiled[function]
+    if (event := abandoned.get()) is None:
+        return compiled
+
+    def unless_abandoned(*arguments: Any) -> Any:
+        if event.is_set():
+            raise KeyboardInterrupt
+        return compiled(*arguments)
+
+    return cast(F, unless_abandoned)
 
 
 def grown(buffer: Array) -> Array:

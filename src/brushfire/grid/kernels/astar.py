@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from brushfire.grid.kernels.shared import (
-    Array,
+    FOUND,
     Edges,
+    Frontier,
     at,
     beyond,
     follow,
@@ -17,7 +18,6 @@ from brushfire.grid.kernels.shared import (
 )
 
 BOX, HEX, EUCLID = range(3)
-FOUND = -1
 
 
 class Compass(NamedTuple):
@@ -72,19 +72,16 @@ def search(
     edges: Edges,
     compass: Compass,
     goal: int,
-    best: Array,
-    touched: Array,
-    keys: Array,
-    cells: Array,
+    frontier: Frontier,
     state: tuple[int, int],
     budget: int,
 ) -> tuple[int, int]:
     """Search from the cells in a heap. `state` is (heap size or `FOUND`, cells touched).
 
-    `best` has the least cost so far of each cell listed in `touched`, and infinity elsewhere. Ties
-    go to the cell nearer the goal, then to the lower heading, so open ground is crossed in
-    straight lines and the cells beside them are never expanded.
+    Ties go to the cell nearer the goal, then to the lower heading, so open ground is crossed in
+    straight lines. The path is then traced among the expanded cells.
     """
+    best, expanded, touched, keys, cells = frontier
     size, count = state
     target = _place(compass, edges.stride, goal)
     most_nudge = 0.25 * compass.bias * compass.least * compass.weights[0]
@@ -92,6 +89,7 @@ def search(
     while size and budget > 0 and size + len(edges.offsets) <= len(keys):
         budget -= 1
         key, cell = keys[0], wide(cells[0])
+        expanded[at(cell)] = 1
         if cell == goal:
             return FOUND, count
         size = pop(keys, cells, size)
@@ -107,8 +105,9 @@ def search(
                 other, step = follow(edges, cell, move)
                 there = beyond(best, here, step)
                 if there + slack(best, there, step) < best[at(other)]:
-                    touched[at(count)] = other
-                    count += wide(best[at(other)] == math.inf)
+                    if best[at(other)] == math.inf:
+                        touched[at(count)], expanded[at(other)] = other, 0
+                        count += 1
                     best[at(other)] = there
                     total = there + _estimate(compass, edges.stride, other, target)
                     size = push(keys, cells, size, total + nudge * headings[at(move)], other)

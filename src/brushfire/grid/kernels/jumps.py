@@ -8,8 +8,17 @@ the heap. Rays are looked up, not walked.
 import math
 from typing import NamedTuple
 
-from brushfire.grid.kernels.astar import FOUND
-from brushfire.grid.kernels.shared import ROUNDING, Array, at, lowest_bit, pop, push, wide
+from brushfire.grid.kernels.shared import (
+    FOUND,
+    ROUNDING,
+    Array,
+    Frontier,
+    at,
+    lowest_bit,
+    pop,
+    push,
+    wide,
+)
 
 _FORCED = 1
 _LONGEST = 0xFFFE
@@ -35,16 +44,6 @@ class Jumps(NamedTuple):
     moves: Array
     stride: int
     diagonal: float
-
-
-class Frontier(NamedTuple):
-    """A search's memory: by cell, the least cost and where it came from; and the heap."""
-
-    best: Array
-    parents: Array
-    touched: Array
-    keys: Array
-    entries: Array
 
 
 def _ray(jumps: Jumps, cell: int, move: int) -> int:

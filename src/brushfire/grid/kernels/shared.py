@@ -36,6 +36,26 @@ class Edges(NamedTuple):
     forwards: bool
 
 
+class Frontier(NamedTuple):
+    """The memory of a search for one goal, which the next search reuses.
+
+    Attributes:
+        best: The least cost so far of each cell listed in `touched`, and infinity elsewhere.
+        notes: For a touched cell, its jump point's parent, or whether A* has expanded it.
+        keys, entries: The heap.
+    """
+
+    best: Array
+    notes: Array
+    touched: Array
+    keys: Array
+    entries: Array
+
+
+FOUND = -1
+"""In place of a heap's size: the search has reached its goal."""
+
+
 def at(index: Any) -> int:
     """Mark an index as not negative. Compiled, it is unsigned and skips the wraparound test."""
     return int(index)

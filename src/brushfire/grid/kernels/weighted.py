@@ -54,8 +54,9 @@ def flood_buckets(
 ) -> tuple[int, int, int, int]:
     """Spread through buckets as wide as the least step, so that a bucket needs no order.
 
-    With one step cost this is a plain queue. `sources` are sorted by `starts`, and join in when
-    their bucket comes up. `state` is (sources taken, entries waiting, free entry, current bucket).
+    With one step cost this is a plain queue. `sources` are sorted by `starts`, to within a bucket,
+    and join in when theirs comes up. A cell that is expanded too early is improved and expanded
+    again. `state` is (sources taken, entries waiting, free entry, current bucket).
     """
     taken, waiting, free, slot = state
     ring, room = len(buckets.heads) - 1, len(buckets.keys) - len(edges.offsets)
@@ -92,7 +93,6 @@ def flood_buckets(
                 there = here + distances.dtype.type(step)
                 if there < distances[at(other)] and there <= last:
                     distances[at(other)] = there
-                    # Rounding can only misfile a cell, which is then improved and filed again.
                     ahead = max(wide((there - floor) * scale + 1e-9), 1)
                     free = _file(buckets, (slot + ahead) & ring, there, other, free, waiting)
                     waiting += 1
