@@ -31,6 +31,9 @@ class Pen:
                     self._draw.line(line, colour, round(thickness * _FINENESS))
                 for point in points.tolist():
                     self._draw.circle(point, (thickness * _FINENESS - 1) / 2, colour)
+                if len(pieces) > 1:  # a knob shows where the path goes on elsewhere
+                    for point in points[[0, -1]].tolist():
+                        self._draw.circle(point, (thickness + width) * _FINENESS / 2, colour)
 
     def arrow(self, middle: Array, heading: Array, length: float, colour: palette.Colour) -> None:
         """Draw a dart that points along `heading`."""
