@@ -78,10 +78,7 @@ def check_moves(who: str, learner: Learner, scene: Scene) -> Fault | None:
     seen = learner.call(f"{who}s")
     after = _as_cells(seen)
     best = [_best_moves(scene, who, cell, field) for cell in before]
-    expected = [
-        f"{who} {cell} to {' or '.join(map(str, moves))}"
-        for cell, moves in zip(before, best, strict=True)
-    ]
+    expected = [_in_words(who, cell, moves) for cell, moves in zip(before, best, strict=True)]
     if after is None or len(after) != len(before):
         message = (
             f"`{method}` must leave one (row, col) for each {who}, even where two share a cell"
@@ -93,7 +90,7 @@ def check_moves(who: str, learner: Learner, scene: Scene) -> Fault | None:
         moved = scene.with_agents(who, after)
         return _compare(learner, scene, moved, f"`{method}`", f"change only the {who}s' cells")
     kind, message = _explain_move(scene, who, before[wrong[0]], after[wrong[0]], field)
-    happened = [f"{who} {old} to {new}" for old, new in zip(before, after, strict=True)]
+    happened = [_in_words(who, old, [new]) for old, new in zip(before, after, strict=True)]
     fault = Fault(f"{who}-{kind}", message, scene, expected, happened)
     if len(before) == 1:
         return fault
@@ -131,6 +128,10 @@ def _strays(learner: Learner, scene: Scene) -> Fault | None:
         return None
     message = "a new simulation had the agents of an earlier one: make new lists in `__init__`"
     return Fault("shared", message, scene, is_fatal=True)
+
+
+def _in_words(who: str, old: Cell, choices: list[Cell]) -> str:
+    return f"{who} {old} " + " or ".join("stays" if new == old else f"to {new}" for new in choices)
 
 
 def _is_near(old: Cell, new: Cell) -> bool:
