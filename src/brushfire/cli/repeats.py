@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from brushfire.cli.output import print_json, progress_line, say
-from brushfire.cli.simulation import MOST_STEPS, Figures, Output, Show, table
+from brushfire.cli.recording import table
+from brushfire.cli.simulation import MOST_STEPS, Figures, Output, Show
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.runs import Advance, over_seeds
@@ -92,7 +93,7 @@ def repeat(
     tallies: dict[str, Tally] = {}
     done = 0
     with ExitStack() as stack:
-        record = stack.enter_context(table(output)) if output.csv else None
+        record = stack.enter_context(table(output.csv)) if output.csv else None
         progress = stack.enter_context(progress_line())
         results = stack.enter_context(closing(over_seeds(work, seeds, threads)))
         for show, figures in results:

@@ -4,29 +4,24 @@ A command builds an `Output` from its options (which checks them, before any slo
 its model in a `Show`, and calls `play`.
 """
 
-import csv
-import io
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
+from brushfire.cli import recording
 from brushfire.cli.output import console, print_json, progress_line, say
 from brushfire.runtime.checks import real, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.runtime.files import whole_file
 from brushfire.sims.runs import next_batch
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from brushfire.render.animation import Picture
 
 FPS = 20.0
@@ -92,7 +87,7 @@ PixelsOption = Annotated[
     ),
 ]
 
-Figures = Mapping[str, object]
+Figures = recording.Figures
 
 
 class Model(Protocol):
@@ -215,8 +210,11 @@ def perform(show: Show, steps: int, output: Output) -> Figures:
         return {"tick": model.tick, **show.figures()}
 
     with ExitStack() as stack:
-        record = stack.enter_context(table(output)) if output.csv else None
-        film = stack.enter_context(_film(show.picture, output))
+        record = stack.enter_context(recording.table(output.csv)) if output.csv else None
+        film = None
+        if output.picture:
+            camera = recording.film(show.picture, output.picture, output.fps, output.pixels)
+            film = stack.enter_context(camera)
         if output.is_animated:
             from brushfire.render.animation import animation
 
@@ -270,54 +268,3 @@ def in_words(figures: Figures) -> str:
         if value is not None:
             parts.append(f"{name.replace('_', ' ')} {value}")
     return " · ".join(parts)
-
-
-@contextmanager
-def table(output: Output) -> Iterator[Callable[[Figures], None]]:
-    """Yield a function that writes a row of `--csv`. The first row's names are the header."""
-    with ExitStack() as stack:
-        text = sys.stdout
-        if output.csv and not output.csv_is_printed:
-            text = io.TextIOWrapper(
-                stack.enter_context(whole_file(output.csv)), "utf-8", newline=""
-            )
-            stack.callback(text.detach)
-        writer, has_header = csv.writer(text, lineterminator="\n"), False
-
-        def record(figures: Figures) -> None:
-            nonlocal has_header
-            if not has_header:
-                writer.writerow(figures)
-                has_header = True
-            writer.writerow(int(v) if isinstance(v, bool) else v for v in figures.values())
-
-        yield record
-
-
-@contextmanager
-def _film(picture: "Picture", output: Output) -> Iterator[Callable[[], None] | None]:
-    """Open `-o`. For a GIF, yield the function that adds a frame; a PNG is drawn at the end."""
-    if output.picture is None:
-        yield None
-        return
-    from PIL import Image
-
-    from brushfire.render.gif import GifWriter
-
-    with whole_file(output.picture) as file:
-        if output.is_gif:
-            gif = GifWriter(file, output.fps)
-            yield lambda: gif.add(_sized(picture, output.pixels))
-            gif.finish()
-        else:
-            yield None
-            Image.fromarray(_sized(picture, output.pixels)).save(file, "PNG")
-
-
-def _sized(picture: "Picture", pixels: int) -> "NDArray[np.uint8]":
-    from brushfire.render.cells import fit
-
-    rgb = picture(pixels, pixels)
-    if factor := pixels // max(rgb.shape[:2]):
-        return rgb.repeat(factor, axis=1).repeat(factor, axis=0)
-    return fit(rgb, pixels, pixels // 2)

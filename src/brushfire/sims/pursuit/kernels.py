@@ -168,7 +168,7 @@ def mark(cells: Array, ground: Array, bits: int) -> None:
 @inline
 def _stepped(place: int, step: int, size: int) -> int:
     moved = place + step
-    return moved + size * ((moved < 0) - (moved >= size))
+    return moved + size * (int(moved < 0) - int(moved >= size))
 
 
 def _nth_moves() -> Array:
