@@ -2,12 +2,14 @@ import math
 import random
 import subprocess
 import sys
+from itertools import islice
 
 import pytest
 
+import brushfire as bf
 from brushfire.runtime.errors import LimitReached
 from brushfire.runtime.limits import Budget
-from brushfire.search.counting import count_simple_paths, frontier, race, split
+from brushfire.search.counting import count_simple_paths, frontier, order, race, split
 from tests import naive_counting as naive
 from tests.conftest import ROOT
 from tests.search.counting import graphs
@@ -63,6 +65,14 @@ def test_the_frontier_alone_agrees_with_listing(frontier_alone):
     agree_with_listing(range(1000, 2000), native=False)
 
 
+@pytest.mark.parametrize("skipped", [1, 2, 3, 4, 5, 10])
+def test_every_way_to_order_the_edges_gives_the_same_count(frontier_alone, monkeypatch, skipped):
+    searches = order._searches
+    monkeypatch.setattr(order, "_searches", lambda *a: islice(searches(*a), skipped, None))
+    monkeypatch.setattr(split, "_DEEPEST", 0)
+    agree_with_listing(range(60), native=False)
+
+
 def test_walks_alone_agree_with_listing(walks_alone):
     agree_with_listing(range(2000, 2600))
 
@@ -109,8 +119,9 @@ def test_large_lattices_have_the_published_counts(side, threads):
 def test_hanoi_has_the_published_counts():
     # OEIS A125295, where each term is n²(n + 1) of the one before.
     counts = [1, 2, 12, 1872, 6563711232]
-    counts.append(counts[-1] ** 2 * (counts[-1] + 1))
-    assert [count(graphs.hanoi(discs)) for discs in range(6)] == counts
+    for _ in range(2):
+        counts.append(counts[-1] ** 2 * (counts[-1] + 1))
+    assert [count(graphs.hanoi(discs), native=False) for discs in range(7)] == counts
 
 
 @pytest.mark.parametrize(
@@ -165,9 +176,17 @@ def test_components_with_many_ways_in_and_out_are_joined():
     assert count(graphs.lattice(12, 30, [(0, 1), (1, 0), (-1, 0)])) == 12**29
 
 
+def test_the_public_call_counts_a_problem():
+    successors, is_goal = graphs.lattice(6, 6)
+    problem = bf.Problem(0, successors.__getitem__, is_goal.__getitem__)
+    assert bf.count_solutions(problem) == LATTICE_PATHS[5]
+    assert bf.count_solutions(problem, max_moves=10) == math.comb(10, 5)
+
+
 @pytest.mark.parametrize("native", [False, pytest.param(True, marks=pytest.mark.native)])
 @pytest.mark.parametrize("limit", [{"max_seconds": 0.2}, {"memory": "8MB"}])
-def test_a_hopeless_count_stops_at_a_limit_and_says_what_to_try(limit, native):
+def test_a_hopeless_count_stops_at_a_limit_and_says_what_to_try(monkeypatch, limit, native):
+    monkeypatch.setattr(order, "_MOST_TRIES", 0)
     with pytest.raises(LimitReached, match=r"shortest=True.*max_moves.*solutions\(\)") as stop:
         count(graphs.lattice(30, 30), budget=Budget(**limit), native=native)
     assert stop.value.limit in limit

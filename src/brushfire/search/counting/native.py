@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from brushfire.runtime.threads import Workers
 from brushfire.search.counting import kernels
 from brushfire.search.counting.mates import WORD_BITS, Plan, Step
-from brushfire.search.counting.network import Job
+from brushfire.search.counting.network import Job, paced
 
 Words = NDArray[np.int64]
 
@@ -30,7 +30,7 @@ def finish_natively(
     limbs = max(states.values(), default=0).bit_length() // kernels.LIMB_BITS + 1
     rows = [
         _split(state, WORD_BITS, words) + _split(count, kernels.LIMB_BITS, limbs)
-        for state, count in states.items()
+        for state, count in paced(states.items(), job.budget)
     ]
     layer = [np.array(rows, np.int64).reshape(-1, words + limbs)]
     with Workers(min(job.threads, _MOST_SHARDS)) as workers:

@@ -6,7 +6,10 @@ states grows exponentially with it. The source and the sink are in it from the b
 
 import heapq
 import random
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from operator import itemgetter
+from typing import Any
 
 from brushfire.runtime.limits import Budget
 from brushfire.search.counting.network import SOURCE, Network, distances, paced
@@ -14,7 +17,9 @@ from brushfire.search.counting.network import SOURCE, Network, distances, paced
 Edge = tuple[int, int]
 
 WIDEST = 64
-_MOST_TRIES = 200
+_MOST_TRIES = 128
+_BEAM_WIDTHS = (8, 32, 128)  # each is tried after as many cheaper searches
+_MOST_BEAM_VERTICES = 10_000
 _EFFORT_AN_ARC = 8
 # Planning stops once it has cost this share of the count that it expects.
 _PLANNING_SHARE = 0.05
@@ -29,34 +34,82 @@ def order_edges(network: Network, budget: Budget) -> Generator[int, None, list[E
     effort = _EFFORT_AN_ARC * sum(map(len, network.successors))
     yield effort  # always in advance, so that a quick rival saves the trouble
     neighbours = network.neighbours(budget)
-    for vertices in _vertex_orders(neighbours, budget):
-        edges = _edges_in_turn(vertices, neighbours, budget)
-        states = _estimate_states(edges, neighbours, budget)
-        if states < least:
-            best, least = edges, states
-        spent += effort
+    for price, find_order in _searches(neighbours, budget):
+        if spent:
+            yield price * effort
+        spent += price * effort
+        if vertices := find_order():
+            edges = _edges_in_turn(vertices, neighbours, budget)
+            states = _estimate_states(edges, neighbours, budget)
+            if states < least:
+                best, least = edges, states
         if spent > least * _PLANNING_SHARE:
             break
-        yield effort
     return best
 
 
-def _vertex_orders(neighbours: list[list[int]], budget: Budget) -> Iterator[list[int]]:
+def _searches(
+    neighbours: list[list[int]], budget: Budget
+) -> Iterator[tuple[int, Callable[[], list[int]]]]:
+    """Yield ways to order the inner vertices, each with its price in greedy searches."""
     sink = len(neighbours) - 1
     # The two ends cost the same wherever they come, so they must not tie the rest together.
     inner = [[v for v in others if SOURCE < v < sink] for others in paced(neighbours, budget)]
     for end in (SOURCE, sink):
-        yield _greedy(inner, inner[end][0], None, budget)
-    yield list(range(1, sink))
+        yield 1, partial(_greedy, inner, inner[end][0], None, budget)
+    yield 1, partial(list, range(1, sink))
     chance = random.Random(0)
-    for attempt in range(_MOST_TRIES):
+    for attempt in range(1, _MOST_TRIES + 1):
         start = chance.randrange(1, sink)
-        distance = distances(inner, start, budget)
-        rim = max(range(1, sink), key=distance.__getitem__)
-        if attempt % 4 == 0:
-            yield sorted(range(1, sink), key=distances(inner, rim, budget).__getitem__)
+        rim = _outwards(inner, start, budget)[-1]
+        if attempt in _BEAM_WIDTHS and sink <= _MOST_BEAM_VERTICES:
+            starts = [inner[SOURCE][0], rim, *chance.choices(range(1, sink), k=attempt)]
+            yield 2 * attempt, partial(_beam, inner, starts, attempt, budget)
+        elif attempt % 4 == 1:
+            yield 1, partial(_outwards, inner, rim, budget)
         else:
-            yield _greedy(inner, rim if attempt % 2 else start, chance, budget)
+            yield 1, partial(_greedy, inner, start if attempt % 2 else rim, chance, budget)
+
+
+def _outwards(inner: list[list[int]], start: int, budget: Budget) -> list[int]:
+    return sorted(range(1, len(inner) - 1), key=distances(inner, start, budget).__getitem__)
+
+
+def _beam(inner: list[list[int]], starts: list[int], width: int, budget: Budget) -> list[int]:
+    """Grow the best `width` orders side by side, which sees further than greed; none if too wide.
+
+    An order is judged by its frontier plus its rim, the unplaced vertices beside the frontier.
+    """
+    beside = [sum(1 << other for other in others) for others in paced(inner, budget)]
+    everything = (1 << len(inner) - 1) - 2
+    # Score, states so far, frontier size, unplaced set, rim set, and the order as a linked list.
+    orders: list[tuple[int, float, int, int, int, Any]] = [
+        (0, 0.0, 0, everything, sum(1 << start for start in set(starts)), None)
+    ]
+    for _ in inner[2:]:
+        longer = {}
+        for _, states, size, unplaced, rim, chain in orders:
+            budget.check()
+            choices = rim or unplaced & -unplaced
+            while choices:
+                vertex = choices.bit_length() - 1
+                choices ^= 1 << vertex
+                rest = unplaced ^ 1 << vertex
+                if rest in longer:
+                    continue
+                released = sum(not (rest >> v & 1 or beside[v] & rest) for v in inner[vertex])
+                new_size = size + bool(beside[vertex] & rest) - released
+                new_rim = (beside[vertex] | (rim if chain else 0)) & rest
+                merit = (new_size + new_rim.bit_count(), states + _THICK ** min(new_size, WIDEST))
+                longer[rest] = (*merit, new_size, rest, new_rim, (vertex, chain))
+        orders = heapq.nsmallest(width, longer.values(), key=itemgetter(0, 1))
+        if orders[0][0] > 4 * WIDEST:
+            return []
+    order, chain = [], orders[0][-1]
+    while chain:
+        vertex, chain = chain
+        order.append(vertex)
+    return order[::-1]
 
 
 def _greedy(
