@@ -8,7 +8,7 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels import descent, grown, runner
 from brushfire.grid.kernels.shared import ROUNDING, Array
 from brushfire.grid.network import Network
-from brushfire.grid.pacing import batches
+from brushfire.grid.pacing import batches, unsplit
 from brushfire.grid.query import UNREACHED, Query
 
 
@@ -44,9 +44,8 @@ class Descent:
         """Return the index of each cell's nearest source, or -1."""
         layout = self._network.layout
         labels = self._labelled(0, layout.size)
-        if not len(labels):
-            labels = (self._distances != self._unreached).astype(np.int32)
-        return layout.inside(labels) - 1
+        labels = layout.inside(labels if len(labels) else self._distances != self._unreached)
+        return unsplit(lambda: np.subtract(labels, 1, dtype=np.int32), layout.size)
 
     def directions(self) -> Array:
         """Return the offset of each cell's next step."""

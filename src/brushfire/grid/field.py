@@ -14,6 +14,7 @@ from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import CellLike, Cells, read_only
+from brushfire.grid.pacing import unsplit
 from brushfire.grid.path import Path
 from brushfire.grid.query import INT32, INT64, UNREACHED, Query, checked_query
 from brushfire.grid.repair import Mender
@@ -167,10 +168,13 @@ class Field:
         self._version = version
 
     def _escape(self, factor: float) -> Query:
-        sources = np.flatnonzero(self._values != UNREACHED[self._values.dtype])
-        query = Query(sources.astype(np.int32), toward=True)
-        query.set_starts(0.0 - factor * self._values[sources])
-        return query
+        def build() -> Query:
+            sources = np.flatnonzero(self._values != UNREACHED[self._values.dtype])
+            query = Query(sources.astype(np.int32), toward=True)
+            query.set_starts(0.0 - factor * self._values[sources])
+            return query
+
+        return unsplit(build, len(self._values))
 
     def _recall(self, name: str) -> Array:
         array: Array = self._known[name]

@@ -13,6 +13,7 @@ from brushfire.grid.kernels.shared import FOUND, Array, Frontier
 from brushfire.grid.layout import MOST_CELLS, CellLike
 from brushfire.grid.moves import ANYWHERE
 from brushfire.grid.network import Network
+from brushfire.grid.pacing import fill
 from brushfire.grid.path import Path
 from brushfire.grid.query import EXACT_IN_FLOAT, check_open
 
@@ -64,7 +65,7 @@ def _take_frontier(network: Network) -> Frontier:
     except IndexError:
         size = network.layout.size
         return Frontier(
-            np.full(size, math.inf),
+            fill(np.empty(size), math.inf),
             np.empty(size, np.int32),
             np.empty(size, np.int32),
             np.empty(kernels.FIRST_CAPACITY),

@@ -10,7 +10,7 @@ from brushfire.grid.kernels import eight, four, grown, runner, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
-from brushfire.grid.pacing import unsplit
+from brushfire.grid.pacing import fill, unsplit
 from brushfire.grid.query import UNREACHED, Query
 from brushfire.grid.terrain import Terrain
 
@@ -28,7 +28,7 @@ _ODD_LINES = 17 * 16  # keeps the rows of a buffer out of each other's cache set
 def flood(network: Network, query: Query, distances: Array) -> None:
     """Fill a flat array with a field's distances."""
     terrain, moves = network.terrain, network.moves
-    distances.fill(UNREACHED[distances.dtype])
+    fill(distances, UNREACHED[distances.dtype])
     last = query.last(distances.dtype)
     if query.starts is None and last >= 0:
         sources = query.sources
@@ -44,15 +44,24 @@ def flood(network: Network, query: Query, distances: Array) -> None:
         elif moves.is_plain_four and _suits_bytes(terrain, len(sources)):
             return _byte_buckets(network, sources, distances, last, query.toward)
 
-    starts = query.start_values(distances.dtype)
-    order = np.flatnonzero(terrain.passable.take(query.sources).view(bool) & (starts <= last))
     least, most = terrain.least * moves.shortest, terrain.most * moves.longest
     # Buckets need each step to show in the sum, and the ring of them to be short.
     fits = most <= least * (_MOST_BUCKETS - 3) and max(query.largest_start, 1e-200) < least * 2**40
-    if query.starts is not None:
-        order = order[unsplit(partial(_rank, starts[order], least if fits else 0), len(order))]
+    seeds = partial(_seeds, terrain, query, distances.dtype, least if fits else 0)
+    sources, starts = unsplit(seeds, len(query.sources))
     spread = _buckets if fits else _heap
-    return spread(network, query.sources[order], starts[order], distances, last, not query.toward)
+    return spread(network, sources, starts, distances, last, not query.toward)
+
+
+def _seeds(
+    terrain: Terrain, query: Query, dtype: np.dtype[Any], width: float
+) -> tuple[Array, Array]:
+    """Return the sources that count, and their start values, sorted to within `width`."""
+    starts, is_open = query.start_values(dtype), terrain.passable.take(query.sources).view(bool)
+    order = np.flatnonzero(is_open & (starts <= query.last(dtype)))
+    if query.starts is not None:
+        order = order[_rank(starts[order], width)]
+    return query.sources[order], starts[order]
 
 
 def _suits_bytes(terrain: Terrain, sources: int) -> bool:

@@ -8,7 +8,7 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels.clearance import spread
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.moves import Moves
-from brushfire.grid.pacing import batches
+from brushfire.grid.pacing import batches, unsplit
 
 # Hexagons stand on a point, and their centres are one unit apart.
 _HEX_ROW = math.sqrt(3) / 2
@@ -19,7 +19,7 @@ def clearance(passable: Array, moves: Moves, border: bool) -> Array:
     """Return the distance from the centre of each cell to the centre of the nearest wall."""
     margin = int(border and not moves.wrap)
     floor = np.pad(passable, margin)
-    squares = np.where(floor, np.inf, 0.0)
+    squares = unsplit(lambda: np.where(floor, np.inf, 0.0), floor.size)
     weights = [1.0] * floor.ndim
     odd, even = slice(1 - margin, None, 2), slice(margin, None, 2)
     if moves.is_hex:  # the centres lie on every other point of a rectangular lattice
@@ -31,7 +31,8 @@ def clearance(passable: Array, moves: Moves, border: bool) -> Array:
     if moves.is_hex:
         squares[odd, ::2] = squares[odd, 1::2]
         squares = squares[:, ::2]
-    return np.asarray(np.sqrt(squares[tuple(slice(margin, margin + n) for n in passable.shape)]))
+    inside = squares[tuple(slice(margin, margin + side) for side in passable.shape)]
+    return unsplit(lambda: np.asarray(np.sqrt(inside)), inside.size)
 
 
 def _spread_along(squares: Array, weight: float, wrap: bool, cells: int) -> None:

@@ -6,7 +6,7 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels.links import link
 from brushfire.grid.kernels.shared import Array, Edges
 from brushfire.grid.moves import Moves
-from brushfire.grid.pacing import batches
+from brushfire.grid.pacing import batches, unsplit
 from brushfire.grid.terrain import Derived, Terrain
 
 _NO_HOMES = np.empty(0, np.int32)
@@ -40,7 +40,7 @@ class Links(Derived[Edges]):
             np.array(moves.lengths),
             np.array(moves.headings, np.int64),
             layout.stride,
-            layout.homes() if moves.wrap else _NO_HOMES,
+            unsplit(layout.homes, layout.size) if moves.wrap else _NO_HOMES,
             self.terrain.cost,
             self._forwards,
         )

@@ -70,7 +70,10 @@ class CostBytes(Derived[Array]):
     """Each open cell's cost as a byte, and zero elsewhere. Larger costs come out as 255."""
 
     def _build(self) -> Array:
-        return self._bytes(slice(None))
+        value = np.empty_like(self.terrain.passable)
+        for start, stop in batches(len(value)):
+            value[start:stop] = self._bytes(slice(start, stop))
+        return value
 
     def _patch(self, value: Array, edited: Array) -> Array:
         value[edited] = self._bytes(edited)

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from brushfire.grid import kernels
+from brushfire.grid.kernels.shared import Array
 
 T = TypeVar("T")
 
@@ -14,6 +15,14 @@ def batches(count: int, size: int | None = None) -> Iterator[tuple[int, int]]:
     """Split a range into pieces between which Ctrl-C is noticed."""
     step = max(kernels.BATCH if size is None else size, 1)
     return ((start, min(start + step, count)) for start in range(0, count, step))
+
+
+def fill(flat: Array, value: float) -> Array:
+    """Fill a flat array, and return it. Fresh memory can take a second for each gigabyte."""
+    step = 32 * kernels.BATCH
+    for start in range(0, len(flat), step):
+        flat[start : start + step].fill(value)
+    return flat
 
 
 def unsplit(work: Callable[[], T], size: int) -> T:

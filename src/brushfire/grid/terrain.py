@@ -8,7 +8,7 @@ import numpy as np
 
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Layout
-from brushfire.grid.pacing import batches
+from brushfire.grid.pacing import batches, fill, unsplit
 from brushfire.runtime.errors import InvalidInput
 
 T = TypeVar("T")
@@ -43,10 +43,10 @@ class Terrain:
         self._log: list[int] = []
         self._log_capacity = min(max(layout.count // 32, 64), _MOST_EDITS)
         if cost is not None:
-            is_open = check_costs(cost)
+            is_open = unsplit(lambda: check_costs(cost), cost.size)
             inside &= is_open
-            self._store = np.ones(layout.size)
-            np.copyto(layout.inside(self._store), cost, where=is_open)
+            self._store = fill(np.empty(layout.size), 1)
+            unsplit(lambda: np.copyto(layout.inside(self._store), cost, where=is_open), cost.size)
             for start, stop in batches(layout.size):
                 self._tally(self._store[start:stop], 1)
             self._measure()
@@ -67,7 +67,7 @@ class Terrain:
         """Set one cost for each cell, which opens the cell unless it is 0 or infinity."""
         is_open = check_costs(values)
         if not len(self._store):
-            self._store = np.ones(self.layout.size)
+            self._store = fill(np.empty(self.layout.size), 1)
         cells = np.unique(indices) if len(indices) > 1 else indices
         was_open, before = self.passable[cells], self._store[cells]
         self.passable[indices] = is_open
