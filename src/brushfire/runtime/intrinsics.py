@@ -1,5 +1,7 @@
 """Machine instructions for kernels. Each has a plain body, used when compilation is off."""
 
+import ctypes
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,7 +13,10 @@ from numba.extending import intrinsic, overload
 F = TypeVar("F", bound=Callable[..., Any])
 
 _I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
 _FALSE = ir.Constant(ir.IntType(1), 0)
+_ATOMIC = threading.Lock()
+_NATIVE = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)
 
 
 def _compiled_as(typer: Callable[..., Any]) -> Callable[[F], F]:
@@ -50,6 +55,37 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
 
 def _leading_zeros(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctlz(args[0], _FALSE)
+
+
+def _atomic_or(_: Any, array: Any, index: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, array, *args[:2])
+        return builder.atomic_rmw("or", address, args[2], "monotonic")
+
+    return types.uint64(array, types.intp, types.uint64), generate
+
+
+def _call_native(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_I64, [_I64] * 6)
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+
+    return types.int64(*[types.int64] * 7), generate
+
+
+@_compiled_as(_atomic_or)
+def atomic_or(array: Any, index: Any, bits: Any) -> Any:
+    """Set bits in a word of a contiguous uint64 array that threads share. Return the old word."""
+    with _ATOMIC:
+        old = array[index]
+        array[index] = old | bits
+    return old
+
+
+@_compiled_as(_call_native)
+def call_native(address: Any, *words: Any) -> int:
+    """Call the machine code at an address with six words. A kernel that does so can be cached."""
+    return int(_NATIVE(int(address))(*map(int, words)))
 
 
 @_compiled_as(_prefetch)

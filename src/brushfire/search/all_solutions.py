@@ -65,14 +65,14 @@ def _along(run: Run, graph: StateGraph, path: list[int]) -> Solution:
 def _corridor(run: Run, max_moves: int | None) -> Corridor | None:
     """Return the cheapest solutions of fewest moves, unless there is none within `max_moves`."""
     run.space.max_moves = math.inf if max_moves is None else max_moves
-    for task in ("corridor_from_both_ends", "corridor")[0 if has_two_ends(run) else 1 :]:
-        if not (keys := run.perform(task)):
-            break
-        corridor = Corridor(run.space, keys)
+    if has_two_ends(run):
+        if not (keys := run.perform("corridor_from_both_ends")):
+            return None
         # Moves out of a goal that cannot be reached need not be reversible.
-        if len(corridor.graph.states) == len(keys) or task == "corridor":
+        if len((corridor := Corridor(run.space, keys)).graph.states) == len(keys):
             return corridor
-    return None
+    keys = run.perform("corridor" if run.problem.cost is None else "cheapest_corridor")
+    return Corridor(run.space, keys) if keys else None
 
 
 def counted(run: Run, shortest: bool, max_moves: int | None) -> int:

@@ -1,7 +1,7 @@
 """What searches return."""
 
 import heapq
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,11 +68,11 @@ class Distances(Mapping[State, Any]):
         self,
         key_of: Callable[[State], Hashable],
         distance_of: Callable[[Hashable], Any],
-        states: Callable[[], Iterator[State]],
+        pairs: Callable[[], Iterator[tuple[State, Any]]],
         count: int,
     ) -> None:
         self._key_of, self._distance_of = key_of, distance_of
-        self._states, self._count = states, count
+        self._pairs, self._count = pairs, count
 
     def __getitem__(self, state: State) -> Any:
         distance = self._distance_of(self._key_of(state))
@@ -81,13 +81,35 @@ class Distances(Mapping[State, Any]):
         return distance
 
     def __iter__(self) -> Iterator[State]:
-        return self._states()
+        return (state for state, _ in self._pairs())
 
     def __len__(self) -> int:
         return self._count
 
     def __repr__(self) -> str:
         return f"<distances of {self._count:,} states>"
+
+    def items(self) -> ItemsView[State, Any]:
+        return _Items(self)
+
+    def values(self) -> ValuesView[Any]:
+        return _Values(self)
+
+
+class _Items(ItemsView[State, Any]):
+    """Iterates without looking each state up."""
+
+    _mapping: Distances
+
+    def __iter__(self) -> Iterator[tuple[State, Any]]:
+        return self._mapping._pairs()
+
+
+class _Values(ValuesView[Any]):
+    _mapping: Distances
+
+    def __iter__(self) -> Iterator[Any]:
+        return (distance for _, distance in self._mapping._pairs())
 
 
 def sample_of(layer: Sequence[State]) -> list[State]:

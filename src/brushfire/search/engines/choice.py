@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from brushfire.runtime.checks import brief, one_of
@@ -23,9 +23,10 @@ WORTH_COMPILING = 150_000
 # A search that returns to Python after every layer gains only where layers are this wide.
 WORTH_A_CALL = 32
 
-_LAYER_BY_LAYER = ("both_ends", "corridor_from_both_ends", "layers")
-_IGNORING_THE_GOAL = ("explore", "distances", "layers", *_LAYER_BY_LAYER)
-_WEIGHING = ("cheapest", "corridor", "distances", "everything")
+_FROM_BOTH_ENDS = ("both_ends", "corridor_from_both_ends")
+_LAYER_BY_LAYER = ("layers", "corridor", *_FROM_BOTH_ENDS)
+_IGNORING_THE_GOAL = ("explore", "distances", "layers", *_FROM_BOTH_ENDS)
+_WEIGHING = ("cheapest", "cheapest_corridor", "distances", "everything")
 
 
 class Options(TypedDict, total=False):
@@ -105,33 +106,49 @@ class Run:
             if may_compile and (is_large or self.wanted == "compiled"):
                 may_compile = False
                 with self._or_python():
-                    program = self.compile("layers")
-                    from brushfire.search.engines import compiled
-
-                    yield from compiled.layers_after(program, search)
+                    yield from self._compiled_layers(search)
                     return
             if not search.advance():
                 return
 
-    def compile(self, task: str) -> "Program":
+    def compile(self, task: str, wide: bool = False) -> "Program":
         """Compile the rules that a task calls, or raise `NotCompilable`."""
         from brushfire.search.compiler import translate
 
         with_goal = task not in _IGNORING_THE_GOAL
-        rules = translate(self.problem, goal=with_goal, cost=task in _WEIGHING)
+        rules = translate(self.problem, goal=with_goal, cost=task in _WEIGHING, wide=wide)
         with self.budget.loading():
             from brushfire.search.engines.compiled.program import Program
 
             return Program(rules, self.space, self.threads)
 
-    def _compiled(self, task: str) -> Any:
-        program = self.compile(task)
-        from brushfire.search.engines import compiled
+    def programs(self, task: str) -> Iterator[tuple["Program", AbstractContextManager[object]]]:
+        """Yield a program and a context to run it in, and a wider one if its integers overflow."""
+        from brushfire.search.compiler import TooNarrow
 
-        with program.workers:
-            result = getattr(compiled, task)(program)
+        program = self.compile(task)
+        if not program.rules.is_wide:
+            yield program, suppress(TooNarrow)
+            program = self.compile(task, wide=True)
+        yield program, nullcontext()
+
+    def _compiled(self, task: str) -> Any:
+        for program, attempt in self.programs(task):
+            from brushfire.search.engines.compiled import tasks
+
+            with attempt, program.workers:
+                result = getattr(tasks, task)(program)
+                break
         self.engine, self.note = "compiled", None
         return result
+
+    def _compiled_layers(self, search: python.Breadth) -> Iterator[list[State]]:
+        for program, attempt in self.programs("layers"):
+            from brushfire.search.engines.compiled import tasks
+
+            with attempt, program.workers:
+                yield from tasks.layers_after(program, search)
+                return
 
     def _is_narrow(self, task: str) -> bool:
         depth = len(self.budget.layer_sizes)

@@ -5,7 +5,7 @@ The compiled engine has functions of the same names, which meet states in the sa
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from brushfire.search.engines import sides
@@ -51,11 +51,18 @@ class Breadth:
                     if len(layer) > room:
                         budget.check(held + len(layer))
                     if is_goal is not None and is_goal(after, key):
-                        return self.adopt(layer, keys)
-        return self.adopt(layer, keys)
+                        return self._adopt(layer, keys)
+        return self._adopt(layer, keys)
 
-    def adopt(self, layer: list[State], keys: list[Hashable]) -> bool:
-        """Take a layer as the newest, unless it is empty."""
+    def take_over(self, layer: list[State], size: int) -> None:
+        """Take the next layer from another engine, or only its size if that has forgotten it."""
+        keys = [self.space.key_of(state) for state in layer]
+        self.parents.update(dict.fromkeys(keys))
+        if not self._adopt(layer, keys):
+            self.sizes.append(size)
+            self.count += size
+
+    def _adopt(self, layer: list[State], keys: list[Hashable]) -> bool:
         if not layer:
             return False
         self.layer, self.keys = layer, keys
@@ -147,31 +154,38 @@ def corridor_from_both_ends(space: Space) -> set[Hashable]:
 
 
 def corridor(space: Space) -> set[Hashable]:
+    """Return the keys of all states on shortest solutions."""
+    graph = StateGraph(space)
+    space.budget.layer_sizes = sizes = [1]
+    layer = range(1)
+    while layer and not any(graph.is_goal[layer.start :]) and len(sizes) <= space.max_moves:
+        for _ in layer:
+            graph.expand()
+        layer = range(layer.stop, len(graph.states))
+        sizes.append(len(layer))
+    return _leading_to(graph, [here for here in layer if graph.is_goal[here]], range(layer.start))
+
+
+def cheapest_corridor(space: Space) -> set[Hashable]:
     """Return the keys of all states on cheapest solutions of fewest moves."""
-    graph = StateGraph(space, weighed=space.problem.cost is not None)
+    graph = StateGraph(space, weighed=True)
     settled: list[int] = []
     goals: list[int] = []
     while (here := graph.nearest()) is not None:
         if goals and graph.labels[here] > graph.labels[goals[0]]:
             break
-        if not graph.weighed and _ends_layer(graph, settled, here):
-            goals = [there for there in graph.frontier if graph.is_goal[there]]
-            if goals or graph.depths[here] >= space.max_moves:
-                break
         (goals if graph.is_goal[here] else settled).append(here)
         graph.expand()
-    useful = set(goals)
+    return _leading_to(graph, goals, settled)
+
+
+def _leading_to(graph: StateGraph, goals: list[int], settled: Sequence[int]) -> set[Hashable]:
+    useful, labels = set(goals), graph.labels
     for here in reversed(settled):
         moves = zip(graph.successors[here], graph.weights[here], strict=True)
-        if any(
-            to in useful and graph.labels[here] + step == graph.labels[to] for to, step in moves
-        ):
+        if any(to in useful and labels[here] + weight == labels[to] for to, weight in moves):
             useful.add(here)
     return {graph.keys[here] for here in useful}
-
-
-def _ends_layer(graph: StateGraph, settled: list[int], here: int) -> bool:
-    return not settled or graph.depths[here] > graph.depths[settled[-1]]
 
 
 def _best_first(
@@ -227,7 +241,11 @@ def distances(space: Space) -> Distances:
     for state, key, distance in found:
         states.append(state)
         distance_of[key] = distance
-    return Distances(space.key_of, distance_of.get, states.__iter__, len(states))
+
+    def pairs() -> Iterator[tuple[State, Any]]:
+        return zip(states, distance_of.values(), strict=True)
+
+    return Distances(space.key_of, distance_of.get, pairs, len(states))
 
 
 def _by_layer(search: Breadth) -> Iterator[tuple[State, Hashable, int]]:

@@ -1,0 +1,48 @@
+"""Turns LLVM's intermediate language into machine code for this processor."""
+
+import threading
+from functools import lru_cache
+
+import llvmlite.binding as llvm
+
+_COMPILING = threading.Lock()
+
+
+class MachineCode:
+    """A compiled module. Its functions live as long as this object does."""
+
+    def __init__(self, text: str) -> None:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        try:
+            features = llvm.get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot list them on every system
+            features = ""
+        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
+            cpu=llvm.get_host_cpu_name(), features=features, opt=2, jit=True
+        )
+        module = llvm.parse_assembly(text, llvm.create_context())
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        # Rules loop over a handful of items, too few for vectors to repay their set-up.
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
+        passes = llvm.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(module, passes)
+        self._engine = llvm.create_mcjit_compiler(module, machine)
+        self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        """Return where a function starts, or 0 if there is none."""
+        return int(self._engine.get_function_address(name))
+
+
+@lru_cache(maxsize=32)
+def _compiled(text: str) -> MachineCode:
+    return MachineCode(text)
+
+
+def machine_code(text: str) -> MachineCode:
+    """Compile a module, unless the very same text was compiled lately."""
+    with _COMPILING:
+        return _compiled(text)

@@ -1,0 +1,261 @@
+"""Python's built-in functions and methods, in the Python that compiles.
+
+These are never called. The translator reads them in place of the built-ins, which are written in C.
+The first two stand for instructions of the translator's own.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+Items = Iterable[Any]
+Key = Callable[[Any], Any] | None
+
+MISSING: Any = object()
+
+
+def truncate(items: list[Any], count: int) -> None:
+    del items[count:]
+
+
+def present(value: Any) -> Any:
+    if value is None:
+        raise TypeError
+    return value
+
+
+def collect(items: Items) -> list[Any]:
+    return [item for item in items]  # noqa: C416 (list() is translated by way of this)
+
+
+def total(items: Items, /, start: Any = 0) -> Any:
+    for item in items:
+        start = start + (item | 0)  # `|` refuses floats, which Python sums with compensation
+    return start
+
+
+def product(items: Items, /, *, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+def any_of(items: Items, /) -> bool:
+    for item in items:  # noqa: SIM110 (this is `any`)
+        if item:
+            return True
+    return False
+
+
+def all_of(items: Items, /) -> bool:
+    return not any_of(not item for item in items)
+
+
+def _extreme(arguments: Any, key: Key, default: Any, greatest: bool) -> Any:
+    best = measure = None
+    found = False
+    for item in arguments[0] if len(arguments) == 1 else arguments:
+        size = item if key is None else key(item)
+        if not found or (size > measure if greatest else size < measure):
+            best, measure, found = item, size, True
+    if found:
+        return present(best)
+    if default is MISSING:
+        raise ValueError
+    return default
+
+
+def minimum(*arguments: Any, key: Key = None, default: Any = MISSING) -> Any:
+    return _extreme(arguments, key, default, False)
+
+
+def maximum(*arguments: Any, key: Key = None, default: Any = MISSING) -> Any:
+    return _extreme(arguments, key, default, True)
+
+
+def first(items: Items, default: Any = MISSING, /) -> Any:
+    for item in items:
+        return item
+    if default is MISSING:
+        raise StopIteration
+    return default
+
+
+def mapped(function: Callable[..., Any], rows: Items) -> Iterator[Any]:
+    for row in rows:
+        yield function(*row)
+
+
+def filtered(test: Key, items: Items, /) -> Iterator[Any]:
+    for item in items:
+        if item if test is None else test(item):
+            yield item
+
+
+def chained(*iterables: Items) -> Iterator[Any]:
+    for items in iterables:
+        yield from items
+
+
+def absolute(number: Any, /) -> Any:
+    return -number if number < 0 else number
+
+
+def divide(a: int, b: int, /) -> tuple[int, int]:
+    return a // b, a % b
+
+
+def power(base: int, exponent: int) -> int:
+    if exponent < 0:
+        raise ValueError
+    result = 1
+    for _ in range(exponent):
+        result *= base | 0  # `|` refuses floats, whose powers are rounded once
+    return result
+
+
+def common_divisor(a: int, b: int, /) -> int:
+    while b:
+        a, b = b, a % b
+    return abs(a | 0)
+
+
+def range_length(start: int, stop: int, step: int) -> int:
+    return max(0, -((start - stop) // step))
+
+
+def in_range(value: int, start: int, stop: int, step: int) -> bool:
+    inside = start <= value < stop if step > 0 else stop < value <= start
+    return inside and (value - start) % step == 0
+
+
+def repeated(items: Any, times: int) -> list[Any]:
+    return [item for _ in range(times) for item in items]
+
+
+def equal(a: Any, b: Any) -> bool:
+    return len(a) == len(b) and all_of(x == y for x, y in zip(a, b, strict=False))
+
+
+def before(a: Any, b: Any, or_equal: bool) -> Any:
+    for x, y in zip(a, b, strict=False):
+        if x != y:
+            return x < y
+    return len(a) <= len(b) if or_equal else len(a) < len(b)
+
+
+def holds(items: Items, value: Any) -> bool:
+    return any_of(item == value for item in items)
+
+
+def index(items: Any, value: Any, start: int = 0, stop: int = MISSING, /) -> int:
+    if start < 0:
+        start = max(start + len(items), 0)
+    for at, item in enumerate(items[start:] if stop is MISSING else items[start:stop], start):
+        if item == value:
+            return at
+    raise ValueError
+
+
+def count(items: Items, value: Any, /) -> int:
+    return total(item == value for item in items)
+
+
+def copy(items: list[Any], /) -> list[Any]:
+    return items[:]
+
+
+def clear(items: list[Any], /) -> None:
+    truncate(items, 0)
+
+
+def extend(items: list[Any], more: Items, /) -> None:
+    for item in more:
+        items.append(item)
+
+
+def insert(items: list[Any], at: int, value: Any, /) -> None:
+    at = max(at + len(items), 0) if at < 0 else min(at, len(items))
+    items.append(value)
+    for later in range(len(items) - 1, at, -1):
+        items[later] = items[later - 1]
+    items[at] = value
+
+
+def pop(items: list[Any], at: int = -1, /) -> Any:
+    value = items[at]
+    for later in range(at + len(items) if at < 0 else at, len(items) - 1):
+        items[later] = items[later + 1]
+    truncate(items, len(items) - 1)
+    return value
+
+
+def remove(items: list[Any], value: Any, /) -> None:
+    pop(items, index(items, value))
+
+
+def reverse(items: list[Any], /) -> None:
+    for at in range(len(items) // 2):
+        items[at], items[-1 - at] = items[-1 - at], items[at]
+
+
+def replace_run(items: list[Any], start: int, count: int, new: Any) -> None:
+    if len(new) == count:
+        for at, item in enumerate(new, start):
+            items[at] = item
+    else:
+        rest = items[start + count :]
+        truncate(items, start)
+        extend(items, chained(new, rest))
+
+
+def sort(items: list[Any], /, *, key: Key = None, reverse: bool = False) -> None:
+    keys = items if key is None else [key(item) for item in items]
+    for end in range(1, len(items)):
+        at, item, size = end, items[end], keys[end]
+        while at > 0 and (keys[at - 1] < size if reverse else size < keys[at - 1]):
+            items[at], keys[at] = items[at - 1], keys[at - 1]
+            at -= 1
+        items[at], keys[at] = item, size
+
+
+def in_order(items: Items, /, *, key: Key = None, reverse: bool = False) -> list[Any]:
+    result = list(items)
+    sort(result, key=key, reverse=reverse)
+    return result
+
+
+def add(items: list[Any], value: Any, /) -> None:
+    if value not in items:
+        items.append(value)
+
+
+def update(items: list[Any], more: Items, /) -> None:
+    for value in more:
+        add(items, value)
+
+
+def discard(items: list[Any], value: Any, /) -> None:
+    if value in items:
+        remove(items, value)
+
+
+def find_directly(key: Any, lows: Any, spans: Any, places: Any) -> Any:
+    """Return the place of a key, or -1, from a table of the whole box that the keys lie in."""
+    at = 0
+    for slot, low, span in zip(key, lows, spans, strict=True):
+        if not low <= slot < low + span:
+            return -1
+        at = at * span + (slot - low)
+    return places[at]
+
+
+def find_by_halving(key: Any, keys: Any, places: Any) -> Any:
+    """Return the place of a key, or -1, from sorted keys."""
+    low, high = 0, len(keys) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return places[low] if keys[low] == key else -1

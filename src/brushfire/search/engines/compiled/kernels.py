@@ -1,0 +1,204 @@
+"""The loops of the hashed searches.
+
+A table is open-addressed with linear probing, and holds the keys themselves, so a look-up is one
+cache miss, which is prefetched. An empty place holds the root's key: the root is always in the
+table, so no key has to be reserved.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.runtime.intrinsics import call_native, prefetch
+from brushfire.runtime.jit import inline, kernel
+from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.compiled.expander import EXPAND, FIND_GOAL, SPENT, STATUS, Lane
+
+AHEAD = 16
+_MIX_A, _MIX_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_HALF, _ONE = np.uint64(32), np.uint64(1)
+
+# Why a search's kernel returned.
+PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
+
+# The marks of a breadth-first queue.
+HEAD, TAIL, LAYER_END, TESTED, LAYERS = range(5)
+
+
+class Table(NamedTuple):
+    """A set of keys. A key's home is the top bits of its hash, so a larger table keeps the order."""
+
+    keys: Words
+    root: NDArray[np.uint64]
+    shift: np.uint64
+
+
+class Scratch(NamedTuple):
+    """A row's number and its home, for each row of a batch."""
+
+    order: NDArray[np.uint32]
+    homes: NDArray[np.uint64]
+
+
+class Queue(NamedTuple):
+    """States in the order met. `back[i]` is how far before `i` its parent lies, if it is kept."""
+
+    rows: Words
+    back: NDArray[np.uint32]
+    marks: NDArray[np.int64]
+    layer_ends: NDArray[np.int64]
+
+
+class Bounds(NamedTuple):
+    """When `advance` returns: after so much work or so many layers, at such a tail or width."""
+
+    work: int
+    layers: int
+    tail: int
+    width: int
+
+
+@inline
+def hash_of(rows: Words, row: Any, words: int) -> np.uint64:
+    """Mix the first words of a row. Partitions on disk depend on this, so it never changes."""
+    mixed = rows[row, 0] * _MIX_A
+    for word in range(1, words):
+        mixed = (mixed ^ mixed >> _HALF ^ rows[row, word]) * _MIX_A
+    result: np.uint64 = (mixed ^ mixed >> _HALF) * _MIX_B
+    return result
+
+
+@inline
+def same_key(a: Words, i: Any, b: Words, j: Any, words: int) -> bool:
+    """Compare the first words of two rows."""
+    word = 0
+    while word < words and a[i, word] == b[j, word]:
+        word += 1
+    return word == words
+
+
+@inline
+def _is_empty(keys: Words, place: Any, root: NDArray[np.uint64]) -> bool:
+    word = 0
+    while word < len(root) and keys[place, word] == root[word]:
+        word += 1
+    return word == len(root)
+
+
+@kernel
+def claim(
+    table: Table, rows: Words, scratch: Scratch, low: np.uint64, high: np.uint64, insert: bool
+) -> tuple[int, int]:
+    """Find the rows whose keys are not in the table, and perhaps insert them.
+
+    Only rows whose homes lie from `low` to `high` are tried, so threads can share a table. Return
+    how many are new (their numbers are at the head of `order`) and how many ran into `high` (their
+    numbers are at the head of `homes`). With the whole table, none does.
+    """
+    keys, root, shift = table
+    order, homes = scratch
+    words, count = len(root), 0
+    for row in range(len(rows)):
+        home = hash_of(rows, row, words) >> shift
+        order[count], homes[count] = row, home
+        count += home - low < high - low
+    for at in range(min(count, AHEAD)):
+        prefetch(keys, np.int64(homes[at]) * words)
+    is_whole, fresh, deferred = high - low == len(keys), 0, 0
+    flat, empty = keys.reshape(-1), root[0]
+    for at in range(count):
+        prefetch(keys, np.int64(homes[min(at + AHEAD, count - 1)]) * words)
+        number, place = order[at], homes[at]
+        key = rows[number, 0]
+        while True:
+            held = flat[place * np.uint64(words)]
+            if held == key and (words == 1 or same_key(keys, place, rows, number, words)):
+                break
+            if held == empty and (words == 1 or _is_empty(keys, place, root)):
+                if key == empty and _is_empty(rows, number, root):
+                    break
+                for word in range(words if insert else 0):
+                    keys[place, word] = rows[number, word]
+                order[fresh] = number
+                fresh += 1
+                break
+            place += _ONE
+            if place == high:
+                if not is_whole:
+                    homes[deferred] = number
+                    deferred += 1
+                    break
+                place = low
+    return fresh, deferred
+
+
+@kernel
+def enqueue(queue: Queue, out: Words, ends: NDArray[np.int64], fresh: NDArray[np.uint32]) -> None:
+    """Append some successors, given by rising numbers, and pass over the states that gave them."""
+    rows, back, marks, _ = queue
+    head, tail, parent = marks[HEAD], marks[TAIL], 0
+    for at, number in enumerate(fresh):
+        for word in range(rows.shape[1]):
+            rows[tail + at, word] = out[number, word]
+    for at, number in enumerate(fresh[: len(back)]):
+        while ends[parent] <= number:
+            parent += 1
+        back[tail + at] = tail + at - head - parent
+    marks[HEAD], marks[TAIL] = head + len(ends), tail + len(fresh)
+
+
+@inline
+def run(lane: Lane, function: int, rows: Words, first: int, count: int) -> int:
+    """Call EXPAND or FIND_GOAL on some rows, and return how many it finished."""
+    job, out, ends, _ = lane
+    source = np.int64(rows.ctypes.data) + first * rows.strides[0]
+    return call_native(
+        job[function], job.ctypes.data, source, count, out.ctypes.data, len(out), ends.ctypes.data
+    )
+
+
+@kernel
+def advance(queue: Queue, table: Table, lane: Lane, scratch: Scratch, bounds: Bounds) -> int:
+    """Search breadth first, in batches that stay in the cache, and return why it stopped."""
+    rows, _, marks, layer_ends = queue
+    job, out, ends, _ = lane
+    work, size = 0, np.uint64(len(table.keys))
+    while work < bounds.work:
+        if job[FIND_GOAL] and marks[TESTED] < marks[TAIL]:
+            marks[TESTED] += run(lane, FIND_GOAL, rows, marks[TESTED], marks[TAIL] - marks[TESTED])
+            if job[STATUS]:
+                return STOPPED_IN_GOAL
+        elif marks[HEAD] == marks[LAYER_END]:
+            if marks[HEAD] == marks[TAIL]:
+                return EXHAUSTED
+            marks[LAYER_END] = layer_ends[marks[LAYERS]] = marks[TAIL]
+            marks[LAYERS] += 1
+            if marks[LAYERS] == bounds.layers:
+                break
+        elif marks[TAIL] > bounds.tail:
+            return NEEDS_ROOM
+        elif marks[LAYER_END] - marks[HEAD] >= bounds.width:
+            return IS_WIDE
+        else:
+            done = run(
+                lane, EXPAND, rows, marks[HEAD], min(marks[LAYER_END] - marks[HEAD], len(ends))
+            )
+            if done == 0:
+                return STOPPED_IN_MOVES
+            made = out[: ends[done - 1]]
+            fresh, _ = claim(table, made, scratch, np.uint64(0), size, True)
+            enqueue(queue, made, ends[:done], scratch.order[:fresh])
+            work += 16 * (len(made) + done)
+        work += job[SPENT] + 16
+    return PAUSED
+
+
+@kernel
+def _nothing() -> None:
+    pass
+
+
+def load() -> None:
+    """Make Numba load what it needs to run any kernel, which takes memory of its own."""
+    _nothing()

@@ -1,0 +1,94 @@
+"""States expanded in Python, which show how to pack states and check the compiled rules.
+
+Only translated rules come here. They have no side effects, so extra calls do no harm.
+"""
+
+import random
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NoReturn
+
+from brushfire.search.compiler import Rules
+from brushfire.search.problem import State
+from brushfire.search.space import Space
+
+_NEAR_STATES = 60
+_WALKED_STATES = 240
+_MOST_MOVES = 6000
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A state and what Python made of it."""
+
+    state: State
+    successors: list[State]
+    costs: list[Any]
+    is_goal: bool
+
+
+def samples_of(space: Space, rules: Rules) -> list[Sample]:
+    """Expand the first states, and then those on a random walk, which meets more of the space."""
+    found: dict[State, Sample | None] = {}
+    moves = 0
+
+    def visit(state: State) -> list[State]:
+        nonlocal moves
+        if state not in found and moves < _MOST_MOVES:
+            space.budget.check()
+            found[state] = sample = _sample(space, rules, state)
+            moves += len(sample.successors) if sample else 0
+        sample = found.get(state)
+        return sample.successors if sample and not sample.is_goal else []
+
+    queue = [space.problem.start]
+    for state in islice(queue, _NEAR_STATES):
+        queue += [after for after in visit(state) if after not in found]
+    dice, state = random.Random(0), space.problem.start
+    for _ in range(_WALKED_STATES):
+        onward = visit(state)
+        state = dice.choice([after for after in onward if after not in found] or onward or queue)
+    return [sample for sample in found.values() if sample]
+
+
+def _sample(space: Space, rules: Rules, state: State) -> Sample | None:
+    """Return `None` where the rules raise or leave the form: the search may never come here."""
+    try:
+        successors = list(islice(space.problem.moves(state), _MOST_MOVES))
+        keys = [space.key_of(after) for after in successors]
+        own, key_form = space.key_of(state), rules.key_form or rules.state_form
+        fits = all(map(rules.state_form.row, successors)) and all(map(key_form.row, keys))
+        if not fits or len(successors) == _MOST_MOVES:
+            return None
+        if rules.has_cost:
+            successors = [after for after, key in zip(successors, keys, strict=True) if key != own]
+        costs = [space.cost_of(state, after) for after in successors if rules.has_cost]
+        return Sample(state, successors, costs, rules.has_goal and space.is_goal(state, own))
+    except Exception:
+        return None
+
+
+class _Token:
+    """A slot's value that may be moved about, but not looked at."""
+
+    def _look(self, *_: object) -> NoReturn:
+        raise TypeError
+
+    __bool__ = __eq__ = __ne__ = __hash__ = _look
+
+
+def shuffles_of(space: Space, rules: Rules) -> set[tuple[int, ...]] | None:
+    """Return the moves as orders of the slots, if they are the same for every state.
+
+    That is proved by running the rules on tokens that allow no arithmetic and no test. Translated
+    rules can neither catch the error nor ask for a type.
+    """
+    tokens = tuple(_Token() for _ in range(rules.state_form.length or 0))
+    place = {id(token): at for at, token in enumerate(tokens)}
+    try:
+        moves = list(islice(space.problem.moves(tokens), _MOST_MOVES))
+        orders = {tuple(place[id(token)] for token in after) for after in moves}
+    except Exception:
+        return None
+    is_whole = all(sorted(order) == list(range(len(tokens))) for order in orders)
+    return orders if tokens and is_whole and len(moves) < _MOST_MOVES else None
