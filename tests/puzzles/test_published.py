@@ -44,6 +44,12 @@ def test_hanoi_on_four_pegs_takes_the_frame_stewart_number_of_moves(discs, moves
     assert bf.solve(puzzles.hanoi(discs, pegs=4), engine="python").length == moves
 
 
+@pytest.mark.native
+@pytest.mark.parametrize(("discs", "moves"), list(enumerate([49, 65, 81], 10)))
+def test_taller_towers_on_four_pegs_do_too(discs, moves):
+    assert bf.solve(puzzles.hanoi(discs, pegs=4)).length == moves
+
+
 # OEIS A125295.
 @pytest.mark.parametrize(("discs", "total"), list(enumerate([1, 2, 12, 1872, 6563711232])))
 def test_hanoi_has_the_published_number_of_solutions(discs, total):
