@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +114,7 @@ def parse_scene(data: bytes, name: str) -> Scene:
     """Read a scene from a file's bytes. `name` is for messages."""
     text = decode(unpack(data, name, MOST_BYTES), name)
     try:
-        return _scene(json.loads(text))
+        return _scene(json.loads(text, parse_constant=_not_a_number))
     except json.JSONDecodeError as error:
         place = f"{name}, line {error.lineno}, column {error.colno}"
         raise InvalidInput(f"{place}: the scene is not valid JSON: {error.msg}") from None
@@ -144,6 +144,10 @@ def _written_rows(cost: NDArray[Any]) -> list[str]:
     if cost.max() <= 9 and np.array_equal(digits := cost.astype(np.uint8), cost):
         return [f'"{row.tobytes().decode()}"' for row in np.frombuffer(b"#.23456789", "u1")[digits]]
     return [json.dumps(row, separators=(",", ":")) for row in cost.tolist()]
+
+
+def _not_a_number(word: str) -> NoReturn:
+    raise InvalidInput(f"{word} is not a number that a scene can hold: write a finite one, or null")
 
 
 def _scene(document: Any) -> Scene:

@@ -13,6 +13,7 @@ from brushfire.studio.leash import Leash
 from brushfire.studio.protocol import Message
 
 Limits = dict[str, Any]
+Work = Callable[[Limits], Iterator[Any]]
 
 _MOMENT = 0.05  # a search that ends this soon is never shown as running
 
@@ -27,7 +28,7 @@ class Job:
     `work` takes the keywords to search with, and yields ever more complete results.
     """
 
-    def __init__(self, work: Callable[[Limits], Iterator[Any]], wake: Callable[[], None]) -> None:
+    def __init__(self, work: Work, wake: Callable[[], None]) -> None:
         self.result: Any = None
         self.status = "running"
         self.learnt: list[int] = []  # the layer sizes, if it ended at a limit
@@ -53,7 +54,7 @@ class Job:
         self._words = f"Depth {progress.depth:,}, {progress.state_count:,} states"
         self._wake()
 
-    def _run(self, work: Callable[[Limits], Iterator[Any]]) -> None:
+    def _run(self, work: Work) -> None:
         keywords = {
             "max_states": limits.MOST_SEARCH_STATES,
             "max_seconds": limits.MOST_SEARCH_SECONDS,
@@ -62,7 +63,10 @@ class Job:
         }
 
         def follow() -> None:
-            for self.result in work(keywords):
+            for result in work(keywords):
+                if self.status != "running":
+                    raise _Stopped
+                self.result = result
                 self._wake()
 
         try:

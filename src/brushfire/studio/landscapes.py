@@ -32,6 +32,24 @@ def city(shape: Shape, seed: int) -> Costs:
     return np.asarray(~built[np.ix_(rows, cols)], np.uint8)
 
 
+def rooms(shape: Shape, seed: int) -> Costs:
+    """A floor divided again and again by walls with doors, and some slow ground."""
+    random, cost = np.random.default_rng(seed), np.ones(shape, np.uint8)
+    cost[_smooth(shape, seed) < 0.16] = 4
+    least = max(max(shape) // 40, 7)
+    undivided = [cost]
+    while undivided:
+        room = undivided.pop()
+        room = room.T if room.shape[0] > room.shape[1] else room
+        if room.shape[1] > 2 * least + 1:
+            at = random.integers(least, room.shape[1] - least)
+            room[:, at] = 0
+            for door in random.integers(0, max(len(room) - 2, 1), 1 + (len(room) > 3 * least)):
+                room[door : door + least // 2, at] = 1  # too wide for a later wall to block
+            undivided += [room[:, :at], room[:, at + 1 :]]
+    return cost
+
+
 def maze(shape: Shape, seed: int) -> Costs:
     """The tree of cheapest paths over random costs, with a few more gaps to make loops."""
     random, cost = np.random.default_rng(seed), np.zeros(shape, np.uint8)

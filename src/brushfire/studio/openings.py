@@ -29,7 +29,11 @@ _VIEWS: dict[str, Callable[..., View]] = {
     "life": LifeView,
     "balls": BallsView,
 }
-_LEARNERS = {"zombies": LearnerZombies, "wildfire": LearnerWildfire, "life": LearnerLife}
+_LEARNERS: dict[str, Callable[..., View]] = {
+    "zombies": LearnerZombies,
+    "wildfire": LearnerWildfire,
+    "life": LearnerLife,
+}
 
 
 def standard() -> Opening:

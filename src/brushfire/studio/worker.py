@@ -56,8 +56,9 @@ class Worker:
         """Change the line to the page. No frame is made until the page asks to `watch`."""
         with self._changed:
             self._send, self._credit = send, 0
-        if send is None:
-            self._cancel()
+        # A learner's code is left to finish: stopping it halfway could damage their object.
+        if send is None and (view := self._view):
+            view.stop_searches()
 
     def close(self) -> None:
         """End the thread."""

@@ -36,8 +36,13 @@ class View(ABC):
         return reply
 
     def interrupt(self) -> None:
-        """Stop whatever is running. This alone is called from another thread."""
+        """Stop whatever is running. It is called from another thread."""
         self.leash.pull()
+        self.stop_searches()
+
+    def stop_searches(self) -> None:
+        """Stop the work that goes on beside the view. It too is called from another thread."""
+        return
 
     def do_cancel(self) -> None:
         self.pause()

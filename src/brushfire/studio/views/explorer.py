@@ -16,7 +16,7 @@ from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.search.graph import StateGraph, state_graph
 from brushfire.studio import limits
-from brushfire.studio.jobs import Job, Limits
+from brushfire.studio.jobs import Job, Limits, Work
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.base import View
 from brushfire.studio.views.walk import Walk
@@ -28,7 +28,7 @@ Plan = dict[Hashable, tuple[Hashable, int, float]]
 class Explorer(View):
     """A place in a puzzle, and what searches have found out about it."""
 
-    QUICK_STATES = 5000  # the size of the search that is made unasked at each visit
+    QUICK_STATES = 5000  # the size of the searches that are made unasked
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class Explorer(View):
                 "hasGoal": problem.goal is not None,
                 "hasPicture": bool(problem.draw),
             }
-            self._stop_searches()
+            self.stop_searches()
             self._puzzle, self._walk, self._plan, self._jobs = puzzle, Walk(problem), {}, {}
             self._place = {}
         try:
@@ -71,7 +71,11 @@ class Explorer(View):
             self._arrive()
 
     def do_search(self, job: Any) -> None:
-        works = {"solve": self._solving, "layers": self._counting, "solutions": self._listing}
+        works: dict[str, Callable[[], Work]] = {
+            "solve": self._solving,
+            "layers": self._counting,
+            "solutions": self._listing,
+        }
         self._start(job, works[one_of("job", job, works)]())
 
     def do_stop(self, job: Any) -> None:
@@ -97,9 +101,9 @@ class Explorer(View):
         """Reply with the path that goes on from here to the goal."""
         return {"path": self.leash.run(lambda: self.walk.extended(self._planned_keys()))}
 
-    def interrupt(self) -> None:
-        super().interrupt()
-        self._stop_searches()
+    def stop_searches(self) -> None:
+        for job in list(self._jobs.values()):
+            job.stop()
 
     def frame(self) -> Message:
         if not self._place:
@@ -112,46 +116,48 @@ class Explorer(View):
             "jobs": jobs,
             "graph": drawing,
             "trail": graph and [graph.index(state) for state in self.walk.states],
-            "layers": self._layers(drawing),
+            **self._layers(),
             "solutions": self._result("solutions"),
         }
 
     def _arrive(self) -> None:
         walk = self.walk
-
-        def look_around() -> Message:
-            options = walk.options(walk.here)
-            self._offered = list(options)
-            moves = [
-                {"words": walk.words(walk.here, after), "board": self._draw(after)}
-                | self.caption(walk.here, after)
-                for after in options.values()
-            ]
-            return {"board": self._draw(walk.here), "moves": moves, "isGoal": walk.is_at_goal()}
-
-        self._place = {}
-        self._place = self.leash.run(look_around) | {
+        # What is shown if the user's rules fail here, so that there is still a way back.
+        self._offered = []
+        self._place = {
             "puzzle": self._puzzle,
             "facts": self._facts,
             "path": list(walk.path),
             "steps": list(walk.steps),
+            "board": {"kind": "text", "text": brief(walk.here)},
+            "moves": [],
         }
-        if "graph" not in self._jobs or self._jobs["graph"].status == "stopped":
-            self._start("graph", self._surveying())
         for name in ("solve", "glance"):
             if job := self._jobs.pop(name, None):
                 job.stop()
+        self._place |= self.leash.run(self._look_around)
+        quick = {"max_states": self.QUICK_STATES, "engine": "python"}
+        for name, work in (("graph", self._surveying()), ("sample", self._counting(**quick))):
+            if name not in self._jobs or self._jobs[name].status == "stopped":
+                self._start(name, work)
         if walk.problem.goal is not None and walk.key(walk.here) not in self._plan:
-            self._start("glance", self._solving(max_states=self.QUICK_STATES, engine="python"))
+            self._start("glance", self._solving(**quick))
 
-    def _start(self, name: str, work: Callable[[Limits], Iterator[Any]]) -> None:
+    def _look_around(self) -> Message:
+        walk = self.walk
+        options = walk.options(walk.here)
+        moves = [
+            {"words": walk.words(walk.here, after), "board": self._draw(after)}
+            | self.caption(walk.here, after)
+            for after in options.values()
+        ]
+        self._offered = list(options)
+        return {"board": self._draw(walk.here), "moves": moves, "isGoal": walk.is_at_goal()}
+
+    def _start(self, name: str, work: Work) -> None:
         if name in self._jobs:
             self._jobs[name].stop()
         self._jobs[name] = Job(work, self.wake)
-
-    def _stop_searches(self) -> None:
-        for job in list(self._jobs.values()):
-            job.stop()
 
     def _result(self, name: str) -> Any:
         return self._jobs[name].result if name in self._jobs else None
@@ -176,18 +182,20 @@ class Explorer(View):
             return {"impossible": walk.problem.impossible or "every state in reach was searched"}
         return {}
 
-    def _layers(self, drawing: Message | None) -> list[int] | None:
-        if drawing:
-            return list(drawing["layers"])
-        return self._result("layers") or getattr(self._jobs.get("layers"), "learnt", None) or None
+    def _layers(self) -> Message:
+        """Return the layer sizes, or as many of them as are known."""
+        jobs = [self._jobs[name] for name in ("layers", "sample") if name in self._jobs]
+        if complete := next((job.result for job in jobs if job.result), None):
+            return {"layers": complete}
+        return {"layers": max((job.learnt for job in jobs), key=len) or None, "hasMore": True}
 
-    def _solving(self, **overrides: Any) -> Callable[[Limits], Iterator[None]]:
+    def _solving(self, **overrides: Any) -> Work:
         walk, plan = self.walk, self._plan
         problem = dataclasses.replace(walk.problem, start=walk.here)
 
         def work(keywords: Limits) -> Iterator[None]:
             if solution := search.solve(problem, **keywords | overrides):
-                states, cost = solution.states, 0.0
+                states = solution.states
                 plan.setdefault(walk.key(states[-1]), (None, 0, 0.0))
                 for before, after in zip(states[-2::-1], states[:0:-1], strict=True):
                     _, moves, cost = plan[walk.key(after)]
@@ -197,7 +205,7 @@ class Explorer(View):
 
         return work
 
-    def _surveying(self) -> Callable[[Limits], Iterator[tuple[StateGraph, Message]]]:
+    def _surveying(self) -> Work:
         problem, label = self.walk.problem, self.label
 
         def work(keywords: Limits) -> Iterator[tuple[StateGraph, Message]]:
@@ -219,17 +227,19 @@ class Explorer(View):
 
     def label(self, state: Any) -> str:
         """Return a state's name in the graph."""
-        return brief(state)
+        return (
+            state[:120] if isinstance(state, str) else brief(state).strip("()").replace(", ", " ")
+        )
 
-    def _counting(self) -> Callable[[Limits], Iterator[list[int]]]:
+    def _counting(self, **overrides: Any) -> Work:
         problem = self.walk.problem
 
         def work(keywords: Limits) -> Iterator[list[int]]:
-            yield list(search.explore(problem, **keywords).layer_sizes)
+            yield list(search.explore(problem, **keywords | overrides).layer_sizes)
 
         return work
 
-    def _listing(self) -> Callable[[Limits], Iterator[Message]]:
+    def _listing(self) -> Work:
         walk = self.walk
 
         def work(keywords: Limits) -> Iterator[Message]:
@@ -237,7 +247,8 @@ class Explorer(View):
             found = search.solutions(walk.problem, **keywords)
             for solution in islice(found, limits.MOST_LISTED_SOLUTIONS):
                 cost = float(solution.cost) if walk.problem.cost else None
-                listed.append({"path": walk.path_of(solution.states), "cost": cost})
+                path = walk.path_of(solution.states)
+                listed.append({"path": path, "length": solution.length, "cost": cost})
                 yield {"listed": list(listed), "count": None}
             is_all = len(listed) < limits.MOST_LISTED_SOLUTIONS
             count = len(listed) if is_all else search.count_solutions(walk.problem, **keywords)

@@ -98,7 +98,10 @@ class Ground:
         at = cells[:, 0], cells[:, 1]
         if (self.cost[at] == cost).all():
             return
-        self.grid.set_cost(cells, cost)
+        if cost > 1 or self.grid.cost is not None:
+            self.grid.set_cost(cells, cost)
+        else:  # a map of one cost is spared an array of them
+            self.grid.set_passable(cells, cost == 1)
         self.terrain = self.terrain.copy()
         self.cost[at] = self.terrain[at] = cost
 
@@ -108,10 +111,22 @@ class Ground:
 
     def nearest_floor(self, cell: Cell) -> Cells:
         """Return the floor cell nearest to `cell` as a 1×2 array, or none if all is wall."""
-        for reach in (0, 8, 64, max(self.shape)):
-            top, left = (max(at - reach, 0) for at in cell)
-            near = np.argwhere(self.cost[top : cell[0] + reach + 1, left : cell[1] + reach + 1])
-            if len(near):
-                near += (top, left)
-                return near[[np.square(near - cell).sum(axis=1).argmin()]]
-        return near
+        return _nearest(self.cost, cell)
+
+    def mainland(self, down: float, across: float) -> Cells:
+        """Return the cell of the largest region that is nearest to some share of each side."""
+        regions = self.grid.regions()
+        largest = np.bincount(regions[regions >= 0], minlength=1).argmax()
+        return _nearest(
+            regions == largest, (int(self.shape[0] * down), int(self.shape[1] * across))
+        )
+
+
+def _nearest(allowed: NDArray[Any], cell: Cell) -> Cells:
+    for reach in (0, 8, 64, max(allowed.shape)):
+        top, left = (max(at - reach, 0) for at in cell)
+        near = np.argwhere(allowed[top : cell[0] + reach + 1, left : cell[1] + reach + 1])
+        if len(near):
+            near += (top, left)
+            return near[[np.square(near - cell).sum(axis=1).argmin()]]
+    return near

@@ -16,7 +16,7 @@ MOST_JUGS = 12
 class JugsView(Explorer):
     """Its address has `jugs`, and may have `start`, `goal` and `tap`."""
 
-    QUICK_STATES = 200_000
+    QUICK_STATES = 50_000
 
     def read(self, puzzle: dict[str, str]) -> tuple[Problem, Message, Callable[[Any], Any]]:
         sizes, tap = puzzle.get("jugs", ""), bool(puzzle.get("tap"))

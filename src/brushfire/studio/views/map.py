@@ -23,8 +23,8 @@ from brushfire.studio.views.scenes import (
 )
 
 _LANDSCAPES = {
+    "Rooms": landscapes.rooms,
     "Hills": landscapes.hills,
-    "City": landscapes.city,
     "Maze": landscapes.maze,
     "Empty": landscapes.plain,
 }
@@ -57,14 +57,9 @@ class MapView(SceneView):
         if len(scene.sources):
             return scene
         ground = Ground(scene)
-        height, width = ground.shape
-        source = ground.nearest_floor((height // 2, width // 3))
-        field = distance_field(ground.grid, source)
-        far = np.argwhere(field.reached)
-        far = far[np.argsort(field.distances[field.reached])[len(far) * 19 // 20 :][:1]]
-        return dataclasses.replace(
-            scene, sources=source, goals=scene.goals if len(scene.goals) else far
-        )
+        source = ground.mainland(0.35, 0.22)
+        goals = scene.goals if len(scene.goals) else ground.mainland(0.72, 0.86)
+        return dataclasses.replace(scene, sources=source, goals=goals)
 
     def load(self, scene: Scene) -> None:
         limits.check_count("sources", len(scene.sources), limits.MOST_SOURCES)
@@ -96,7 +91,8 @@ class MapView(SceneView):
 
     def configure(self, name: str, value: Any) -> None:
         scene, part = self.scene(), "grid_options" if name in _GRID_DEFAULTS else "options"
-        self.load(dataclasses.replace(scene, **{part: {**getattr(scene, part), name: value}}))
+        change: Message = {part: {**getattr(scene, part), name: value}}
+        self.load(dataclasses.replace(scene, **change))
 
     def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
         ground = self._ground
@@ -115,9 +111,14 @@ class MapView(SceneView):
         self._changed()
 
     def do_place(self, mark: Any, index: Any, cell: Any) -> None:
-        """Move a source or the goal, or add one at the index after the last. `None` removes it."""
+        """Move a mark, or with no `cell` remove it. No `index` adds a source; -1 is the last."""
         marks = self._marks[one_of("mark", mark, self._marks)]
-        index = whole("index", index, 0, len(marks) if mark == "source" else 0)
+        if mark == "goal" or not len(marks):
+            index = 0
+        elif index is None:
+            index = len(marks)
+        else:
+            index = whole("index", index, -1, len(marks) - 1) % len(marks)
         new = marks[:0]
         if cell is not None:
             new = self._ground.nearest_floor(as_cell(cell, self._ground.shape))

@@ -94,7 +94,7 @@ class SceneView(Picture):
         """Return the present scene, but for its `display`, sharing nothing that will change."""
 
     def furnish(self, scene: Scene) -> Scene:
-        """Add to a scene that is only a map whatever it needs in order to show something."""
+        """Add what it needs in order to show something to a scene that is only a `bare` map."""
         return scene
 
     def open(self, scene: Scene) -> None:

@@ -20,7 +20,6 @@ BURNING, COLD = 1, 24
 _LANDSCAPES = {
     "Forest": landscapes.forest,
     "Threshold": landscapes.threshold,
-    "City": landscapes.city,
     "Solid": landscapes.plain,
 }
 _DEFAULTS = {"neighbours": 4, "wind": [0, 0], "chance": 1, "density": 1}
@@ -31,7 +30,7 @@ class WildfireView(Simulation):
 
     KIND = "wildfire"
     PRESETS = tuple(_LANDSCAPES)
-    SIZE = (76, 116)
+    SIZE = (60, 92)
 
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         return Scene("wildfire", _LANDSCAPES[name](shape, seed), seed=seed, display={"bare": True})
@@ -39,11 +38,7 @@ class WildfireView(Simulation):
     def furnish(self, scene: Scene) -> Scene:
         if len(scene.ignitions):
             return scene
-        ground = Ground(scene)
-        middle = ground.nearest_floor((ground.shape[0] // 2, ground.shape[1] // 2))
-        around = middle[:, None] + np.argwhere(np.ones((3, 3))) - 1
-        ignitions = ground.floor(around.reshape(-1, 2).clip(0, np.subtract(ground.shape, 1)))
-        return dataclasses.replace(scene, ignitions=ignitions)
+        return dataclasses.replace(scene, ignitions=Ground(scene).mainland(0.55, 0.42))
 
     def load(self, scene: Scene) -> None:
         usual = {"neighbours": 8 if scene.grid_options.get("moves") == 8 else 4}

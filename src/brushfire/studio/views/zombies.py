@@ -26,6 +26,7 @@ _LANDSCAPES = {
 }
 _LISTS = {"human": "humans", "zombie": "zombies", "exit": "exits"}
 _FLOOR_FOR_A_HUMAN, _HUMANS_FOR_A_ZOMBIE = 22, 14
+_MOST_UNASKED = 2000  # humans
 
 
 def crowd(humans: Cells, zombies: Cells, width: int) -> Message:
@@ -45,15 +46,18 @@ class ZombiesView(Simulation):
     DISPLAY: ClassVar = {**Player.DISPLAY, "overlay": OVERLAY}
 
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
-        cost, options = _LANDSCAPES[name](shape, seed), {"catch": "turn"}
+        cost, options = (
+            _LANDSCAPES[name](shape, seed),
+            {"catch": "turn", "human_speed": 0.6, "human_sight": 5},
+        )
         return Scene("zombies", cost, options=options, seed=seed, display={"bare": True})
 
     def furnish(self, scene: Scene) -> Scene:
         assert scene.cost is not None
         if len(scene.humans) or len(scene.zombies) or not scene.cost.any():
             return scene
-        humans = min(np.count_nonzero(scene.cost) // _FLOOR_FOR_A_HUMAN + 1, 2000)
-        return _scattered(scene, int(humans), int(humans) // _HUMANS_FOR_A_ZOMBIE + 1)
+        humans = min(int(np.count_nonzero(scene.cost)) // _FLOOR_FOR_A_HUMAN + 1, _MOST_UNASKED)
+        return _scattered(scene, humans, humans // _HUMANS_FOR_A_ZOMBIE + 1)
 
     def load(self, scene: Scene) -> None:
         limits.check_count("agents", len(scene.humans) + len(scene.zombies), limits.MOST_AGENTS)

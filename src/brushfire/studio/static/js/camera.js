@@ -37,7 +37,7 @@ export class Camera {
 
   zoom(factor, x = this.width / 2, y = this.height / 2) {
     const before = this.scale;
-    const least = this.isBounded ? this.#fitting() / 2 : LEAST_OPEN_SCALE;
+    const least = Math.min(this.#fitting() / 2, this.isBounded ? Infinity : LEAST_OPEN_SCALE);
     this.scale = clamp(before * factor, least, MOST_SCALE);
     this.pan((x * (before - this.scale)) / before, (y * (before - this.scale)) / before);
   }
@@ -83,6 +83,10 @@ export class Camera {
   #fitting() {
     const [top, left, bottom, right] = this.box;
     const room = (size) => Math.max(size - 2 * MARGIN, 1);
-    return Math.min(room(this.width) / (right - left), room(this.height) / (bottom - top), MOST_SCALE);
+    return Math.min(
+      room(this.width) / (right - left),
+      room(this.height) / (bottom - top),
+      MOST_SCALE,
+    );
   }
 }

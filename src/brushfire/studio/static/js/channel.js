@@ -40,7 +40,8 @@ export class Channel {
     const { alive, studio, first, title } = this.hello;
     const kept = tabStore.get(`scene ${this.view}`);
     const isReplaced = kept?.studio !== studio && title && first === this.view;
-    if (kept && !alive.includes(this.view) && !isReplaced) this.tell("restore", { copy: kept.copy });
+    if (kept && !alive.includes(this.view) && !isReplaced)
+      this.tell("restore", { copy: kept.copy });
     this.tell("watch");
   }
 

@@ -22,7 +22,9 @@ export function chart(channel, label, colours) {
     const y = (count) => BASE - (count / top) * (BASE - TOP);
     lines.forEach((line, index) => {
       const isUsed = rows.some((entry) => entry[index + 1] > 0);
-      const points = rows.map((entry) => `${x(entry[0]).toFixed(1)},${y(entry[index + 1]).toFixed(1)}`);
+      const points = rows.map(
+        (entry) => `${x(entry[0]).toFixed(1)},${y(entry[index + 1]).toFixed(1)}`,
+      );
       line.setAttribute("points", isUsed ? points.join(" ") : "");
     });
     setText(most, numeral(top));

@@ -4,7 +4,8 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "style") Object.assign(element.style, value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...children.flat().filter((child) => child != null && child !== false));
   return element;
@@ -40,6 +41,7 @@ export function whenChanged(work) {
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
-export const numeral = (value) => (typeof value === "number" ? NUMBERS.format(value) : (value ?? "–"));
+export const numeral = (value) =>
+  typeof value === "number" ? NUMBERS.format(value) : (value ?? "–");
 export const plural = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

@@ -52,7 +52,11 @@ export function checkField(label, options) {
 // Each option is [value, label]. A value from a file that is none of them is shown as it is.
 export function selectField(label, options, rest) {
   const option = (value, text) => h("option", { value: JSON.stringify(value) }, text);
-  const input = h("select", {}, options.map(([value, text]) => option(value, text)));
+  const input = h(
+    "select",
+    {},
+    options.map(([value, text]) => option(value, text)),
+  );
   const write = (value = null) => {
     const code = JSON.stringify(value);
     if (![...input.options].some((each) => each.value === code)) input.append(option(value, code));
@@ -68,7 +72,10 @@ export function sliderField(label, values, { unit = "", ...rest } = {}) {
   const read = () => values[input.value];
   const tell = (value) => setText(output, (input.ariaValueText = numeral(value) + unit));
   const write = (value) => {
-    input.value = Math.max(values.findLastIndex((each) => each <= value), 0);
+    input.value = Math.max(
+      values.findLastIndex((each) => each <= value),
+      0,
+    );
     tell(value);
   };
   input.addEventListener("input", () => tell(read()));

@@ -33,11 +33,17 @@ export function sceneCard(screen, ...moreButtons) {
   async function send(files) {
     const total = files.reduce((sum, file) => sum + file.size, 0);
     const most = channel.hello?.mostUploadBytes ?? Infinity;
-    if (total > most) return { error: `${files[0].name}: the studio opens up to ${numeral(most / 1e6)} MB` };
+    if (total > most)
+      return { error: `${files[0].name}: the studio opens up to ${numeral(most / 1e6)} MB` };
     const bytes = await new Blob(files).arrayBuffer().catch(() => null);
     if (!bytes) return { error: `${files[0].name} cannot be read` };
     const [names, sizes] = [files.map((file) => file.name), files.map((file) => file.size)];
-    return channel.ask("open", { names, sizes, data: new Uint8Array(bytes), walls: walls.read() || null });
+    return channel.ask("open", {
+      names,
+      sizes,
+      data: new Uint8Array(bytes),
+      walls: walls.read() || null,
+    });
   }
 
   async function open(files) {
@@ -46,7 +52,10 @@ export function sceneCard(screen, ...moreButtons) {
     chosen = files;
     const { error, elsewhere } = await send(files);
     setText(problem, error ?? "");
-    setText(opened, error || elsewhere ? "" : `Opened ${files.map((file) => file.name).join(" and ")}`);
+    setText(
+      opened,
+      error || elsewhere ? "" : `Opened ${files.map((file) => file.name).join(" and ")}`,
+    );
     walls.element.hidden = !(walls.read() || error?.includes("--walls"));
     if (error) problem.scrollIntoView({ block: "nearest" });
     if (elsewhere) {
@@ -60,7 +69,9 @@ export function sceneCard(screen, ...moreButtons) {
     for (const words of [problem, opened]) setText(words, "");
     walls.element.hidden = true;
   };
-  const list = whenChanged((names) => presets.replaceChildren(...names.map((name) => button(name, () => make(name)))));
+  const list = whenChanged((names) =>
+    presets.replaceChildren(...names.map((name) => button(name, () => make(name)))),
+  );
   channel.paintWith((state) => {
     if (state.isLearner) return;
     list(state.presets);
@@ -81,7 +92,20 @@ export function sceneCard(screen, ...moreButtons) {
   });
 
   const browse = button("Open", () => picker.click(), { symbol: "open" });
-  const files = row(browse, saveButton(channel, "Save", `${channel.view}-scene.json`), ...moreButtons);
-  const element = card("Scene", presets, size.element, files, picker, problem, walls.element, opened);
+  const files = row(
+    browse,
+    saveButton(channel, "Save", `${channel.view}-scene.json`),
+    ...moreButtons,
+  );
+  const element = card(
+    "Scene",
+    presets,
+    size.element,
+    files,
+    picker,
+    problem,
+    walls.element,
+    opened,
+  );
   return shownIf(channel, (state) => !state.isLearner, element);
 }

@@ -59,7 +59,10 @@ export function followPointer(stage) {
     });
   }
 
-  canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || stage.hover(null));
+  canvas.addEventListener(
+    "pointerleave",
+    (event) => event.pointerType === "touch" || stage.hover(null),
+  );
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener(
     "wheel",
@@ -81,21 +84,28 @@ export function followKeyboard(stage) {
   canvas.addEventListener("keydown", (event) => {
     if (!camera.box || !(event.key in ARROWS || event.key === "Enter")) return;
     event.preventDefault();
-    stage.cursor ??= stage.within(camera.world(camera.width / 2, camera.height / 2).map(Math.floor));
+    stage.cursor ??= stage.within(
+      camera.world(camera.width / 2, camera.height / 2).map(Math.floor),
+    );
     if (event.key === "Enter") {
       stage.press(spot());
       stage.release();
     } else {
       if (event.shiftKey && !stage.isPressed) stage.press(spot());
       const stride = Math.max(Math.floor(KEY_STEP_PIXELS / camera.scale), 1);
-      stage.cursor = stage.within(stage.cursor.map((at, axis) => at + ARROWS[event.key][axis] * stride));
+      stage.cursor = stage.within(
+        stage.cursor.map((at, axis) => at + ARROWS[event.key][axis] * stride),
+      );
       camera.reveal(stage.cursor);
       stage.drag(spot());
     }
     stage.hover(spot());
     stage.moved();
   });
-  canvas.addEventListener("keyup", (event) => event.key === "Shift" && stage.cursor && stage.release());
+  canvas.addEventListener(
+    "keyup",
+    (event) => event.key === "Shift" && stage.cursor && stage.release(),
+  );
   canvas.addEventListener("blur", () => {
     if (!stage.cursor) return;
     stage.cursor = null;

@@ -15,7 +15,9 @@ import { button, iconButton } from "./widgets.js";
 
 const VIEWS = { jugs, puzzles, map, zombies, wildfire, life, balls };
 
-const [nav, main, offline] = ["nav", "main", "#offline"].map((name) => document.querySelector(name));
+const [nav, main, offline] = ["nav", "main", "#offline"].map((name) =>
+  document.querySelector(name),
+);
 const screens = new Map();
 const tabs = new Map();
 const label = (name) => name[0].toUpperCase() + name.slice(1);
@@ -33,8 +35,12 @@ const link = new Link({
     follow();
   },
   onClose(reason) {
-    const words = reason || "The studio has stopped, or the connection was lost. Your scene is kept.";
-    offline.replaceChildren(`${words} `, button("Reconnect", () => link.connect()));
+    const words =
+      reason || "The studio has stopped, or the connection was lost. Your scene is kept.";
+    offline.replaceChildren(
+      `${words} `,
+      button("Reconnect", () => link.connect()),
+    );
     offline.hidden = false;
   },
 });

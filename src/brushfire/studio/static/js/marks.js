@@ -18,7 +18,10 @@ export function drawPath(context, stage, cells, { isFaint = false } = {}) {
   }
   const thickness = Math.min(Math.max(stage.camera.scale * 0.16, 2), 5) * (isFaint ? 0.7 : 1);
   Object.assign(context, { lineJoin: "round", lineCap: "round" });
-  for (const [colour, lineWidth] of [["halo", thickness + 2.5], [isFaint ? "ink" : "path", thickness]]) {
+  for (const [colour, lineWidth] of [
+    ["halo", thickness + 2.5],
+    [isFaint ? "ink" : "path", thickness],
+  ]) {
     Object.assign(context, { strokeStyle: paint(colour), lineWidth });
     context.stroke();
   }
@@ -26,7 +29,11 @@ export function drawPath(context, stage, cells, { isFaint = false } = {}) {
 
 export function drawSource(context, stage, cell, colour = "#1c1e26") {
   const [x, y] = stage.centre(...cell);
-  for (const [share, fillStyle] of [[1.12, "#1c1e26"], [0.92, "#ffffff"], [0.52, colour]]) {
+  for (const [share, fillStyle] of [
+    [1.12, "#1c1e26"],
+    [0.92, "#ffffff"],
+    [0.52, colour],
+  ]) {
     context.beginPath();
     context.arc(x, y, markRadius(stage) * share, 0, TURN);
     Object.assign(context, { fillStyle }).fill();
@@ -38,10 +45,18 @@ export function drawGoal(context, stage, cell) {
   context.beginPath();
   for (let point = 0; point < 10; point++) {
     const reach = markRadius(stage) * (point % 2 ? 0.65 : 1.4);
-    context.lineTo(x + reach * Math.sin((point * TURN) / 10), y - reach * Math.cos((point * TURN) / 10));
+    context.lineTo(
+      x + reach * Math.sin((point * TURN) / 10),
+      y - reach * Math.cos((point * TURN) / 10),
+    );
   }
   context.closePath();
-  Object.assign(context, { fillStyle: "#ffffff", strokeStyle: "#1c1e26", lineWidth: 1.8, lineJoin: "round" });
+  Object.assign(context, {
+    fillStyle: "#ffffff",
+    strokeStyle: "#1c1e26",
+    lineWidth: 1.8,
+    lineJoin: "round",
+  });
   context.fill();
   context.stroke();
 }
@@ -99,7 +114,13 @@ export function drawCosts(context, stage, { terrain, box }) {
       const cost = terrain[row * box[3] + col];
       if (cost < 2) continue;
       const [x, y] = stage.centre(row, col).map((at) => at - scale / 2);
-      for (const [from, to] of cost > 5 ? [[0, 1], [0, 0.5], [0.5, 1]] : [[0, 1]]) {
+      for (const [from, to] of cost > 5
+        ? [
+            [0, 1],
+            [0, 0.5],
+            [0.5, 1],
+          ]
+        : [[0, 1]]) {
         context.moveTo(x + from * scale, y + to * scale);
         context.lineTo(x + to * scale, y + from * scale);
       }

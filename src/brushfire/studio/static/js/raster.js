@@ -48,7 +48,8 @@ export class Raster {
     }
     const pixels = new Uint32Array(this.#image.data.buffer);
     if (shade) {
-      for (let at = 0; at < pixels.length; at++) pixels[at] = colours[shade[at] * TERRAINS + terrain[at]];
+      for (let at = 0; at < pixels.length; at++)
+        pixels[at] = colours[shade[at] * TERRAINS + terrain[at]];
     } else {
       for (let at = 0; at < pixels.length; at++) pixels[at] = colours[terrain[at]];
     }
@@ -68,7 +69,17 @@ export class Raster {
     const [first, , last] = camera.window;
     for (let row = first; row < last; row++) {
       const [x, y] = [camera.x(stage.shift(row)), Math.round(camera.y(row))];
-      context.drawImage(this.#canvas, 0, row, width, 1, x, y, width * size, Math.round(camera.y(row + 1)) - y);
+      context.drawImage(
+        this.#canvas,
+        0,
+        row,
+        width,
+        1,
+        x,
+        y,
+        width * size,
+        Math.round(camera.y(row + 1)) - y,
+      );
     }
   }
 }
@@ -77,7 +88,7 @@ export function drawCellLines(context, { camera, isHex }) {
   if (camera.scale < LINES_FROM_SCALE || isHex) return;
   const [top, left, bottom, right] = camera.window;
   const [x, y] = [camera.x(left), camera.y(top)];
-  context.fillStyle = paint("wall", 0.09);
+  context.fillStyle = paint("ink", 0.08);
   for (let row = top; row <= bottom; row++) {
     context.fillRect(x, Math.round(camera.y(row)), camera.x(right) - x, 1);
   }

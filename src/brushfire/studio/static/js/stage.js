@@ -1,8 +1,9 @@
 // A canvas that zooms and pans, in one pane or two side by side, and hands presses to a view.
 //
-// A view gives `draw(context, state, pane)` and `grab(spot)`. That returns null to let the press pan,
-// or { drag(spot), release() }. A spot has the `cell`, the exact `point`, and a finger's `reach` in
-// cells. The state gives the world's `box` and an `epoch`, which changes when a new scene opens.
+// A view gives the `tools` that go above it and the `controls` below, `draw(context, state, pane)`,
+// and `grab(spot)`. That returns null to let the press pan, or { drag(spot), release() }. A spot has
+// the `cell`, the exact `point`, and a finger's `reach` in cells. The state gives the world's `box`,
+// and an `epoch` that changes when a new scene opens.
 
 import { Camera } from "./camera.js";
 import { clamp, h, setText, whenChanged } from "./dom.js";
@@ -45,13 +46,15 @@ export class Stage {
       for (const name of keys) screen.shortcuts.set(name, act);
       return iconButton(symbol, title, act);
     });
-    this.element = h("div.stage", {}, this.canvas, this.#readout, h("div.zoom", {}, zooms));
+    const bar = h("div.bar.tools", {}, ...view.tools, h("div.row.zoom", {}, zooms));
+    const frame = h("div.stage", {}, this.canvas, this.#readout);
+    this.element = h("section.card.fill", {}, bar, frame, view.controls);
     followPointer(this);
     followKeyboard(this);
     new ResizeObserver(([{ contentRect }]) => {
       this.#size = [contentRect.width, contentRect.height];
       this.moved();
-    }).observe(this.element);
+    }).observe(frame);
     addEventListener("pagehide", () => this.#keep());
     this.#channel.paintWith((state) => this.#paint(state));
   }
@@ -92,7 +95,9 @@ export class Stage {
 
   within(cell) {
     const { box, isBounded } = this.camera;
-    return isBounded ? cell.map((at, axis) => clamp(at, box[axis], Math.ceil(box[axis + 2]) - 1)) : cell;
+    return isBounded
+      ? cell.map((at, axis) => clamp(at, box[axis], Math.ceil(box[axis + 2]) - 1))
+      : cell;
   }
 
   press(spot) {
@@ -145,7 +150,9 @@ export class Stage {
     const fill = (across, down) => Math.min(across / (right - left), down / (bottom - top));
     const isStacked = fill(width, height / count) > fill(width / count, height);
     const pane = isStacked ? [width, height / count] : [width / count, height];
-    this.#panes = Array.from({ length: count }, (_, at) => (isStacked ? [0, at * pane[1]] : [at * pane[0], 0]));
+    this.#panes = Array.from({ length: count }, (_, at) =>
+      isStacked ? [0, at * pane[1]] : [at * pane[0], 0],
+    );
     this.camera.resize(...pane);
   }
 
@@ -154,10 +161,15 @@ export class Stage {
     this.isHex = state.settings.moves === "hex";
     this.#split(this.#view.panes?.(state) ?? 1, state.box);
     this.#follow(state.epoch);
-    Object.assign(this.camera, { isBounded: !state.isOpen }, state.isOpen ? {} : { box: state.box });
+    Object.assign(
+      this.camera,
+      { isBounded: !state.isOpen },
+      state.isOpen ? {} : { box: state.box },
+    );
     const { canvas, camera } = this;
     const [width, height] = this.#size.map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     const context = canvas.getContext("2d");
     context.clearRect(0, 0, width, height);
     this.#panes.forEach(([x, y], pane) => {
@@ -177,7 +189,10 @@ export class Stage {
   #drawCursor(context) {
     const [x, y] = this.centre(...this.cursor);
     const side = Math.max(this.camera.scale, 10);
-    for (const [colour, width] of [["card", 5], ["ink", 2]]) {
+    for (const [colour, width] of [
+      ["card", 5],
+      ["ink", 2],
+    ]) {
       Object.assign(context, { strokeStyle: paint(colour), lineWidth: width });
       context.strokeRect(x - side / 2, y - side / 2, side, side);
     }

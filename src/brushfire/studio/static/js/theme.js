@@ -39,15 +39,20 @@ apply();
 export function rgb(name) {
   if (!colours.has(name)) {
     const hex = getComputedStyle(root).getPropertyValue(`--${name}`).trim();
-    colours.set(name, [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+    colours.set(
+      name,
+      [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)),
+    );
   }
   return colours.get(name);
 }
 
 export const css = (colour, alpha = 1) => `rgb(${colour.map(Math.round).join(" ")} / ${alpha})`;
 export const paint = (name, alpha) => css(rgb(name), alpha);
-export const mix = (from, to, share) => from.map((part, index) => part + (to[index] - part) * share);
-export const inkOn = ([r, g, b]) => (0.299 * r + 0.587 * g + 0.114 * b > 135 ? "#1c1e26" : "#ffffff");
+export const mix = (from, to, share) =>
+  from.map((part, index) => part + (to[index] - part) * share);
+export const inkOn = ([r, g, b]) =>
+  0.299 * r + 0.587 * g + 0.114 * b > 135 ? "#1c1e26" : "#ffffff";
 
 // The colour at a share of the way from near to far.
 export function heat(share) {

@@ -1,7 +1,7 @@
 // A scrubber for the wavefront. Its `share` runs from 0 to 1, and it can play by itself.
 
 import { h, setText, whenChanged } from "./dom.js";
-import { button } from "./widgets.js";
+import { playButton } from "./widgets.js";
 
 const NOTCHES = 1000;
 const SECONDS = 6;
@@ -13,8 +13,15 @@ export class Timeline {
   // `describe(state, share)` says where the front is.
   constructor(screen, describe) {
     const { channel } = screen;
-    const slider = h("input.grow", { type: "range", min: 0, max: NOTCHES, step: 2, "aria-label": "Wavefront" });
+    const slider = h("input.grow", {
+      type: "range",
+      min: 0,
+      max: NOTCHES,
+      step: 2,
+      "aria-label": "Wavefront",
+    });
     const words = h("output.front");
+    let began = 0;
     const settle = () => {
       this.#isPlaying = false;
       channel.ask("set", { name: "time", value: this.share });
@@ -25,8 +32,7 @@ export class Timeline {
       began = performance.now() - (this.share < 1 ? this.share : 0) * SECONDS * 1000;
       channel.repaint();
     };
-    const play = button("", toggle, { primary: true, title: "Space" });
-    let began = 0;
+    const play = playButton("Flood", toggle);
 
     slider.addEventListener("input", () => {
       this.#isPlaying = false;
@@ -38,10 +44,6 @@ export class Timeline {
     screen.onLeave = () => this.#isPlaying && settle();
 
     const adopt = whenChanged((time) => (this.share = time));
-    const relabel = whenChanged((isPlaying) => {
-      const model = button(isPlaying ? "Pause" : "Flood", toggle, { symbol: isPlaying ? "pause" : "play" });
-      play.replaceChildren(...model.childNodes);
-    });
     channel.paintWith((state) => {
       adopt(state.settings.time, state.epoch);
       if (this.#isPlaying) {
@@ -49,10 +51,10 @@ export class Timeline {
         if (this.share === 1) settle();
         channel.repaint();
       }
-      relabel(this.#isPlaying);
+      play.show(this.#isPlaying);
       slider.value = this.share * NOTCHES;
       setText(words, (slider.ariaValueText = describe(state, this.share)));
     });
-    this.element = h("div.bar", {}, play, slider, words);
+    this.element = h("div.bar", {}, play.element, slider, words);
   }
 }

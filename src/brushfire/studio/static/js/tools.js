@@ -1,6 +1,5 @@
 // The tool that the pointer holds. Number keys choose one, and the last always pans.
 
-import { h } from "./dom.js";
 import { setting, sliderField } from "./fields.js";
 import { tabStore } from "./storage.js";
 import { choices } from "./widgets.js";
@@ -23,12 +22,16 @@ export class Tools {
     const options = all.map(([name, label, symbol], at) => [name, label, symbol, `Key ${at + 1}`]);
     const picker = choices("Tool", options, pick);
     const buttons = [...picker.element.children];
-    buttons.forEach((button, at) => screen.shortcuts.set(String(at + 1), () => button.hidden || button.click()));
-    channel.paintWith((state) => all.forEach(([, , , test], at) => (buttons[at].hidden = test?.(state) === false)));
+    buttons.forEach((button, at) =>
+      screen.shortcuts.set(String(at + 1), () => button.hidden || button.click()),
+    );
+    channel.paintWith((state) =>
+      all.forEach(([, , , test], at) => (buttons[at].hidden = test?.(state) === false)),
+    );
     const kept = tabStore.get(`tool ${channel.view}`);
     pick(all.some(([name]) => name === kept) ? kept : all[0][0]);
     const brush = setting(channel, "brush", sliderField("Brush", BRUSHES, { layout: "inline" }));
-    this.element = h("div.bar", {}, picker.element, brush);
+    this.elements = [picker.element, brush];
     this.#channel = channel;
   }
 

@@ -1,6 +1,6 @@
 // Small pieces of the page. Those that take a channel keep themselves up to date with its state.
 
-import { h, numeral, setText } from "./dom.js";
+import { h, numeral, setText, whenChanged } from "./dom.js";
 import { icon } from "./icons.js";
 import { css, theme } from "./theme.js";
 
@@ -15,6 +15,15 @@ export function button(label, onclick, { symbol, primary, title } = {}) {
 
 export function iconButton(symbol, title, onclick) {
   return h("button.square", { type: "button", title, "aria-label": title, onclick }, icon(symbol));
+}
+
+// A button that starts something, and is the one that pauses it while `show(true)` holds.
+export function playButton(label, onclick) {
+  const element = button(label, onclick, { primary: true, title: "Space" });
+  const show = whenChanged((isPlaying) =>
+    element.replaceChildren(icon(isPlaying ? "pause" : "play"), isPlaying ? "Pause" : label),
+  );
+  return { element, show };
 }
 
 // One of several, all in sight. Each option is [value, label, icon, tooltip].
@@ -46,7 +55,11 @@ export function figures(channel, readers) {
 export function key(...entries) {
   const swatch = (colour, shape = "square") =>
     h(`span.swatch.${shape}`, { style: { background: `var(--${colour})` } });
-  return h("ul.key", {}, entries.map(([label, ...look]) => h("li", {}, swatch(...look), label)));
+  return h(
+    "ul.key",
+    {},
+    entries.map(([label, ...look]) => h("li", {}, swatch(...look), label)),
+  );
 }
 
 // The heat ramp between the two values that `read` returns. It hides when there are none.

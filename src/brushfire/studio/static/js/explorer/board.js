@@ -19,10 +19,18 @@ const canvasFor = ({ width, height }, ...children) =>
 
 // A small picture of where a move leads.
 export function preview({ board }, { moves, facts }) {
-  if (board.kind === "text") return board.text.length < 400 && facts.hasPicture ? h("pre", {}, board.text) : null;
-  if ((board.cells ?? board.people).flat().length * moves.length > MOST_PREVIEWED_CELLS) return null;
+  if (board.kind === "text")
+    return board.text.length < 400 && facts.hasPicture
+      ? h("pre", { "aria-hidden": "true" }, board.text)
+      : null;
+  if ((board.cells ?? board.people).flat().length * moves.length > MOST_PREVIEWED_CELLS)
+    return null;
   const layout = layOut(board);
-  const picture = canvasFor(layout, layout.background(), layout.pieces.map((piece) => drawn(piece)));
+  const picture = canvasFor(
+    layout,
+    layout.background(),
+    layout.pieces.map((piece) => drawn(piece)),
+  );
   picture.ariaHidden = "true";
   return picture;
 }
@@ -33,9 +41,12 @@ function offers(layout, moves) {
   const found = new Map();
   moves.forEach(({ board }, choice) => {
     const { pieces } = layOut(board);
-    const shifted = pieces.filter(({ id, x, y }) => places.get(id)?.x !== x || places.get(id).y !== y);
+    const shifted = pieces.filter(
+      ({ id, x, y }) => places.get(id)?.x !== x || places.get(id).y !== y,
+    );
     const [piece, ...others] = layout.isFlipped ? pieces.slice(0, 1) : shifted;
-    if (piece && !others.length) found.set(piece.id, [...(found.get(piece.id) ?? []), { choice, piece }]);
+    if (piece && !others.length)
+      found.set(piece.id, [...(found.get(piece.id) ?? []), { choice, piece }]);
   });
   return found;
 }
@@ -50,9 +61,11 @@ export function board(explorer) {
   function press(id) {
     const options = offered.get(id) ?? [];
     const wasHeld = shown.get(id).classList.contains("held");
-    for (const [other, piece] of shown) piece.classList.toggle("held", other === id && !wasHeld && options.length > 1);
+    for (const [other, piece] of shown)
+      piece.classList.toggle("held", other === id && !wasHeld && options.length > 1);
     if (options.length === 1) return explorer.move(options[0].choice);
-    const ghost = ({ choice, piece }) => drawn(piece, "g.ghost", { onclick: () => explorer.move(choice) });
+    const ghost = ({ choice, piece }) =>
+      drawn(piece, "g.ghost", { onclick: () => explorer.move(choice) });
     // The nearest lies on top, so that the far end of each stays in sight.
     ghosts.replaceChildren(...(wasHeld ? [] : options.map(ghost).reverse()));
   }

@@ -6,7 +6,8 @@ import { button, card, note, shownIf } from "../widgets.js";
 const MOST_LAYERS_SHOWN = 500;
 
 // A card that shows only once there is a puzzle.
-const puzzleCard = ({ channel }, ...parts) => shownIf(channel, (state) => state.puzzle, card(...parts));
+const puzzleCard = ({ channel }, ...parts) =>
+  shownIf(channel, (state) => state.puzzle, card(...parts));
 
 // `preview(move, state)` may return a small picture of where the move leads.
 export function nextMoves(explorer, preview = () => null) {
@@ -14,7 +15,12 @@ export function nextMoves(explorer, preview = () => null) {
   const fill = whenChanged((moves) => {
     const hadFocus = list.contains(document.activeElement);
     const choose = (move, choice) =>
-      h("button", { type: "button", onclick: () => explorer.move(choice) }, preview(move, explorer.state), move.words);
+      h(
+        "button",
+        { type: "button", onclick: () => explorer.move(choice) },
+        preview(move, explorer.state),
+        move.words,
+      );
     list.replaceChildren(...(moves.length ? moves.map(choose) : [note("No move is possible.")]));
     if (hadFocus) list.firstChild.focus({ preventScroll: true });
   });
@@ -31,7 +37,12 @@ export function pathCard(explorer) {
   const list = h("ol.lines", { "aria-label": "Path" });
   const empty = note("No moves yet.");
   const fill = whenChanged((steps, path) => {
-    const line = (words, index) => h("li", {}, button(words, () => explorer.go(path.slice(0, index + 1))));
+    const line = (words, index) =>
+      h(
+        "li",
+        {},
+        button(words, () => explorer.go(path.slice(0, index + 1))),
+      );
     list.replaceChildren(...steps.map(line));
     list.scrollTop = list.scrollHeight;
     list.hidden = !(empty.hidden = steps.length > 0);
@@ -59,14 +70,21 @@ export function solutionsCard(explorer) {
   const list = h("ol.lines", { "aria-label": "Solutions" });
   const fill = whenChanged((solutions) => {
     const { listed = [], count = null } = solutions ?? {};
-    const line = ({ path, cost }) => {
-      const words = plural(path.length, "move") + (cost == null ? "" : `, cost ${numeral(cost)}`);
-      return h("li", {}, button(words, () => explorer.play(path), { symbol: "play" }));
+    const line = ({ path, length, cost }) => {
+      const words = plural(length, "move") + (cost == null ? "" : `, cost ${numeral(cost)}`);
+      return h(
+        "li",
+        {},
+        button(words, () => explorer.play(path), { symbol: "play" }),
+      );
     };
     list.replaceChildren(...listed.map(line));
     const total = `${count ?? `At least ${listed.length}`} solution${count === "1" ? "" : "s"}`;
     const isCut = count !== null && count !== numeral(listed.length);
-    setText(summary, `${total} with no state repeated${isCut ? `. The first ${listed.length}:` : ""}`);
+    setText(
+      summary,
+      `${total} with no state repeated${isCut ? `. The first ${listed.length}:` : ""}`,
+    );
     summary.hidden = !solutions;
     list.hidden = listed.length === 0;
   });
@@ -83,16 +101,29 @@ export function layersCard(explorer) {
     summary.hidden = list.hidden = !layers;
     if (!layers) return;
     const most = layers.reduce((a, b) => Math.max(a, b));
-    const total = plural(layers.reduce((a, b) => a + b), "state");
+    const total = plural(
+      layers.reduce((a, b) => a + b),
+      "state",
+    );
     const depth = plural(layers.length - 1, "move");
-    setText(summary, isPartial ? `${total} within ${depth}, and more beyond` : `${total}, the farthest ${depth} away`);
+    setText(
+      summary,
+      isPartial
+        ? `${total} within ${depth}, and more beyond`
+        : `${total}, the farthest ${depth} away`,
+    );
     const line = (size, depth) => {
       const bar = h("span.length", { style: { width: `${(size / most) * 100}%` } });
       return h("li", {}, h("span", {}, depth), h("span", {}, bar), h("span", {}, numeral(size)));
     };
     list.replaceChildren(...layers.slice(0, MOST_LAYERS_SHOWN).map(line));
   });
-  explorer.paintWith(({ layers, jobs }) => fill(layers, jobs.layers?.status === "limited"));
-  const control = searchControl(explorer, "layers", "Count the layers", (state) => !state.graph);
+  explorer.paintWith(({ layers, hasMore }) => fill(layers, hasMore));
+  const control = searchControl(
+    explorer,
+    "layers",
+    "Count all the layers",
+    (state) => state.hasMore,
+  );
   return puzzleCard(explorer, "Layers", summary, list, ...control);
 }

@@ -79,10 +79,17 @@ export class Explorer {
       if (this.state.left == null) this.channel.tell("search", { job: "solve" });
       this.channel.repaint();
     };
-    const undo = button("Undo", () => this.go(this.#address.path.slice(0, -1)), { symbol: "undo", title: "U" });
+    const undo = button("Undo", () => this.go(this.#address.path.slice(0, -1)), {
+      symbol: "undo",
+      title: "U",
+    });
     const restart = button("Restart", () => this.go([]), { symbol: "restart", title: "R" });
     const hint = button("Hint", () => want("hint"), { symbol: "hint", title: "H" });
-    const solve = button("Solve from here", () => want("solve"), { symbol: "play", primary: true, title: "S" });
+    const solve = button("Solve from here", () => want("solve"), {
+      symbol: "play",
+      primary: true,
+      title: "S",
+    });
     const stop = button("Stop", () => this.#stop(), { symbol: "pause", primary: true, title: "S" });
     const status = h("p.status", { role: "status" });
     for (const [name, target] of Object.entries({ u: undo, r: restart, h: hint })) {
@@ -92,12 +99,14 @@ export class Explorer {
     this.paintWith((state) => {
       const isRunning = this.#script !== null || state.jobs.solve?.status === "running";
       undo.disabled = restart.disabled = state.path.length === 0;
-      hint.disabled = solve.disabled = !state.facts.hasGoal || state.isGoal || Boolean(state.impossible);
+      hint.disabled = solve.disabled =
+        !state.facts.hasGoal || state.isGoal || Boolean(state.impossible);
       [solve.hidden, stop.hidden] = [isRunning, !isRunning];
       status.dataset.mood = state.isGoal ? "good" : state.impossible ? "bad" : "";
       setText(status, outlook(state));
     });
     stop.hidden = true;
+    for (const each of [undo, restart, hint, solve]) each.disabled = true;
     return h("div.bar.spread", {}, h("div.row", {}, solve, stop, hint, undo, restart), status);
   }
 
@@ -109,6 +118,7 @@ export class Explorer {
     const reply = await this.channel.ask("visit", { puzzle, path });
     for (const [name, field] of Object.entries(this.fields)) {
       field.complain(reply.field === name ? reply.error : null);
+      if (reply.field && !before && name in puzzle) field.write(puzzle[name]); // from a faulty link
     }
     if (reply.field) this.#address = before;
     else if (reply.error) this.channel.onFault(reply);

@@ -5,13 +5,17 @@ import { key, note } from "../widgets.js";
 
 const PAD = 14;
 const HEAD = 26;
-const LONGEST_LABEL = 17;
 
 export function graphCard(explorer) {
   const frame = h("div.graph");
   const summary = note();
-  const legend = key(["Here", "accent", "round"], ["Path", "tint", "round"], ["Goal", "exit", "round"]);
-  const head = h("div.bar.spread", {}, h("div.row", {}, h("h2", {}, "State graph"), summary), legend);
+  const legend = key(["Here", "accent", "round"], ["Goal", "exit", "round"]);
+  const head = h(
+    "div.bar.spread",
+    {},
+    h("div.row", {}, h("h2", {}, "State graph"), summary),
+    legend,
+  );
   const element = h("section.card.fill.graph-card", { hidden: true }, head, frame);
   let drawn = null;
 
@@ -37,14 +41,23 @@ export function graphCard(explorer) {
 function drawGraph({ places, edges, layers, labels, goals }, roomAcross, roomDown, onPick) {
   const longest = Math.max(...labels.map((label) => label.length));
   const widest = Math.max(...layers);
-  const hasLabels = longest <= LONGEST_LABEL && widest <= 12;
-  const [wide, tall] = hasLabels ? [longest * 7.4 + 18, 26] : [12, 12];
-  const pitch = Math.max((roomAcross - 2 * PAD - wide) / Math.max(layers.length - 1, 1), wide + 20);
-  const rise = clamp((roomDown - HEAD - PAD) / widest, tall + 3, 76);
+  const spread = (size) => (roomAcross - 2 * PAD - size) / Math.max(layers.length - 1, 1);
+  const headroom = (roomDown - HEAD - PAD) / widest;
+  const labelled = longest * 7.4 + 18;
+  // Labels are worth a little scrolling, and no more.
+  const hasLabels =
+    headroom > 20 && layers.length * (labelled + 20) < Math.max(roomAcross * 1.25, 700);
+  const dot = clamp(headroom - 2, 7, 14);
+  const [wide, tall] = hasLabels ? [labelled, 24] : [dot, dot];
+  const pitch = Math.max(spread(wide), wide + 20);
+  const rise = clamp(headroom, tall + 2, 76);
   const width = (layers.length - 1) * pitch + wide + 2 * PAD;
   const height = Math.max(widest * rise + HEAD + PAD, roomDown);
   const x = (depth) => PAD + wide / 2 + depth * pitch;
-  const points = places.map(([depth, offset]) => [x(depth), (height + HEAD - PAD) / 2 + offset * rise]);
+  const points = places.map(([depth, offset]) => [
+    x(depth),
+    (height + HEAD - PAD) / 2 + offset * rise,
+  ]);
 
   const curve = (from, to) => {
     const [[x1, y1], [x2, y2]] = [points[from], points[to]];
@@ -69,7 +82,13 @@ function drawGraph({ places, edges, layers, labels, goals }, roomAcross, roomDow
     const name = labels[node];
     return svg(
       goals.includes(node) ? "g.node.goal" : "g.node",
-      { transform: `translate(${cx} ${cy})`, role: "button", "aria-label": name, onclick: () => onPick(node), onkeydown },
+      {
+        transform: `translate(${cx} ${cy})`,
+        role: "button",
+        "aria-label": name,
+        onclick: () => onPick(node),
+        onkeydown,
+      },
       svg("title", {}, name),
       svg("rect", { x: -wide / 2, y: -tall / 2, width: wide, height: tall, rx: tall / 2 }),
       hasLabels && svg("text", {}, name),
@@ -84,9 +103,15 @@ function drawGraph({ places, edges, layers, labels, goals }, roomAcross, roomDow
       each.classList.toggle("here", node === here);
       each.setAttribute("tabindex", node === here ? 0 : -1);
     });
-    frame.scrollTo(points[here][0] - frame.clientWidth / 2, points[here][1] - frame.clientHeight / 2);
+    frame.scrollTo(
+      points[here][0] - frame.clientWidth / 2,
+      points[here][1] - frame.clientHeight / 2,
+    );
   }
 
   const described = { role: "group", "aria-label": "State graph" };
-  return { picture: svg("svg", { width, height, ...described }, depths, others, onward, lit, nodes), light };
+  return {
+    picture: svg("svg", { width, height, ...described }, depths, others, onward, lit, nodes),
+    light,
+  };
 }

@@ -11,13 +11,20 @@ export function shelf(explorer) {
   const vessels = h("div.vessels");
   const stream = svg("path");
   const advice = note();
-  const element = h("div.shelf", {}, vessels, svg("svg.stream", { "aria-hidden": "true" }, stream), advice);
+  const element = h(
+    "div.shelf",
+    {},
+    vessels,
+    svg("svg.stream", { "aria-hidden": "true" }, stream),
+    advice,
+  );
   let parts = new Map();
   let held = null;
   let last = null;
 
   const ends = (move) => [move.source ?? TAP, move.target ?? DRAIN];
-  const choiceOf = (from, to) => explorer.state.moves.findIndex((move) => String(ends(move)) === String([from, to]));
+  const choiceOf = (from, to) =>
+    explorer.state.moves.findIndex((move) => String(ends(move)) === String([from, to]));
   const canGive = (from) => explorer.state.moves.some((move) => ends(move)[0] === from);
 
   function press(part) {
@@ -44,10 +51,16 @@ export function shelf(explorer) {
     const x2 = to.left + to.width / 2 - origin.left;
     const [y1, y2] = [from.top - origin.top, to.top - origin.top];
     const crest = Math.min(y1, y2) - 34;
-    stream.setAttribute("d", `M${x1} ${y1}C${(x1 + x2) / 2} ${crest} ${x2} ${crest} ${x2} ${y2}v${to.height - 8}`);
+    stream.setAttribute(
+      "d",
+      `M${x1} ${y1}C${(x1 + x2) / 2} ${crest} ${x2} ${crest} ${x2} ${y2}v${to.height - 8}`,
+    );
     const length = stream.getTotalLength();
     const dashes = { strokeDasharray: `${length} ${2 * length}`, opacity: 1 };
-    const stops = [length, 0, 0, -length].map((offset) => ({ ...dashes, strokeDashoffset: offset }));
+    const stops = [length, 0, 0, -length].map((offset) => ({
+      ...dashes,
+      strokeDashoffset: offset,
+    }));
     stream.animate(stops, 700);
   }
 
@@ -69,7 +82,10 @@ export function shelf(explorer) {
       part.element.classList.toggle("open", held !== null && choiceOf(held, name) >= 0);
       part.element.classList.toggle("hinted", hinted.includes(name));
     }
-    const idle = held === null ? "Press a jug, then the one to pour it into." : "Now press where it should go.";
+    const idle =
+      held === null
+        ? "Press a jug, then the one to pour it into."
+        : "Now press where it should go.";
     setText(advice, hinted.length ? `Hint: ${moves[best].words}.` : idle);
   });
   return element;
@@ -86,7 +102,13 @@ function jug([size, sizeText], goal, largest) {
   const mouth = h("span.glass", { style: { height } }, liquid, ticks, mark);
   const wanted = h("small", {}, goal ? `goal ${goal[1]}` : "any");
   const caption = h("span", {}, amount, ` / ${sizeText}`);
-  const element = h("button.vessel", { type: "button" }, h("span.stand", {}, mouth), caption, wanted);
+  const element = h(
+    "button.vessel",
+    { type: "button" },
+    h("span.stand", {}, mouth),
+    caption,
+    wanted,
+  );
   const fill = ([level, text]) => {
     liquid.style.height = `${(level / size) * 100}%`;
     setText(amount, text);
@@ -97,9 +119,22 @@ function jug([size, sizeText], goal, largest) {
 }
 
 function fixture(name) {
-  const d = name === "Tap" ? "M4 20h20a12 12 0 0 1 12 12v6M18 20V10M10 10h16" : "M4 22h36M8 22l10 14h8l10-14M22 36v6";
-  const mouth = svg("svg.fixture", { viewBox: "0 0 44 44", "aria-hidden": "true" }, svg("path", { d }));
+  const d =
+    name === "Tap"
+      ? "M4 20h20a12 12 0 0 1 12 12v6M18 20V10M10 10h16"
+      : "M4 22h36M8 22l10 14h8l10-14M22 36v6";
+  const mouth = svg(
+    "svg.fixture",
+    { viewBox: "0 0 44 44", "aria-hidden": "true" },
+    svg("path", { d }),
+  );
   const stand = h(name === "Tap" ? "span.stand.high" : "span.stand", {}, mouth);
-  const element = h("button.vessel.narrow", { type: "button", "aria-label": name }, stand, h("span", {}, h("strong", {}, "\u200b"), name), h("small", {}, "\u200b"));
+  const element = h(
+    "button.vessel.narrow",
+    { type: "button", "aria-label": name },
+    stand,
+    h("span", {}, h("strong", {}, "\u200b"), name),
+    h("small", {}, "\u200b"),
+  );
   return { element, mouth };
 }

@@ -1,6 +1,5 @@
 // The Balls view.
 
-import { h } from "../dom.js";
 import { checkField, numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
 import { latest, player } from "../player.js";
@@ -13,7 +12,8 @@ const HUES = 12;
 const BUCKETS_FROM_PIXELS = 5;
 
 // Twice the root mean square, which collisions do not change.
-const fast = ({ speeds }) => 2 * Math.sqrt(speeds.reduce((sum, speed) => sum + speed ** 2, 0) / speeds.length || 0);
+const fast = ({ speeds }) =>
+  2 * Math.sqrt(speeds.reduce((sum, speed) => sum + speed ** 2, 0) / speeds.length || 0);
 
 function drawBuckets(context, camera, { positions, bucketSize, box }) {
   const side = bucketSize * camera.scale;
@@ -80,13 +80,30 @@ export function balls(screen) {
     drag(spot);
     return { drag };
   }
-  const stage = new Stage(screen, "The box", { draw, grab });
+  const stage = new Stage(screen, "The box", {
+    tools: tools.elements,
+    controls: player(screen),
+    draw,
+    grab,
+  });
 
   const tests = card(
     "Pair tests in a step",
-    figures(channel, { "By buckets": (state) => state.tests.buckets, "By all pairs": (state) => state.tests["all-pairs"] }),
-    note("A ball can touch only those in its own bucket and the eight around it. Both methods find the same collisions."),
-    setting(channel, "method", selectField("Method", [["buckets", "Buckets"], ["all-pairs", "All pairs"]])),
+    figures(channel, {
+      "By buckets": (state) => state.tests.buckets,
+      "By all pairs": (state) => state.tests["all-pairs"],
+    }),
+    note(
+      "A ball can touch only those in its own bucket and the eight around it. Both methods find the same collisions.",
+    ),
+    setting(
+      channel,
+      "method",
+      selectField("Method", [
+        ["buckets", "Buckets"],
+        ["all-pairs", "All pairs"],
+      ]),
+    ),
     setting(channel, "buckets", checkField("Show buckets")),
   );
   const box = card(
@@ -97,7 +114,7 @@ export function balls(screen) {
     setting(channel, "radius", numberField("Radius")),
   );
   return {
-    scene: h("section.card.fill", {}, tools.element, stage.element, player(screen)),
+    scene: stage.element,
     panel: [tests, box, sceneCard(screen)],
   };
 }

@@ -20,7 +20,9 @@ export function jugs(screen) {
   function submit() {
     const given = Object.entries(fields).map(([name, field]) => [name, field.read()]);
     const parts = given.filter(([name, value]) => value || name === "jugs");
-    explorer.open(Object.fromEntries(parts.map(([name, value]) => [name, value === true ? "1" : value])));
+    explorer.open(
+      Object.fromEntries(parts.map(([name, value]) => [name, value === true ? "1" : value])),
+    );
   }
 
   const show = whenChanged((puzzle, { defaults }) => {
@@ -39,7 +41,19 @@ export function jugs(screen) {
     });
   }
 
-  const table = h("section.card.fill.play", {}, explorer.toolbar(), shelf(explorer), nextMoves(explorer));
-  const form = card("Puzzle", Object.values(fields).map((field) => field.element));
-  return { scene: [table, graphCard(explorer)], panel: [form, solutionsCard(explorer), pathCard(explorer)] };
+  const table = h(
+    "section.card.fill.play",
+    {},
+    explorer.toolbar(),
+    shelf(explorer),
+    nextMoves(explorer),
+  );
+  const form = card(
+    "Puzzle",
+    Object.values(fields).map((field) => field.element),
+  );
+  return {
+    scene: [table, graphCard(explorer)],
+    panel: [form, solutionsCard(explorer), pathCard(explorer)],
+  };
 }

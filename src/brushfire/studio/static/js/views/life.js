@@ -1,10 +1,10 @@
 // The Life view.
 
 import { chart } from "../chart.js";
-import { h, whenChanged } from "../dom.js";
+import { whenChanged } from "../dom.js";
 import { selectField, setting, textField } from "../fields.js";
 import { saveButton, sceneCard } from "../files.js";
-import { latest, player } from "../player.js";
+import { isLibrary, latest, player } from "../player.js";
 import { cachedTable, drawCellLines, Raster, table } from "../raster.js";
 import { Stage } from "../stage.js";
 import { paint, rgb, theme } from "../theme.js";
@@ -33,7 +33,9 @@ export function life(screen) {
     if (!state.isLearner) {
       const stride = 2 ** Math.max(Math.ceil(Math.log2(1 / camera.scale)), 0);
       const block = stride * MARGIN;
-      const window = camera.window.map((edge, side) => (Math.floor(edge / block) + (side < 2 ? 0 : 1)) * block);
+      const window = camera.window.map(
+        (edge, side) => (Math.floor(edge / block) + (side < 2 ? 0 : 1)) * block,
+      );
       look(JSON.stringify({ window, stride }), channel.hello?.session);
     }
     const board = new Path2D();
@@ -49,7 +51,12 @@ export function life(screen) {
     drawCellLines(context, stage);
     context.restore();
   }
-  const stage = new Stage(screen, "The board", { draw, grab: (spot) => tools.stroke(spot) });
+  const stage = new Stage(screen, "The board", {
+    tools: tools.elements,
+    controls: player(screen),
+    draw,
+    grab: (spot) => tools.stroke(spot),
+  });
 
   const population = card(
     "Population",
@@ -59,11 +66,19 @@ export function life(screen) {
   const rules = card(
     "Rules",
     setting(channel, "rule", textField("Birth and survival")),
-    setting(channel, "edges", selectField("Edges", [["open", "None"], ["dead", "Dead"], ["wrap", "Wrapped"]])),
+    setting(
+      channel,
+      "edges",
+      selectField("Edges", [
+        ["open", "None"],
+        ["dead", "Dead"],
+        ["wrap", "Wrapped"],
+      ]),
+    ),
   );
   const scene = sceneCard(screen, saveButton(channel, "Save RLE", "pattern.rle", { rle: true }));
   return {
-    scene: h("section.card.fill", {}, tools.element, stage.element, player(screen)),
-    panel: [population, shownIf(channel, (state) => !state.isLearner, rules), scene],
+    scene: stage.element,
+    panel: [population, shownIf(channel, isLibrary, rules), scene],
   };
 }

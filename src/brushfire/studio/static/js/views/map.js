@@ -1,6 +1,6 @@
 // The Map view.
 
-import { h, numeral, setText, whenChanged } from "../dom.js";
+import { numeral, setText, whenChanged } from "../dom.js";
 import { checkField, numberField, selectField, setting, sliderField } from "../fields.js";
 import { sceneCard } from "../files.js";
 import { drawArrows, drawCosts, drawGoal, drawNumbers, drawPath, drawSource } from "../marks.js";
@@ -16,13 +16,31 @@ const LEVELS = 255;
 const ARROW_PIXELS = 15;
 const NUMBER_PIXELS = 22;
 const HATCH_PIXELS = 6;
-const KNIGHT = [[-2, -1], [-2, 1], [-1, -2], [-1, 2], [1, -2], [1, 2], [2, -1], [2, 1]];
+const KNIGHT = [
+  [-2, -1],
+  [-2, 1],
+  [-1, -2],
+  [-1, 2],
+  [1, -2],
+  [1, 2],
+  [2, -1],
+  [2, 1],
+];
 const MODES = {
-  distances: ["Distances", "The cost of the best walk from a source. Hover for the path; zoom in for numbers."],
+  distances: [
+    "Distances",
+    "The cost of the best walk from a source. Hover for the path; zoom in for numbers.",
+  ],
   flow: ["Flow", "Each arrow is the next step towards the nearest source."],
-  nearest: ["Nearest", "Each cell has the colour of its nearest source. Add some with the Source tool."],
+  nearest: [
+    "Nearest",
+    "Each cell has the colour of its nearest source. Add some with the Source tool.",
+  ],
   flee: ["Flee", "Walk down this field to escape the sources. It prefers a way out to a dead end."],
-  race: ["Queue and stack", "The same four-way search, costs aside, coloured in the order of its visits."],
+  race: [
+    "Queue and stack",
+    "The same four-way search, costs aside, coloured in the order of its visits.",
+  ],
 };
 
 // The colour of a cell at a time, or null where the wavefront has not come.
@@ -68,14 +86,18 @@ export function map(screen) {
     const held = Object.keys(found).find((name) => found[name] >= 0);
     const mark = held ?? tools.name;
     if (!(mark in found)) return tools.stroke(spot);
-    const index = held ? found[mark] : mark === "source" ? sources.length : 0;
+    let index = held ? found[mark] : null;
     let isPlaced = false;
     const place = (cell) => {
       isPlaced = true;
       channel.tell("place", { mark, index, cell });
+      index ??= -1;
     };
     if (!held) place(spot.cell);
-    return { drag: ({ cell }) => place(cell), release: () => isPlaced || tools.name !== mark || place(null) };
+    return {
+      drag: ({ cell }) => place(cell),
+      release: () => isPlaced || tools.name !== mark || place(null),
+    };
   }
 
   const look = whenChanged((code) => channel.ask("look", JSON.parse(code)));
@@ -86,29 +108,52 @@ export function map(screen) {
     const hasArrows = ["flow", "flee"].includes(state.settings.mode);
     const stride = hasArrows ? Math.ceil(ARROW_PIXELS / pixels) : 1;
     const aligned = window.map((edge, side) => (side < 2 ? edge - (edge % stride) : edge));
-    look(JSON.stringify({ window: hasArrows || pixels >= NUMBER_PIXELS ? aligned : null, stride }));
+    look(
+      JSON.stringify({ window: hasArrows || pixels >= NUMBER_PIXELS ? aligned : null, stride }),
+      channel.hello?.session,
+    );
 
-    const frontWidth = Math.max(1 / ((state.range?.[1] - state.range?.[0]) || 1), 2 / LEVELS);
-    const lookUp = colours(timeline.share, state.bands, timeline.share < 1 ? frontWidth : 0, theme.name);
+    const frontWidth = Math.max(1 / (state.range?.[1] - state.range?.[0] || 1), 2 / LEVELS);
+    const lookUp = colours(
+      timeline.share,
+      state.bands,
+      timeline.share < 1 ? frontWidth : 0,
+      theme.name,
+    );
     raster.fill(height, width, state.terrain, state.shade, lookUp);
     raster.draw(context, stage);
     drawCellLines(context, stage);
     if (pixels >= HATCH_PIXELS) drawCosts(context, stage, state);
-    const colourAt = (row, col) => flooded(state.shade[row * width + col], timeline.share, state.bands);
+    const colourAt = (row, col) =>
+      flooded(state.shade[row * width + col], timeline.share, state.bands);
     if (state.arrows) drawArrows(context, stage, state, colourAt);
     else if (state.numbers && pixels >= NUMBER_PIXELS) drawNumbers(context, stage, state, colourAt);
     if (state.hoverPath) drawPath(context, stage, state.hoverPath, { isFaint: true });
-    if (state.path && colourAt(...state.goals[0])) drawPath(context, stage, state.path);
+    if (state.path && (timeline.share === 1 || colourAt(...state.goals[0])))
+      drawPath(context, stage, state.path);
   }
 
   function draw(context, state, pane) {
     if (state.race) racePanes[pane](context, stage, state, timeline.share);
     else drawField(context, state);
-    state.sources.forEach((cell, at) => drawSource(context, stage, cell, state.bands ? css(category(at)) : undefined));
+    state.sources.forEach((cell, at) =>
+      drawSource(context, stage, cell, state.bands ? css(category(at)) : undefined),
+    );
     for (const cell of state.goals) drawGoal(context, stage, cell);
   }
 
-  const stage = new Stage(screen, "The map", { draw, grab, panes: (state) => (state.race ? 2 : 1) });
+  const cost = setting(
+    channel,
+    "cost",
+    sliderField("Cost", [2, 3, 4, 5, 6, 7, 8, 9], { layout: "inline" }),
+  );
+  const stage = new Stage(screen, "The map", {
+    tools: [...tools.elements, shownIf(channel, () => tools.name === "cost", cost)],
+    controls: timeline.element,
+    panes: (state) => (state.race ? 2 : 1),
+    draw,
+    grab,
+  });
   const hover = whenChanged((code) => channel.ask("hover", { cell: JSON.parse(code) }));
   stage.onHover = (spot) => hover(JSON.stringify(spot?.cell ?? null));
 
@@ -120,8 +165,6 @@ export function map(screen) {
     setText(advice, MODES[state.settings.mode][1]);
     stage.say(state.hover ? describe(state.hover, state.settings.mode) : "");
   });
-  const cost = setting(channel, "cost", sliderField("Cost", [2, 3, 4, 5, 6, 7, 8, 9], { layout: "inline" }));
-  tools.element.append(shownIf(channel, () => tools.name === "cost", cost));
 
   const show = card(
     "Show",
@@ -130,7 +173,8 @@ export function map(screen) {
     scale(channel, (state) => (state.bands ? null : state.range)),
     shownIf(channel, (state) => state.race, key(["Waiting in the queue or stack", "human"])),
     figures(channel, {
-      "To the goal": (state) => (state.race || !state.goals.length ? undefined : (state.goalCost ?? "no way")),
+      "To the goal": (state) =>
+        state.race || !state.goals.length ? undefined : (state.goalCost ?? "no way"),
       "Cells reached": (state) => state.reached ?? undefined,
       "Steps by queue": ({ race }) => steps(race?.[0]),
       "Steps by stack": ({ race }) => steps(race?.[1]),
@@ -138,20 +182,43 @@ export function map(screen) {
   );
   const rules = card(
     "Movement",
-    setting(channel, "moves", selectField("Moves", [[4, "Four ways"], [8, "Eight ways"], ["hex", "Hexagonal"], [KNIGHT, "A knight's"]])),
-    setting(channel, "corners", selectField("Cut corners", [["strict", "Never"], ["one", "Past one wall"], ["free", "Always"]])),
+    setting(
+      channel,
+      "moves",
+      selectField("Moves", [
+        [4, "Four ways"],
+        [8, "Eight ways"],
+        ["hex", "Hexagonal"],
+        [KNIGHT, "A knight's"],
+      ]),
+    ),
+    setting(
+      channel,
+      "corners",
+      selectField("Cut corners", [
+        ["strict", "Never"],
+        ["one", "Past one wall"],
+        ["free", "Always"],
+      ]),
+    ),
     setting(channel, "limit", numberField("Limit", { placeholder: "none" })),
     setting(channel, "wrap", checkField("Wrap at edges")),
     setting(channel, "toward", checkField("Walk towards")),
   );
-  const scene = sceneCard(screen, button("Clear", () => channel.tell("clear"), { title: "Remove walls and costs" }));
-  return { scene: h("section.card.fill", {}, tools.element, stage.element, timeline.element), panel: [show, rules, scene] };
+  const scene = sceneCard(
+    screen,
+    button("Clear", () => channel.tell("clear"), { title: "Remove walls and costs" }),
+  );
+  return { scene: stage.element, panel: [show, rules, scene] };
 }
 
 const steps = (side) => side && (side.path ? side.path.length - 1 : "–");
 
 function describe({ cell, value, cost }, mode) {
-  const found = value === null ? "not reached" : `${mode === "flee" ? "flee value" : "distance"} ${numeral(value)}`;
+  const found =
+    value === null
+      ? "not reached"
+      : `${mode === "flee" ? "flee value" : "distance"} ${numeral(value)}`;
   const ground = cost === 1 ? "" : ` · cost ${numeral(cost)}`;
   return `(${cell.join(", ")}) · ${cost === 0 ? "wall" : found + ground}`;
 }

@@ -16,11 +16,15 @@ export function puzzles(screen) {
   explorer.fields = { puzzle, text };
   text.input.classList.add("code");
   puzzle.input.addEventListener("change", () => explorer.open({ puzzle: puzzle.read() }));
-  text.input.addEventListener("change", () => explorer.open({ puzzle: puzzle.read(), text: text.read() }));
+  text.input.addEventListener("change", () =>
+    explorer.open({ puzzle: puzzle.read(), text: text.read() }),
+  );
 
   const list = whenChanged((catalogue) => {
     const option = ({ name, label }) => h("option", { value: JSON.stringify(name) }, label);
+    const { value } = puzzle.input;
     puzzle.input.replaceChildren(...catalogue.map(option));
+    puzzle.input.value = value;
   });
   const show = whenChanged((facts, catalogue) => {
     const entry = catalogue.find(({ name }) => name === facts.name);
@@ -28,7 +32,7 @@ export function puzzles(screen) {
     text.write(facts.text);
     text.element.hidden = !entry?.usage;
     setText(summary, entry?.summary ?? "");
-    setText(usage, entry?.usage ?? "");
+    setText(usage, entry?.usage ? `Written as ${entry.usage}` : "");
   });
   screen.channel.paintWith(({ catalogue }) => list(catalogue));
   explorer.paintWith(({ facts, catalogue }) => show(facts, catalogue));

@@ -44,7 +44,11 @@ export function racePane(name, side) {
     drawCellLines(context, stage);
     let outcome = `${numeral(waiting)} waiting`;
     if (turn === turns && path) {
-      drawPath(context, stage, path.flatMap((cell) => [Math.floor(cell / width), cell % width]));
+      drawPath(
+        context,
+        stage,
+        path.flatMap((cell) => [Math.floor(cell / width), cell % width]),
+      );
       outcome = `a path of ${plural(path.length - 1, "step")}`;
     } else if (turn === turns && isCut) {
       outcome = "stopped at the limit";

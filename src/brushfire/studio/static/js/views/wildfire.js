@@ -1,10 +1,9 @@
 // The Wildfire view.
 
 import { chart } from "../chart.js";
-import { h } from "../dom.js";
 import { numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
-import { latest, player } from "../player.js";
+import { isLibrary, latest, player } from "../player.js";
 import { cachedTable, drawCellLines, Raster, table } from "../raster.js";
 import { Stage } from "../stage.js";
 import { mix, rgb, theme } from "../theme.js";
@@ -26,22 +25,31 @@ const colours = cachedTable(() =>
   table((terrain, shade) => {
     if (terrain === 0) return rgb("bare");
     if (shade === 0) return mix(rgb("fuel"), [0, 70, 60], Math.min((terrain - 1) * 0.14, 0.7));
-    return shade === BURNING ? rgb("flame") : mix(rgb("ember"), rgb("ash"), Math.min(shade / COLD, 1));
+    return shade === BURNING
+      ? rgb("flame")
+      : mix(rgb("ember"), rgb("ash"), Math.min(shade / COLD, 1));
   }),
 );
 
 export function wildfire(screen) {
   const { channel } = screen;
   const raster = new Raster();
-  const isLibrary = (state) => !state.isLearner;
-  const tools = new Tools(screen, [["ignite", "Ignite", "flame"], ["wall", "Cut or plant", "tree", isLibrary]]);
+  const tools = new Tools(screen, [
+    ["ignite", "Ignite", "flame"],
+    ["wall", "Cut or plant", "tree", isLibrary],
+  ]);
 
   function draw(context, state) {
     raster.fill(state.box[2], state.box[3], state.terrain, state.shade, colours(theme.name));
     raster.draw(context, stage);
     drawCellLines(context, stage);
   }
-  const stage = new Stage(screen, "The forest", { draw, grab: (spot) => tools.stroke(spot) });
+  const stage = new Stage(screen, "The forest", {
+    tools: tools.elements,
+    controls: player(screen),
+    draw,
+    grab: (spot) => tools.stroke(spot),
+  });
 
   const fire = card(
     "The fire",
@@ -51,13 +59,20 @@ export function wildfire(screen) {
   );
   const rules = card(
     "Spread",
-    setting(channel, "neighbours", selectField("Neighbours", [[4, "Four"], [8, "Eight"]])),
+    setting(
+      channel,
+      "neighbours",
+      selectField("Neighbours", [
+        [4, "Four"],
+        [8, "Eight"],
+      ]),
+    ),
     setting(channel, "wind", selectField("Wind", WINDS)),
     setting(channel, "chance", numberField("Chance, 0 to 1")),
     setting(channel, "seed", numberField("Seed")),
   );
   return {
-    scene: h("section.card.fill", {}, tools.element, stage.element, player(screen)),
+    scene: stage.element,
     panel: [fire, shownIf(channel, isLibrary, rules), sceneCard(screen)],
   };
 }

@@ -1,22 +1,22 @@
 // The Zombies view.
 
 import { chart } from "../chart.js";
-import { h } from "../dom.js";
 import { checkField, numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
-import { latest, player } from "../player.js";
+import { isLibrary, latest, player } from "../player.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { Stage } from "../stage.js";
 import { heat, mix, paint, theme } from "../theme.js";
 import { Tools } from "../tools.js";
 import { button, card, figures, key, row, scale, shownIf } from "../widgets.js";
 
-const SHAPES_FROM_SCALE = 7;
-const isLibrary = (state) => !state.isLearner;
+const SHAPES_FROM_SCALE = 5;
 
 // The overlay is paler than the Map view's, so that the agents stand out on it.
 const colours = cachedTable(() =>
-  table((terrain, shade) => (terrain && shade ? mix(heat((shade - 1) / 254), ground(terrain), 0.35) : ground(terrain))),
+  table((terrain, shade) =>
+    terrain && shade ? mix(heat((shade - 1) / 254), ground(terrain), 0.5) : ground(terrain),
+  ),
 );
 
 const SHAPES = {
@@ -24,12 +24,20 @@ const SHAPES = {
     context.moveTo(x + reach, y);
     context.arc(x, y, reach, 0, 2 * Math.PI);
   },
-  square: (context, x, y, reach) => context.rect(x - reach * 0.9, y - reach * 0.9, reach * 1.8, reach * 1.8),
+  square: (context, x, y, reach) =>
+    context.rect(x - reach * 0.9, y - reach * 0.9, reach * 1.8, reach * 1.8),
   diamond(context, x, y, reach) {
     context.moveTo(x, y - reach * 1.3);
-    for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) context.lineTo(x + dx * reach * 1.3, y + dy * reach * 1.3);
+    for (const [dx, dy] of [
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+      [0, -1],
+    ])
+      context.lineTo(x + dx * reach * 1.3, y + dy * reach * 1.3);
   },
-  cell: (context, x, y, reach) => context.rect(x - reach * 1.25, y - reach * 1.25, reach * 2.5, reach * 2.5),
+  cell: (context, x, y, reach) =>
+    context.rect(x - reach * 1.25, y - reach * 1.25, reach * 2.5, reach * 2.5),
 };
 
 function drawCrowd(context, { camera }, cells, width, colour, shape) {
@@ -43,7 +51,7 @@ function drawCrowd(context, { camera }, cells, width, colour, shape) {
     if (hasShapes) SHAPES[shape](context, x, y, camera.scale * 0.4);
     else context.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
   }
-  Object.assign(context, { strokeStyle: paint("halo"), lineWidth: 2 }).stroke();
+  Object.assign(context, { strokeStyle: paint("halo"), lineWidth: 3 }).stroke();
   context.fill();
 }
 
@@ -68,19 +76,31 @@ export function zombies(screen) {
     drawCrowd(context, stage, state.both, width, "both", "diamond");
     if (state.trouble?.cell) {
       context.beginPath();
-      SHAPES.round(context, ...stage.centre(...state.trouble.cell), Math.max(stage.camera.scale, 10));
+      SHAPES.round(
+        context,
+        ...stage.centre(...state.trouble.cell),
+        Math.max(stage.camera.scale, 10),
+      );
       Object.assign(context, { strokeStyle: paint("flame"), lineWidth: 3 }).stroke();
     }
   }
-  const stage = new Stage(screen, "The chase", { draw, grab: (spot) => tools.stroke(spot) });
 
-  const halves = [["Humans flee", "flee", "f"], ["Zombies stalk", "stalk", "s"]].map(([label, action, letter]) => {
+  const halves = [
+    ["Humans flee", "flee", "f"],
+    ["Zombies stalk", "stalk", "s"],
+  ].map(([label, action, letter]) => {
     screen.shortcuts.set(letter, () => channel.tell(action));
     return button(label, () => channel.tell(action), { title: letter.toUpperCase() });
   });
   const controls = player(screen, { clearLabel: "Clear all", extras: halves });
+  const grab = (spot) => tools.stroke(spot);
+  const stage = new Stage(screen, "The chase", { tools: tools.elements, controls, draw, grab });
 
-  const overlays = [[null, "None"], ["zombies", "From zombies"], ["humans", "To humans"]];
+  const overlays = [
+    [null, "None"],
+    ["zombies", "From zombies"],
+    ["humans", "To humans"],
+  ];
   const populations = card(
     "Populations",
     figures(channel, {
@@ -90,14 +110,27 @@ export function zombies(screen) {
       Escaped: (state) => (state.exits?.length ? latest(3)(state) : undefined),
     }),
     chart(channel, "Humans, zombies and escapes over time", ["human", "zombie", "exit"]),
-    key(["Human", "human", "round"], ["Zombie", "zombie"], ["Both", "both", "diamond"], ["Exit", "exit"]),
+    key(
+      ["Human", "human", "round"],
+      ["Zombie", "zombie"],
+      ["Both", "both", "diamond"],
+      ["Exit", "exit"],
+    ),
     setting(channel, "overlay", selectField("Distance field", overlays)),
     scale(channel, (state) => state.range),
   );
   const any = { placeholder: "any distance" };
   const rules = card(
     "Rules",
-    setting(channel, "catch", selectField("When caught", [[null, "Nothing (classic)"], ["die", "Humans die"], ["turn", "Humans turn"]])),
+    setting(
+      channel,
+      "catch",
+      selectField("When caught", [
+        [null, "Nothing (classic)"],
+        ["die", "Humans die"],
+        ["turn", "Humans turn"],
+      ]),
+    ),
     setting(channel, "human_speed", numberField("Human speed")),
     setting(channel, "zombie_speed", numberField("Zombie speed")),
     setting(channel, "human_sight", numberField("Human sight", any)),
@@ -107,7 +140,7 @@ export function zombies(screen) {
     setting(channel, "terrain", checkField("Terrain costs")),
   );
   return {
-    scene: h("section.card.fill", {}, tools.element, stage.element, controls),
+    scene: stage.element,
     panel: [populations, shownIf(channel, isLibrary, rules), sceneCard(screen), crowdCard(channel)],
   };
 }
@@ -117,9 +150,18 @@ function crowdCard(channel) {
   fields.humans.write(200);
   fields.zombies.write(10);
   const scatter = async () => {
-    const { error, field } = await channel.ask("scatter", { humans: fields.humans.read(), zombies: fields.zombies.read() });
-    for (const [name, each] of Object.entries(fields)) each.complain(name === (field ?? "zombies") ? error : null);
+    const { error, field } = await channel.ask("scatter", {
+      humans: fields.humans.read(),
+      zombies: fields.zombies.read(),
+    });
+    for (const [name, each] of Object.entries(fields))
+      each.complain(name === (field ?? "zombies") ? error : null);
   };
-  const element = card("A new crowd", fields.humans.element, fields.zombies.element, row(button("Scatter", scatter)));
+  const element = card(
+    "A new crowd",
+    fields.humans.element,
+    fields.zombies.element,
+    row(button("Scatter", scatter)),
+  );
   return shownIf(channel, isLibrary, element);
 }
