@@ -58,7 +58,10 @@ def _studio(browser: Any, *arguments: object) -> Iterator[Tab]:
 
 def _frames_a_second(tab: Tab, witness: str, centre: Any, seconds: float) -> float:
     tab.page.evaluate(_COUNT_FRAMES, [witness, centre, seconds / 4])  # to warm up
-    return tab.page.evaluate(_COUNT_FRAMES, [witness, centre, seconds])
+    rate = tab.page.evaluate(_COUNT_FRAMES, [witness, centre, seconds])
+    if not rate:
+        raise SystemExit(f"the studio drew no frame that changed {witness}")
+    return rate
 
 
 def _drag(browser: Any, path: Path, moves: int, seconds: float) -> float:

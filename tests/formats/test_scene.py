@@ -60,6 +60,7 @@ def test_any_costs_survive_saving(choices):
         lambda text: text.encode("utf-16"),
         lambda text: f"\r\n{text}\r\n".replace("\n", "\r\n").encode(),
         lambda text: json.dumps(json.loads(text), sort_keys=True, indent=4).encode(),
+        lambda text: json.dumps(json.loads(text, parse_int=float)).encode(),
     ],
 )
 def test_a_scene_saved_again_by_an_editor_is_the_same_scene(resave):

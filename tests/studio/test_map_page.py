@@ -1,6 +1,9 @@
+from urllib.parse import urlsplit
+
 import pytest
 
-from brushfire.studio import limits
+from brushfire.studio import limits, openings
+from brushfire.studio.server import Server
 from tests.studio.driver import SCENES, expect, until
 
 
@@ -144,6 +147,19 @@ def test_a_reload_loses_nothing_even_after_the_server_has_let_the_session_go(
     tab.settle()
     assert session not in server.sessions
     assert tab.saved() == scene
+
+
+def test_a_tab_outlives_its_studio_and_brings_its_scene_to_the_next(visit):
+    with Server(openings.standard()) as first:
+        tab = visit("map", first)
+        tab.open_stored("map")
+        tab.page.wait_for_function("() => sessionStorage['scene map']")
+        scene = tab.saved()
+    expect(tab.page.locator("#offline")).to_contain_text("The studio has stopped")
+    with Server(openings.standard(), urlsplit(first.address).port):
+        tab.page.get_by_role("button", name="Reconnect").click()
+        expect(tab.page.locator("#offline")).to_be_hidden()
+        assert tab.saved() == scene
 
 
 def test_two_tabs_do_not_disturb_each_other(tab, visit):

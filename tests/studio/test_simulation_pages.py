@@ -7,7 +7,7 @@ def test_a_chase_is_laid_out_and_taken_a_half_step_at_a_time(visit):
     assert tab.number("Humans") > tab.number("Zombies") > 0
     tab.open_stored("zombies")
     tab.press("Clear all")
-    tab.choose("When caught", "Nothing (classic)")
+    tab.choose("When caught", "Nothing")
     tab.drag((1, 0), (1, 6))
     tab.press("Human")
     tab.drag((0, 5))

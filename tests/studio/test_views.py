@@ -157,6 +157,7 @@ def test_a_file_that_is_refused_leaves_the_scene_as_it_was(name, data, words, mo
     assert view.do_save() == before
 
 
+@pytest.mark.native
 def test_real_maps_open_with_a_source_on_their_mainland(maps):
     view = MapView()
     header, image = ((maps / "ros" / name).read_bytes() for name in ("depot.yaml", "depot.pgm"))

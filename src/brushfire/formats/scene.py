@@ -2,11 +2,12 @@
 
 import dataclasses
 import json
+import math
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +115,7 @@ def parse_scene(data: bytes, name: str) -> Scene:
     """Read a scene from a file's bytes. `name` is for messages."""
     text = decode(unpack(data, name, MOST_BYTES), name)
     try:
-        return _scene(json.loads(text, parse_constant=_not_a_number))
+        return _scene(json.loads(text, parse_float=_number, parse_constant=_number))
     except json.JSONDecodeError as error:
         place = f"{name}, line {error.lineno}, column {error.colno}"
         raise InvalidInput(f"{place}: the scene is not valid JSON: {error.msg}") from None
@@ -146,8 +147,12 @@ def _written_rows(cost: NDArray[Any]) -> list[str]:
     return [json.dumps(row, separators=(",", ":")) for row in cost.tolist()]
 
 
-def _not_a_number(word: str) -> NoReturn:
-    raise InvalidInput(f"{word} is not a number that a scene can hold: write a finite one, or null")
+def _number(word: str) -> float:
+    """Read 3.0 as 3, because other programs write whole numbers so."""
+    number = float(word)
+    if not math.isfinite(number):
+        raise InvalidInput(f"{word} is not a number that a scene can hold: write a finite one")
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _scene(document: Any) -> Scene:
@@ -196,12 +201,12 @@ def _table(document: Mapping[str, Any], key: str) -> dict[str, Any]:
 
 
 def _numbers(value: Any, kinds: str) -> NDArray[Any] | None:
-    """Return a rectangle of finite numbers as an array, or `None` for anything else."""
+    """Return a rectangle of numbers as an array, or `None` for anything else."""
     try:
         array = np.array(value)
     except ValueError:
         return None
-    is_sound = array.ndim == 2 and array.dtype.kind in kinds and np.isfinite(array).all()
+    is_sound = array.ndim == 2 and array.dtype.kind in kinds
     return array if is_sound else None
 
 

@@ -126,7 +126,7 @@ export function zombies(screen) {
       channel,
       "catch",
       selectField("When caught", [
-        [null, "Nothing (classic)"],
+        [null, "Nothing"],
         ["die", "Humans die"],
         ["turn", "Humans turn"],
       ]),
