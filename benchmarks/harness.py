@@ -26,6 +26,7 @@ class Work:
     run: Callable[[], Any]
     answer: Callable[[Any], Any] = lambda result: result
     repeats: int = 5
+    close: Callable[[], object] = lambda: None
 
 
 @dataclass
@@ -67,6 +68,7 @@ def _measure(prepare: Callable[..., Work], arguments: Sequence[Any]) -> Measurem
         del result
         if times[-1] > 0.1:
             gc.collect()
+    work.close()
     return Measurement(times[0], statistics.median(times[1:] or times), max(peaks) - before, answer)
 
 

@@ -2,10 +2,12 @@
 
 import sys
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from brushfire.runtime import memory as ram
 from brushfire.runtime.checks import brief, real, whole
@@ -85,16 +87,24 @@ class Budget:
         if state_count is not None:
             self.state_count = state_count
         if self.max_states is not None and self.state_count > self.max_states:
-            raise self._stop("max_states", f"{self.max_states:,} states")
+            raise self.stop("max_states", f"{self.max_states:,} states")
         now = time.monotonic()
         if self.max_seconds is not None and now - self._began > self.max_seconds:
-            raise self._stop("max_seconds", f"{self.max_seconds:g} seconds")
+            raise self.stop("max_seconds", f"{self.max_seconds:g} seconds")
         if now - self._polled >= _MEMORY_POLL_SECONDS:
             self.reserve(0)
         if self._progress and (now - self._reported >= REPORT_SECONDS or not self._has_reported):
             self._reported, self._has_reported = now, True
             depth = max(len(self.layer_sizes) - 1, 0)
             self._progress(Progress(depth, self.state_count, now - self._began, self._used))
+
+    def reach(self, layer_sizes: list[int], state_count: int) -> None:
+        """Do `check` for work done in bulk, as if that had stopped just past `max_states`."""
+        if self.max_states is not None and state_count > self.max_states:
+            state_count = self.max_states + 1
+            layer_sizes = layer_sizes[: bisect_left(list(accumulate(layer_sizes)), state_count)]
+        self.layer_sizes = layer_sizes
+        self.check(state_count)
 
     def room(self) -> int:
         """Return how many more bytes the work may take."""
@@ -108,7 +118,7 @@ class Budget:
     def reserve(self, count: int) -> None:
         """Raise unless `count` more bytes fit. Call it before a large allocation."""
         if count > self.room():
-            raise self._stop("memory", f"{ram.format_size(self.memory)} of memory")
+            raise self.stop("memory", f"{ram.format_size(self.memory)} of memory")
 
     def excuse(self, seconds: float) -> None:
         """Leave out time that was not the work's own, such as its caller's."""
@@ -116,7 +126,7 @@ class Budget:
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Leave out the memory that the block takes: it loads code, which is not the work's data."""
+        """Leave out the memory that the block takes: it loads code, not the work's data."""
         self.room()
         used = self._used
         try:
@@ -124,7 +134,8 @@ class Budget:
         finally:
             self._baseline = ram.resident() - used
 
-    def _stop(self, limit: str, amount: str) -> LimitReached:
+    def stop(self, limit: str, amount: str) -> LimitReached:
+        """Return the error for a limit, with what was learnt before it."""
         learnt = f"{self.state_count:,} states were found"
         if self.layer_sizes:
             learnt += f", with every layer up to depth {len(self.layer_sizes) - 1:,} complete"

@@ -69,7 +69,8 @@ class Problem:
         return twin
 
     def _key_of(self, state: State) -> Hashable:
-        return state if self.key is None else apply_rule("key", self.key, state)
+        key: Hashable = state if self.key is None else apply_rule("key", self.key, state)
+        return key
 
     def _require_hashable(self, what: str, state: State) -> None:
         key = self._key_of(state)

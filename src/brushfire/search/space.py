@@ -116,7 +116,7 @@ class Space:
             return 1
         cost: Any = apply_rule("cost", self.problem.cost, before, after)
         if type(cost) is not int and isinstance(cost, numbers.Real):
-            plain = int if isinstance(cost, numbers.Integral) else float
+            plain: Any = int if isinstance(cost, numbers.Integral) else float
             cost = cost if isinstance(cost, Fraction) else plain(cost)  # NumPy's numbers overflow
         if not isinstance(cost, int | float | Fraction | Decimal) or cost != cost or cost < 0:
             raise InvalidInput(

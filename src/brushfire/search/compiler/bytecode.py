@@ -104,7 +104,7 @@ class Routine:
 
 @lru_cache(maxsize=256)
 def routine_of(code: CodeType, _filename: str) -> Routine:
-    """Read a code object. The file's name is part of the cache's key, as code compares without it."""
+    """Read a code object. Code compares without its file's name, so the cache needs that too."""
     ops = _read(code)
     _shorten_raising(ops)
     reachable = _reachable(ops)

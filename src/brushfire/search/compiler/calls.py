@@ -2,6 +2,7 @@
 
 import builtins
 import inspect
+import sys
 from collections.abc import Callable
 from functools import partial
 from types import CellType, FunctionType, MethodType
@@ -11,6 +12,7 @@ from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.frames import Frame
 from brushfire.search.compiler.values import Bound, Closure, Const, Value, in_words
 
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba"}
 _WRONG_ARGUMENTS = "a function was called with the wrong arguments"
 _NEVER_COMPILED = inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -18,7 +20,8 @@ _NEVER_COMPILED = inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASY
 def call(cx: Context, function: object, /, *arguments: Value, **keywords: Value) -> Value:
     """Translate a call of a `Value` or of a Python object."""
     if isinstance(function, Bound):
-        return call(cx, function.function, *function.arguments, *arguments, **keywords)
+        named = function.keywords | keywords
+        return call(cx, function.function, *function.arguments, *arguments, **named)
     if isinstance(function, Const):
         function = function.value
     function = library.stand_in_for(function)
@@ -29,11 +32,11 @@ def call(cx: Context, function: object, /, *arguments: Value, **keywords: Value)
     if type(function) is MethodType:
         return call(cx, function.__func__, cx.wrap(function.__self__), *arguments, **keywords)
     if type(function) is partial:
-        preset = cx.read((id(function), "keywords"), lambda: function.keywords)
+        preset = cx.read((id(function), "keywords"), partial(getattr, function, "keywords"))
         assert isinstance(preset, Const)
         named = {name: cx.wrap(value) for name, value in preset.value.items()} | keywords
         return call(cx, function.func, *map(cx.wrap, function.args), *arguments, **named)
-    if type(function) is FunctionType:
+    if type(function) is FunctionType and not is_library(function.__globals__.get("__name__")):
         function = _closure(cx, function)
     if not isinstance(function, Closure):
         what = in_words(function if isinstance(function, Value) else Const(function))
@@ -42,9 +45,14 @@ def call(cx: Context, function: object, /, *arguments: Value, **keywords: Value)
         if function is builtins.print:
             cx.refuse("prints, which compiled rules would not do: remove the call")
         cx.refuse(
-            f"calls {what}, which does not compile: use plain functions on integers, tuples and lists"
+            f"calls {what}, which does not compile: use plain functions on integers and tuples"
         )
     return _enter(cx, function, _bind(cx, function, arguments, keywords))
+
+
+def is_library(module: str | None) -> bool:
+    """Tell whether a module is part of Python, NumPy or Numba, and so is not the user's own."""
+    return (module or "").partition(".")[0] in _LIBRARIES
 
 
 def _accepts(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import ir
+from brushfire.search.compiler import ir, prelude
 from brushfire.search.compiler.values import (
     FOREIGN,
     Const,
@@ -25,7 +25,6 @@ from brushfire.search.compiler.values import (
 Place = tuple[str, int]
 
 OVERFLOW = "an integer grew too large"
-_LIBRARIES = tuple({sys.base_prefix, sys.prefix} - {"/usr", "/"})
 
 
 class DeadEnd(Exception):
@@ -87,7 +86,7 @@ class Context:
         self, module: Module, code: ir.Function, plans: dict[Hashable, Plan], root: Activation
     ) -> None:
         self.module, self.code, self.plans = module, code, plans
-        self.root = self.activation = root
+        self.activation = root
         self.int = f"i{module.bits}"
         self.variables: dict[Hashable, Value] = {}
         self.unrolling = 1  # how many more copies the instructions here may be unrolled into
@@ -97,9 +96,7 @@ class Context:
     def place(self) -> Place:
         """Return the innermost line that is the user's own."""
         call = self.activation
-        while call.caller and call.filename != self.root.filename:
-            if not (call.filename.startswith(_LIBRARIES) or call.filename.endswith("prelude.py")):
-                break
+        while call.caller and call.filename == prelude.collect.__code__.co_filename:
             call = call.caller
         return call.filename, call.line
 

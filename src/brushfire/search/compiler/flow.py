@@ -73,8 +73,8 @@ def either(
 def loop(cx: Context, one_round: Callable[[], None], counter: Hashable = None) -> None:
     """Repeat a round for ever. It leaves by setting paths aside, so no path is current afterwards.
 
-    Variables but `counter` are taken not to change until a round is seen to change them. Then that translation of
-    the round is dropped, and it is made again with wider shapes.
+    Variables but `counter` are taken not to change until a round is seen to change them. Then that
+    translation of the round is dropped, and it is made again with wider shapes.
     """
     entry = leave(cx)
     assumed: dict[Hashable, Shape] = {name: Same(value) for name, value in entry.variables.items()}

@@ -15,7 +15,7 @@ MOST_SLOTS = 256
 
 @dataclass(frozen=True)
 class Form:
-    """An integer (`length` is `None`) or a tuple of them. Each takes `limbs` slots, highest first."""
+    """An integer (`length` is `None`) or a tuple of them. Each is `limbs` slots, high to low."""
 
     length: int | None
     limbs: int = 1

@@ -98,9 +98,7 @@ class Machine:
 
     def store_cell(self, slot: int) -> None:
         if not isinstance(cell := self.load(slot), Cell):
-            self.cx.refuse(
-                f"changes {self.names[slot]} outside the function, which compiled rules would not do"
-            )
+            self.cx.refuse(f"changes {self.names[slot]} outside the function: keep it in the state")
         self.cx.variables[cell] = self.stack.pop()
 
     def load_global(self, name: str) -> Value:

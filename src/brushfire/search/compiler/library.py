@@ -161,6 +161,7 @@ _TRANSLATORS: dict[Any, Callable[..., Value]] = {
     iter: _iterator,
     next: _next,
     map: _map,
+    partial: lambda cx, function, /, *first, **named: Bound(function, first, named),
     pow: _operator("**"),
     math.sqrt: _square_root,
     itertools.product: _arranging(itertools.product, None),
@@ -264,4 +265,4 @@ def _of_object(cx: Context, owner: Const, name: str) -> Value:
         return cx.call(found.fget, owner)
     if type(found) in _FIELDS and not is_class:
         return cx.read((id(thing), name), partial(getattr, thing, name))
-    cx.reject(f"uses .{name} of", owner)
+    return cx.reject(f"uses .{name} of", owner)

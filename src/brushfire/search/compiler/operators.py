@@ -108,7 +108,7 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
             if times is not None and times <= sequences.MOST_SEPARATE_ITEMS:
                 return sequences.assemble(cx, kind, [whole(cx, a)] * times)
             return convert(cx, kind, cx.call(prelude.repeated, a, b))
-    cx.reject(f"uses {symbol} on", a, b)
+    return cx.reject(f"uses {symbol} on", a, b)
 
 
 def as_sequence(cx: Context, value: Value) -> Sequence:
@@ -132,7 +132,9 @@ def convert(cx: Context, kind: type, value: Value) -> Sequence:
 
 def separate(cx: Context, value: Value) -> tuple[Value, ...]:
     """Return the items of something whose length must be known while translating."""
+    allowed, cx.unrolling = cx.unrolling, max(cx.unrolling, sequences.MOST_SEPARATE_ITEMS)
     sequence = as_sequence(cx, value)
+    cx.unrolling = allowed
     if isinstance(sequence, Record):
         return sequence.items
     count = known_int(sequences.length(cx, sequence))

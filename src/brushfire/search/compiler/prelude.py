@@ -156,7 +156,7 @@ def index(items: Any, value: Any, start: int = 0, stop: int = MISSING, /) -> int
     raise ValueError
 
 
-def count(items: Items, value: Any, /) -> int:
+def count(items: Items, value: Any, /) -> Any:
     return total(item == value for item in items)
 
 

@@ -33,7 +33,8 @@ from brushfire.search.compiler.values import Value
 from brushfire.search.problem import Problem
 
 # Machine integers come first. Rules that outgrow them get integers of four words.
-NARROW_BITS, WIDE_BITS = 64, 256
+WIDE_LIMBS = 4
+NARROW_BITS, WIDE_BITS = 64, 64 * WIDE_LIMBS
 
 # How many copies of an instruction unrolling may make, tried in turn until the result is short.
 _UNROLLINGS = (1024, 96, 16, 1)

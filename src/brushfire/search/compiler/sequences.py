@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 from brushfire.search.compiler import memory, numbers, shapes
 from brushfire.search.compiler.context import Context, Plan
@@ -133,7 +133,7 @@ def cut(cx: Context, sequence: Sequence, bounds: Slice) -> Part:
 def assemble(cx: Context, kind: type, parts: list[Part], site: Hashable = None) -> Sequence:
     """Make a new tuple or list of some parts, end to end."""
     parts = [part for part in parts if known_int(part.count) != 0]
-    total = reduce(lambda a, b: unchecked(cx, "+", a, b), (part.count for part in parts), ZERO)
+    total = reduce(partial(unchecked, cx, "+"), [ZERO, *(part.count for part in parts)])
     known = known_int(total)
     sites = frozenset([site or cx.site()] if kind is list else [])
     plan = next((cx.plans.get(site, Plan()) for site in sites), Plan())

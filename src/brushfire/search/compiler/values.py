@@ -161,10 +161,11 @@ class Closure(Value):
 
 @dataclass(eq=False)
 class Bound(Value):
-    """A function with its first arguments: a method."""
+    """A function with some of its arguments: a method, or a `partial`."""
 
     function: Value
     arguments: tuple[Value, ...]
+    keywords: dict[str, Value] = field(default_factory=dict)
 
 
 class Shape:

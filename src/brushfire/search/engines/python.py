@@ -84,7 +84,7 @@ class Breadth:
         return _trace(self.parents, key)
 
     def leading_to(self, keys: list[Hashable]) -> set[Hashable]:
-        """Return the keys on shortest ways to some of the newest layer, undoing moves to find them."""
+        """Return the keys on shortest ways to some of the newest layer, by undoing moves."""
         order = iter(self.parents)
         depth_of = {
             next(order): depth for depth, size in enumerate(self.sizes) for _ in range(size)

@@ -9,7 +9,10 @@ class Side(Protocol):
     """A breadth-first search from the start or from the goal."""
 
     sizes: list[int]
-    count: int
+
+    @property
+    def count(self) -> int:
+        """The number of states met."""
 
     def advance(self, others: int = 0) -> bool:
         """Find the next layer, and return whether there is one."""
@@ -45,6 +48,6 @@ def path(forward: S, backward: S) -> list[Hashable] | None:
 
 
 def corridor(forward: S, backward: S, max_moves: float) -> set[Hashable]:
-    """Return the keys on all shortest paths from one root to the other, if they are short enough."""
+    """Return the keys on all shortest paths between the roots, if they are short enough."""
     common = _meet(forward, backward, max_moves)
     return forward.leading_to(common) | backward.leading_to(common) if common else set()

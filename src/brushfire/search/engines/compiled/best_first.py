@@ -15,7 +15,8 @@ from brushfire.search.engines.compiled import expander as native
 from brushfire.search.engines.compiled import kernels as outcomes
 from brushfire.search.engines.compiled.best_first_kernels import STATES
 from brushfire.search.engines.compiled.codecs import Words
-from brushfire.search.engines.compiled.program import CHUNK, Program, recoded
+from brushfire.search.engines.compiled.coding import CHUNK, recoded
+from brushfire.search.engines.compiled.program import Program
 from brushfire.search.engines.compiled.table import places_for
 
 A = TypeVar("A", bound=NDArray[Any])
@@ -60,7 +61,7 @@ class BestFirst:
             outcome = kernels.settle(
                 frontier, self.index, lane, self._deepest, self._ties, most, self._last
             )
-            program.report([], int(frontier.counts[STATES]))
+            program.budget.reach([], int(frontier.counts[STATES]))
             status, top = int(lane.job[native.STATUS]), int(frontier.heap[0, 3])
             if outcome == outcomes.EXHAUSTED:
                 return None
@@ -70,7 +71,7 @@ class BestFirst:
                 return top
             if outcome == kernels.INEXACT:
                 raise NotCompilable(
-                    "a sum of costs needs more than 106 bits, or passes 2**53: use costs of like size"
+                    "a sum of costs passes 2**53, or needs over 106 bits: use costs of like size"
                 )
             if outcome == outcomes.NEEDS_ROOM:
                 self._make_room()
@@ -102,16 +103,18 @@ class BestFirst:
                 return array
             size = least or 2 * (used + moves)
             budget.reserve(size * array[:1].nbytes)
-            larger = np.empty_like(array, shape=(size, *array.shape[1:]))
+            larger: A = np.empty_like(array, shape=(size, *array.shape[1:]))
             larger[:used] = array[:used]
             return larger
 
         rows = grown(old.rows, states)
-        by_state = [
-            grown(array, states, len(rows)) for array in (old.labels, old.first_link, old.settled)
-        ]
-        self.frontier = kernels.Frontier(
-            rows, *by_state, grown(old.heap, waiting), grown(old.links, links), old.counts
+        self.frontier = old._replace(
+            rows=rows,
+            labels=grown(old.labels, states, len(rows)),
+            first_link=grown(old.first_link, states, len(rows)),
+            settled=grown(old.settled, states, len(rows)),
+            heap=grown(old.heap, waiting),
+            links=grown(old.links, links),
         )
         if rows is not old.rows:
             budget.reserve(4 * places_for(len(rows)))
@@ -129,7 +132,7 @@ class BestFirst:
         numbers = [number]
         while numbers[-1]:
             numbers.append(self._parents(numbers[-1])[-1])
-        return self.program.keys(self.frontier.rows[numbers[::-1]])
+        return self.program.coding.decode_keys(self.frontier.rows[numbers[::-1]])
 
     def ancestors(self, numbers: list[int]) -> set[Hashable]:
         """Return the keys on all best ways to some states."""
@@ -139,4 +142,4 @@ class BestFirst:
             new = set(self._parents(waiting.pop())) - found
             found |= new
             waiting += new
-        return set(self.program.keys(self.frontier.rows[sorted(found)]))
+        return set(self.program.coding.decode_keys(self.frontier.rows[sorted(found)]))

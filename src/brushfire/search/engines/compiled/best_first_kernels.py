@@ -42,8 +42,8 @@ class Index(NamedTuple):
 class Frontier(NamedTuple):
     """All the states met, and those that wait.
 
-    `links[i]` is `(parent, next link)`. `first_link` starts the list of a state's best parents, which
-    holds only the earliest unless ties are kept. `settled` lists states as they leave the heap.
+    `links[i]` is `(parent, next link)`. `first_link` starts the list of a state's best parents,
+    which is the earliest alone unless ties are kept. `settled` lists states as they leave the heap.
     """
 
     rows: Words
@@ -170,7 +170,7 @@ def settle(
     while work < 1 << 22:
         if counts[WAITING] == 0 or _entry(heap, 0)[:3] > last:
             return EXHAUSTED
-        here = np.int64(heap[0, 3])
+        here = int(heap[0, 3])
         if _entry(heap, 0)[:3] != (labels[here, 0], labels[here, 1], labels[here, 2]):
             pop(heap, counts)
             continue

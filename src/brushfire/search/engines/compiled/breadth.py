@@ -12,9 +12,10 @@ from brushfire.search.compiler import ir
 from brushfire.search.engines.compiled import expander as native
 from brushfire.search.engines.compiled import kernels
 from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.compiled.coding import CHUNK, recoded
 from brushfire.search.engines.compiled.expander import Lane
 from brushfire.search.engines.compiled.kernels import HEAD, LAYER_END, LAYERS, TAIL, TESTED
-from brushfire.search.engines.compiled.program import CHUNK, Program, recoded
+from brushfire.search.engines.compiled.program import Program
 from brushfire.search.engines.compiled.table import KeySet, places_for, scratch
 from brushfire.search.problem import State
 
@@ -46,6 +47,7 @@ class Breadth:
         self.sizes = [1]
         self.found: int | None = None
         self.is_reported = True
+        self._seen: KeySet
         self._root, self._seeks_goal = root, seeks_goal
         self._ends = [0, 1]  # where each layer begins, and where the last ends
         self._dropped = 0  # the states that have left the head of the queue
@@ -94,7 +96,7 @@ class Breadth:
                 program.settle(status, self._state_at(TESTED), in_goal=True)
             self.found = int(marks[TESTED])
             return False
-        program.report(
+        program.budget.reach(
             self.sizes if self.is_reported else program.budget.layer_sizes, self.count + others
         )
         if outcome == kernels.NEEDS_ROOM:
@@ -131,7 +133,7 @@ class Breadth:
         self._lanes: list[Lane] = []
 
     def _step_together(self) -> None:
-        """Expand slices of the layer side by side, and then insert their successors side by side."""
+        """Let the threads expand slices of the layer, and then insert the successors."""
         workers, marks = self.program.workers, self._queue.marks
         if not self._lanes:
             lanes = min(workers.count, _MOST_LANES)
@@ -254,16 +256,13 @@ class Breadth:
         for first in range(0, len(layer), 16 * CHUNK):
             self.program.budget.check()
             rows = layer[first : first + 16 * CHUNK]
-            common += self.program.keys(rows[other._seen.present(rows)])
+            common += self.program.coding.decode_keys(rows[other._seen.present(rows)])
         return common
 
     def _among_newest(self, keys: list[Hashable]) -> NDArray[np.intp]:
         """Return the numbers of the states in the newest layer that have these keys."""
         layer = self.layer()
-        codec, form = self.layout.key or self.layout.state, self.program.rules.key_form
-        return self._ends[-2] + _set_of(codec.pack(self.program.slots_of(keys, form))).present(
-            layer
-        )
+        return self._ends[-2] + _set_of(self.program.coding.encode_keys(keys)).present(layer)
 
     def path(self, key: Hashable) -> list[Hashable]:
         """Return the keys from the root to a key of the newest layer."""
@@ -274,7 +273,7 @@ class Breadth:
         numbers = [number]
         while numbers[-1]:
             numbers.append(numbers[-1] - int(self._queue.back[numbers[-1]]))
-        return self.program.keys(self.rows()[numbers[::-1]])
+        return self.program.coding.decode_keys(self.rows()[numbers[::-1]])
 
     def leading_to(self, keys: list[Hashable]) -> set[Hashable]:
         """Return the keys on all shortest ways from the root to some of the newest layer."""
@@ -286,7 +285,7 @@ class Breadth:
         for depth in reversed(range(len(self.sizes) - 1)):
             onward = _set_of(found[-1][:, : self.layout.key_words].copy())
             found.append(np.concatenate(list(self._leading_into(self.layer(depth), onward))))
-        return set(self.program.keys(np.concatenate(found)))
+        return set(self.program.coding.decode_keys(np.concatenate(found)))
 
     def _leading_into(self, rows: Words, onward: KeySet) -> Iterator[Words]:
         lane = self._expander.lane(min(8 * len(rows), CHUNK) + len(self._lane.out), CHUNK)

@@ -1,7 +1,7 @@
 """Exploring with two bits for every state that could exist, where states can be numbered."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,13 +17,15 @@ from brushfire.search.engines.compiled.codecs import (
     Ranking,
     Slots,
     Span,
+    Words,
     hull,
     spans_of,
     stretched,
 )
+from brushfire.search.engines.compiled.coding import CHUNK, slots_of
 from brushfire.search.engines.compiled.dense_kernels import BLOCK, BLOCK_WORDS, Blocks
 from brushfire.search.engines.compiled.expander import Lane, Layout
-from brushfire.search.engines.compiled.program import CHUNK, Program
+from brushfire.search.engines.compiled.program import Program
 from brushfire.search.engines.compiled.samples import shuffles_of
 from brushfire.search.problem import State
 
@@ -42,7 +44,7 @@ class Chooser:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        slots = program.sampled_slots
+        slots = slots_of(program.rules.state_form, program.sampled)
         self._spans = spans_of(slots)
         size, low = slots.shape[1], int(slots[0].min())
         is_ordering = 1 < size <= MOST_PERMUTED and (np.sort(slots) - low == np.arange(size)).all()
@@ -104,10 +106,10 @@ class Dense:
 
     def __init__(self, chooser: Chooser, ranking: Permutations | MixedRadix) -> None:
         self.program = program = chooser.program
-        self.ranking, self.layout = ranking, Layout(ranking)
+        self.ranking, self.coding = ranking, replace(program.coding, layout=Layout(ranking))
         self.sizes, self.count = [1], 1
         self._chooser = chooser
-        self._expander = program.compiled_for(self.layout)
+        self._expander = program.compiled_for(self.coding)
         self._workers = [_Worker(self._lane(_BATCH_MOVES)) for _ in range(program.workers.count)]
         blocks = ranking.count // BLOCK + 1
         planes = np.zeros((blocks * BLOCK_WORDS, 2), np.uint64)
@@ -115,7 +117,7 @@ class Dense:
         last, rest = divmod(ranking.count, 64)  # ranks past the end count as old
         planes[last:, kernels.SEEN] = (1 << 64) - 1
         planes[last, kernels.SEEN] = (1 << 64) - (1 << rest)
-        start = int(program.encode([program.space.problem.start], self.layout)[0, 0])
+        start = int(self.coding.encode([program.space.problem.start], program.space.key_of)[0, 0])
         planes[start // 64] |= np.uint64(1 << start % 64)
         self._active = np.array([start // BLOCK], np.int64)
 
@@ -130,7 +132,9 @@ class Dense:
             inwards = self.ranking.count - before < self.sizes[-1] and self._is_symmetric
             self._spread(np.arange(len(touched)) if inwards else self._active, inwards)
             if self.count == before:
-                return self.sizes, self.program.least_states(self._layer())
+                return self.sizes, self.coding.least_states(
+                    self._layer(), self.program.budget.check
+                )
             following = np.flatnonzero(touched)
             touched[self._active] = 1
             changed = np.flatnonzero(touched)
@@ -181,7 +185,7 @@ class Dense:
         while is_unfinished:
             counts, unfinished = zip(*self.program.workers.map(work, workers), strict=True)
             self.count += sum(counts)
-            self.program.report(self.sizes, self.count)
+            self.program.budget.reach(self.sizes, self.count)
             is_unfinished = any(unfinished)
             for worker in workers:
                 if worker.is_stopped:
@@ -193,14 +197,14 @@ class Dense:
             program.budget.reserve(4 * worker.lane.out.nbytes)
             worker.lane, worker.is_stopped = self._lane(4 * len(worker.lane.out)), False
             return
-        state = program.decode(np.array([[worker.start]], np.uint64), self.layout)[0]
+        state = self.coding.decode(np.array([[worker.start]], np.uint64))[0]
         successors = program.space.successors(state)[0]
         if status == ir.MISFIT and successors:
-            raise Misfit(program.slots_of(successors))
+            raise Misfit(slots_of(program.rules.state_form, successors))
         program.give_up(status, state)
 
-    def _layer(self) -> Iterator[Slots]:
+    def _layer(self) -> Iterator[Words]:
         ranks, start = np.empty(CHUNK, np.uint64), 0
         while count := kernels.gather(self._bits.planes, self._active, start, False, ranks):
-            yield self.ranking.unpack(ranks[:count, None])
+            yield ranks[:count, None]
             start = int(ranks[count - 1]) + 1

@@ -1,7 +1,7 @@
 """The loops of the dense search, which holds two bits for every rank.
 
-`planes[i]` holds the `seen` and `mark` bits of 64 ranks side by side, so that both come in one cache
-line. Neither bit: not met. Only `mark`: in the next layer. Both: in this layer. Only `seen`: older.
+`planes[i]` holds the `seen` and `mark` bits of 64 ranks side by side, in one cache line.
+Neither bit: not met. Only `mark`: in the next layer. Both: in this layer. Only `seen`: older.
 Ranks come in blocks, and only blocks that hold part of a layer are scanned.
 """
 
@@ -54,7 +54,7 @@ def gather(
 
 @inline
 def _mark_successors(bits: Bits, out: NDArray[np.uint64], made: int) -> int:
-    """Sift out what is known, without a branch. Only the rest needs a write that threads can share."""
+    """Sift out what is known, without a branch. Only the rest needs an atomic write."""
     planes, touched = bits
     flat, kept, fresh = planes.reshape(-1), np.uint64(0), 0
     for at in range(made):
@@ -76,7 +76,7 @@ def _mark_successors(bits: Bits, out: NDArray[np.uint64], made: int) -> int:
 def _mark_neighbours(
     bits: Bits, ranks: NDArray[np.uint64], out: NDArray[np.uint64], ends: Blocks
 ) -> int:
-    """Mark each rank that has a move to a state that is seen. One thread owns each of their words."""
+    """Mark each rank that has a move to a seen state. No other thread writes their words."""
     planes, touched = bits
     flat, first, fresh = planes.reshape(-1), 0, 0
     for state, end in enumerate(ends):
@@ -87,7 +87,7 @@ def _mark_neighbours(
         rank, first, hit = ranks[state], end, hit & _ONE
         planes[rank >> _WORD_SHIFT, MARK] |= hit << (rank & _IN_WORD)
         touched[rank >> _BLOCK_SHIFT] |= hit
-        fresh += np.int64(hit)
+        fresh += int(hit & _ONE)
     return fresh
 
 
@@ -103,7 +103,8 @@ def spread(
 ) -> tuple[int, int, int]:
     """Mark the next layer from this one or, `inwards`, from the states that are not yet met.
 
-    Return the rank to go on from (-1 once the blocks are done), the states marked and the work done.
+    Return the rank to go on from (-1 once the blocks are done), the states marked, and the work
+    done (-1 if the rules stopped at that rank).
     """
     job, out, ends, _ = lane
     successors = out.reshape(-1)
@@ -125,12 +126,12 @@ def spread(
             ends.ctypes.data,
         )
         if done == 0:
-            return np.int64(ranks[0]), fresh, -1
+            return int(ranks.view(np.int64)[0]), fresh, -1
         if inwards:
             fresh += _mark_neighbours(bits, ranks, successors, ends[:done])
         else:
             fresh += _mark_successors(bits, successors, ends[done - 1])
-        start = np.int64(ranks[done - 1]) + 1
+        start = int(ranks.view(np.int64)[done - 1]) + 1
         work += 8 * (ends[done - 1] + done) + job[SPENT]
     return start, fresh, work
 

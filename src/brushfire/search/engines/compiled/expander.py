@@ -33,7 +33,8 @@ _FUEL_FOR_A_CALL = 1 << 22
 _MOST_INLINED_SLOTS = 600
 
 _DRIVER = """
-define i64 @{name}(ptr noalias %job, ptr noalias %rows, i64 %count, ptr noalias %out, i64 %room, ptr noalias %ends) {{
+define i64 @{name}(ptr noalias %job, ptr noalias %rows, i64 %count,
+                   ptr noalias %out, i64 %room, ptr noalias %ends) {{
 entry:
   %run = alloca [6 x i64], align 8
   %run.end = getelementptr i64, ptr %run, i64 {ir.ARENA_END}

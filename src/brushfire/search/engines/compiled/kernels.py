@@ -27,7 +27,7 @@ HEAD, TAIL, LAYER_END, TESTED, LAYERS = range(5)
 
 
 class Table(NamedTuple):
-    """A set of keys. A key's home is the top bits of its hash, so a larger table keeps the order."""
+    """A set of keys. A home is the top bits of a hash, so a larger table keeps the order."""
 
     keys: Words
     root: NDArray[np.uint64]
@@ -61,7 +61,7 @@ class Bounds(NamedTuple):
 
 @inline
 def hash_of(rows: Words, row: Any, words: int) -> np.uint64:
-    """Mix the first words of a row. Partitions on disk depend on this, so it never changes."""
+    """Mix the first words of a row."""
     mixed = rows[row, 0] * _MIX_A
     for word in range(1, words):
         mixed = (mixed ^ mixed >> _HALF ^ rows[row, word]) * _MIX_A
@@ -102,7 +102,7 @@ def claim(
     for row in range(len(rows)):
         home = hash_of(rows, row, words) >> shift
         order[count], homes[count] = row, home
-        count += home - low < high - low
+        count += int(home - low < high - low)
     for at in range(min(count, AHEAD)):
         prefetch(keys, np.int64(homes[at]) * words)
     is_whole, fresh, deferred = high - low == len(keys), 0, 0

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from brushfire.search.engines.compiled import best_first_kernels as kernels
 from brushfire.search.engines.compiled.best_first import index_of
-from brushfire.search.engines.compiled.codecs import Packing, Words
-from brushfire.search.engines.compiled.program import CHUNK, Program
+from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.compiled.coding import CHUNK
+from brushfire.search.engines.compiled.program import Program
 from brushfire.search.problem import State
 
 
@@ -19,9 +20,8 @@ class PackedDistances:
 
     def __init__(self, program: Program, rows: Words, distances: NDArray[Any]) -> None:
         self._program, self._rows, self._distances = program, rows, distances
-        packing = program.layout.key or program.layout.state
-        assert isinstance(packing, Packing)
-        self._packing, self._form = packing, program.rules.key_form or program.rules.state_form
+        coding = program.coding
+        self._packing, self._form = coding.packings[-1], coding.key_form or coding.state_form
 
     @cached_property
     def _index(self) -> kernels.Index:

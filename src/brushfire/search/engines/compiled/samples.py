@@ -15,6 +15,7 @@ from brushfire.search.space import Space
 _NEAR_STATES = 60
 _WALKED_STATES = 240
 _MOST_MOVES = 6000
+_ALWAYS_TAME = 16
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,20 @@ def samples_of(space: Space, rules: Rules) -> list[Sample]:
     queue = [space.problem.start]
     for state in islice(queue, _NEAR_STATES):
         queue += [after for after in visit(state) if after not in found]
+        if (sample := found.get(state)) and sample.is_goal:
+            break
+    # The search may never go where the walk does, and rules can take any time on large numbers.
+    tame = 2 * max(map(_magnitude, found)) + _ALWAYS_TAME
     dice, state = random.Random(0), space.problem.start
     for _ in range(_WALKED_STATES):
-        onward = visit(state)
-        state = dice.choice([after for after in onward if after not in found] or onward or queue)
+        onward = [after for after in visit(state) if after not in found]
+        state = dice.choice(onward or visit(state) or queue)
+        state = state if _magnitude(state) <= tame else space.problem.start
     return [sample for sample in found.values() if sample]
+
+
+def _magnitude(state: State) -> int:
+    return int(max(map(abs, state)) if type(state) is tuple else abs(state))
 
 
 def _sample(space: Space, rules: Rules, state: State) -> Sample | None:

@@ -34,7 +34,7 @@ def explore(program: Program) -> tuple[list[int], list[State]]:
             except Misfit as misfit:
                 chooser.learn(ranking, misfit.successors, dense.count)
             del dense
-    return search.sizes, program.least_states(program.unpacked(search.layer(), program.layout))
+    return search.sizes, program.coding.least_states([search.layer()], program.budget.check)
 
 
 def fewest_moves(program: Program) -> list[Hashable] | None:

@@ -1,0 +1,249 @@
+"""Layers in the memory of Dask's workers.
+
+Every piece is the result of a plain, deterministic task. So Dask can spill it, move it, and compute
+it again from the tasks before it when a worker is lost.
+"""
+
+import logging
+import operator
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
+
+from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.limits import Budget
+from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.partitioned import buckets
+from brushfire.search.engines.partitioned.buckets import Held, Pulse, Sifting
+from brushfire.search.engines.partitioned.job import Job
+from brushfire.search.engines.partitioned.store import Checkpoint, Round
+from brushfire.search.problem import Problem
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+R = TypeVar("R")
+
+MOST_LOCAL_WORKERS = 256
+_BYTES_FOR_A_TASK = 1 << 26
+_LEAST_BYTES_FOR_A_TASK = 1 << 20
+_POLL_SECONDS = 0.2
+_CONNECT_SECONDS = 10
+
+
+def _dask() -> ModuleType:
+    try:
+        import distributed
+    except ImportError:
+        raise InvalidInput(
+            "a cluster needs Dask distributed, which comes with brushfire's extra `cluster`:"
+            ' run pip install ".[cluster]" in a clone, or pip install "dask[distributed]"'
+        ) from None
+    return distributed
+
+
+@contextmanager
+def connect(address: str | None, workers: int | None) -> Iterator["Client"]:
+    """Yield a client of the scheduler at an address, or of new workers on this machine."""
+    dask = _dask()
+    with ExitStack() as stack:
+        if address is None:
+            local = dask.LocalCluster(
+                n_workers=whole("workers", workers, 1, MOST_LOCAL_WORKERS),
+                threads_per_worker=1,
+                processes=True,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+            address = stack.enter_context(local).scheduler_address
+        try:
+            client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InvalidInput(f"no Dask scheduler answers at {address}: {error}") from None
+        yield stack.enter_context(client)
+
+
+@dataclass(frozen=True)
+class _Remote:
+    """A piece on some worker: `size` rows in the buckets from `low` up to `high`."""
+
+    future: Any
+    bits: int
+    low: int
+    high: int
+    size: int
+
+
+Layer = list[_Remote]
+
+
+class Cluster:
+    """A store on a Dask cluster, to be used in a `with` block. The client sees only counts."""
+
+    name = "cluster"
+
+    def __init__(self, client: Any, budget: Budget) -> None:
+        self._dask = _dask()
+        if not isinstance(client, self._dask.Client):
+            raise InvalidInput(f"client must be a dask.distributed.Client, not {brief(client)}")
+        self._client, self._budget = client, budget
+        self._futures: WeakValueDictionary[str, Any] = WeakValueDictionary()
+
+    def __enter__(self) -> "Cluster":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Let go of every task, even those that a traceback still refers to."""
+        for future in list(self._futures.values()):
+            future.release()
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any, priority: int = 0) -> Any:
+        future = self._client.submit(function, *arguments, pure=False, priority=priority)
+        self._futures[future.key] = future
+        return future
+
+    def shipped(self, problem: Problem, is_needed: bool) -> Callable[[], Problem]:
+        """Return a function that unpickles the problem, which is seldom needed if it compiles."""
+        import cloudpickle
+
+        bare = Problem(problem.start, problem.moves, problem.goal, key=problem.key)
+        try:
+            return partial(pickle.loads, cloudpickle.dumps(bare))
+        except (pickle.PicklingError, TypeError) as error:
+            reason = f"the rules cannot be sent to the workers: {error}"
+        if is_needed:
+            _refuse(reason)
+        return partial(_refuse, reason)
+
+    def restore(self) -> None:
+        """Return nothing: a cluster keeps no search between calls."""
+
+    def commit(self, checkpoint: Checkpoint[Layer]) -> None:
+        """Do nothing: Dask drops a piece when the last reference to it goes."""
+
+    def hold(self, rows: Words) -> Layer:
+        """Return a layer of a few rows. It is a task, not scattered data, so it cannot be lost."""
+        return [_Remote(self._submit(buckets.single, rows), 0, 0, 1, len(rows))]
+
+    def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
+        """Call a function on each piece of a layer, where it lies, and join the results."""
+        parts = self._results([self._submit(_scan, function, piece.future) for piece in layer])
+        return [result for part in parts for result in part]
+
+    def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
+        """Return the new layer, its size, and the number of candidates."""
+        tasks = self._tasks_for(8 * work.job.coding.layout.width * work.expected)
+        count = 1 << work.bits
+        edges = sorted({count * task // tasks for task in range(tasks + 1)})
+        ranges = list(pairwise(edges))
+        slices = [
+            self._submit(
+                _expand,
+                work.job,
+                piece.future,
+                piece.size * at // cuts,
+                piece.size * (at + 1) // cuts,
+                ranges,
+                work.bits,
+            )
+            for piece in work.source
+            if (cuts := max(round(piece.size * tasks / work.size), 1))
+            for at in range(cuts)
+        ]
+        pieces = []
+        for place, (low, high) in enumerate(ranges):
+            parts = [self._submit(operator.getitem, each, place, priority=1) for each in slices]
+            recent, older = (
+                _overlapping(layers, work.bits, low, high) for layers in (work.recent, work.older)
+            )
+            pieces.append(self._submit(_sift, work.job, parts, recent, older, work.bits, low, high))
+        counts = [self._submit(_count_moves, each, priority=1) for each in slices]
+        sizes = [self._submit(getattr, piece, "size") for piece in pieces]
+        del slices, parts
+        results = self._results(counts + sizes)
+        layer = [
+            _Remote(p, work.bits, *r, size)
+            for p, r, size in zip(pieces, ranges, results[len(counts) :], strict=True)
+        ]
+        return layer, sum(piece.size for piece in layer), sum(results[: len(counts)])
+
+    def _tasks_for(self, size: int) -> int:
+        """Return how many tasks share so many bytes: if they are many, as many for every thread."""
+        threads = max(sum(self._client.nthreads().values()), 1)
+        rounds = -(-size // (_BYTES_FOR_A_TASK * threads))
+        return min(rounds * threads, size // _LEAST_BYTES_FOR_A_TASK + 1)
+
+    def _results(self, futures: list[Any]) -> list[Any]:
+        """Wait, watching the limits. The first task to have failed raises."""
+        results = []
+        try:
+            for future in futures:
+                while True:
+                    self._budget.check()
+                    with suppress(TimeoutError):
+                        results.append(future.result(_POLL_SECONDS))
+                        break
+        except self._dask.KilledWorker as error:
+            raise BrushfireError(
+                f"one task ended several workers, which may lack memory: {error}"
+            ) from error
+        return results
+
+
+def _overlapping(layers: Iterable[Layer], bits: int, low: int, high: int) -> list[Any]:
+    found = []
+    for piece in (piece for layer in layers for piece in layer if piece.size):
+        first, end = buckets.overlap(bits, low, high, piece.bits)
+        found += [piece.future] if first < piece.high and piece.low < end else []
+    return found
+
+
+def _refuse(reason: str) -> Problem:
+    raise InvalidInput(reason)
+
+
+def _no_pulse() -> None:
+    """Let a task run on: Dask cannot interrupt one."""
+
+
+def _expand(
+    job: Job, piece: Held, start: int, stop: int, ranges: list[tuple[int, int]], bits: int
+) -> list[list[Held]]:
+    """Return the successors of a slice, as the pieces for each range of buckets."""
+    room = _BYTES_FOR_A_TASK // 8 // (8 * job.coding.layout.width)
+    parts: list[list[Held]] = [[] for _ in ranges]
+    for candidates in job.candidates(piece.chunks(start, stop), bits, room, _no_pulse):
+        for part, (low, high) in zip(parts, ranges, strict=True):
+            part.append(candidates.part(low, high))
+    return parts
+
+
+def _count_moves(parts: list[list[Held]]) -> int:
+    return sum(piece.size for part in parts for piece in part)
+
+
+def _sift(
+    job: Job,
+    parts: list[list[Held]],
+    recent: list[Held],
+    older: list[Held],
+    bits: int,
+    low: int,
+    high: int,
+) -> Held:
+    candidates = [piece for part in parts for piece in part]
+    sifting = Sifting(job.root, job.coding.layout.width, candidates, recent, older)
+    return sifting.piece(bits, low, high, _no_pulse)
+
+
+def _scan(function: Callable[[Iterable[Words], Pulse], list[R]], piece: Held) -> list[R]:
+    return function(piece.chunks(0, piece.size), _no_pulse)

@@ -1,0 +1,209 @@
+"""The two passes on files, by several threads, within a budget of memory."""
+
+import errno
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.limits import Budget
+from brushfire.runtime.memory import format_size
+from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.disk import files
+from brushfire.search.engines.disk.files import Stored
+from brushfire.search.engines.disk.folder import Folder, Layer
+from brushfire.search.engines.disk.identity import identity_of
+from brushfire.search.engines.partitioned import buckets
+from brushfire.search.engines.partitioned.buckets import MOST_BITS, Piece, Pulse, Sifting
+from brushfire.search.engines.partitioned.store import Checkpoint, Round
+from brushfire.search.problem import Problem
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+LEAST_MEMORY = 16_000_000  # also the least that makes another thread worth having
+_POLL_SECONDS = 0.05
+_USUAL_SLICES = 64
+_LEAST_SLICE_BYTES = 1 << 23
+_BYTES_FOR_A_SIFTED_WORD = 48  # a table at its emptiest, the rows kept, and their copy
+_SMALL_PIECE_ROWS = 1 << 10
+
+
+class Disk:
+    """A store in a folder, to be used in a `with` block."""
+
+    name = "disk"
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        problem: Problem,
+        task: str,
+        budget: Budget,
+        threads: int,
+    ) -> None:
+        if not isinstance(path, str | os.PathLike) or path == "":
+            raise InvalidInput(f"workdir must be the path of a folder, not {brief(path)}")
+        if budget.memory < LEAST_MEMORY:
+            raise InvalidInput(
+                f"a search on disk needs memory of at least {format_size(LEAST_MEMORY)},"
+                f" not {format_size(budget.memory)}"
+            )
+        self._path, self._identity, self._budget = Path(path), identity_of(problem, task), budget
+        self._threads = min(threads, budget.memory // LEAST_MEMORY)
+        self._share = budget.memory // self._threads
+        self._stopping = threading.Event()
+        self._small: dict[Stored, Words] = {}
+        budget.advice = f"Run again with a higher limit to resume from {path}."
+
+    def __enter__(self) -> "Disk":
+        try:
+            self._folder = Folder(self._path, self._identity)
+        except OSError as error:
+            raise self._explained(error) from error
+        self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="brushfire")
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        self._stopping.set()
+        try:
+            self._pool.shutdown(cancel_futures=True)
+            with suppress(OSError):  # the next run will do it
+                self._folder.tidy()
+        finally:
+            self._folder.close()
+        cause = error.__cause__ if isinstance(error, InvalidInput) else error
+        if isinstance(cause, OSError) and not hasattr(cause, "__notes__"):  # not from the rules
+            raise self._explained(cause) from cause
+
+    def _explained(self, error: OSError) -> Exception:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            self._budget.advice = f"Free some space and run again to resume from {self._path}."
+            return self._budget.stop("disk", "the disk's space")
+        return InvalidInput(f"cannot use the folder {self._path}: {error.strerror or error}")
+
+    def shipped(self, problem: Problem, is_needed: bool) -> Callable[[], Problem]:
+        """Return a function that gives the problem."""
+        return lambda: problem
+
+    def restore(self) -> Checkpoint[Layer] | None:
+        """Return the last checkpoint, if there is one."""
+        return self._folder.restore(self._budget.check)
+
+    def commit(self, checkpoint: Checkpoint[Layer]) -> None:
+        """Keep a checkpoint, and remove all other files."""
+        self._folder.commit(checkpoint)
+
+    def hold(self, rows: Words) -> Layer:
+        """Return a layer of a few rows."""
+        return [files.write(buckets.single(rows), self._folder.new_file("layer"), is_durable=True)]
+
+    def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
+        """Call a function on each file of a layer, and join the results."""
+        parts = self._map(lambda piece: function(piece.chunks(0, piece.size), self._pulse), layer)
+        return [result for part in parts for result in part]
+
+    def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
+        """Return the new layer, its size, and the number of candidates."""
+        layout, recent = work.job.coding.layout, [piece for layer in work.recent for piece in layer]
+        in_tables = sum(piece.size for piece in recent)
+        most = self._share // (2 * _BYTES_FOR_A_SIFTED_WORD * layout.width)
+
+        def bits_needed(moves: int) -> int:
+            return min(((moves + in_tables) // most).bit_length(), MOST_BITS)
+
+        work = replace(work, bits=max(work.bits, bits_needed(work.expected)))
+        spills = self._spill(work)
+        moves = sum(piece.size for piece in spills)
+        if bits_needed(moves) > work.bits:  # there were far more moves than expected
+            _remove(spills)
+            return self.make(replace(work, expected=moves))
+
+        older = self._bundled([piece for layer in work.older for piece in layer])
+        count = 1 << work.bits
+        step = max(min(count * self._slice_rows(work) // max(moves, 1), count // self._threads), 1)
+
+        def sift(low: int) -> Stored:
+            high = min(low + step, count)
+            near, far = (
+                [p for p in pieces if p.meets(work.bits, low, high)] for pieces in (recent, older)
+            )
+            sifting = Sifting(work.job.root, layout.width, spills, near, far)
+            piece = sifting.piece(work.bits, low, high, self._pulse)
+            return files.write(piece, self._folder.new_file("layer"), is_durable=True)
+
+        layer = self._map(sift, range(0, count, step))
+        _remove(spills)
+        return layer, sum(piece.size for piece in layer), moves
+
+    def _slice_rows(self, work: Round[Layer]) -> int:
+        """Return how many candidates a thread holds at once. It holds them twice while it sorts."""
+        row_bytes = 8 * work.job.coding.layout.width
+        wanted = max(work.expected * row_bytes // _USUAL_SLICES, _LEAST_SLICE_BYTES)
+        return min(wanted, self._share // 8) // row_bytes
+
+    def _spill(self, work: Round[Layer]) -> list[Stored]:
+        room = self._slice_rows(work)
+        step = max(
+            min(work.size * room * 7 // 8 // work.expected, -(-work.size // self._threads)), 1
+        )
+        slices = [(piece, at) for piece in work.source for at in range(0, piece.size, step)]
+
+        def spill(part: tuple[Stored, int]) -> list[Stored]:
+            piece, start = part
+            rows = piece.chunks(start, min(start + step, piece.size))
+            return [
+                files.write(candidates, self._folder.new_file("spill"), is_durable=False)
+                for candidates in work.job.candidates(rows, work.bits, room, self._pulse)
+            ]
+
+        return [piece for pieces in self._map(spill, slices) for piece in pieces]
+
+    def _bundled(self, pieces: list[Stored]) -> list[Piece]:
+        """Join the smallest pieces in memory: a deep search would open each for every layer."""
+        small, large, room = {}, [], self._share // 64
+        for piece in pieces:
+            if (
+                piece.size <= _SMALL_PIECE_ROWS
+                and (room := room - 8 * piece.width * piece.size) > 0
+            ):
+                small[piece] = (
+                    self._small[piece] if piece in self._small else piece.read(0, piece.size)
+                )
+            else:
+                large.append(piece)
+        self._small = small
+        return [*large, buckets.single(np.concatenate(list(small.values())))] if small else [*large]
+
+    def _pulse(self) -> None:
+        if self._stopping.is_set():
+            raise CancelledError
+
+    def _map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Run on the threads while this one watches the limits. The first item to fail raises."""
+        futures = [self._pool.submit(function, item) for item in items]
+        try:
+            for future in futures:
+                while not wait([future], _POLL_SECONDS).done:
+                    self._budget.check()
+                future.result()
+            self._budget.check()
+        except BaseException:
+            self._stopping.set()
+            wait([future for future in futures if not future.cancel()])
+            self._stopping.clear()
+            raise
+        return [future.result() for future in futures]
+
+
+def _remove(pieces: list[Stored]) -> None:
+    for piece in pieces:
+        piece.path.unlink()

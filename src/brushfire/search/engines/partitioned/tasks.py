@@ -1,0 +1,201 @@
+"""Exploring and solving layer by layer, on any store."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput, NotCompilable
+from brushfire.search.compiler import TooNarrow
+from brushfire.search.compiler.form import MOST_SLOTS, Form
+from brushfire.search.compiler.rules import WIDE_LIMBS
+from brushfire.search.engines.choice import Run
+from brushfire.search.engines.compiled.coding import Coding
+from brushfire.search.engines.compiled.expander import Source
+from brushfire.search.engines.partitioned.job import Job, Outgrown
+from brushfire.search.engines.partitioned.store import Checkpoint, L, Round, Store, bits_for
+from brushfire.search.problem import State
+from brushfire.search.results import sample_of
+from brushfire.search.space import BrokenPath
+
+R = TypeVar("R")
+Folder = str | os.PathLike[str] | None
+
+_PACKABLE = (
+    f"on disk or on a cluster, states are integers or flat tuples of up to {MOST_SLOTS} of them"
+)
+
+
+def explore(run: Run, workdir: Folder, client: Any) -> tuple[list[int], list[State]]:
+    """Return the sizes of all layers, and a sample of the last."""
+    return _perform(run, "explore", workdir, client, _Search.explore)
+
+
+def solve(run: Run, workdir: Folder, client: Any) -> list[Hashable] | None:
+    """Return the keys of a shortest solution."""
+    return _perform(run, "solve", workdir, client, _Search.solve)
+
+
+def _perform(
+    run: Run, task: str, workdir: Folder, client: Any, finish: "Callable[[_Search[Any]], R]"
+) -> R:
+    if workdir is not None and client is not None:
+        raise InvalidInput(
+            "give workdir or client, not both: a cluster's workers spill to their own disks"
+        )
+    _forms(run, WIDE_LIMBS)
+    with _store(run, task, workdir, client) as store, _packable():
+        saved = store.restore()
+        if saved is None or saved.coding.state_form.limbs == 1:
+            with suppress(TooNarrow):
+                return finish(_Search(run, task, store, saved, wide=False))
+            saved = None
+        return finish(_Search(run, task, store, saved, wide=True))
+
+
+def _store(run: Run, task: str, workdir: Folder, client: Any) -> AbstractContextManager[Store[Any]]:
+    if workdir is None:
+        from brushfire.search.engines.cluster import Cluster
+
+        return Cluster(client, run.budget)
+    from brushfire.search.engines.disk import Disk
+
+    return Disk(workdir, run.problem, task, run.budget, run.threads)
+
+
+@contextmanager
+def _packable() -> Iterator[None]:
+    try:
+        yield
+    except NotCompilable as error:
+        error.add_note(_PACKABLE)
+        raise
+
+
+def _forms(run: Run, limbs: int) -> tuple[Form, Form | None]:
+    start, key = run.problem.start, run.space.key_of(run.problem.start)
+    state_form, key_form = Form.of(start, limbs), Form.of(key, limbs)
+    if state_form is None or key_form is None:
+        odd = f"the start is {brief(start)}" if state_form is None else f"its key is {brief(key)}"
+        raise InvalidInput(f"{_PACKABLE}, but {odd}: number the parts of a state")
+    return state_form, None if run.problem.key is None else key_form
+
+
+class _Search(Generic[L]):
+    def __init__(
+        self, run: Run, task: str, store: Store[L], saved: Checkpoint[L] | None, wide: bool
+    ) -> None:
+        self.run, self.store, self.key_of = run, store, run.space.key_of
+        self.keeps_all = task == "solve" or not run.problem.reversible
+        self.source, coding = self._compile(task, wide)
+        if saved and saved.coding.state_form != coding.state_form:
+            raise TooNarrow
+        self.now = saved or Checkpoint(coding)
+        self.rules = store.shipped(run.problem, is_needed=self.source is None)
+        if not self.now.sizes:
+            root = store.hold(self.now.coding.encode([run.problem.start], self.key_of))
+            self._commit(replace(self.now, sizes=[1], layers={0: root}))
+        self._report()
+
+    def _compile(self, task: str, wide: bool) -> tuple[Source | None, Coding]:
+        run = self.run
+        run.engine = self.store.name
+        if run.wanted != "python":
+            try:
+                program = run.compile("fewest_moves" if task == "solve" else task, wide)
+            except NotCompilable as refusal:
+                if run.wanted == "compiled":
+                    raise
+                run.note = str(refusal)
+            else:
+                run.note = None
+                return program.source, program.coding
+        forms = _forms(run, WIDE_LIMBS if wide else 1)
+        return None, Coding.covering(*forms, [run.problem.start], self.key_of)
+
+    def _job(self, coding: Coding | None = None) -> Job:
+        coding = coding or self.now.coding
+        root = coding.encode_keys([self.key_of(self.run.problem.start)])[0]
+        return Job(coding, root, self.source, self.rules)
+
+    def _commit(self, checkpoint: Checkpoint[L]) -> None:
+        self.store.commit(checkpoint)
+        self.now = checkpoint
+
+    def _report(self) -> None:
+        self.run.budget.reach(self.now.sizes, sum(self.now.sizes))
+
+    def _advance(self) -> bool:
+        """Add a layer, and return whether there was one."""
+        while not self.now.is_finished:
+            try:
+                self._commit(self._following())
+            except Outgrown as outgrown:
+                self._commit(self._widened(*outgrown.args))
+            else:
+                self._report()
+                break
+        return not self.now.is_finished
+
+    def _following(self) -> Checkpoint[L]:
+        now, depth = self.now, len(self.now.sizes) - 1
+        older = [layer for at, layer in now.layers.items() if at < depth - 1]
+        recent = {at: layer for at, layer in now.layers.items() if at >= depth - 1}
+        expected = int(now.sizes[-1] * now.branching) + 1
+        bits = bits_for(expected + sum(now.sizes[-2:]), sum(now.sizes) if older else 0)
+        work = Round(
+            self._job(), recent[depth], now.sizes[-1], expected, list(recent.values()), older, bits
+        )
+        layer, size, moves = self.store.make(work)
+        if not size:
+            return replace(now, is_finished=True)
+        kept = now.layers if self.keeps_all else {depth: recent[depth]}
+        return Checkpoint(
+            now.coding, [*now.sizes, size], {**kept, depth + 1: layer}, moves / now.sizes[-1]
+        )
+
+    def _widened(self, states: list[State]) -> Checkpoint[L]:
+        """Repack every layer that is held. Their hashes change, so each is divided anew."""
+        now = self.now
+        coding = now.coding.widened(states, self.key_of)
+        job = replace(self._job(coding), earlier=now.coding.layout)
+        layers = {}
+        for depth, layer in now.layers.items():
+            size = now.sizes[depth]
+            if depth:
+                layers[depth] = self.store.make(
+                    Round(job, layer, size, size, [], [], bits_for(size, 0))
+                )[0]
+            else:
+                layers[depth] = self.store.hold(
+                    coding.encode([self.run.problem.start], self.key_of)
+                )
+        return replace(now, coding=coding, layers=layers)
+
+    def _newest(self) -> L:
+        return self.now.layers[len(self.now.sizes) - 1]
+
+    def explore(self) -> tuple[list[int], list[State]]:
+        while self._advance():
+            pass
+        return self.now.sizes, sample_of(self.store.scan(self._newest(), self._job().least_states))
+
+    def solve(self) -> list[Hashable] | None:
+        while not (found := self.store.scan(self._newest(), self._job().least_goal)):
+            if not self._advance():
+                return None
+        keys = [min(found)]
+        for depth in reversed(range(len(self.now.sizes) - 1)):
+            parents = self.store.scan(
+                self.now.layers[depth], partial(self._job().least_parent, keys[-1])
+            )
+            if not parents:
+                raise BrokenPath(
+                    f"no move leads to {brief(keys[-1])} any more:"
+                    " the rules must give the same moves every time"
+                )
+            keys.append(min(parents))
+        return keys[::-1]

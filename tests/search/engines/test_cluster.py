@@ -1,0 +1,75 @@
+import os
+import signal
+import sys
+
+import psutil
+import pytest
+
+import brushfire as bf
+from brushfire.search.engines import cluster
+from brushfire.search.engines.partitioned import store
+from tests.search.problems import NINE_PANCAKE_LAYERS, PROBLEMS, pancakes
+
+pytestmark = pytest.mark.native
+
+
+@pytest.fixture(scope="module")
+def client():
+    with cluster.connect(None, 2) as connected:
+        yield connected
+
+
+@pytest.fixture(autouse=True)
+def small_tasks(monkeypatch):
+    monkeypatch.setattr(store, "_ROWS_FOR_A_BUCKET", 64)
+    monkeypatch.setattr(cluster, "_LEAST_BYTES_FOR_A_TASK", 1024)
+
+
+def test_a_local_cluster_listens_on_the_loopback_address_alone(client):
+    processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
+    listening = [c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"]
+    assert set(listening) == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "engine"),
+    [("pancakes", "auto"), ("one way", "python"), ("late jump", "auto"), ("many words", "auto")],
+)
+def test_a_cluster_agrees_with_memory(client, name, engine):
+    problem = PROBLEMS[name]
+    found = bf.explore(problem, client=client, engine=engine)
+    assert (found, found.engine) == (bf.explore(problem), "cluster")
+    if name != "late jump":
+        assert bf.solve(problem, client=client, engine=engine).length == bf.solve(problem).length
+
+
+def test_an_exception_in_the_rules_arrives_as_itself(client):
+    with pytest.raises(ZeroDivisionError, match="for the state 5"):
+        bf.explore(bf.Problem(0, lambda n: [n + 1 + 0 // (n - 5)]), client=client)
+
+
+def test_the_command_reaches_a_scheduler_by_its_address(client, run):
+    outcome = run("explore", "pancake", "5", "--cluster", client.scheduler.address, "--json")
+    assert (outcome.json["state_count"], outcome.json["engine"]) == (120, "cluster")
+
+
+def test_losing_a_worker_costs_only_time(client):
+    victims = [min(client.run(os.getpid).values())]
+
+    def kill_one(progress):
+        if progress.depth >= 6 and victims:
+            os.kill(victims.pop(), signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
+
+    found = bf.explore(pancakes(9, reversible=True), client=client, progress=kill_one)
+    assert (found.layer_sizes, victims) == (NINE_PANCAKE_LAYERS, [])
+
+
+def test_without_dask_the_message_names_the_extra(monkeypatch, run):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    outcome = run("explore", "pancake", "5", "--workers", "2")
+    assert (outcome.status, "[cluster]" in outcome.err) == (2, True)
+
+
+def test_only_a_client_will_do():
+    with pytest.raises(bf.InvalidInput, match=r"must be a dask\.distributed\.Client"):
+        bf.explore(pancakes(4), client="tcp://127.0.0.1:1")

@@ -1,0 +1,223 @@
+import dataclasses
+import errno
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import brushfire as bf
+from brushfire.search.engines.disk import files
+from brushfire.search.engines.partitioned import store
+from tests.search.problems import PROBLEMS, pancakes, scrambler
+
+STORED = Path(__file__).parent / "stored"
+SCRAMBLER = scrambler(3001)
+
+
+@pytest.fixture(autouse=True)
+def small_buckets(monkeypatch):
+    monkeypatch.setattr(store, "_ROWS_FOR_A_BUCKET", 64)
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def half_done(folder, problem=SCRAMBLER):
+    with pytest.raises(bf.LimitReached, match="resume"):
+        bf.explore(problem, workdir=folder, max_states=200)
+    return contents(folder)
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+@pytest.mark.parametrize("name", [name for name, problem in PROBLEMS.items() if not problem.cost])
+def test_a_search_on_disk_agrees_with_one_in_memory(name, engine, tmp_path):
+    problem = PROBLEMS[name]
+    expected = bf.explore(problem, engine="python")
+    found = bf.explore(problem, workdir=tmp_path / "all", engine=engine, threads=2)
+    assert (found.layer_sizes, found.engine) == (expected.layer_sizes, "disk")
+    assert (found.engine_note is None) == (engine == "compiled")
+    key = problem.key or (lambda state: state)
+    assert set(map(key, found.farthest)) == set(map(key, expected.farthest))
+    solution = bf.solve(problem, workdir=tmp_path / "one", engine=engine)
+    assert solution.length == bf.solve(problem, engine="python").length
+    assert all(after in problem.moves(before) for before, after in pairwise(solution.states))
+    assert bf.solve(problem, workdir=tmp_path / "one", threads=1) == solution
+
+
+def test_no_solution_is_proved_on_disk(tmp_path):
+    assert bf.solve(dataclasses.replace(SCRAMBLER, goal=-1), workdir=tmp_path) is None
+
+
+def test_an_exception_in_the_rules_arrives_as_itself(tmp_path):
+    with pytest.raises(ZeroDivisionError, match="for the state 70"):
+        bf.explore(bf.Problem(0, lambda n: [n + 1 + 0 // (n - 70)]), workdir=tmp_path)
+
+
+def test_a_stopped_search_resumes_without_repeating_its_layers(tmp_path):
+    half_done(tmp_path)
+    reports = []
+    assert bf.explore(SCRAMBLER, workdir=tmp_path, progress=reports.append) == bf.explore(SCRAMBLER)
+    assert all(report.state_count in (0, *range(201, 3002)) for report in reports)
+    finished = contents(tmp_path)
+    assert bf.explore(SCRAMBLER, workdir=tmp_path) == bf.explore(SCRAMBLER)
+    assert contents(tmp_path) == finished
+
+
+def test_a_reversible_search_keeps_only_its_last_two_layers(tmp_path):
+    bf.explore(pancakes(6, reversible=True), workdir=tmp_path)
+    layers = json.loads((tmp_path / "brushfire.json").read_text())["search"]["layers"]
+    assert list(layers) == ["6", "7"]
+    assert len(list(tmp_path.glob("*.layer"))) == sum(map(len, layers.values()))
+
+
+@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+@pytest.mark.parametrize("victim", [(files, "write"), (Path, "replace"), (Path, "unlink")])
+def test_a_full_disk_or_ctrl_c_at_any_step_loses_nothing(fault, victim, tmp_path, monkeypatch):
+    original, dice, stops = getattr(*victim), random.Random(1), 0
+    problem = PROBLEMS["late jump"]
+
+    def flaky(*arguments, **keywords):
+        result = original(*arguments, **keywords)
+        if stops < 8 and dice.random() < 0.1:
+            raise fault
+        return result
+
+    monkeypatch.setattr(*victim, flaky)
+    while True:
+        try:
+            found = bf.explore(problem, workdir=tmp_path, threads=1)
+            break
+        except (bf.LimitReached, KeyboardInterrupt):
+            stops += 1
+    assert stops > 0
+    assert found == bf.explore(problem)
+
+
+@pytest.mark.native
+def test_a_killed_search_resumes(tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "brushfire",
+        "explore",
+        "pancake",
+        "9",
+        "--json",
+        "--workdir",
+        tmp_path,
+    ]
+    manifest = tmp_path / "brushfire.json"
+    for depth in (3, 7):
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None and not (
+                manifest.exists() and f'"{depth}": [' in manifest.read_text()
+            ):
+                time.sleep(0.001)
+            process.kill()
+    assert (
+        json.loads(subprocess.check_output(command))["layer_sizes"]
+        == bf.explore(pancakes(9)).layer_sizes
+    )
+
+
+class TestRefusals:
+    def refused(self, folder, message, problem=SCRAMBLER, call=bf.explore):
+        before = contents(folder)
+        with pytest.raises(bf.InvalidInput, match=message) as caught:
+            call(problem, workdir=folder)
+        assert str(folder) in str(caught.value)
+        assert contents(folder) == before
+
+    def test_another_problem(self, tmp_path):
+        half_done(tmp_path)
+        self.refused(tmp_path, "a value that they read", scrambler(3002))
+        self.refused(tmp_path, "another start", dataclasses.replace(SCRAMBLER, start=1))
+        self.refused(tmp_path, "another key", dataclasses.replace(SCRAMBLER, key=abs))
+        self.refused(tmp_path, "made by explore", dataclasses.replace(SCRAMBLER, goal=5), bf.solve)
+        self.refused(tmp_path, "another problem", bf.puzzles.pancake(5))
+
+    def test_another_version_of_named_rules(self, tmp_path):
+        half_done(tmp_path, SCRAMBLER.named("scrambler", [3001]))
+        self.refused(
+            tmp_path, "another version.*scrambler", SCRAMBLER.named("scrambler", [3001], version=2)
+        )
+
+    def test_other_peoples_files(self, tmp_path):
+        (tmp_path / "thesis.tex").write_text("years of work")
+        self.refused(tmp_path, r"holds thesis\.tex")
+
+    @pytest.mark.parametrize("pattern", ["*.layer", "*.json"])
+    @pytest.mark.parametrize(
+        "harm", [lambda data: data[:-3], lambda data: data[:-9] + b"7" + data[-8:], None]
+    )
+    def test_damage(self, pattern, harm, tmp_path):
+        half_done(tmp_path)
+        path = min(tmp_path.glob(pattern))
+        path.write_bytes(harm(path.read_bytes())) if harm else path.unlink()
+        self.refused(tmp_path, f"is damaged: {path.name}")
+
+    def test_a_later_format(self, tmp_path):
+        half_done(tmp_path)
+        manifest = tmp_path / "brushfire.json"
+        manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+        self.refused(tmp_path, "format version 2")
+
+    def test_a_folder_in_use(self, tmp_path):
+        tries = []
+
+        def intrude(_):
+            if not tries:
+                with pytest.raises(bf.InvalidInput, match="in use by another run") as caught:
+                    bf.explore(SCRAMBLER, workdir=tmp_path)
+                tries.append(caught)
+
+        assert bf.explore(SCRAMBLER, workdir=tmp_path, progress=intrude).state_count == 3001
+        assert tries
+
+    @pytest.mark.parametrize(
+        ("problem", "options", "message"),
+        [
+            (bf.Problem("a", lambda s: [], "b"), {}, "integers or flat tuples"),
+            (dataclasses.replace(SCRAMBLER, goal=5), {"memory": "1MB"}, "at least 16 MB"),
+            (dataclasses.replace(SCRAMBLER, goal=5), {"order": "depth"}, "breadth first"),
+            (dataclasses.replace(SCRAMBLER, goal=5, cost=max), {}, "leave out cost"),
+            (bf.Problem(0, eval("lambda n: []"), 5), {}, "cannot be found.*named"),
+        ],
+    )
+    def test_what_cannot_go_on_disk(self, problem, options, message, tmp_path):
+        with pytest.raises(bf.InvalidInput, match=message):
+            bf.solve(problem, workdir=tmp_path, **options)
+        assert not contents(tmp_path)
+
+
+LIMIT, STEPS = 500, {"short": (1, 2), "long": frozenset({17})}
+
+
+def stored_rules(state):
+    """The folder `stored/rules` knows this function by its source, so only remarks may change."""
+    here, lap = state
+    for step in (*STEPS["short"], *STEPS["long"]):
+        yield (here + step) % LIMIT, -((here + step) // LIMIT)
+    yield here, lap
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("built_in", bf.puzzles.pancake(6)),
+        ("rules", bf.Problem((0, 0), stored_rules, key=lambda s: s[0])),
+    ],
+)
+def test_a_folder_stored_in_format_1_resumes(name, problem, tmp_path):
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    assert not json.loads((folder / "brushfire.json").read_text())["search"]["finished"]
+    assert bf.explore(problem, workdir=folder).layer_sizes == bf.explore(problem).layer_sizes
