@@ -114,7 +114,7 @@ def cluster_rows() -> Iterator[Row]:
 
 
 def killed_row() -> Row:
-    """Kill until there have been enough kills, starting afresh whenever a search gets to its end."""
+    """Kill often enough, starting afresh whenever a search gets to its end."""
     command = [
         sys.executable,
         "-m",

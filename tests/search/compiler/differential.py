@@ -7,7 +7,7 @@ from brushfire.search.engines.compiled import expander as native
 
 
 def compare(moves, states, wide=False):
-    """Require Python's successors wherever compiled rules give any. Return the states that fault."""
+    """Require Python's successors wherever compiled rules give any. Return the other states."""
     program = Run(bf.Problem(states[0], moves), {}).compile("explore", wide)
     expected = {}
     for state in states:

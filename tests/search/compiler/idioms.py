@@ -76,6 +76,14 @@ def searching(s):
 
 
 @idiom
+def finding_a_blank(s):
+    if s[0] < 4:
+        blank = s.index(0)
+        yield from (swapped(s, blank, other) for other in RAGGED[blank])
+    yield s[::-1]
+
+
+@idiom
 def ragged_tables(s):
     for i in RAGGED[s[0]]:
         yield (i, SQUARES[s[1]], *s[2:])

@@ -127,7 +127,7 @@ def test_only_pure_shuffles_are_scanned_from_the_unvisited_side(monkeypatch):
         (lambda n: [int(str(n)) + 1] if n < 300 else [], r"line \d+ \(.*\): calls str\(\)"),
         (
             lambda n: [n + 1 + (1 << 3 * n) % 2 * (n > 0)] if n < 300 else [],
-            "grew too large at the state",
+            "too large at the state",
         ),
     ],
 )

@@ -10,7 +10,7 @@ from types import CellType, FunctionType, MethodType
 from brushfire.search.compiler import iteration, library
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.frames import Frame
-from brushfire.search.compiler.values import Bound, Closure, Const, Value, in_words
+from brushfire.search.compiler.values import Bound, Closure, Const, Record, Value, in_words
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba"}
 _WRONG_ARGUMENTS = "a function was called with the wrong arguments"
@@ -30,12 +30,20 @@ def call(cx: Context, function: object, /, *arguments: Value, **keywords: Value)
             cx.refuse("passes arguments to a built-in that do not compile: leave the options out")
         return function.translate(cx, *arguments, **keywords)
     if type(function) is MethodType:
-        return call(cx, function.__func__, cx.wrap(function.__self__), *arguments, **keywords)
+        return call(
+            cx,
+            function.__func__,
+            cx.read((id(function), "self"), partial(getattr, function, "__self__")),
+            *arguments,
+            **keywords,
+        )
     if type(function) is partial:
         preset = cx.read((id(function), "keywords"), partial(getattr, function, "keywords"))
         assert isinstance(preset, Const)
         named = {name: cx.wrap(value) for name, value in preset.value.items()} | keywords
-        return call(cx, function.func, *map(cx.wrap, function.args), *arguments, **named)
+        first = cx.read((id(function), "args"), partial(getattr, function, "args"))
+        assert isinstance(first, Record)
+        return call(cx, function.func, *first.items, *arguments, **named)
     if type(function) is FunctionType and not is_library(function.__globals__.get("__name__")):
         function = _closure(cx, function)
     if not isinstance(function, Closure):

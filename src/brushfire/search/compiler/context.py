@@ -35,6 +35,13 @@ class Again(Exception):
     """Something was learnt about a list that changes how it must be made."""
 
 
+class Split(Exception):
+    """The rules look for a constant, the only argument, in the state: a blank among tiles, say.
+
+    What follows usually depends on its place, and is far quicker if translated once for each.
+    """
+
+
 class TooLong(Exception):
     """Unrolling has made more instructions than are worth compiling."""
 
@@ -91,6 +98,8 @@ class Context:
         self.variables: dict[Hashable, Value] = {}
         self.unrolling = 1  # how many more copies the instructions here may be unrolled into
         self.most_instructions = sys.maxsize
+        self.may_split: Value | None = None  # the state, while `Split` may be raised for it
+        self.places: dict[tuple[Value, Value], Value] = {}  # known results of `index`
         self.steps = 0
 
     def place(self) -> Place:

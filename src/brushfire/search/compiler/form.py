@@ -11,6 +11,7 @@ from brushfire.search.compiler.values import Number, Value, in_words, kind_of
 LIMB_BITS = 62
 _LIMB_MASK = (1 << LIMB_BITS) - 1
 MOST_SLOTS = 256
+_INTEGERS = frozenset((int, bool))
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Form:
     def of(state: object, limbs: int = 1) -> "Form | None":
         """Return the form of a state, if it has one."""
         values = state if type(state) is tuple else (state,)
-        if 0 < len(values) <= MOST_SLOTS and all(type(value) in (int, bool) for value in values):
+        if 0 < len(values) <= MOST_SLOTS and _INTEGERS.issuperset(map(type, values)):
             return Form(len(values) if type(state) is tuple else None, limbs)
         return None
 
@@ -33,14 +34,15 @@ class Form:
         """The number of slots."""
         return (self.length or 1) * self.limbs
 
-    def row(self, state: Any) -> list[int] | None:
+    def row(self, state: Any) -> Sequence[int] | None:
         """Return a state's slots, or `None` if it has another form or is too large."""
-        if Form.of(state, self.limbs) != self:
+        row = state if self.length else (state,)
+        is_alike = type(row) is tuple and len(row) == (self.length or 1)
+        if not (is_alike and _INTEGERS.issuperset(map(type, row))):
             return None
-        row: list[int] = []
-        for value in state if self.length else (state,):
-            shifts = range(LIMB_BITS * (self.limbs - 1), -1, -LIMB_BITS)
-            row += [value >> shifts[0], *((value >> shift) & _LIMB_MASK for shift in shifts[1:])]
+        if self.limbs > 1:
+            top, *lower = range(LIMB_BITS * (self.limbs - 1), -1, -LIMB_BITS)
+            row = [limb for n in row for limb in (n >> top, *(n >> s & _LIMB_MASK for s in lower))]
         return row if min(row) >= -(1 << 63) and max(row) < 1 << 63 else None
 
     def states(self, columns: Sequence[Iterable[int]]) -> list[Any]:

@@ -11,7 +11,7 @@ from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from brushfire.search.compiler import iteration, lookups, numbers, operators, prelude, sequences
-from brushfire.search.compiler.context import Context
+from brushfire.search.compiler.context import Context, Split
 from brushfire.search.compiler.sequences import ONE, ZERO
 from brushfire.search.compiler.values import (
     NONE,
@@ -20,6 +20,7 @@ from brushfire.search.compiler.values import (
     Const,
     Number,
     Range,
+    Record,
     Stream,
     Value,
     in_words,
@@ -30,6 +31,7 @@ from brushfire.search.compiler.values import (
 )
 
 _MOST_COMBINATIONS = 4096
+_MOST_COMPARED_AT_ONCE = 32
 _FIELDS = (MemberDescriptorType, type(namedtuple("Pair", "first").first))  # type: ignore[attr-defined]
 
 
@@ -82,6 +84,24 @@ def _bit_length(cx: Context, value: Value, /) -> Value:
     size = numbers.as_int(cx, cx.call(abs, value))
     zeros = cx.code.get(f"call {cx.int} @llvm.ctlz.{cx.int}({cx.int} {size}, i1 false)")
     return Number(cx.code.get(f"sub {cx.int} {cx.module.bits}, {zeros}"))
+
+
+def _index(cx: Context, items: Value, value: Value, /, *bounds: Value) -> Value:
+    """Translate `index`. Among a few numbers it needs no branch, which could not be predicted."""
+    is_short = isinstance(items, Record) and len(items.items) <= _MOST_COMPARED_AT_ONCE
+    if bounds or not is_short or not numbers.is_number(value):
+        return cx.call(prelude.index, items, value, *bounds)
+    assert isinstance(items, Record)
+    if (items, value) in cx.places:
+        return cx.places[items, value]
+    if items is cx.may_split and known_int(value) is not None:
+        raise Split(value)
+    place: Value = Const(len(items.items))
+    for at, item in reversed(list(enumerate(items.items))):
+        place = numbers.choose(cx, operators.equal(cx, item, value), Const(at), place)
+    return sequences.checked_index(
+        cx, place, Const(len(items.items)), "a value was not in its sequence"
+    )
 
 
 def new_set(cx: Context, items: Value | None = None, /) -> Bag:
@@ -194,7 +214,7 @@ _STAND_INS: dict[Any, object] = {
 }
 _BY_IDENTITY = {id(function): stand_in for function, stand_in in _STAND_INS.items()}
 
-_TUPLE_METHODS: dict[str, object] = {"index": prelude.index, "count": prelude.count}
+_TUPLE_METHODS: dict[str, object] = {"index": Translator(_index), "count": prelude.count}
 _METHODS: dict[type | None, dict[str, object]] = {
     tuple: _TUPLE_METHODS,
     list: {

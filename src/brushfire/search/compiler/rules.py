@@ -12,10 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import bytecode, calls, ir, iteration, numbers, operators
+from brushfire.search.compiler import bytecode, calls, flow, ir, iteration, numbers, operators
 from brushfire.search.compiler.context import (
     OVERFLOW,
     Activation,
@@ -24,12 +25,13 @@ from brushfire.search.compiler.context import (
     DeadEnd,
     Module,
     Plan,
+    Split,
     TooLong,
     TooNarrow,
     explain,
 )
 from brushfire.search.compiler.form import MOST_SLOTS, Form
-from brushfire.search.compiler.values import Value
+from brushfire.search.compiler.values import Const, Record, Value
 from brushfire.search.problem import Problem
 
 # Machine integers come first. Rules that outgrow them get integers of four words.
@@ -37,7 +39,8 @@ WIDE_LIMBS = 4
 NARROW_BITS, WIDE_BITS = 64, 64 * WIDE_LIMBS
 
 # How many copies of an instruction unrolling may make, tried in turn until the result is short.
-_UNROLLINGS = (1024, 96, 16, 1)
+# Only the first try may split.
+_UNROLLINGS = (1024, 1000, 96, 16, 1)
 _MOST_INSTRUCTIONS = 5000
 _MOST_TRIES = 200
 
@@ -63,19 +66,29 @@ class Rules:
 
     def are_current(self) -> bool:
         """Tell whether the rules, and all that they read, are as they were when translated."""
-        return all(_snapshot(look()) == seen for look, seen in self._reads)
+        with suppress(AttributeError, ValueError):  # it is gone
+            return all(_snapshot(look()) == seen for look, seen in self._reads)
+        return False
+
+
+_translated: WeakKeyDictionary[Problem, dict[tuple[bool, bool, bool], Rules]] = WeakKeyDictionary()
 
 
 def translate(problem: Problem, *, goal: bool, cost: bool, wide: bool = False) -> Rules:
     """Translate `moves`, `key`, and the goal and the cost if asked, or raise `NotCompilable`."""
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
+    earlier = _translated.setdefault(problem, {})
+    if (rules := earlier.get((goal, cost, wide))) and rules.are_current():
+        return rules
     try:
-        return _Translation(problem, WIDE_BITS if wide else NARROW_BITS).rules(goal, cost)
+        rules = _Translation(problem, WIDE_BITS if wide else NARROW_BITS).rules(goal, cost)
     except TooNarrow:
         if wide:
             raise
-    return translate(problem, goal=goal, cost=cost, wide=True)
+        return translate(problem, goal=goal, cost=cost, wide=True)
+    earlier[goal, cost, wide] = rules
+    return rules
 
 
 class _Translation:
@@ -86,6 +99,7 @@ class _Translation:
         if problem.key is not None:
             self.key_form = self._form("its key", problem._key_of(problem.start), problem.key)
         self.has_float_cost = False
+        self._sought: Value | None = None
 
     def _form(self, what: str, state: object, rule: object) -> Form:
         form = Form.of(state, self.module.bits // NARROW_BITS)
@@ -145,6 +159,8 @@ class _Translation:
                 return str(cx.code)
             except Again:
                 continue
+            except Split as split:
+                (self._sought,) = split.args
             except RecursionError:
                 break
             except TooLong:
@@ -170,8 +186,25 @@ class _Translation:
             self.state_form.store(cx, state, row)
             cx.code.call("emit", "%state", row)
 
-        following = cx.call(self.problem.moves, self._state(cx))
-        iteration.for_each(cx, iteration.source_of(cx, following), emit)
+        def translate(state: Value) -> None:
+            following = cx.call(self.problem.moves, state)
+            iteration.for_each(cx, iteration.source_of(cx, following), emit)
+
+        state = self._state(cx)
+        if self._sought is None:
+            cx.may_split = state if cx.unrolling == _UNROLLINGS[0] else None
+        elif cx.unrolling == _UNROLLINGS[0]:
+            assert isinstance(state, Record)
+            for place, item in enumerate(state.items):
+                here, elsewhere = flow.fork(cx, numbers.compare(cx, "==", item, self._sought))
+                flow.resume(cx, here)
+                cx.places = {(state, self._sought): Const(place)}
+                with suppress(DeadEnd):
+                    translate(state)
+                    cx.code.do(f"ret i32 {ir.DONE}")
+                flow.resume(cx, elsewhere)
+            cx.places = {}
+        translate(state)
 
     def _key(self, cx: Context) -> None:
         assert self.key_form is not None
@@ -182,8 +215,10 @@ class _Translation:
         if callable(problem.goal):
             test = operators.truth(cx, cx.call(problem.goal, state))
         else:
+            rule, goal = problem.key or (lambda state: state), problem.goal
+            wanted = cx.read("goal", lambda: rule(goal))
             key = state if problem.key is None else cx.call(problem.key, state)
-            test = operators.equal(cx, key, cx.wrap(problem._key_of(problem.goal)))
+            test = operators.equal(cx, key, wanted)
         cx.code.store_words([numbers.to_i64(cx, numbers.as_int(cx, test))], "%out")
 
     def _cost(self, cx: Context) -> None:

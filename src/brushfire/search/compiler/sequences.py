@@ -27,6 +27,7 @@ Sequence = Record | Array
 ZERO, ONE = Const(0), Const(1)
 OUT_OF_RANGE = "an index was out of range"
 MOST_SEPARATE_ITEMS = 256
+_MOST_SELECTED = 16
 _SPARE_ROOM = Const(8)
 
 
@@ -74,10 +75,32 @@ def item_at(cx: Context, sequence: Sequence, index: Value) -> Value:
         sequence = memory.in_memory(cx, sequence, shapes.item_shape(cx, sequence))
     if sequence.shape.item is None:
         cx.fail(OUT_OF_RANGE)
+    if places := _places_to_select(sequence, index):
+        item = item_at(cx, sequence, places[0])
+        for at in places[1:]:
+            item = numbers.choose(
+                cx, numbers.compare(cx, "==", index, at), item_at(cx, sequence, at), item
+            )
+        return item
     return memory.load(cx, sequence.shape.item, _items_address(cx, sequence), index)
 
 
-def checked_index(cx: Context, index: Value, count: Value) -> Value:
+def _places_to_select(array: Array, index: Value) -> list[Const]:
+    """Return all the places of a short list of integers, if one that varies is to be used.
+
+    Selecting among them keeps the list in registers. In memory, the processor would keep guessing
+    wrong about which reads depend on the write.
+    """
+    shape = array.shape
+    is_short = shape.freedom and shape.item == shapes.INT and (shape.length or 0) <= _MOST_SELECTED
+    return (
+        [Const(at) for at in range(shape.length or 0)]
+        if is_short and not isinstance(index, Const)
+        else []
+    )
+
+
+def checked_index(cx: Context, index: Value, count: Value, reason: str = OUT_OF_RANGE) -> Value:
     """Return the position that an index, perhaps negative, means among so many items."""
     index = numbers.present(cx, index)
     numbers.as_int(cx, index)
@@ -86,10 +109,10 @@ def checked_index(cx: Context, index: Value, count: Value) -> Value:
     )
     if isinstance(position, Const) and isinstance(count, Const):
         if not 0 <= position.value < count.value:
-            cx.fail(OUT_OF_RANGE)
+            cx.fail(reason)
     else:
         operands = f"{numbers.as_int(cx, position)}, {numbers.as_int(cx, count)}"
-        cx.guard(cx.code.get(f"icmp uge {cx.int} {operands}"), OUT_OF_RANGE)
+        cx.guard(cx.code.get(f"icmp uge {cx.int} {operands}"), reason)
     return position
 
 
@@ -214,7 +237,12 @@ def set_item(cx: Context, sequence: Value, index: Value, value: Value) -> None:
     """Replace a list's item."""
     array = _changeable(cx, sequence, Freedom.WRITTEN, value)
     position = checked_index(cx, index, length(cx, array))
-    memory.store(cx, value, array.shape.item, _items_address(cx, array), position)
+    for at in _places_to_select(array, position):
+        is_it = numbers.compare(cx, "==", position, at)
+        chosen = numbers.choose(cx, is_it, value, item_at(cx, array, at))
+        memory.store(cx, chosen, shapes.INT, array.address, at)
+    if not _places_to_select(array, position):
+        memory.store(cx, value, array.shape.item, _items_address(cx, array), position)
 
 
 def append(cx: Context, sequence: Value, value: Value) -> Value:

@@ -12,7 +12,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -38,7 +37,7 @@ _POLL_SECONDS = 0.2
 _CONNECT_SECONDS = 10
 
 
-def _dask() -> ModuleType:
+def _dask() -> Any:
     try:
         import distributed
     except ImportError:

@@ -17,7 +17,7 @@ Span = tuple[int, int]  # the least and the greatest value of a slot
 
 _WORD = 64
 _LEAST, _GREATEST = -(1 << 63), (1 << 63) - 1
-MOST_PERMUTED = 16  # the unused values must fit one word, four bits each
+_MOST_PERMUTED = 14  # the weight of every pair of slots must fit 32 bits
 
 
 class Codec(Protocol):
@@ -65,6 +65,16 @@ class Packing:
 
     lows: tuple[int, ...]
     bits: tuple[int, ...]
+
+    @staticmethod
+    def of_orders(slots: Slots) -> "Packing | None":
+        """Use four bits a slot if all states are orders of the same few consecutive values.
+
+        The dense search can rank states that are packed so.
+        """
+        size, low = slots.shape[1], int(slots[0].min())
+        is_ordering = 1 < size <= _MOST_PERMUTED and (np.sort(slots) - low == np.arange(size)).all()
+        return Packing((low,) * size, (4,) * size) if is_ordering and low < _GREATEST - 16 else None
 
     @staticmethod
     def covering(spans: Sequence[Span]) -> "Packing":
@@ -159,113 +169,46 @@ def _signed(word: int) -> int:
     return (word - _LEAST) % (1 << _WORD) + _LEAST
 
 
-class Ranking:
-    """Numbers states from 0 to `count - 1` by their digits, of which the first changes fastest."""
+class MixedRadix:
+    """Numbers states from 0 to `count - 1`. Each slot is a digit, and the first changes fastest."""
 
     words = 1
 
-    def __init__(self, radices: Sequence[int]) -> None:
-        self.radices = list(radices)
-        self.count = math.prod(radices)
-        self._weights = [math.prod(radices[:place]) for place in range(len(radices))]
-
-    def _number(self, digits: Slots) -> Words:
-        return (digits @ np.array(self._weights, np.int64)).view(np.uint64)[:, None]
-
-    def _digits(self, words: Words) -> Slots:
-        digits: Slots = words.view(np.int64) // np.array(self._weights) % np.array(self.radices)
-        return digits
-
-    def _write_number(self, code: Function, digits: list[str]) -> list[str]:
-        terms = [code.get(f"mul i64 {d}, {w}") for d, w in zip(digits, self._weights, strict=True)]
-        return [code.fold("add i64", terms[::-1], "0")]
-
-    def _write_digits(self, code: Function, words: list[str]) -> list[str]:
-        # Saying that the number is small lets a division become one short multiplication.
-        rest, digits = code.get(f"and i64 {words[0]}, {(1 << self.count.bit_length()) - 1}"), []
-        for radix in self.radices:
-            digits.append(code.get(f"urem i64 {rest}, {radix}"))
-            rest = code.get(f"udiv i64 {rest}, {radix}")
-        return digits
-
-
-class MixedRadix(Ranking):
-    """Each slot is a digit, counted from the low end of its span."""
-
     def __init__(self, spans: Sequence[Span]) -> None:
-        super().__init__([high - low + 1 for low, high in spans])
         self.spans = list(spans)
         self._lows = [low for low, _ in spans]
+        self._radices = [high - low + 1 for low, high in spans]
+        self._weights = [math.prod(self._radices[:place]) for place in range(len(spans))]
+        self.count = math.prod(self._radices)
 
     def pack(self, slots: Slots) -> Words:
         """Pack states that fit."""
-        return self._number(slots - np.array(self._lows))
+        ranks: Slots = (slots - np.array(self._lows)) @ np.array(self._weights)
+        return ranks.view(np.uint64)[:, None]
 
     def unpack(self, words: Words) -> Slots:
         """Undo `pack`."""
-        slots: Slots = self._digits(words) + np.array(self._lows)
+        digits = words.view(np.int64) // np.array(self._weights) % np.array(self._radices)
+        slots: Slots = digits + np.array(self._lows)
         return slots
 
     def write_pack(self, code: Function, slots: list[str]) -> list[str]:
         """Write the instructions that rank one state, or return MISFIT."""
-        digits = [code.get(f"sub i64 {s}, {low}") for s, low in zip(slots, self._lows, strict=True)]
-        over = [
-            code.get(f"icmp uge i64 {d}, {r}") for d, r in zip(digits, self.radices, strict=True)
-        ]
+        over, terms = [], []
+        for slot, low, radix, weight in zip(
+            slots, self._lows, self._radices, self._weights, strict=True
+        ):
+            digit = code.get(f"sub i64 {slot}, {low}")
+            over.append(code.get(f"icmp uge i64 {digit}, {radix}"))
+            terms.append(code.get(f"mul i64 {digit}, {weight}"))
         code.exit_if(code.fold("or i1", over, "false"), MISFIT)
-        return self._write_number(code, digits)
+        return [code.fold("add i64", terms, "0")]
 
     def write_unpack(self, code: Function, words: list[str]) -> list[str]:
         """Write the instructions that give the state of a rank."""
-        digits = self._write_digits(code, words)
-        return [code.get(f"add i64 {d}, {low}") for d, low in zip(digits, self._lows, strict=True)]
-
-
-class Permutations(Ranking):
-    """Orders of consecutive values. A slot's digit counts the smaller values after it."""
-
-    def __init__(self, size: int, low: int, checked: bool) -> None:
-        """Without `checked`, the rules must be proved to give only such orders."""
-        super().__init__(range(size, 0, -1))
-        self._low, self._checked = low, checked
-
-    def pack(self, slots: Slots) -> Words:
-        """Pack states that fit."""
-        places = range(len(self.radices))
-        return self._number(np.stack([(slots[:, at:] < slots[:, [at]]).sum(1) for at in places], 1))
-
-    def unpack(self, words: Words) -> Slots:
-        """Undo `pack`."""
-        values = self._digits(words)
-        for at in reversed(range(len(self.radices) - 1)):
-            values[:, at + 1 :] += values[:, at + 1 :] >= values[:, [at]]
-        return values + self._low
-
-    def write_pack(self, code: Function, slots: list[str]) -> list[str]:
-        """Write the instructions that rank one state, or return MISFIT."""
-        get, later, digits = code.get, "0", []
-        values = [get(f"sub i64 {slot}, {self._low}") for slot in slots]
-        for value in reversed(values):
-            bit = get(f"shl i64 1, {get(f'and i64 {value}, 63')}")
-            smaller = get(f"and i64 {later}, {get(f'add i64 {bit}, -1')}")
-            digits.append(get(f"call i64 @llvm.ctpop.i64(i64 {smaller})"))
-            later = get(f"or i64 {later}, {bit}")
-        if self._checked:
-            high_bits = get(f"lshr i64 {code.fold('or i64', values, '0')}, 6")
-            missing = get(f"xor i64 {later}, {(1 << len(slots)) - 1}")
-            code.exit_if(get(f"icmp ne i64 {get(f'or i64 {high_bits}, {missing}')}, 0"), MISFIT)
-        return self._write_number(code, digits[::-1])
-
-    def write_unpack(self, code: Function, words: list[str]) -> list[str]:
-        """Write the instructions that give the state of a rank."""
-        get, slots = code.get, []
-        unused = str(_signed(0xFEDCBA9876543210))
-        for digit in self._write_digits(code, words):
-            shift = get(f"shl i64 {digit}, 2")
-            value = get(f"and i64 {get(f'lshr i64 {unused}, {shift}')}, 15")
-            slots.append(get(f"add i64 {value}, {self._low}"))
-            change = get(f"xor i64 {unused}, {get(f'lshr i64 {unused}, 4')}")
-            unused = get(
-                f"xor i64 {unused}, {get(f'and i64 {change}, ' + get(f'shl i64 -1, {shift}'))}"
-            )
+        # Saying that the rank is small lets a division become one short multiplication.
+        rest, slots = code.get(f"and i64 {words[0]}, {(1 << self.count.bit_length()) - 1}"), []
+        for low, radix in zip(self._lows, self._radices, strict=True):
+            slots.append(code.get(f"add i64 {code.get(f'urem i64 {rest}, {radix}')}, {low}"))
+            rest = code.get(f"udiv i64 {rest}, {radix}")
         return slots

@@ -48,7 +48,8 @@ class Coding:
     ) -> "Coding":
         """Choose a packing for these states and others like them."""
         both = _slots_and_keys(state_form, key_form, states, key_of)
-        return Coding(state_form, key_form, Layout(*(Packing.covering(spans_of(s)) for s in both)))
+        packings = (Packing.of_orders(each) or Packing.covering(spans_of(each)) for each in both)
+        return Coding(state_form, key_form, Layout(*packings))
 
     @property
     def packings(self) -> list[Packing]:

@@ -1,7 +1,8 @@
 """Exploring with two bits for every state that could exist, where states can be numbered."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +12,9 @@ from brushfire.search.compiler import ir
 from brushfire.search.engines.compiled import dense_kernels as kernels
 from brushfire.search.engines.compiled import expander as native
 from brushfire.search.engines.compiled.codecs import (
-    MOST_PERMUTED,
     MixedRadix,
-    Permutations,
-    Ranking,
+    Packing,
     Slots,
-    Span,
     Words,
     hull,
     spans_of,
@@ -34,9 +32,42 @@ from brushfire.search.problem import State
 _RANKS_FOR_EACH_STATE = 512
 _LEAST_STATES, _LEAST_WIDTH = 4096, 64
 _BATCH_STATES, _BATCH_MOVES = 384, 8192
+_RANKED_AT_ONCE = 256
 _WORK_FOR_A_ROUND = 1 << 25
 _SHARED_WIDTH = 1 << 13
 _MOST_BLOCKS_FOR_A_TASK = 128
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Numbers states from 0 to `count - 1`.
+
+    The codec's one word is the rank itself, or else an order of `size` values for kernels to rank.
+    """
+
+    codec: Packing | MixedRadix
+    count: int
+    size: int = 0
+
+    def batch(self, states: int) -> kernels.Batch:
+        """Make room for so many ranks and their words."""
+        ranks = np.empty(states, np.uint64)
+        words = np.empty_like(ranks) if self.size else ranks
+        return kernels.Batch(ranks, words, self.size, np.empty((2, _RANKED_AT_ONCE), np.uint64))
+
+    def rank(self, rows: Words) -> int:
+        """Return the rank of the first row."""
+        words = rows[0].copy()
+        if self.size:
+            kernels.rank_orders(words, self.size, self.batch(0).scratch)
+        return int(words[0])
+
+    def rows(self, ranks: NDArray[np.uint64]) -> Words:
+        """Return the rows of some ranks."""
+        words = ranks.copy()
+        if self.size:
+            kernels.unrank_orders(ranks, self.size, words, self.batch(0).scratch)
+        return words[:, None]
 
 
 class Chooser:
@@ -45,10 +76,7 @@ class Chooser:
     def __init__(self, program: Program) -> None:
         self.program = program
         slots = slots_of(program.rules.state_form, program.sampled)
-        self._spans = spans_of(slots)
-        size, low = slots.shape[1], int(slots[0].min())
-        is_ordering = 1 < size <= MOST_PERMUTED and (np.sort(slots) - low == np.arange(size)).all()
-        self._lowest = low if is_ordering else None
+        self._spans, self._orders = spans_of(slots), Packing.of_orders(slots)
         self._proved_states = 0
 
     @cached_property
@@ -56,30 +84,33 @@ class Chooser:
         """The moves as orders of the slots, where they are no more than that."""
         return shuffles_of(self.program.space, self.program.rules)
 
-    def ranking(self, state_count: int, depth: int) -> Permutations | MixedRadix | None:
+    def ranking(self, state_count: int, depth: int) -> Ranking | None:
         """Return a ranking if one has become worth its memory."""
         if self.program.layout.key or state_count < max(_LEAST_STATES, _LEAST_WIDTH * depth):
             return None
         most = _RANKS_FOR_EACH_STATE * max(state_count, self._proved_states)
-        # Slots often have one span, which those that have hardly moved yet do not show.
-        choices: list[Permutations | MixedRadix] = [
-            MixedRadix([hull(self._spans)] * len(self._spans)),
-            MixedRadix(self._spans),
-        ]
-        if self._lowest is not None:
-            choices = [Permutations(len(self._spans), self._lowest, self.shuffles is None)]
-        elif self.shuffles is not None:
-            del choices[1]
-        affordable = [choice for choice in choices if choice.count <= most]
-        if affordable and affordable[0].count // 3 < self.program.budget.room():
-            return affordable[0]
-        return None
+        choice = next((each for each in self._choices() if each.count <= most), None)
+        return choice if choice and choice.count // 3 < self.program.budget.room() else None
+
+    def _choices(self) -> Iterator[Ranking]:
+        size = len(self._spans)
+        if self._orders:
+            yield Ranking(self._orders, math.factorial(size), size)
+            return
+        # Slots often have one span, which those that have hardly moved yet do not show. Shuffles
+        # need it, as they are applied to ranks that may not be reachable.
+        alike = MixedRadix([hull(self._spans)] * size)
+        yield Ranking(alike, alike.count)
+        if self.shuffles is None:
+            apart = MixedRadix(self._spans)
+            yield Ranking(apart, apart.count)
 
     def learn(self, ranking: Ranking, misfits: Slots, state_count: int) -> None:
         """Take in states of which some did not fit."""
-        self._lowest, self._proved_states = None, state_count
-        spans: list[Span] = ranking.spans if isinstance(ranking, MixedRadix) else self._spans
-        pairs = zip(spans, spans_of(misfits), strict=True)
+        self._orders, self._proved_states = None, state_count
+        pairs = zip(
+            self._spans if ranking.size else ranking.codec.spans, spans_of(misfits), strict=True
+        )
         self._spans = [stretched(span, need, 2) for span, need in pairs]
 
 
@@ -95,7 +126,7 @@ class _Worker:
     """One thread's buffers, and its place in the blocks that it has taken."""
 
     lane: Lane
-    ranks: NDArray[np.uint64] = field(default_factory=lambda: np.empty(_BATCH_STATES, np.uint64))
+    batch: kernels.Batch
     blocks: Blocks | None = None
     start: int = 0
     is_stopped: bool = False
@@ -104,20 +135,26 @@ class _Worker:
 class Dense:
     """A search of all that the start reaches."""
 
-    def __init__(self, chooser: Chooser, ranking: Permutations | MixedRadix) -> None:
+    def __init__(self, chooser: Chooser, ranking: Ranking) -> None:
         self.program = program = chooser.program
-        self.ranking, self.coding = ranking, replace(program.coding, layout=Layout(ranking))
+        self.ranking, self.coding = ranking, replace(program.coding, layout=Layout(ranking.codec))
         self.sizes, self.count = [1], 1
         self._chooser = chooser
-        self._expander = program.compiled_for(self.coding)
-        self._workers = [_Worker(self._lane(_BATCH_MOVES)) for _ in range(program.workers.count)]
+        is_new = self.coding != program.coding
+        self._expander = program.compiled_for(self.coding) if is_new else program.expander
+        self._workers = [
+            _Worker(self._lane(_BATCH_MOVES), ranking.batch(_BATCH_STATES))
+            for _ in range(program.workers.count)
+        ]
         blocks = ranking.count // BLOCK + 1
         planes = np.zeros((blocks * BLOCK_WORDS, 2), np.uint64)
         self._bits = kernels.Bits(planes, np.zeros(blocks, np.uint8))
         last, rest = divmod(ranking.count, 64)  # ranks past the end count as old
         planes[last:, kernels.SEEN] = (1 << 64) - 1
         planes[last, kernels.SEEN] = (1 << 64) - (1 << rest)
-        start = int(self.coding.encode([program.space.problem.start], program.space.key_of)[0, 0])
+        start = ranking.rank(
+            self.coding.encode([program.space.problem.start], program.space.key_of)
+        )
         planes[start // 64] |= np.uint64(1 << start % 64)
         self._active = np.array([start // BLOCK], np.int64)
 
@@ -170,7 +207,7 @@ class Dense:
                 worker.start, marked, spent = kernels.spread(
                     self._bits,
                     worker.lane,
-                    worker.ranks,
+                    worker.batch,
                     worker.blocks,
                     worker.start,
                     inwards,
@@ -197,14 +234,14 @@ class Dense:
             program.budget.reserve(4 * worker.lane.out.nbytes)
             worker.lane, worker.is_stopped = self._lane(4 * len(worker.lane.out)), False
             return
-        state = self.coding.decode(np.array([[worker.start]], np.uint64))[0]
+        state = self.coding.decode(self.ranking.rows(np.array([worker.start], np.uint64)))[0]
         successors = program.space.successors(state)[0]
         if status == ir.MISFIT and successors:
             raise Misfit(slots_of(program.rules.state_form, successors))
         program.give_up(status, state)
 
     def _layer(self) -> Iterator[Words]:
-        ranks, start = np.empty(CHUNK, np.uint64), 0
-        while count := kernels.gather(self._bits.planes, self._active, start, False, ranks):
-            yield ranks[:count, None]
-            start = int(ranks[count - 1]) + 1
+        batch, start = self.ranking.batch(CHUNK), 0
+        while count := kernels.gather(self._bits.planes, self._active, start, False, batch):
+            yield self.ranking.rows(batch.ranks[:count])
+            start = int(batch.ranks[count - 1]) + 1

@@ -12,14 +12,20 @@ from numpy.typing import NDArray
 
 from brushfire.runtime.intrinsics import atomic_or, call_native, prefetch, trailing_zeros
 from brushfire.runtime.jit import inline, kernel
+from brushfire.search.compiler.ir import MISFIT
 from brushfire.search.engines.compiled.codecs import Words
-from brushfire.search.engines.compiled.expander import EXPAND, SPENT, Lane
+from brushfire.search.engines.compiled.expander import EXPAND, SPENT, STATUS, Lane
 
 SEEN, MARK = 0, 1
 BLOCK_WORDS = 64
 BLOCK = 64 * BLOCK_WORDS
 _AHEAD = 32
 _ONE, _WORD_SHIFT, _IN_WORD, _BLOCK_SHIFT = (np.uint64(n) for n in (1, 6, 63, 12))
+
+_TWO, _FOUR, _NIBBLE, _FRACTION_BITS = (np.uint64(n) for n in (2, 4, 15, 60))
+_SHORT = np.uint64(2**32 - 1)  # vector units multiply only halves of words at once
+_NONE, _ALL = np.uint64(0), np.uint64(2**64 - 1)
+_ABOVE, _IN_ORDER = np.uint64(0x1111111111111110), np.uint64(0xFEDCBA9876543210)
 
 Blocks = NDArray[np.int64]
 
@@ -31,25 +37,102 @@ class Bits(NamedTuple):
     touched: NDArray[np.uint8]
 
 
+class Batch(NamedTuple):
+    """One thread's ranks. If they stand for orders of `size` values, `words` holds those packed."""
+
+    ranks: NDArray[np.uint64]
+    words: NDArray[np.uint64]
+    size: int
+    scratch: Words
+
+
 @kernel
-def gather(
-    planes: Words, blocks: Blocks, start: int, unseen: bool, ranks: NDArray[np.uint64]
-) -> int:
+def gather(planes: Words, blocks: Blocks, start: int, unseen: bool, batch: Batch) -> int:
     """List ranks of this layer, or those not met, from `start` on in some rising blocks."""
-    count = 0
+    # Few words hold a layer's ranks, and few ranks each, so a branch on either would be a gamble.
+    ranks, held, bases, count = batch.ranks, batch.scratch[0], batch.scratch[1], 0
+    flip = _ALL if unseen else _NONE
     for block in blocks:
-        for word in range(max(block * BLOCK_WORDS, start >> 6), (block + 1) * BLOCK_WORDS):
-            seen, mark = planes[word, SEEN], planes[word, MARK]
-            bits = ~(seen | mark) if unseen else seen & mark
+        first, words = max(block * BLOCK_WORDS, start >> 6), _NONE
+        for word in range(np.uint64(first), np.uint64((block + 1) * BLOCK_WORDS)):
+            bits = (planes[word, SEEN] ^ flip) & (planes[word, MARK] ^ flip)
             if word == start >> 6:
-                bits &= ~((_ONE << np.uint64(start & 63)) - _ONE)
-            while bits:
-                ranks[count] = 64 * word + trailing_zeros(bits)
-                bits &= bits - _ONE
-                count += 1
-            if count + 64 > len(ranks):
+                bits &= _ALL << np.uint64(start & 63)
+            held[words], bases[words] = bits, word << _WORD_SHIFT
+            words += np.uint64(bits != 0)
+        at = _NONE
+        while at < words:
+            if count == len(ranks):
                 return count
+            bits = held[at]
+            ranks[np.uint64(count)] = bases[at] + np.uint64(trailing_zeros(bits))
+            held[at] = bits = bits & bits - _ONE
+            at += np.uint64(bits == 0)
+            count += 1
     return count
+
+
+@kernel
+def rank_orders(words: NDArray[np.uint64], size: int, scratch: Words) -> int:
+    """Replace packed orders by their ranks. Return the place of a word that is no order, or -1.
+
+    A slot's digit counts the smaller values before it, and the last slot weighs most. Four bits of
+    `below` for each value hold that count. The loops run across states, so they become vector code.
+    """
+    below, ranks, complete = scratch[0], scratch[1], np.uint64(0)
+    for value in range(size):
+        complete += _ABOVE << np.uint64(4 * value)
+    for first in range(0, len(words), len(below)):
+        some, weight = words[first : first + len(below)], _ONE
+        for at in range(len(some)):  # slots go in pairs, so an odd one out goes first
+            below[at], ranks[at] = (
+                (_ABOVE << ((some[at] & _NIBBLE) << _TWO)) * np.uint64(size & 1),
+                0,
+            )
+        for slot in range(size & 1, size, 2):
+            radix = np.uint64(slot + 1 & 15)
+            for at in range(len(some)):
+                pair, counts = some[at] >> np.uint64(4 * slot), below[at]
+                low, high = (pair & _NIBBLE) << _TWO, pair >> _TWO & _NIBBLE << _TWO
+                digits = counts >> low & _NIBBLE
+                counts += _ABOVE << low
+                digits += (counts >> high & _NIBBLE) * radix
+                below[at] = counts + (_ABOVE << high)
+                ranks[at] += (digits & _SHORT) * (weight & _SHORT)
+            weight *= radix * (radix + _ONE)
+        wrong = np.uint64(0)
+        for at in range(len(some)):
+            some[at] = ranks[at]
+            wrong |= below[at] ^ complete
+        for at in range(len(some) if wrong else 0):
+            if below[at] != complete:
+                return first + at
+    return -1
+
+
+@kernel
+def unrank_orders(
+    ranks: NDArray[np.uint64], size: int, words: NDArray[np.uint64], scratch: Words
+) -> None:
+    """Undo `rank_orders`.
+
+    A rank becomes a fraction of the count, whose digits come out by multiplying, not dividing.
+    """
+    fractions, unused, scale = scratch[0], scratch[1], 2.0**60
+    for radix in range(2, size + 1):
+        scale /= radix
+    for first in range(0, len(ranks), len(unused)):
+        given, some = ranks[first : first + len(unused)], words[first : first + len(unused)]
+        for at in range(len(given)):
+            fractions[at] = np.int64((np.int64(given[at]) + 0.5) * scale)
+            unused[at], some[at] = _IN_ORDER, 0
+        for radix in range(size, 0, -1):
+            for at in range(len(given)):
+                scaled, left = fractions[at] * np.uint64(radix & 15), unused[at]
+                shift = scaled >> _FRACTION_BITS << _TWO
+                fractions[at] = scaled & (_ONE << _FRACTION_BITS) - _ONE
+                some[at] = some[at] << _FOUR | left >> shift & _NIBBLE
+                unused[at] = left ^ (left ^ left >> _FOUR) >> shift << shift
 
 
 @inline
@@ -95,7 +178,7 @@ def _mark_neighbours(
 def spread(
     bits: Bits,
     lane: Lane,
-    ranks: NDArray[np.uint64],
+    batch: Batch,
     blocks: Blocks,
     start: int,
     inwards: bool,
@@ -107,19 +190,22 @@ def spread(
     done (-1 if the rules stopped at that rank).
     """
     job, out, ends, _ = lane
+    ranks, words, size, scratch = batch
     successors = out.reshape(-1)
     fresh = work = 0
     while work < most_work:
         while len(blocks) and (blocks[0] + 1) * BLOCK <= start:
             blocks = blocks[1:]
-        count = gather(bits.planes, blocks, start, inwards, ranks)
+        count = gather(bits.planes, blocks, start, inwards, batch)
         if count == 0:
             return -1, fresh, work
+        if size:
+            unrank_orders(ranks[:count], size, words, scratch)
         room = len(out) - _AHEAD
         done = call_native(
             job[EXPAND],
             job.ctypes.data,
-            ranks.ctypes.data,
+            words.ctypes.data,
             count,
             out.ctypes.data,
             room,
@@ -127,6 +213,11 @@ def spread(
         )
         if done == 0:
             return int(ranks.view(np.int64)[0]), fresh, -1
+        misfit = rank_orders(successors[: ends[done - 1]], size, scratch) if size else -1
+        for state in range(done if misfit >= 0 else 0):
+            if ends[state] > misfit:
+                job[STATUS] = MISFIT
+                return int(ranks.view(np.int64)[state]), fresh, -1
         if inwards:
             fresh += _mark_neighbours(bits, ranks, successors, ends[:done])
         else:

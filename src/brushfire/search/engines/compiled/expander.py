@@ -30,7 +30,7 @@ _OUT, _ROOM, _ROW = 3, 4, 5
 _ARENA_BYTES = 1 << 23
 _FUEL_FOR_A_STATE = 1 << 27
 _FUEL_FOR_A_CALL = 1 << 22
-_MOST_INLINED_SLOTS = 600
+_MOST_INLINED_SLOTS = 1000
 
 _DRIVER = """
 define i64 @{name}(ptr noalias %job, ptr noalias %rows, i64 %count,

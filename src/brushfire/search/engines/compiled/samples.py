@@ -12,8 +12,9 @@ from brushfire.search.compiler import Rules
 from brushfire.search.problem import State
 from brushfire.search.space import Space
 
-_NEAR_STATES = 60
-_WALKED_STATES = 240
+_NEAR_STATES = 30
+_WALKED_STATES = 170
+_MOVES_IN_ALL = 1000
 _MOST_MOVES = 6000
 _ALWAYS_TAME = 16
 
@@ -35,7 +36,7 @@ def samples_of(space: Space, rules: Rules) -> list[Sample]:
 
     def visit(state: State) -> list[State]:
         nonlocal moves
-        if state not in found and moves < _MOST_MOVES:
+        if state not in found and moves < _MOVES_IN_ALL:
             space.budget.check()
             found[state] = sample = _sample(space, rules, state)
             moves += len(sample.successors) if sample else 0
@@ -66,8 +67,10 @@ def _sample(space: Space, rules: Rules, state: State) -> Sample | None:
     try:
         successors = list(islice(space.problem.moves(state), _MOST_MOVES))
         keys = [space.key_of(after) for after in successors]
-        own, key_form = space.key_of(state), rules.key_form or rules.state_form
-        fits = all(map(rules.state_form.row, successors)) and all(map(key_form.row, keys))
+        own, key_form = space.key_of(state), rules.key_form
+        fits = all(map(rules.state_form.row, successors)) and (
+            not key_form or all(map(key_form.row, keys))
+        )
         if not fits or len(successors) == _MOST_MOVES:
             return None
         if rules.has_cost:
