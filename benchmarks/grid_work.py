@@ -109,7 +109,7 @@ def our_repair(name: str, side: int) -> Work:
         fresh = bf.distance_field(bf.Grid(passable=floor), source)
         return np.array_equal(field.distances, fresh.distances)
 
-    return Work(edit_and_repair, stays_exact, 1001)
+    return Work(edit_and_repair, stays_exact, 1001, varies=True)
 
 
 def queries(name: str, count: int | None) -> list[Any]:

@@ -17,21 +17,26 @@ import psutil
 
 ROOT = Path(__file__).parent.parent
 MAPS = Path(os.environ.get("BRUSHFIRE_MAPS", ROOT.parent / "shared" / "maps"))
+LEAST_SECONDS = 1.0
 
 
 @dataclass
 class Work:
-    """What to time. `answer` turns a result, untimed, into plain data that peers must agree on."""
+    """What to time. `answer` turns a result, untimed, into plain data that peers must agree on.
+
+    Where the work `varies` from call to call, the warm time is the median, and not the best.
+    """
 
     run: Callable[[], Any]
     answer: Callable[[Any], Any] = lambda result: result
     repeats: int = 5
+    varies: bool = False
     close: Callable[[], object] = lambda: None
 
 
 @dataclass
 class Measurement:
-    """`cold` is the first call and `warm` the median of the later ones, in seconds.
+    """`cold` is the first call and `warm` the best of the later ones, in seconds.
 
     `peak` is the most bytes that the calls added to the process; for a whole process, its peak.
     """
@@ -57,26 +62,29 @@ def _measure(prepare: Callable[..., Work], arguments: Sequence[Any]) -> Measurem
         return None
     times, peaks, answer = [], [], None
     before = psutil.Process().memory_info().rss
-    for call in range(work.repeats + 1):
+    # Other loads come in bursts, so quick work is repeated until it has outlasted one.
+    is_steady = work.repeats > 0 and not work.varies
+    while len(times) <= work.repeats or (is_steady and sum(times[1:]) < LEAST_SECONDS):
         _forget_peak()
         began = time.perf_counter()
         result = work.run()
         times.append(time.perf_counter() - began)
         peaks.append(_peak(os.getpid()))
-        if call == 0:
+        if len(times) == 1:
             answer = work.answer(result)
         del result
         if times[-1] > 0.1:
             gc.collect()
     work.close()
-    return Measurement(times[0], statistics.median(times[1:] or times), max(peaks) - before, answer)
+    warm = (statistics.median if work.varies else min)(times[1:] or times)
+    return Measurement(times[0], warm, max(peaks) - before, answer)
 
 
 def measure_process(command: Sequence[str], repeats: int = 3, **options: Any) -> Measurement:
     """Time a whole process. Its answer is what it prints."""
     runs = [_run_process(command, options) for _ in range(repeats + 1)]
     times = [seconds for seconds, _, _ in runs]
-    warm = statistics.median(times[1:] or times)
+    warm = min(times[1:] or times)
     return Measurement(times[0], warm, max(peak for _, peak, _ in runs), runs[0][2])
 
 

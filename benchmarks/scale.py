@@ -69,7 +69,7 @@ def on_cluster(workers: int) -> Work:
         before = moved()
         return bf.explore(bf.puzzles.pancake(11), client=client).layer_sizes, moved() - before
 
-    return Work(explore, repeats=3, close=lambda: session.__exit__(None, None, None))
+    return Work(explore, repeats=1, close=lambda: session.__exit__(None, None, None))
 
 
 def disk_rows() -> Iterator[Row]:

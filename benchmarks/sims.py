@@ -35,7 +35,7 @@ def our_ticks(side: int, humans: int, zombies: int, threads: int) -> Work:
         return _fingerprint([fresh.human_field().distances, fresh.zombie_field().distances])
 
     chase = bf.sims.Pursuit(grid, *crowds, seed=1, threads=threads)
-    return Work(chase.step, first_fields, repeats=TICKS)
+    return Work(chase.step, first_fields, repeats=TICKS, varies=True)
 
 
 def tcod_fields(side: int, humans: int, zombies: int) -> Work:

@@ -5,7 +5,7 @@ import pytest
 from brushfire import InvalidInput
 from brushfire.course import poc_zombie
 from brushfire.course.poc_zombie import Apocalypse, Zombie
-from tests import naive_counting as naive
+from tests import naive
 
 # From students' public tests for Principles of Computing; the last is by a plain search.
 FIELDS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from brushfire.grid import kernels
+from brushfire.grid import flood, kernels
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +19,7 @@ def plain(monkeypatch, compiled):
 @pytest.fixture
 def cramped(monkeypatch):
     """Make every buffer fill up and every kernel return early, as on a huge grid."""
+    monkeypatch.setattr(flood, "HUGE", 0)
     monkeypatch.setattr(kernels, "BATCH", 3)
     monkeypatch.setattr(kernels, "FIRST_CAPACITY", 2)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from tests import naive_grid as naive
+from tests import naive
 from tests.grid.worlds import (
     array_of,
     check_field,

@@ -10,7 +10,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.grid import flood, kernels, pacing
-from tests import naive_grid as naive
+from tests import naive
 from tests.grid.worlds import array_of, floats, grid_of
 
 ROOT2 = math.sqrt(2)

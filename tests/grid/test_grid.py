@@ -7,7 +7,7 @@ from PIL import Image
 
 import brushfire as bf
 from brushfire.grid import Frame
-from tests import naive_grid as naive
+from tests import naive
 
 FLOOR = [[0, 0, 1], [0, 0, 0]]
 

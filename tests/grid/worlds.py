@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from tests import naive_grid as naive
+from tests import naive
 
 KNIGHT = [(a * i, b * j) for a, b in [(1, 2), (2, 1)] for i in (1, -1) for j in (1, -1)]
 ONE_WAY = [(0, 1), (1, 0), (-3, -4), (0, -2), (40, 0)]

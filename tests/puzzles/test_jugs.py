@@ -9,7 +9,7 @@ import pytest
 import brushfire as bf
 from brushfire.puzzles import jugs
 from brushfire.puzzles.jugs import Jugs
-from tests import naive_puzzles as naive
+from tests import naive
 
 # Capacities, start, goal, tap; then states, fewest moves, shortest solutions and all solutions,
 # as a plain search finds them. The fewest moves for wine, oil, Tartaglia, Dudeney, Loyd and

@@ -13,7 +13,7 @@ import brushfire as bf
 from brushfire import puzzles
 from brushfire.puzzles.pictures import Board
 from brushfire.puzzles.registry import PUZZLES, find
-from tests import naive_puzzles as naive
+from tests import naive
 
 RUSH = "BCDDE./BCF.EG/B.FAAG/HHHI.G/..JIKK/LLJMM."
 SMALL = {

@@ -6,7 +6,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.search import listing
-from tests import naive_search as naive
+from tests import naive
 from tests.search.problems import goal_test, random_graph
 
 KINDS = {

@@ -4,7 +4,7 @@ import pytest
 import brushfire as bf
 from brushfire.sims import Balls, colliding_pairs
 from brushfire.sims.balls import pairs
-from tests import naive_life as naive
+from tests import naive
 
 LAYOUTS = {
     "dense": lambda rng, n: rng.random((n, 2)) * 5,

@@ -9,7 +9,7 @@ import brushfire as bf
 from brushfire.formats.patterns import parse_life
 from brushfire.sims import Life
 from brushfire.sims.life import kernels, plane
-from tests import naive_life as naive
+from tests import naive
 
 GLIDER = [".O.", "..O", "OOO"]
 GUN = (

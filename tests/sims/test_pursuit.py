@@ -10,7 +10,7 @@ import brushfire as bf
 from brushfire.sims import Pursuit
 from brushfire.sims.landscapes import city
 from brushfire.sims.pursuit import tactics
-from tests import naive_sims as naive
+from tests import naive
 
 
 def chase_in(*rows, wrap=False, **options):

@@ -9,7 +9,7 @@ import pytest
 import brushfire as bf
 from brushfire.sims import Wildfire, burn_probability
 from brushfire.sims.runs import over_seeds
-from tests import naive_sims as naive
+from tests import naive
 
 
 def meadow(rows, cols, **options):

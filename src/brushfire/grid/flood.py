@@ -10,15 +10,19 @@ from brushfire.grid.kernels import eight, four, grown, runner, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
-from brushfire.grid.pacing import fill, unsplit
+from brushfire.grid.pacing import batches, fill, unsplit
 from brushfire.grid.query import UNREACHED, Query
 from brushfire.grid.terrain import Terrain
 
 ROUGH = 0.12
 """From this many wall sides for each open cell, a four-way field does better without branches."""
 
+HUGE = 1 << 23
+"""From this many cells, a four-way field that may cover them does better in a single array."""
+
 _SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict as at walls
 _WORTH_SORTING = 256
+_IN_CACHE = 1 << 16
 _RADIX = 0xFFFF
 _MOST_BUCKETS = 1024
 _MOST_BUCKET_CELLS = 1 << 24
@@ -28,9 +32,13 @@ _ODD_LINES = 17 * 16  # keeps the rows of a buffer out of each other's cache set
 def flood(network: Network, query: Query, distances: Array) -> None:
     """Fill a flat array with a field's distances."""
     terrain, moves = network.terrain, network.moves
-    fill(distances, UNREACHED[distances.dtype])
     last = query.last(distances.dtype)
-    if query.starts is None and last >= 0:
+    is_plain = query.starts is None and last >= 0
+    is_huge = is_plain and len(distances) > HUGE and last * last > len(distances)
+    in_place = is_huge and moves.is_plain_four and not len(terrain.cost)
+    if not in_place:
+        fill(distances, UNREACHED[distances.dtype])
+    if is_plain:
         sources = query.sources
         if terrain.version:  # a source may have become a wall
             sources = sources[terrain.passable.take(sources).view(bool)]
@@ -38,7 +46,7 @@ def flood(network: Network, query: Query, distances: Array) -> None:
             sources = unsplit(partial(np.sort, sources), len(sources))
         if not len(terrain.cost):
             if moves.is_plain_four:
-                return _queue(network, sources, distances, last)
+                return (_queue_in_place if in_place else _queue)(network, sources, distances, last)
             if moves.is_plain_eight:
                 return _two_queues(network, sources, distances, last)
         elif moves.is_plain_four and _suits_bytes(terrain, len(sources)):
@@ -86,7 +94,7 @@ def _capacity(entries: int) -> int:
 
 def _queue(network: Network, sources: Array, distances: Array, last: int) -> None:
     layout, count, depth = network.layout, len(sources), 0
-    fresh = network.terrain.passable.copy()
+    fresh = network.borrow(network.terrain.passable)
     fresh.put(sources, 0)
     layers = np.empty((2, _capacity(8 * count)), np.int32)
     layers[0, :count] = sources
@@ -98,13 +106,34 @@ def _queue(network: Network, sources: Array, distances: Array, last: int) -> Non
         count, depth = run(
             fresh, layout.stride, distances, layers, count, depth, last, rough, 8 * kernels.BATCH
         )
+    network.give_back(fresh)
+
+
+def _queue_in_place(network: Network, sources: Array, distances: Array, last: int) -> None:
+    layout, count, depth = network.layout, len(sources), 0
+    unreached, passable = UNREACHED[distances.dtype], network.terrain.passable
+    for start, stop in batches(len(distances), _IN_CACHE):  # `unreached` with the sign bit is -1
+        part = np.subtract(
+            passable[start:stop], 1, out=distances[start:stop], dtype=distances.dtype
+        )
+        part |= unreached
+    distances.put(sources, 0)
+    layers = np.empty((2, _capacity(8 * count)), np.int32)
+    layers[0, :count] = sources
+    run = runner(four.flood_in_place, layout.count)
+    while count and depth < last:
+        if 4 * count >= layers.shape[1]:
+            layers = grown(layers)
+        count, depth = run(distances, layout.stride, layers, count, depth, last, 8 * kernels.BATCH)
+    for start, stop in batches(len(distances)):
+        distances[start:stop] &= unreached
 
 
 def _byte_buckets(
     network: Network, sources: Array, distances: Array, last: int, toward: bool
 ) -> None:
     layout = network.layout
-    fresh = network.cost_bytes.get().copy()
+    fresh = network.borrow(network.cost_bytes.get())
     sizes = np.zeros(1 << int(network.terrain.most).bit_length(), np.int64)
     buckets = np.empty((len(sizes), _capacity(len(sources))), np.int32)
     found = np.empty(4 * buckets.shape[1] + 1, np.int64)
@@ -118,6 +147,7 @@ def _byte_buckets(
         state = run(
             fresh, layout.stride, distances, buckets, sizes, found, state, last, not toward, budget
         )
+    network.give_back(fresh)
 
 
 def _two_queues(network: Network, sources: Array, distances: Array, last: float) -> None:

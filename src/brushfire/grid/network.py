@@ -15,6 +15,7 @@ from brushfire.grid.regions import Regions
 from brushfire.grid.terrain import Derived, Terrain
 
 _SAMPLE_ROWS = 32
+_MOST_SPARE_BYTES = 1 << 24
 
 
 class Network:
@@ -23,9 +24,24 @@ class Network:
     def __init__(self, terrain: Terrain, moves: Moves) -> None:
         self.terrain, self.moves, self.layout = terrain, moves, terrain.layout
         self.spare_frontiers: list[Frontier] = []
+        self._spare_bytes: list[Array] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.terrain, self.moves)
+
+    def borrow(self, values: Array) -> Array:
+        """Return a copy of a byte for each cell, if possible in memory that is already paged in."""
+        try:
+            spare = self._spare_bytes.pop()
+        except IndexError:
+            return values.copy()
+        spare[:] = values
+        return spare
+
+    def give_back(self, spare: Array) -> None:
+        """Keep a borrowed array for the next search, unless it is large."""
+        if spare.size <= _MOST_SPARE_BYTES:
+            self._spare_bytes.append(spare)
 
     @cached_property
     def forwards(self) -> Links:

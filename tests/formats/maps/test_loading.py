@@ -11,7 +11,7 @@ import brushfire as bf
 from brushfire.formats import load_scenario, parse_grid
 from brushfire.formats.scene import Scene, dump_scene
 from brushfire.runtime import memory
-from tests import naive_maps as naive
+from tests import naive
 from tests.formats.maps.samples import FLOOR, MOVING_AI, ROOM, ROS, image_bytes, npy_bytes, picture
 
 TEXTS = {

@@ -3,7 +3,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.formats import parse_grid
-from tests import naive_maps as naive
+from tests import naive
 from tests.formats.maps.samples import costs, image_bytes, picture
 
 SETTINGS = {

@@ -5,7 +5,7 @@ import pytest
 import brushfire as bf
 from brushfire.formats import parse_grid
 from brushfire.formats.maps import source
-from tests import naive_maps as naive
+from tests import naive
 from tests.formats.maps.samples import costs, picture
 
 

@@ -10,7 +10,7 @@ import brushfire as bf
 from brushfire.runtime.errors import LimitReached
 from brushfire.runtime.limits import Budget
 from brushfire.search.counting import count_simple_paths, frontier, order, race, split
-from tests import naive_counting as naive
+from tests import naive
 from tests.conftest import ROOT
 from tests.search.counting import graphs
 

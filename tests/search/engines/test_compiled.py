@@ -11,7 +11,7 @@ import pytest
 import brushfire as bf
 from brushfire.search.engines import choice
 from brushfire.search.engines.compiled import breadth, dense
-from tests import naive_search as naive
+from tests import naive
 from tests.search.problems import (
     EIGHT_PUZZLE_LAYERS,
     NINE_PANCAKE_LAYERS,
@@ -173,7 +173,8 @@ def test_ctrl_c_stops_a_compiled_search():
     program = (
         "import brushfire as bf\n"
         "line = bf.Problem(0, lambda n: [n - 1, n + 1], reversible=True)\n"
-        "bf.explore(line, engine='compiled', progress=lambda p: p.depth > 9999 and print(flush=True))"
+        "watch = lambda progress: progress.depth > 9999 and print(flush=True)\n"
+        "bf.explore(line, engine='compiled', progress=watch)"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -67,6 +67,7 @@ def _compile(function: Any) -> Any:
     native = {
         shared.at: np.uint64,
         shared.wide: np.int64,
+        shared.prefetch: intrinsics.prefetch,
         shared.lowest_bit: intrinsics.trailing_zeros,
     }
     ingredients: list[object] = []

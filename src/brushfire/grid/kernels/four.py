@@ -5,7 +5,9 @@ walls, padding and visited cells. So one byte decides each neighbour, and `dista
 ever written.
 """
 
-from brushfire.grid.kernels.shared import Array, at, wide
+from brushfire.grid.kernels.shared import Array, at, prefetch, wide
+
+_AHEAD = 16
 
 
 def _visit(fresh: Array, queue: Array, tail: int, cell: int) -> int:
@@ -61,6 +63,37 @@ def flood(
         budget -= count
         count = tail
         depth += 1
+    return count, depth
+
+
+def _lower(distances: Array, queue: Array, tail: int, cell: int, depth: int) -> int:
+    held = wide(distances[at(cell)])
+    distances[at(cell)] = min(held, depth)
+    queue[at(tail)] = cell
+    return tail + wide(held > depth)
+
+
+def flood_in_place(
+    distances: Array, stride: int, layers: Array, count: int, depth: int, last: int, budget: int
+) -> tuple[int, int]:
+    """Do `flood` with no `fresh`: walls hold -1 in `distances`, and the first layer its depth.
+
+    On a huge grid each row of each array lies on a page of its own, and finding those pages is most
+    of the work. This touches half as many.
+    """
+    while count and depth < last and budget > 0 and 4 * count < layers.shape[1]:
+        layer, following = layers[depth & 1], layers[1 - (depth & 1)]
+        tail, depth = 0, depth + 1
+        for index in range(count):
+            coming, cell = wide(layer[at(min(index + _AHEAD, count - 1))]), wide(layer[at(index)])
+            prefetch(distances, coming - stride)
+            prefetch(distances, coming + stride)
+            tail = _lower(distances, following, tail, cell - stride, depth)
+            tail = _lower(distances, following, tail, cell - 1, depth)
+            tail = _lower(distances, following, tail, cell + 1, depth)
+            tail = _lower(distances, following, tail, cell + stride, depth)
+        budget -= count
+        count = tail
     return count, depth
 
 

@@ -66,6 +66,10 @@ def wide(number: Any) -> int:
     return int(number)
 
 
+def prefetch(array: Array, index: int) -> None:
+    """Start loading an element into the cache. Only compiled kernels do anything."""
+
+
 def lowest_bit(bits: int) -> int:
     """Return the position of the lowest set bit."""
     return (bits & -bits).bit_length() - 1

@@ -9,11 +9,13 @@ import operator
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
+
+import numpy as np
 
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import BrushfireError, InvalidInput
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 MOST_LOCAL_WORKERS = 256
-_BYTES_FOR_A_TASK = 1 << 26
+_BYTES_FOR_A_TASK = 1 << 27
 _LEAST_BYTES_FOR_A_TASK = 1 << 20
 _POLL_SECONDS = 0.2
 _CONNECT_SECONDS = 10
@@ -105,8 +107,16 @@ class Cluster:
         for future in list(self._futures.values()):
             future.release()
 
-    def _submit(self, function: Callable[..., Any], *arguments: Any, priority: int = 0) -> Any:
-        future = self._client.submit(function, *arguments, pure=False, priority=priority)
+    def _submit(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        on: str | None = None,
+        priority: int = 0,
+    ) -> Any:
+        """Start a task. `on` is only a wish, so any worker may take over from one that is lost."""
+        wish = {"workers": [on], "allow_other_workers": True} if on else {}
+        future = self._client.submit(function, *arguments, pure=False, priority=priority, **wish)
         self._futures[future.key] = future
         return future
 
@@ -140,46 +150,53 @@ class Cluster:
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
-        tasks = self._tasks_for(8 * work.job.coding.layout.width * work.expected)
-        count = 1 << work.bits
-        edges = sorted({count * task // tasks for task in range(tasks + 1)})
-        ranges = list(pairwise(edges))
-        slices = [
-            self._submit(
-                _expand,
-                work.job,
-                piece.future,
-                piece.size * at // cuts,
-                piece.size * (at + 1) // cuts,
-                ranges,
-                work.bits,
-            )
-            for piece in work.source
-            if (cuts := max(round(piece.size * tasks / work.size), 1))
-            for at in range(cuts)
+        threads = [
+            name for name, count in sorted(self._client.nthreads().items()) for _ in range(count)
         ]
+        tasks = _tasks_for(8 * work.job.coding.layout.width * work.expected, max(len(threads), 1))
+
+        def home(bucket: int, bits: int) -> str | None:
+            # Left to itself, Dask moves work to wherever most data is, until one worker has it all.
+            return threads[bucket * len(threads) >> bits] if threads else None
+
+        ranges = list(pairwise(sorted({(task << work.bits) // tasks for task in range(tasks + 1)})))
+        slices = []
+        for piece in work.source:
+            cuts = max(round(piece.size * tasks / work.size), 1)
+            for rows in pairwise(piece.size * cut // cuts for cut in range(cuts + 1)):
+                arguments = work.job, piece.future, *rows, ranges, work.bits
+                slices.append(
+                    self._submit(
+                        _expand, *arguments, on=home((piece.low + piece.high) // 2, piece.bits)
+                    )
+                )
+        counts = [self._submit(_count_moves, each, priority=1) for each in slices]
         pieces = []
         for place, (low, high) in enumerate(ranges):
             parts = [self._submit(operator.getitem, each, place, priority=1) for each in slices]
-            recent, older = (
+            old = [
                 _overlapping(layers, work.bits, low, high) for layers in (work.recent, work.older)
+            ]
+            pieces.append(
+                self._submit(
+                    _sift,
+                    work.job,
+                    parts,
+                    *old,
+                    work.bits,
+                    low,
+                    high,
+                    on=home((low + high) // 2, work.bits),
+                )
             )
-            pieces.append(self._submit(_sift, work.job, parts, recent, older, work.bits, low, high))
-        counts = [self._submit(_count_moves, each, priority=1) for each in slices]
-        sizes = [self._submit(getattr, piece, "size") for piece in pieces]
-        del slices, parts
-        results = self._results(counts + sizes)
+        del slices, parts  # so that each is freed as soon as it is used
+        sizes = [self._submit(getattr, piece, "size", priority=1) for piece in pieces]
+        moves, found = sum(self._results(counts)), self._results(sizes)
         layer = [
             _Remote(p, work.bits, *r, size)
-            for p, r, size in zip(pieces, ranges, results[len(counts) :], strict=True)
+            for p, r, size in zip(pieces, ranges, found, strict=True)
         ]
-        return layer, sum(piece.size for piece in layer), sum(results[: len(counts)])
-
-    def _tasks_for(self, size: int) -> int:
-        """Return how many tasks share so many bytes: if they are many, as many for every thread."""
-        threads = max(sum(self._client.nthreads().values()), 1)
-        rounds = -(-size // (_BYTES_FOR_A_TASK * threads))
-        return min(rounds * threads, size // _LEAST_BYTES_FOR_A_TASK + 1)
+        return layer, sum(found), moves
 
     def _results(self, futures: list[Any]) -> list[Any]:
         """Wait, watching the limits. The first task to have failed raises."""
@@ -196,6 +213,12 @@ class Cluster:
                 f"one task ended several workers, which may lack memory: {error}"
             ) from error
         return results
+
+
+def _tasks_for(size: int, threads: int) -> int:
+    """Return how many tasks share so many bytes: if they are many, as many for every thread."""
+    rounds = -(-size // (_BYTES_FOR_A_TASK * threads))
+    return min(rounds * threads, size // _LEAST_BYTES_FOR_A_TASK + 1)
 
 
 def _overlapping(layers: Iterable[Layer], bits: int, low: int, high: int) -> list[Any]:
@@ -218,11 +241,12 @@ def _expand(
     job: Job, piece: Held, start: int, stop: int, ranges: list[tuple[int, int]], bits: int
 ) -> list[list[Held]]:
     """Return the successors of a slice, as the pieces for each range of buckets."""
-    room = _BYTES_FOR_A_TASK // 8 // (8 * job.coding.layout.width)
+    room = np.empty(_BYTES_FOR_A_TASK // 32, np.uint64)
     parts: list[list[Held]] = [[] for _ in ranges]
     for candidates in job.candidates(piece.chunks(start, stop), bits, room, _no_pulse):
+        kept = replace(candidates, rows=candidates.rows.copy())
         for part, (low, high) in zip(parts, ranges, strict=True):
-            part.append(candidates.part(low, high))
+            part.append(kept.part(low, high))
     return parts
 
 
@@ -240,7 +264,7 @@ def _sift(
     high: int,
 ) -> Held:
     candidates = [piece for part in parts for piece in part]
-    sifting = Sifting(job.root, job.coding.layout.width, candidates, recent, older)
+    sifting = Sifting(job.root, candidates, recent, older)
     return sifting.piece(bits, low, high, _no_pulse)
 
 

@@ -17,6 +17,7 @@ Shades = NDArray[np.uint8]
 
 MOST_BRUSH = 64
 LONGEST_STROKE = 4 * limits.MOST_SIDE
+_ROWS_IN_CACHE = 32
 FARTHEST = 10**15
 LEVELS = 255  # a shade is 0 where nothing is reached, and else a level from 1 up
 
@@ -62,9 +63,11 @@ def shade(distances: NDArray[Any], reached: NDArray[np.bool_]) -> Message:
         return {"shade": np.zeros(reached.shape, np.uint8), "range": None}
     low = distances.min()
     high = distances.max(where=reached, initial=low)
-    levels = np.subtract(distances, low, dtype=np.float64)
-    levels *= (LEVELS - 1) / (float(high - low) or 1)
-    shades = np.clip(levels, 0, LEVELS - 1, out=levels).astype(np.uint8)
+    shades = np.empty(reached.shape, np.uint8)
+    for top in range(0, len(shades), _ROWS_IN_CACHE):
+        levels = np.subtract(distances[top : top + _ROWS_IN_CACHE], low, dtype=np.float64)
+        levels *= (LEVELS - 1) / (float(high - low) or 1)
+        shades[top : top + _ROWS_IN_CACHE] = np.minimum(levels, LEVELS - 1, out=levels)
     shades += 1
     shades *= reached
     return {"shade": shades, "range": [float(low), float(high)]}

@@ -15,9 +15,9 @@ from brushfire.runtime.jit import inline, kernel
 from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.compiled.expander import EXPAND, FIND_GOAL, SPENT, STATUS, Lane
 
-AHEAD = 16
+_AHEAD = 24
 _MIX_A, _MIX_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
-_HALF, _ONE = np.uint64(32), np.uint64(1)
+_ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
 
 # Why a search's kernel returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
@@ -87,6 +87,25 @@ def _is_empty(keys: Words, place: Any, root: NDArray[np.uint64]) -> bool:
 
 
 @kernel
+def _claim_words(table: Table, rows: Words, found: NDArray[np.uint32]) -> int:
+    """Do `claim`, inserting into the whole table, for keys of one word: the usual case."""
+    keys, empty, shift = table.keys.reshape(-1), table.root[0], table.shift
+    mask, last, fresh = np.uint64(len(keys) - 1), np.uint64(len(rows) - 1), _ZERO
+    for row in range(np.uint64(min(len(rows), _AHEAD))):
+        prefetch(keys, np.int64(hash_of(rows, row, 1) >> shift))
+    for row in range(np.uint64(len(rows))):
+        prefetch(keys, np.int64(hash_of(rows, min(row + np.uint64(_AHEAD), last), 1) >> shift))
+        key, place = rows[row, 0], hash_of(rows, row, 1) >> shift
+        # New or not is a toss-up, so only a collision gets a branch.
+        while min(keys[place] ^ key, keys[place] ^ empty):
+            place = place + _ONE & mask
+        found[fresh] = row
+        fresh += np.uint64(keys[place] != key)
+        keys[place] = key
+    return int(np.int64(fresh))
+
+
+@kernel
 def claim(
     table: Table, rows: Words, scratch: Scratch, low: np.uint64, high: np.uint64, insert: bool
 ) -> tuple[int, int]:
@@ -98,29 +117,24 @@ def claim(
     """
     keys, root, shift = table
     order, homes = scratch
-    words, count = len(root), 0
+    words, count, is_whole = len(root), 0, high - low == len(keys)
+    if words == 1 and is_whole and insert:
+        return _claim_words(table, rows, order), 0
     for row in range(len(rows)):
         home = hash_of(rows, row, words) >> shift
-        order[count], homes[count] = row, home
+        order[np.uint64(count)], homes[np.uint64(count)] = row, home
         count += int(home - low < high - low)
-    for at in range(min(count, AHEAD)):
+    for at in range(min(count, _AHEAD)):
         prefetch(keys, np.int64(homes[at]) * words)
-    is_whole, fresh, deferred = high - low == len(keys), 0, 0
-    flat, empty = keys.reshape(-1), root[0]
+    fresh = deferred = 0
     for at in range(count):
-        prefetch(keys, np.int64(homes[min(at + AHEAD, count - 1)]) * words)
+        prefetch(keys, np.int64(homes[np.uint64(min(at + _AHEAD, count - 1))]) * words)
         number, place = order[at], homes[at]
-        key = rows[number, 0]
-        while True:
-            held = flat[place * np.uint64(words)]
-            if held == key and (words == 1 or same_key(keys, place, rows, number, words)):
-                break
-            if held == empty and (words == 1 or _is_empty(keys, place, root)):
-                if key == empty and _is_empty(rows, number, root):
-                    break
+        while not same_key(keys, place, rows, number, words):
+            if _is_empty(keys, place, root):
                 for word in range(words if insert else 0):
                     keys[place, word] = rows[number, word]
-                order[fresh] = number
+                order[np.uint64(fresh)] = number
                 fresh += 1
                 break
             place += _ONE
@@ -131,6 +145,54 @@ def claim(
                     break
                 place = low
     return fresh, deferred
+
+
+@kernel
+def claim_all(
+    table: Table, rows: Words, scratch: Scratch, insert: bool, found: NDArray[np.uint32]
+) -> int:
+    """Do `claim` on the whole table for any number of rows, and list the new ones in `found`."""
+    count, size = 0, np.uint64(len(table.keys))
+    for first in range(0, len(rows), len(scratch.order)):
+        batch = rows[first : first + len(scratch.order)]
+        fresh, _ = claim(table, batch, scratch, np.uint64(0), size, insert)
+        for at in range(fresh):
+            found[np.uint64(count + at)] = first + scratch.order[at]
+        count += fresh
+    return count
+
+
+@kernel
+def sift(
+    table: Table,
+    scratch: Scratch,
+    rows: Words,
+    bounds: NDArray[np.int64],
+    known: int,
+    found: NDArray[np.uint32],
+    out: Words,
+    starts: NDArray[np.int64],
+    first: int,
+) -> None:
+    """Copy out the rows that are new in their bucket, from bucket `first` to the end of `starts`.
+
+    `bounds[run]` divides a run of rows among the buckets. The first runs are `known` already.
+    """
+    keys, root, _ = table
+    flat = keys.reshape(-1)
+    for bucket in range(first, len(starts) - 1):
+        flat[:] = root[0]
+        for word in range(1, len(root)):
+            keys[:, word] = root[word]
+        count = starts[bucket]
+        for run in range(len(bounds)):
+            some = rows[bounds[run, bucket] : bounds[run, bucket + 1]]
+            fresh = claim_all(table, some, scratch, np.bool_(True), found)
+            for word in range(rows.shape[1] if run >= known else 0):
+                for at in range(fresh):
+                    out[np.uint64(count + at), word] = some[found[at], word]
+            count += fresh if run >= known else 0
+        starts[bucket + 1] = count
 
 
 @kernel
@@ -187,7 +249,7 @@ def advance(queue: Queue, table: Table, lane: Lane, scratch: Scratch, bounds: Bo
             if done == 0:
                 return STOPPED_IN_MOVES
             made = out[: ends[done - 1]]
-            fresh, _ = claim(table, made, scratch, np.uint64(0), size, True)
+            fresh, _ = claim(table, made, scratch, np.uint64(0), size, np.bool_(True))
             enqueue(queue, made, ends[:done], scratch.order[:fresh])
             work += 16 * (len(made) + done)
         work += job[SPENT] + 16

@@ -9,7 +9,7 @@ from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.compiled.kernels import Scratch, Table
 
 MOST_LOAD = 0.7
-_BATCH = 1 << 14
+_BATCH = 1 << 12
 
 
 def scratch(rows: int) -> Scratch:
@@ -30,20 +30,15 @@ class KeySet:
         keys[:] = root
         self.table = Table(keys, root.copy(), np.uint64(65 - places.bit_length()))
         self.capacity = int(places * MOST_LOAD) - 1
-        self._scratch = scratch(_BATCH)
+        self.scratch = scratch(_BATCH)
 
     def absent(self, rows: Words, insert: bool = False) -> NDArray[np.uint32]:
         """Return the numbers of the rows that are not members.
 
         With `insert` they become members, so only the first of equal rows is returned.
         """
-        found = [np.empty(0, np.uint32)]
-        low, high = np.uint64(0), np.uint64(len(self.table.keys))
-        for first in range(0, len(rows), _BATCH):
-            batch = rows[first : first + _BATCH]
-            fresh, _ = kernels.claim(self.table, batch, self._scratch, low, high, insert)
-            found.append(self._scratch.order[:fresh] + np.uint32(first))
-        return np.concatenate(found)
+        found = np.empty(len(rows), np.uint32)
+        return found[: kernels.claim_all(self.table, rows, self.scratch, insert, found)]
 
     def present(self, rows: Words) -> NDArray[np.intp]:
         """Return the numbers of the rows that are members."""

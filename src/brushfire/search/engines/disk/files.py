@@ -1,6 +1,7 @@
 """Pieces of layers as files of little-endian words: the rows, then where each bucket begins."""
 
 import os
+import sys
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,17 +20,16 @@ class Stored(Piece):
     """A piece in a file. Only those that a checkpoint will name have a checksum."""
 
     path: Path
-    width: int
-    checksum: int | None
+    checksum: int
 
-    def read(self, start: int, stop: int) -> Words:
+    def read(self, start: int, stop: int, into: Words | None = None) -> Words:
         """Return some of the rows."""
-        rows = np.empty((stop - start, self.width), "<u8")
+        rows = np.empty((stop - start, self.width), np.uint64) if into is None else into
         with self.path.open("rb", buffering=0) as file:
             file.seek(8 * self.width * start)
-            if file.readinto(rows.data) != rows.nbytes:
+            if len(rows) and file.readinto(rows.data) != rows.nbytes:
                 raise damaged(self.path, "it is too short")
-        return rows.astype(np.uint64, copy=False)
+        return rows if sys.byteorder == "little" else rows.byteswap(inplace=True)
 
 
 def damaged(path: Path, reason: str) -> InvalidInput:
@@ -40,25 +40,21 @@ def damaged(path: Path, reason: str) -> InvalidInput:
     )
 
 
-def write(piece: Held, path: Path, is_durable: bool) -> Stored:
-    """Write a new file."""
+def write(piece: Held, path: Path, is_kept: bool) -> Stored:
+    """Write a new file. One that is kept gets a checksum, and needs `sync` before a checkpoint."""
     checksum = 0
     with path.open("xb") as file:
         for array in (piece.rows.astype("<u8", copy=False), piece.starts.astype("<i8", copy=False)):
             data = array.reshape(-1).view(np.uint8).data
             file.write(data)
-            checksum = zlib.crc32(data, checksum) if is_durable else 0
-        if is_durable:
-            file.flush()
-            os.fsync(file.fileno())
-    return Stored(
-        piece.bits,
-        piece.first,
-        piece.starts,
-        path,
-        piece.rows.shape[1],
-        checksum if is_durable else None,
-    )
+            checksum = zlib.crc32(data, checksum) if is_kept else 0
+    return Stored(piece.bits, piece.first, piece.width, piece.starts, path, checksum)
+
+
+def sync(piece: Stored) -> None:
+    """Wait until a file would survive a power cut."""
+    with piece.path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> Stored:
@@ -76,7 +72,7 @@ def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> Sto
         starts = np.frombuffer(file.read(), "<i8").astype(np.int64)
     if checksum != entry["crc32"]:
         raise damaged(path, "its checksum is wrong")
-    return Stored(entry["bits"], entry["first"], starts, path, width, checksum)
+    return Stored(entry["bits"], entry["first"], width, starts, path, checksum)
 
 
 def entry_for(piece: Stored) -> dict[str, object]:

@@ -4,7 +4,7 @@ import errno
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,7 @@ from brushfire.search.engines.disk.files import Stored
 from brushfire.search.engines.disk.folder import Folder, Layer
 from brushfire.search.engines.disk.identity import identity_of
 from brushfire.search.engines.partitioned import buckets
-from brushfire.search.engines.partitioned.buckets import MOST_BITS, Piece, Pulse, Sifting
+from brushfire.search.engines.partitioned.buckets import MOST_BITS, Held, Piece, Pulse, Sifting
 from brushfire.search.engines.partitioned.store import Checkpoint, Round
 from brushfire.search.problem import Problem
 
@@ -32,7 +32,7 @@ R = TypeVar("R")
 LEAST_MEMORY = 16_000_000  # also the least that makes another thread worth having
 _POLL_SECONDS = 0.05
 _USUAL_SLICES = 64
-_LEAST_SLICE_BYTES = 1 << 23
+_LEAST_SLICE_BYTES = 1 << 24
 _BYTES_FOR_A_SIFTED_WORD = 48  # a table at its emptiest, the rows kept, and their copy
 _SMALL_PIECE_ROWS = 1 << 10
 
@@ -61,6 +61,8 @@ class Disk:
         self._threads = min(threads, budget.memory // LEAST_MEMORY)
         self._share = budget.memory // self._threads
         self._stopping = threading.Event()
+        self._syncs: list[Future[None]] = []
+        self._own = threading.local()
         self._small: dict[Stored, Words] = {}
         budget.advice = f"Run again with a higher limit to resume from {path}."
 
@@ -70,12 +72,14 @@ class Disk:
         except OSError as error:
             raise self._explained(error) from error
         self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="brushfire")
+        self._waiter = ThreadPoolExecutor(1, thread_name_prefix="brushfire")
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self._stopping.set()
         try:
             self._pool.shutdown(cancel_futures=True)
+            self._waiter.shutdown(cancel_futures=True)
             with suppress(OSError):  # the next run will do it
                 self._folder.tidy()
         finally:
@@ -100,11 +104,19 @@ class Disk:
 
     def commit(self, checkpoint: Checkpoint[Layer]) -> None:
         """Keep a checkpoint, and remove all other files."""
+        while self._syncs:
+            self._syncs.pop().result()
         self._folder.commit(checkpoint)
 
     def hold(self, rows: Words) -> Layer:
         """Return a layer of a few rows."""
-        return [files.write(buckets.single(rows), self._folder.new_file("layer"), is_durable=True)]
+        return [self._keep(buckets.single(rows))]
+
+    def _keep(self, piece: Held) -> Stored:
+        """Write part of a layer. Another thread waits for the disk, so this one can go on."""
+        stored = files.write(piece, self._folder.new_file("layer"), is_kept=True)
+        self._syncs.append(self._waiter.submit(files.sync, stored))
+        return stored
 
     def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
         """Call a function on each file of a layer, and join the results."""
@@ -128,17 +140,15 @@ class Disk:
             return self.make(replace(work, expected=moves))
 
         older = self._bundled([piece for layer in work.older for piece in layer])
-        count = 1 << work.bits
-        step = max(min(count * self._slice_rows(work) // max(moves, 1), count // self._threads), 1)
+        sifting, count = Sifting(work.job.root, spills, recent, older), 1 << work.bits
+        step = max(
+            min(count * self._slice_rows(work) // (moves + in_tables + 1), count // self._threads),
+            1,
+        )
 
         def sift(low: int) -> Stored:
-            high = min(low + step, count)
-            near, far = (
-                [p for p in pieces if p.meets(work.bits, low, high)] for pieces in (recent, older)
-            )
-            sifting = Sifting(work.job.root, layout.width, spills, near, far)
-            piece = sifting.piece(work.bits, low, high, self._pulse)
-            return files.write(piece, self._folder.new_file("layer"), is_durable=True)
+            piece = sifting.piece(work.bits, low, min(low + step, count), self._pulse)
+            return self._keep(piece)
 
         layer = self._map(sift, range(0, count, step))
         _remove(spills)
@@ -152,6 +162,7 @@ class Disk:
 
     def _spill(self, work: Round[Layer]) -> list[Stored]:
         room = self._slice_rows(work)
+        words = 2 * room * work.job.coding.layout.width
         step = max(
             min(work.size * room * 7 // 8 // work.expected, -(-work.size // self._threads)), 1
         )
@@ -159,10 +170,12 @@ class Disk:
 
         def spill(part: tuple[Stored, int]) -> list[Stored]:
             piece, start = part
+            if len(getattr(self._own, "room", ())) < words:  # fresh memory is slow, so it is kept
+                self._own.room = np.empty(words, np.uint64)
             rows = piece.chunks(start, min(start + step, piece.size))
             return [
-                files.write(candidates, self._folder.new_file("spill"), is_durable=False)
-                for candidates in work.job.candidates(rows, work.bits, room, self._pulse)
+                files.write(candidates, self._folder.new_file("spill"), is_kept=False)
+                for candidates in work.job.candidates(rows, work.bits, self._own.room, self._pulse)
             ]
 
         return [piece for pieces in self._map(spill, slices) for piece in pieces]

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.search.engines.compiled.codecs import Words
+from brushfire.search.engines.compiled.kernels import sift
 from brushfire.search.engines.compiled.table import KeySet, places_for
 from brushfire.search.engines.partitioned import kernels
 
 Pulse = Callable[[], object]  # called often during long work, which it ends by raising
 
 MOST_BITS = 24
-ROWS_AT_ONCE = 1 << 17
-_SIEVE_BITS_FOR_A_KEY = 64
+WORDS_AT_ONCE = 1 << 18
+_LEAST_SIEVE_KEYS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Piece:
 
     bits: int
     first: int
+    width: int
     starts: NDArray[np.int64]  # each bucket's first row, and the end of the last
 
     @property
@@ -30,25 +32,21 @@ class Piece:
         """The number of rows."""
         return int(self.starts[-1])
 
-    def read(self, start: int, stop: int) -> Words:
-        """Return some of the rows."""
+    def read(self, start: int, stop: int, into: Words | None = None) -> Words:
+        """Return some of the rows, in a given array if there is one."""
         raise NotImplementedError
 
-    def meets(self, bits: int, low: int, high: int) -> bool:
-        """Tell whether this overlaps some buckets of any division."""
+    def extent(self, bits: int, low: int, high: int) -> tuple[int, int]:
+        """Return the rows that may lie in some buckets of a division that is finer or coarser."""
         low, high = overlap(bits, low, high, self.bits)
-        return low < self.first + len(self.starts) - 1 and self.first < high
-
-    def extent(self, bits: int, bucket: int) -> tuple[int, int]:
-        """Return the rows that may lie in a bucket of a division that can be finer or coarser."""
-        low, high = overlap(bits, bucket, bucket + 1, self.bits)
         low, high = max(low - self.first, 0), min(high - self.first, len(self.starts) - 1)
         return (self.starts.item(low), self.starts.item(high)) if low < high else (0, 0)
 
     def chunks(self, start: int, stop: int) -> Iterator[Words]:
         """Yield some of the rows, a few at a time."""
-        for first in range(start, stop, ROWS_AT_ONCE):
-            yield self.read(first, min(first + ROWS_AT_ONCE, stop))
+        step = WORDS_AT_ONCE // self.width
+        for first in range(start, stop, step):
+            yield self.read(first, min(first + step, stop))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +55,18 @@ class Held(Piece):
 
     rows: Words
 
-    def read(self, start: int, stop: int) -> Words:
+    def read(self, start: int, stop: int, into: Words | None = None) -> Words:
         """Return some of the rows."""
-        return self.rows[start:stop]
+        if into is None:
+            return self.rows[start:stop]
+        into[:] = self.rows[start:stop]
+        return into
 
     def part(self, low: int, high: int) -> "Held":
-        """Return a copy of some of the buckets."""
+        """Return some of the buckets."""
         starts = self.starts[low - self.first : high - self.first + 1]
-        return Held(self.bits, low, starts - starts[0], self.rows[starts[0] : starts[-1]].copy())
+        rows = self.rows[starts[0] : starts[-1]]
+        return Held(self.bits, low, self.width, starts - starts[0], rows)
 
     def __sizeof__(self) -> int:
         """Tell Dask what moving or spilling this involves."""
@@ -73,7 +75,7 @@ class Held(Piece):
 
 def single(rows: Words) -> Held:
     """Return rows as a piece of one bucket."""
-    return Held(0, 0, np.array([0, len(rows)], np.int64), rows)
+    return Held(0, 0, rows.shape[1], np.array([0, len(rows)], np.int64), rows)
 
 
 def overlap(bits: int, low: int, high: int, other_bits: int) -> tuple[int, int]:
@@ -83,10 +85,10 @@ def overlap(bits: int, low: int, high: int, other_bits: int) -> tuple[int, int]:
     return low >> bits - other_bits, ((high - 1) >> bits - other_bits) + 1
 
 
-def grouped(rows: Words, key_words: int, bits: int) -> Held:
-    """Sort rows into all the buckets of a division."""
-    out = np.empty_like(rows)
-    return Held(bits, 0, kernels.group(rows, key_words, bits, out), out)
+def grouped(rows: Words, key_words: int, bits: int, room: Words) -> Held:
+    """Sort rows into all the buckets of a division, at the head of `room`."""
+    out = room[: len(rows)]
+    return Held(bits, 0, rows.shape[1], kernels.group(rows, key_words, bits, out), out)
 
 
 @dataclass(frozen=True)
@@ -98,54 +100,94 @@ class Sifting:
     """
 
     root: NDArray[np.uint64]
-    width: int
     candidates: Sequence[Piece]
     recent: Sequence[Piece]
     older: Sequence[Piece]
 
     def piece(self, bits: int, low: int, high: int, pulse: Pulse) -> Held:
         """Return the new states in some buckets. Of equal keys, the first candidate stands."""
-        found = [self._bucket(bits, bucket, pulse) for bucket in range(low, high)]
-        starts = np.cumsum([0, *map(len, found)], dtype=np.int64)
-        return Held(bits, low, starts, np.concatenate(found))
+        starts, fresh = self._distinct(bits, low, high, pulse)
+        if self.older and len(fresh):
+            older = (rows for p in self.older for rows in p.chunks(*p.extent(bits, low, high)))
+            kept = self._unseen(fresh, older, bits - (high - low - 1).bit_length(), pulse)
+            starts, fresh = np.searchsorted(kept, starts), fresh.take(kept, axis=0)
+        return Held(bits, low, fresh.shape[1], starts, fresh)
 
-    def _bucket(self, bits: int, bucket: int, pulse: Pulse) -> Words:
-        def chunks(pieces: Sequence[Piece]) -> Iterator[Words]:
-            for piece in pieces:
-                for rows in piece.chunks(*piece.extent(bits, bucket)):
-                    pulse()
-                    yield rows
-
-        extents = [piece.extent(bits, bucket) for piece in (*self.recent, *self.candidates)]
-        seen = KeySet(self.root, places_for(sum(stop - start for start, stop in extents)))
-        for rows in chunks(self.recent):
-            seen.absent(rows, insert=True)
-        new = [
-            rows.take(seen.absent(rows, insert=True), axis=0) for rows in chunks(self.candidates)
-        ]
-        del seen
-        fresh = np.concatenate([np.empty((0, self.width), np.uint64), *new])
-        return self._unseen(fresh, chunks(self.older)) if self.older and len(fresh) else fresh
-
-    def _unseen(self, fresh: Words, older: Iterator[Words]) -> Words:
-        words, bits = (
-            len(self.root),
-            (_SIEVE_BITS_FOR_A_KEY * max(len(fresh), 4096)).bit_length() - 1,
+    def _distinct(
+        self, bits: int, low: int, high: int, pulse: Pulse
+    ) -> tuple[NDArray[np.int64], Words]:
+        """Take each bucket through one table, which is small enough to stay in the cache."""
+        recent = [piece for piece in self.recent if piece.extent(bits, low, high)[1]]
+        extents = [piece.extent(bits, low, high) for piece in (*recent, *self.candidates)]
+        rows = np.empty(
+            (sum(stop - at for at, stop in extents), self.candidates[0].width), np.uint64
         )
-        sieve, shift = np.zeros(1 << bits - 6, np.uint64), np.uint64(64 - bits)
-        kernels.fill_sieve(sieve, shift, fresh, words)
-        numbers = np.empty(ROWS_AT_ONCE, np.uint32)
-        suspects: list[Words] = []
-        held = 0
-        for rows in older:
-            count = kernels.suspects(sieve, shift, rows, words, numbers)
-            suspects.append(rows.take(numbers[:count], axis=0))
-            if (held := held + count) > len(fresh) + ROWS_AT_ONCE:
-                fresh, suspects, held = self._without(fresh, suspects), [], 0
-        return self._without(fresh, suspects) if held else fresh
+        bounds, held = np.empty((len(extents), high - low + 1), np.int64), 0
+        for piece, (start, stop), edges in zip(
+            (*recent, *self.candidates), extents, bounds, strict=True
+        ):
+            pulse()
+            some = piece.read(start, stop, into=rows[held : held + stop - start])
+            if piece.bits < bits:
+                edges[:] = kernels.group(some.copy(), len(self.root), bits, some)[low : high + 1]
+            else:
+                ends = (np.arange(low, high + 1) << piece.bits - bits) - piece.first
+                edges[:] = piece.starts[ends.clip(0, len(piece.starts) - 1)] - start
+            edges += held
+            held += len(some)
+        sizes = np.diff(bounds)
+        seen = KeySet(self.root, places_for(int(sizes.sum(axis=0).max())))
+        fresh, found = (
+            np.empty_like(rows[: sizes[len(recent) :].sum()]),
+            np.empty(sizes.max(), np.uint32),
+        )
+        starts = np.zeros(high - low + 1, np.int64)
+        step = max((high - low) * 16 * WORDS_AT_ONCE // max(rows.size, 1), 1)
+        for first in range(0, high - low, step):
+            pulse()
+            sift(
+                seen.table,
+                seen.scratch,
+                rows,
+                bounds,
+                len(recent),
+                found,
+                fresh,
+                starts[: first + step + 1],
+                first,
+            )
+        return starts, fresh[: starts[-1]]
 
-    def _without(self, fresh: Words, suspects: list[Words]) -> Words:
-        old = np.concatenate(suspects)
-        known = KeySet(self.root, places_for(2 * len(old)))
-        known.absent(old, insert=True)
-        return fresh.take(known.absent(fresh), axis=0)
+    def _unseen(
+        self, fresh: Words, older: Iterator[Words], shared_bits: int, pulse: Pulse
+    ) -> NDArray[np.int64]:
+        """Return the numbers of the rows that are in no older layer. Their hashes share some bits."""
+        words, kept = len(self.root), np.arange(len(fresh))
+        size = (max(len(fresh), _LEAST_SIEVE_KEYS) // 4).bit_length()
+        sieve, bits = np.zeros(1 << size, np.uint64), size + shared_bits
+        kernels.fill_sieve(sieve, bits, fresh, words)
+        numbers = np.empty(WORDS_AT_ONCE, np.uint32)
+        while suspects := _gathered(
+            (
+                rows.take(numbers[: kernels.suspects(sieve, bits, rows, words, numbers)], axis=0)
+                for rows in older
+            ),
+            len(fresh) // 4 + _LEAST_SIEVE_KEYS,
+            pulse,
+        ):
+            known = KeySet(self.root, places_for(3 * sum(map(len, suspects))))
+            for rows in suspects:
+                known.absent(rows, insert=True)
+            kept = kept[known.absent(fresh.take(kept, axis=0))]
+        return kept
+
+
+def _gathered(batches: Iterator[Words], most: int, pulse: Pulse) -> list[Words]:
+    """Take batches until they hold about so many rows."""
+    taken = []
+    for rows in batches:
+        pulse()
+        taken.append(rows)
+        if (most := most - len(rows)) <= 0:
+            break
+    return taken

@@ -20,7 +20,7 @@ from brushfire.search.engines.partitioned.buckets import Held, Pulse, grouped
 from brushfire.search.problem import Problem, State
 from brushfire.search.space import Space
 
-_STATES_AT_ONCE, _MOVES_AT_ONCE = 1 << 12, 1 << 15
+_STATES_AT_ONCE, _MOVES_AT_ONCE = 1 << 15, 1 << 17
 _PYTHON_STATES_AT_ONCE = 64
 
 
@@ -42,24 +42,25 @@ class Job:
     earlier: Layout | None = None
 
     def candidates(
-        self, chunks: Iterable[Words], bits: int, room: int, pulse: Pulse
+        self, chunks: Iterable[Words], bits: int, room: NDArray[np.uint64], pulse: Pulse
     ) -> Iterator[Held]:
-        """Yield the successors of rows, in pieces of about `room` rows."""
+        """Yield the successors of rows in pieces, each of which lies in `room` until the next."""
         layout, runner = self.coding.layout, _Runner(self, pulse)
-        pool, held = np.empty((room, layout.width), np.uint64), 0
+        size = len(room) // (2 * layout.width)
+        pool, out = room[: 2 * size * layout.width].reshape(2, size, layout.width)
+        held = 0
         for rows in chunks:
-            batches = (
-                [recoded(rows, self.earlier, layout)]
-                if self.earlier
-                else (out for _, out, _ in runner.expand(rows))
-            )
-            for out in batches:
-                if held + len(out) > len(pool):
-                    yield grouped(pool[:held], layout.key_words, bits)
-                    pool, held = pool if len(out) <= len(pool) else np.empty_like(out), 0
-                pool[held : held + len(out)] = out
-                held += len(out)
-        yield grouped(pool[:held], layout.key_words, bits)
+            if self.earlier:
+                batches: Iterable[Words] = [recoded(rows, self.earlier, layout)]
+            else:
+                batches = (successors for _, successors, _ in runner.expand(rows))
+            for batch in batches:
+                while len(batch) > size - held:
+                    pool[held:], batch, held = batch[: size - held], batch[size - held :], 0
+                    yield grouped(pool, layout.key_words, bits, out)
+                pool[held : held + len(batch)] = batch
+                held += len(batch)
+        yield grouped(pool[:held], layout.key_words, bits, out)
 
     def least_states(self, chunks: Iterable[Words], pulse: Pulse) -> list[State]:
         """Return the part of `Exploration.farthest` that may lie in some rows."""
@@ -94,7 +95,8 @@ class _Runner:
     def __init__(self, job: Job, pulse: Pulse) -> None:
         self.job, self.pulse = job, pulse
         self._expander = Expander(job.source, job.coding.layout) if job.source else None
-        self._lane = self._expander and self._expander.lane(_MOVES_AT_ONCE, _STATES_AT_ONCE)
+        moves = _MOVES_AT_ONCE // job.coding.layout.width
+        self._lane = self._expander and self._expander.lane(moves, _STATES_AT_ONCE)
 
     @cached_property
     def _space(self) -> Space:

@@ -9,18 +9,17 @@ from brushfire.runtime.jit import inline, kernel
 from brushfire.search.engines.compiled.codecs import Words
 
 _STABLE = np.uint64(0xFF51AFD7ED558CCD)
-_SIEVING = np.uint64(0xC4CEB9FE1A85EC53)
-_ONE, _HALF, _WORD_SHIFT, _IN_WORD = (np.uint64(n) for n in (1, 32, 6, 63))
+_ONE, _HALF, _IN_WORD, _PLACE, _TWO_PLACES = (np.uint64(n) for n in (1, 32, 63, 6, 12))
 
 
 @inline
 def bucket_of(rows: Words, row: Any, words: int, bits: int) -> np.uint64:
-    """Hash a key to so many bits, up to 32. Stored folders depend on this, so it never changes."""
+    """Hash a key to so many bits, up to 63. Stored folders depend on this, so it never changes."""
     mixed = np.uint64(0)
     for word in range(words):
         mixed = (mixed ^ rows[row, word]) * _STABLE
         mixed ^= mixed >> _HALF
-    bucket: np.uint64 = (mixed * _STABLE) >> _HALF >> np.uint64(32 - bits)
+    bucket: np.uint64 = (mixed * _STABLE) >> _ONE >> np.uint64(63 - bits)
     return bucket
 
 
@@ -49,30 +48,33 @@ def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
 
 
 @inline
-def _sieve_bit(rows: Words, row: Any, words: int, shift: np.uint64) -> np.uint64:
-    mixed = rows[row, 0]
-    for word in range(1, words):
-        mixed = (mixed ^ mixed >> _HALF) * _SIEVING + rows[row, word]
-    bit: np.uint64 = mixed * _SIEVING >> shift
-    return bit
+def _pair(hashed: np.uint64) -> np.uint64:
+    bits: np.uint64 = _ONE << (hashed & _IN_WORD) | _ONE << (hashed >> _PLACE & _IN_WORD)
+    return bits
 
 
 @kernel
-def fill_sieve(sieve: NDArray[np.uint64], shift: np.uint64, rows: Words, words: int) -> None:
-    """Set one bit for each key."""
+def fill_sieve(sieve: NDArray[np.uint64], bits: int, rows: Words, words: int) -> None:
+    """Set two bits for each key, in the word of its bucket among `2**bits`, wrapped round.
+
+    Rows come in the order of their buckets, so the part of the sieve in use stays in the cache.
+    """
+    mask = np.uint64(len(sieve) - 1)
     for row in range(len(rows)):
-        bit = _sieve_bit(rows, row, words, shift)
-        sieve[bit >> _WORD_SHIFT] |= _ONE << (bit & _IN_WORD)
+        bit = bucket_of(rows, row, words, bits + 12)
+        sieve[bit >> _TWO_PLACES & mask] |= _pair(bit)
 
 
 @kernel
 def suspects(
-    sieve: NDArray[np.uint64], shift: np.uint64, rows: Words, words: int, found: NDArray[np.uint32]
+    sieve: NDArray[np.uint64], bits: int, rows: Words, words: int, found: NDArray[np.uint32]
 ) -> int:
-    """List the rows whose bits are set, without a branch: all whose keys were put in, and a few."""
-    count = np.uint64(0)
-    for row in range(len(rows)):
-        bit = _sieve_bit(rows, row, words, shift)
-        found[count] = row
-        count += sieve[bit >> _WORD_SHIFT] >> (bit & _IN_WORD) & _ONE
+    """List the rows whose bits are set: all whose keys were put in, and a few more."""
+    count, mask, is_plain = np.uint64(0), np.uint64(len(sieve) - 1), rows.shape[1] == 1
+    for row in range(len(rows) if is_plain else 0):
+        bit, found[count] = bucket_of(rows, row, 1, bits + 12), row
+        count += np.uint64(_pair(bit) & ~sieve[bit >> _TWO_PLACES & mask] == 0)
+    for row in range(0 if is_plain else len(rows)):
+        bit, found[count] = bucket_of(rows, row, words, bits + 12), row
+        count += np.uint64(_pair(bit) & ~sieve[bit >> _TWO_PLACES & mask] == 0)
     return int(count)

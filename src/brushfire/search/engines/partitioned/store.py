@@ -14,10 +14,10 @@ L = TypeVar("L")
 R = TypeVar("R")
 
 # A bucket's table then stays within the processor's caches.
-_ROWS_FOR_A_BUCKET = 1 << 17
+_ROWS_FOR_A_BUCKET = 1 << 16
 _OLD_ROWS_FOR_A_BUCKET = 1 << 23
 # More buckets than this are made only if memory demands it, as each slice is cut that many ways.
-_USUAL_BITS = 10
+_USUAL_BITS = 11
 
 
 @dataclass

@@ -11,7 +11,10 @@ export const markRadius = ({ camera }) => Math.max(camera.scale * 0.46, 7);
 export function drawPath(context, stage, cells, { isFaint = false } = {}) {
   const [, , height, width] = stage.camera.box;
   context.beginPath();
+  const goesOn = (at) => cells[at] - cells[at - 2] === cells[at + 2] - cells[at];
   for (let at = 0; at < cells.length; at += 2) {
+    // Each joint is slow to draw, so a straight run is one line. On hexes it would zigzag.
+    if (!stage.isHex && goesOn(at) && goesOn(at + 1)) continue;
     const [down, across] = [cells[at] - cells[at - 2], cells[at + 1] - cells[at - 1]].map(Math.abs);
     const isJoined = down <= Math.max(height / 2, 1) && across <= Math.max(width / 2, 1);
     context[isJoined ? "lineTo" : "moveTo"](...stage.centre(cells[at], cells[at + 1]));

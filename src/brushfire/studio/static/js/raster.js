@@ -61,7 +61,8 @@ export class Raster {
     const { camera } = stage;
     const { width, height } = this.#canvas;
     const size = camera.scale * stride;
-    context.imageSmoothingEnabled = size * devicePixelRatio < 1.5;
+    // Without a graphics card, smoothing takes longer than all else, so a drag goes without.
+    context.imageSmoothingEnabled = size * devicePixelRatio < 1.5 && !stage.isPressed;
     if (!stage.isHex || size < 3) {
       context.drawImage(this.#canvas, camera.x(left), camera.y(top), width * size, height * size);
       return;

@@ -116,8 +116,10 @@ export class Stage {
   }
 
   release() {
-    this.#grip?.release?.();
+    if (!this.#grip) return;
+    this.#grip.release?.();
     this.#grip = null;
+    this.moved();
   }
 
   hover(spot) {
