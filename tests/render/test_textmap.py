@@ -41,6 +41,17 @@ def test_arrows_fall_back_to_ascii(encoding, expected):
     assert drawn[0] == expected
 
 
+@pytest.mark.parametrize(
+    ("row", "above", "below"),
+    [(1, [(-1, 0), (-1, 1)], [(1, 0), (1, 1)]), (2, [(-1, -1), (-1, 0)], [(1, -1), (1, 0)])],
+)
+def test_arrows_on_hexagons_point_at_the_neighbour_as_it_is_drawn(row, above, below):
+    steps = np.zeros((4, 7, 2), np.int8)
+    steps[row, 1:] = [*above, (0, -1), (0, 1), *below]
+    drawn = lines(screen(), np.ones((4, 7), bool), np.ones((4, 7)), directions=steps, hex=True)
+    assert drawn[row].split() == list("•↖↗←→↙↘")
+
+
 def test_with_colour_each_cell_has_its_background():
     console = screen(colour=True)
     passable, values = np.array([[1, 1, 0, 1]], bool), np.array([[0, 5, np.inf, np.inf]])

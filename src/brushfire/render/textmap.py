@@ -62,12 +62,21 @@ def map_text(
         return Group(_preview(shading, marks, console.width), _colour_key(shading, marks, label))
     arrows = _ARROWS if console.encoding.startswith("utf") else _PLAIN_ARROWS
     room = console.width // (2 * shape[-1] + 1) * 2 if hex else console.width // shape[-1]
+    if hex and directions is not None:
+        directions = _on_hexagons(directions)
     words, is_tenths = _words(shading, directions, arrows, room - 1)
     if is_coloured:
         body = _rows(*_coloured(shading, words, is_tenths, marks, room), hex)
         return Group(body, _colour_key(shading, marks, label))
     body = _rows(*_plain(shading, words, marks, room), hex)
     return Group(body, _plain_key(shading, marks, label if is_tenths else ""))
+
+
+def _on_hexagons(directions: Array) -> Array:
+    """Return steps as they look, in rows and half cells, when odd rows are shifted right."""
+    down, across = np.moveaxis(directions, -1, 0)
+    rows = np.arange(len(directions))[:, None]
+    return np.stack([down, 2 * across + (rows + down) % 2 - rows % 2], axis=-1)
 
 
 def _words(
