@@ -52,6 +52,7 @@ def test_a_learners_own_chase_is_edited_and_stepped(visit, serve):
     listed = Listed(obj, "compute_distance_field", *own)
     tab = visit("", serve(openings.for_learner("zombies", listed)))
     expect(tab.page.get_by_role("link")).to_have_text(["Zombies"])
+    expect(tab.page.locator(".key li:visible")).to_have_text(["Human", "Zombie", "Both"])
     tab.drag((2, 0))
     tab.press("Human")
     tab.drag((2, 4))

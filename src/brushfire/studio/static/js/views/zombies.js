@@ -101,6 +101,13 @@ export function zombies(screen) {
     ["zombies", "From zombies"],
     ["humans", "To humans"],
   ];
+  const legend = key(
+    ["Human", "human", "round"],
+    ["Zombie", "zombie"],
+    ["Both", "both", "diamond"],
+    ["Exit", "exit"],
+  );
+  shownIf(channel, isLibrary, legend.lastElementChild); // a learner's chase has no exits
   const populations = card(
     "Populations",
     figures(channel, {
@@ -110,12 +117,7 @@ export function zombies(screen) {
       Escaped: (state) => (state.exits?.length ? latest(3)(state) : undefined),
     }),
     chart(channel, "Humans, zombies and escapes over time", ["human", "zombie", "exit"]),
-    key(
-      ["Human", "human", "round"],
-      ["Zombie", "zombie"],
-      ["Both", "both", "diamond"],
-      ["Exit", "exit"],
-    ),
+    legend,
     setting(channel, "overlay", selectField("Distance field", overlays)),
     scale(channel, (state) => state.range),
   );
