@@ -130,6 +130,20 @@ def test_a_mistake_is_explained(run, options, message):
     assert message in outcome.err
 
 
+@pytest.mark.parametrize(
+    ("name", "argument"),
+    [
+        ("zombies", "MAP"),
+        ("fire", "MAP"),
+        ("life", "PATTERN"),
+        ("balls", "SCENE"),
+        ("studio", "FILE"),
+    ],
+)
+def test_an_optional_argument_has_one_pair_of_brackets(run, name, argument):
+    assert f" [{argument}] " in run(name, "--help").out.split("Usage:")[1].splitlines()[0]
+
+
 def test_help_does_not_import_numba():
     program = (
         "import sys; from brushfire import cli\n"

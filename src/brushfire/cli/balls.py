@@ -26,7 +26,7 @@ COUNT = 60
 def command(
     scene: Annotated[
         Path | None,
-        typer.Argument(metavar="[SCENE]", help="A scene saved by the studio.", show_default=False),
+        typer.Argument(metavar="SCENE", help="A scene saved by the studio.", show_default=False),
     ] = None,
     count: Annotated[
         int | None, typer.Option(metavar="N", help=f"How many balls. Default: {COUNT}.")

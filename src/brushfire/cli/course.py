@@ -23,7 +23,9 @@ def command(
     no_gui: Annotated[
         bool, typer.Option("--no-gui", help="Make `run_gui` print the grid and return.")
     ] = False,
-    port: Annotated[int | None, typer.Option(help="The studio's port, for `run_gui`.")] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="The studio's port, for `run_gui`.")
+    ] = None,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Serve the studio without opening a browser.")
     ] = False,

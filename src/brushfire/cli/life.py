@@ -29,7 +29,7 @@ def command(
     pattern: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[PATTERN]",
+            metavar="PATTERN",
             help="RLE, plaintext, Life 1.05 or 1.06, or a saved scene. Default: a random soup.",
             show_default=False,
         ),

@@ -19,7 +19,7 @@ def command(
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="A map, a Life pattern, a saved scene, or `file.py[:name]` with a Problem.",
             show_default=False,
         ),
