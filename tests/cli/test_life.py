@@ -80,7 +80,7 @@ def test_a_saved_scene_is_opened(run):
         ("missing.rle", "cannot read missing.rle"),
         ("broken.rle", "broken.rle, line 2, column 5"),
         ("balls.json", "brushfire balls"),
-        ("odd.json", "not 'colour'"),
+        ("odd.json", "odd.json: a life scene has no option 'colour'"),
         ("--rule B9/S", "unknown rule"),
         ("glider.rle --rule B0/S", "dead or wrapped"),
         ("glider.rle --size 9", "dead or wrapped"),

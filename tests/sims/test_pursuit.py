@@ -341,3 +341,9 @@ def test_bad_input_is_named(arguments, message):
     usual = {"grid": bf.Grid(walls=[[0, 1], [0, 0]]), "humans": [], "zombies": []}
     with pytest.raises(bf.InvalidInput, match=message):
         Pursuit(**usual | arguments)
+
+
+def test_cells_may_come_from_a_generator_as_they_may_for_a_grid():
+    street = bf.Grid(walls=np.zeros((2, 4)))
+    chase = Pursuit(street, ((0, col) for col in (1, 2)), {(1, 3): "first"}.keys())
+    assert (cells(chase.humans), cells(chase.zombies)) == ([(0, 1), (0, 2)], [(1, 3)])

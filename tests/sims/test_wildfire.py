@@ -187,3 +187,9 @@ def test_an_interruption_stops_the_endless_runs_of_other_threads():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(bf.InvalidInput, match=message):
         Wildfire(bf.Grid(walls=[[0, 1], [0, 0]]), **arguments)
+
+
+def test_cells_from_a_generator_serve_every_fire_of_a_probability_map():
+    strip = bf.Grid(walls=np.zeros((1, 4)))
+    shares = bf.sims.burn_probability(strip, iter([(0, 0)]), runs=4, burnt=iter([(0, 2)]))
+    assert shares.tolist() == [[1, 1, 1, 0]]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from brushfire.cli.map_output import Units
 from brushfire.cli.maps import Cell, OpenMap, parse_cells
-from brushfire.runtime.checks import brief
+from brushfire.cli.saved import map_scene_options
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -73,14 +73,8 @@ def with_openings(
 
 def saved_options(opened: OpenMap, has_own_sources: bool) -> dict[str, Any]:
     """Return a saved scene's keywords of `distance_field`. Start values go with its sources."""
-    if opened.scene is None or opened.scene.kind != "map":
-        return {}
-    options = {key: value for key, value in opened.scene.options.items() if value is not None}
-    if strays := [key for key in options if key not in _FIELD_OPTIONS]:
-        raise InvalidInput(
-            f"{opened.name}: a map scene has no option {brief(strays[0])}: "
-            f"it has {', '.join(_FIELD_OPTIONS)}"
-        )
+    saved = map_scene_options(opened, "map", _FIELD_OPTIONS)
+    options = {key: value for key, value in saved.items() if value is not None}
     if has_own_sources:
         options.pop("start_values", None)
     return options

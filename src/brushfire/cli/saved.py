@@ -1,27 +1,35 @@
-"""Saved scenes that have no map, as `life` and `balls` open them."""
+"""The options of a saved scene, as the commands read them."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from brushfire.cli.maps import OpenMap
     from brushfire.formats.scene import Scene
 
 
 @contextmanager
 def scene_options(
-    scene: "Scene", path: Path, kind: str, known: Collection[str]
+    scene: "Scene", path: Path | str, kind: str, known: Collection[str]
 ) -> Iterator[dict[str, Any]]:
     """Yield the options of a scene of the right kind. Errors within the block name its file."""
+    from brushfire.formats.scene import checked_options
+
     try:
         if scene.kind != kind:
             raise InvalidInput(f"this is a {scene.kind} scene: open it with `{scene.command}`")
-        for name in scene.options:
-            one_of(f"each option of a {kind} scene", name, known)
-        yield dict(scene.options)
+        yield checked_options(scene, known)
     except InvalidInput as error:
         raise InvalidInput(f"{path}: {error}") from None
+
+
+def map_scene_options(opened: "OpenMap", kind: str, known: Collection[str]) -> dict[str, Any]:
+    """Return the options that came with a map. A scene of another kind lends only its map."""
+    if opened.scene is None or opened.scene.kind != kind:
+        return {}
+    with scene_options(opened.scene, opened.name, kind, known) as options:
+        return options

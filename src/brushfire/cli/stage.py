@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from brushfire.cli.maps import MapOptions, OpenMap, open_map, parse_cells, takes_map_options
+from brushfire.cli.saved import map_scene_options
 from brushfire.cli.simulation import Model
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
@@ -80,13 +81,7 @@ def open_stage(
 
 def settings(opened: OpenMap, kind: str, known: Collection[str], **given: Any) -> dict[str, Any]:
     """Return a model's options: a saved scene's own, overruled by those that were `given`."""
-    scene = opened.scene
-    saved = dict(scene.options) if scene and scene.kind == kind else {}
-    if unknown := [name for name in saved if name not in known]:
-        raise InvalidInput(
-            f"{opened.name}: a {kind} scene has no option {brief(unknown[0])}: "
-            f"it has {', '.join(known)}"
-        )
+    saved = map_scene_options(opened, kind, known)
     return saved | {name: value for name, value in given.items() if value is not None}
 
 
@@ -132,40 +127,25 @@ def _stretch(text: str, flag: str, grid: "Grid") -> "Cells | None":
     """Return the cells of an edge, a line or a cell, or `None` for a mark's letter."""
     import numpy as np
 
-    from brushfire.sims.ground import cells_on_map
+    from brushfire.sims.ground import cells_on_map, line
 
     bottom, right = (side - 1 for side in grid.shape)
     edges = {
-        "top": (0, 0, 0, right),
-        "bottom": (bottom, 0, bottom, right),
-        "left": (0, 0, bottom, 0),
-        "right": (0, right, bottom, right),
+        "top": ((0, 0), (0, right)),
+        "bottom": ((bottom, 0), (bottom, right)),
+        "left": ((0, 0), (bottom, 0)),
+        "right": ((0, right), (bottom, right)),
     }
     word = text.strip().lower()
     if word in (*edges, "edges"):
-        return np.concatenate([_line(*edges[name]) for name in edges if word in (name, "edges")])
+        return np.concatenate([line(*edges[name]) for name in edges if word in (name, "edges")])
     if match := re.fullmatch(f"{_CELL}(?::{_CELL})?", text):
         ends = np.array([int(number) for number in match.groups() if number]).reshape(-1, 2)
         ends = cells_on_map(f"{flag} cell", ends, grid.shape)
-        return _line(*ends[0].tolist(), *ends[-1].tolist())
+        return line(ends[0], ends[-1])
     if len(text) != 1:
         raise InvalidInput(f"{flag} must be {PLACES.replace('`', '')}, not {brief(text)}")
     return None
-
-
-def _line(row: int, col: int, last_row: int, last_col: int) -> "Cells":
-    """Return a line whose cells share sides, so that nothing slips through it diagonally.
-
-    >>> _line(0, 0, 1, 2).tolist()
-    [[0, 0], [0, 1], [1, 1], [1, 2]]
-    """
-    import numpy as np
-
-    down, across = abs(last_row - row), abs(last_col - col)
-    steps = np.arange(down + across + 1)
-    rows = (2 * steps * down + max(down + across - 1, 0)) // max(2 * (down + across), 1)
-    signs = np.sign([last_row - row, last_col - col])
-    return np.asarray(np.stack([rows, steps - rows], axis=1) * signs + (row, col), np.int64)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -141,6 +141,12 @@ def dump_scene(scene: Scene) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
+def checked_options(scene: Scene, known: Collection[str]) -> dict[str, Any]:
+    """Return a copy of a scene's options, provided that all of them are `known`."""
+    _only(scene.options, f"a {scene.kind} scene", known, "option")
+    return dict(scene.options)
+
+
 def _written_rows(cost: NDArray[Any]) -> list[str]:
     if cost.max() <= 9 and np.array_equal(digits := cost.astype(np.uint8), cost):
         return [f'"{row.tobytes().decode()}"' for row in np.frombuffer(b"#.23456789", "u1")[digits]]
@@ -188,9 +194,9 @@ def _scene(document: Any) -> Scene:
     return dataclasses.replace(scene, cost=cost, grid_options=rules)
 
 
-def _only(table: Mapping[str, Any], owner: str, keys: tuple[str, ...]) -> None:
+def _only(table: Mapping[str, Any], owner: str, keys: Collection[str], noun: str = "key") -> None:
     if unknown := [key for key in table if key not in keys]:
-        raise InvalidInput(f"{owner} has no key {brief(unknown[0])}: it has {', '.join(keys)}")
+        raise InvalidInput(f"{owner} has no {noun} {brief(unknown[0])}: it has {', '.join(keys)}")
 
 
 def _table(document: Mapping[str, Any], key: str) -> dict[str, Any]:

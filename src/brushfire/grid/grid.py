@@ -231,6 +231,11 @@ def network_of(grid: Grid) -> Network:
     return grid._network
 
 
+def revision(grid: Grid) -> int:
+    """Return a number that changes whenever the grid is edited."""
+    return grid._terrain.version
+
+
 def _checked_arrays(**given: Any) -> tuple[Cell, dict[str, Array]]:
     """Return the arrays that were given, and their shape."""
     arrays = {name: numbers(name, value) for name, value in given.items() if value is not None}

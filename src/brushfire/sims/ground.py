@@ -1,5 +1,6 @@
 """What the models on a grid share: checks of the map, and of the cells that are put on it."""
 
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
-from brushfire.grid.grid import network_of
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -24,15 +24,10 @@ def flat_grid(grid: Grid, model: str) -> Grid:
     return grid
 
 
-def revision(grid: Grid) -> int:
-    """Return a number that changes whenever the grid is edited."""
-    return network_of(grid).terrain.version
-
-
 def cells_on_map(what: str, value: ArrayLike, shape: tuple[int, ...]) -> Cells:
     """Return a cell, cells or a boolean mask as a new n×2 array. `what` names one in messages."""
     try:
-        array = np.asarray(list(value) if isinstance(value, set | frozenset) else value)
+        array = np.asarray(list(value) if isinstance(value, Iterator | Set) else value)
     except ValueError:
         array = np.asarray(None)
     if array.dtype == bool and array.shape == shape:
@@ -64,6 +59,19 @@ def cells_on_floor(what: str, value: ArrayLike, grid: Grid) -> Cells:
         cell = tuple(cells[is_open.argmin()].tolist())
         raise InvalidInput(f"the {what} at {cell} is on a wall: choose a floor cell, as (row, col)")
     return cells
+
+
+def line(start: Sequence[int], end: Sequence[int]) -> Cells:
+    """Return a line whose cells share sides, so that nothing slips through it diagonally.
+
+    >>> line((0, 0), (1, 2)).tolist()
+    [[0, 0], [0, 1], [1, 1], [1, 2]]
+    """
+    span = np.subtract(end, start)
+    down, length = abs(span[0]), abs(span).sum()
+    steps = np.arange(length + 1)
+    rows = (2 * steps * down + max(length - 1, 0)) // max(2 * length, 1)
+    return np.asarray(np.stack([rows, steps - rows], axis=1) * np.sign(span) + start, np.int64)
 
 
 def at(array: NDArray[Any], cells: Cells) -> NDArray[Any]:

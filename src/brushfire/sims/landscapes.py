@@ -4,7 +4,7 @@ import math
 import random
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from brushfire.sims.ground import Mask
@@ -77,5 +77,10 @@ def _hills(rows: int, cols: int, size: int, dice: random.Random) -> NDArray[np.f
     """Return smooth noise whose features are about `size` cells wide, or wider on a large map."""
     size *= math.ceil(max(rows, cols) / 200)
     heights = [[dice.random() for _ in range(cols // size + 2)] for _ in range(rows // size + 2)]
-    coarse = Image.fromarray(np.array(heights, np.float32))
-    return np.asarray(coarse.resize((cols, rows), Image.Resampling.BICUBIC))
+    return surface(heights, (rows, cols))
+
+
+def surface(heights: ArrayLike, shape: tuple[int, int]) -> NDArray[np.float32]:
+    """Return a coarse table of heights stretched smoothly over a map."""
+    coarse = Image.fromarray(np.asarray(heights, np.float32))
+    return np.asarray(coarse.resize(shape[::-1], Image.Resampling.BICUBIC))

@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from brushfire.grid import Grid, distance_field
+from brushfire.sims.landscapes import surface
 
 Costs = NDArray[np.uint8]
 Shape = tuple[int, int]
@@ -89,5 +89,4 @@ def _smooth(shape: Shape, seed: int) -> NDArray[np.float32]:
     """Return a smooth random surface, spread about evenly from 0 to 1."""
     pitch = max(max(shape) ** 0.5 * 0.8, 2)
     knots = [int(side / pitch) + 2 for side in shape]
-    coarse = Image.fromarray(np.random.default_rng(seed).random(knots, np.float32))
-    return np.asarray(coarse.resize(shape[::-1], Image.Resampling.BICUBIC)).clip(0, 1)
+    return surface(np.random.default_rng(seed).random(knots, np.float32), shape).clip(0, 1)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brushfire.grid import Field, Grid
+from brushfire.grid.grid import revision
 from brushfire.runtime.checks import whole
 from brushfire.runtime.threads import thread_count
 from brushfire.sims.ground import (
@@ -16,7 +17,6 @@ from brushfire.sims.ground import (
     flat_grid,
     frozen,
     mask_of,
-    revision,
 )
 from brushfire.sims.pursuit.crowd import place
 from brushfire.sims.pursuit.rules import Rules

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.grid import Field, Grid, distance_field
+from brushfire.grid.grid import revision
 from brushfire.runtime.threads import Workers
-from brushfire.sims.ground import Cells, Mask, at, flattened, frozen, mask_of, revision
+from brushfire.sims.ground import Cells, Mask, at, flattened, frozen, mask_of
 from brushfire.sims.pursuit import kernels
 from brushfire.sims.pursuit.rules import Rules
 

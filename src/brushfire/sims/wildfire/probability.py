@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
 from brushfire.runtime.checks import whole
-from brushfire.sims.ground import Mask, flat_grid
+from brushfire.sims.ground import Mask, cells_on_map, flat_grid
 from brushfire.sims.runs import Advance, over_seeds
 from brushfire.sims.seeds import choose_seed
 from brushfire.sims.wildfire.model import LAST_TICK, Wildfire
@@ -34,6 +34,9 @@ def burn_probability(
     shares = np.zeros(flat_grid(grid, "a fire").shape)
     first, runs = choose_seed(seed), whole("runs", runs, 1)
     ticks = LAST_TICK if steps is None else whole("steps", steps, 0)
+    # Cells are read once, because a generator would be used up by the first fire.
+    ignitions = cells_on_map("ignition", ignitions, grid.shape)
+    options["burnt"] = cells_on_map("burnt cell", options.get("burnt", ()), grid.shape)
 
     def burn(seed: int, advance: Advance) -> Mask:
         fire = Wildfire(grid, ignitions, seed=seed, **options)

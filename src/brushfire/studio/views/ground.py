@@ -9,6 +9,7 @@ from brushfire.formats.scene import Cells, Scene
 from brushfire.grid import Field
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
+from brushfire.sims.ground import line
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
 
@@ -36,13 +37,10 @@ def stroke(start: Cell, end: Cell, brush: int = 1, shape: tuple[int, ...] | None
     >>> stroke((0, 0), (1, 2)).tolist()
     [[0, 0], [0, 1], [1, 1], [1, 2]]
     """
-    span = np.subtract(end, start)
-    length = whole("the length of a stroke", abs(span).sum(), 0, LONGEST_STROKE)
-    steps = np.arange(length + 1)
-    down = np.rint(steps * abs(span[0]) / max(length, 1)).astype(np.int64)
-    line = np.stack([down, steps - down], axis=1) * np.sign(span) + start
+    whole("the length of a stroke", abs(np.subtract(end, start)).sum(), 0, LONGEST_STROKE)
+    spine = line(start, end)
     tip = np.argwhere(np.hypot(*np.indices((brush, brush)) - (brush - 1) / 2) <= brush / 2)
-    stamps = np.concatenate([line[: -1 : brush // 4 + 1], line[-1:]])
+    stamps = np.concatenate([spine[: -1 : brush // 4 + 1], spine[-1:]])
     cells: Cells = (stamps[:, None] + tip - brush // 2).reshape(-1, 2)
     if shape:
         cells = cells[((cells >= 0) & (cells < shape)).all(axis=1)]

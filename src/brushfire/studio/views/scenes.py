@@ -9,7 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from brushfire.formats.scene import Cells, Scene, dump_scene
+from brushfire.formats.scene import Cells, Scene, checked_options, dump_scene
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits, uploads
@@ -136,11 +136,7 @@ class SceneView(Picture):
 
 def check_options(scene: Scene, known: Mapping[str, Any]) -> dict[str, Any]:
     """Return a scene's options over the defaults in `known`, provided that it has no others."""
-    if unknown := [name for name in scene.options if name not in known]:
-        raise InvalidInput(
-            f"a {scene.kind} scene has no option {brief(unknown[0])}: it has {', '.join(known)}"
-        )
-    return {**known, **scene.options}
+    return {**known, **checked_options(scene, known)}
 
 
 def _shape(size: Any) -> tuple[int, int]:
