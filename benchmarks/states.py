@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,6 +56,18 @@ def built_in(name: str, argument: object, threads: int, repeats: int) -> Work:
     problem = getattr(bf.puzzles, name)(argument)
     return Work(
         lambda: bf.explore(problem, engine="compiled", threads=threads).layer_sizes, repeats=repeats
+    )
+
+
+def hashed_cube(threads: int) -> Work:
+    import brushfire as bf
+
+    bf.distances(bf.puzzles.pancake(8), engine="compiled")  # so that the peak is the search's own
+    cube = bf.puzzles.pocket_cube()
+    return Work(
+        lambda: bf.distances(cube, engine="compiled", threads=threads),
+        lambda found: list(Counter(found.values()).values()),
+        repeats=3,
     )
 
 
@@ -168,6 +181,11 @@ def large_rows() -> Iterator[Row]:
             f"{work}, one thread", one, f"exact, in {format_size(peak)}", "under 1 GB", peak < 10**9
         )
         yield speedup("The same on two threads", two, "one thread", one, 1.6)
+    for threads in (1, 2):
+        found = measure(hashed_cube, threads)
+        agree("The pocket cube", published.POCKET_CUBE, found.answer)
+        work = f"`distances` of the pocket cube (3,674,160 states, hashed), `threads={threads}`"
+        yield Row(work, found, f"exact, {found.peak / sum(found.answer):.0f} bytes a state")
     found = measure(hanoi)
     agree("Hanoi", published.HANOI_4_PEGS, found.answer)
     yield Row("Solve Hanoi on four pegs, with 0 to 15 discs", found, "exact")

@@ -10,6 +10,11 @@ from brushfire import cli
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_configure(config):
+    if os.environ.get("NUMBA_DISABLE_JIT") == "1":  # hashes wrap round on purpose
+        config.addinivalue_line("filterwarnings", "ignore:overflow encountered:RuntimeWarning")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("native") and os.environ.get("NUMBA_DISABLE_JIT") == "1":
         pytest.skip("too large to run with compilation off")

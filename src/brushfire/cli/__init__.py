@@ -5,9 +5,10 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 import brushfire
 from brushfire.cli.output import Status, complain
@@ -26,6 +27,24 @@ COMMANDS = (
     "course",
     "studio",
 )
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Keep Typer from writing `<bool>` beside options that take no value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
 
 def main() -> NoReturn:
@@ -68,6 +87,7 @@ def run(arguments: Sequence[str]) -> int:
 def _application(arguments: Sequence[str]) -> typer.Typer:
     """Build the parser, importing only the command that is asked for."""
     app = typer.Typer(
+        cls=_Group,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -77,7 +97,8 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_root)
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
-        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+        settings = getattr(module, "CONTEXT", None)
+        app.command(name, cls=_Command, context_settings=settings)(module.command)
     return app
 
 

@@ -75,7 +75,7 @@ def _call_native(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f
 
 @_compiled_as(_atomic_or)
 def atomic_or(array: Any, index: Any, bits: Any) -> Any:
-    """Set bits in a word of a contiguous uint64 array that threads share. Return the old word."""
+    """Set bits in a word of a flat uint64 array that threads share. Return the old word."""
     with _ATOMIC:
         old = array[index]
         array[index] = old | bits

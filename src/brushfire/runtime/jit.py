@@ -24,6 +24,17 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def bare_kernel(function: F) -> F:
+    """Compile a kernel that allocates nothing, and so needs no reference counts.
+
+    Otherwise each array handed to a helper costs two atomic operations.
+    """
+    compiled: Any = kernel(function)
+    if compiled is not function:  # compilation is on
+        compiled.targetoptions["_nrt"] = False
+    return cast(F, compiled)
+
+
 def inline(function: F) -> F:
     """Mark a small helper, which is compiled into each kernel that calls it."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))

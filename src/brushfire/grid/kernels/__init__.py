@@ -87,9 +87,5 @@ def _compile(function: Any) -> Any:
     copy = twin(function)
     # Numba's cache watches one file. The name makes it notice helpers in other files too.
     copy.__qualname__ += f"_{zlib.crc32(repr(ingredients).encode()):08x}"
-    compiled = jit.kernel(copy)
-    if compiled is copy:  # compilation is off
-        return function
-    # Without this, each array handed to a helper costs two atomic reference counts.
-    compiled.targetoptions["_nrt"] = False
-    return compiled
+    compiled = jit.bare_kernel(copy)
+    return function if compiled is copy else compiled  # the same, with compilation off

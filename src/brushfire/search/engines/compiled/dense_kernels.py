@@ -149,7 +149,7 @@ def _mark_successors(bits: Bits, out: NDArray[np.uint64], made: int) -> int:
     for at in range(np.int64(kept)):
         rank = out[at]
         bit = _ONE << (rank & _IN_WORD)
-        fresh += atomic_or(planes, np.int64(rank >> _WORD_SHIFT) * 2 + MARK, bit) & bit == 0
+        fresh += atomic_or(flat, np.int64(rank >> _WORD_SHIFT) * 2 + MARK, bit) & bit == 0
         if not touched[rank >> _BLOCK_SHIFT]:
             touched[rank >> _BLOCK_SHIFT] = 1
     return fresh

@@ -161,7 +161,7 @@ class Sifting:
     def _unseen(
         self, fresh: Words, older: Iterator[Words], shared_bits: int, pulse: Pulse
     ) -> NDArray[np.int64]:
-        """Return the numbers of the rows that are in no older layer. Their hashes share some bits."""
+        """Return the numbers of the rows in no older layer. Their hashes share some bits."""
         words, kept = len(self.root), np.arange(len(fresh))
         size = (max(len(fresh), _LEAST_SIEVE_KEYS) // 4).bit_length()
         sieve, bits = np.zeros(1 << size, np.uint64), size + shared_bits
