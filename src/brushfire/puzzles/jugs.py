@@ -194,6 +194,8 @@ class Jugs:
         parts = math.lcm(*(amount.denominator for amount in given))
         divisor = Fraction(math.gcd(*(int(amount * parts) for amount in given)), parts)
         for level in wanted:
+            if level % divisor and divisor == 1:
+                return f"every amount is a whole number, and {self.spell(level)} is not"
             if level % divisor:
                 return (
                     f"the capacities and the start have the common divisor {self.spell(divisor)}, "

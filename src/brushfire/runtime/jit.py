@@ -8,8 +8,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from brushfire.runtime.memory import loading_code
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Loading(event.Listener):  # type: ignore[misc]
+    """Keeps the compiler's memory out of searches' budgets."""
+
+    def on_start(self, _: object) -> None:
+        loading_code.__enter__()
+
+    def on_end(self, _: object) -> None:
+        loading_code.__exit__()
+
+
+event.register("numba:compiler_lock", _Loading())
 
 
 def kernel(function: F) -> F:

@@ -3,8 +3,7 @@
 import sys
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -68,7 +67,7 @@ class Budget:
         self._began = self._reported = time.monotonic()
         # Small jobs with no stated limit end before memory is first looked at.
         self._polled = self._began
-        self._baseline = None if memory is None else ram.resident()
+        self._baseline = None if memory is None else ram.loading_code.rest()
         self._used = 0
         self._has_reported = False
 
@@ -90,7 +89,9 @@ class Budget:
             raise self.stop("max_states", f"{self.max_states:,} states")
         now = time.monotonic()
         if self.max_seconds is not None and now - self._began > self.max_seconds:
-            raise self.stop("max_seconds", f"{self.max_seconds:g} seconds")
+            raise self.stop(
+                "max_seconds", f"{self.max_seconds:g} second{'s' * (self.max_seconds != 1)}"
+            )
         if now - self._polled >= _MEMORY_POLL_SECONDS:
             self.reserve(0)
         if self._progress and (now - self._reported >= REPORT_SECONDS or not self._has_reported):
@@ -109,7 +110,7 @@ class Budget:
     def room(self) -> int:
         """Return how many more bytes the work may take."""
         self._polled = time.monotonic()
-        resident = ram.resident()
+        resident = ram.loading_code.rest()
         if self._baseline is None:
             self._baseline = resident
         self._used = max(resident - self._baseline, 0)
@@ -124,19 +125,11 @@ class Budget:
         """Leave out time that was not the work's own, such as its caller's."""
         self._began += seconds
 
-    @contextmanager
-    def loading(self) -> Iterator[None]:
-        """Leave out the memory that the block takes: it loads code, not the work's data."""
-        self.room()
-        used = self._used
-        try:
-            yield
-        finally:
-            self._baseline = ram.resident() - used
-
     def stop(self, limit: str, amount: str) -> LimitReached:
         """Return the error for a limit, with what was learnt before it."""
-        learnt = f"{self.state_count:,} states were found"
+        learnt = (
+            f"{self.state_count:,} {'state was' if self.state_count == 1 else 'states were'} found"
+        )
         if self.layer_sizes:
             learnt += f", with every layer up to depth {len(self.layer_sizes) - 1:,} complete"
         advice = self.advice or f"Raise {limit} to go further."

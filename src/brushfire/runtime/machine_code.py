@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import llvmlite.binding as llvm
 
+from brushfire.runtime.memory import loading_code
+
 _COMPILING = threading.Lock()
 
 
@@ -44,5 +46,5 @@ def _compiled(text: str) -> MachineCode:
 
 def machine_code(text: str) -> MachineCode:
     """Compile a module, unless the very same text was compiled lately."""
-    with _COMPILING:
+    with _COMPILING, loading_code:
         return _compiled(text)

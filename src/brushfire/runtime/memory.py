@@ -1,6 +1,7 @@
 """How much memory there is, how much is in use, and sizes as people write them."""
 
 import re
+import threading
 from pathlib import Path
 
 from brushfire.runtime.checks import brief, whole
@@ -46,6 +47,34 @@ def resident() -> int:
     import psutil
 
     return int(psutil.Process().memory_info().rss)
+
+
+class CodeMemory:
+    """Adds up what the process gains while it imports or compiles code, which no search owns."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._depth = self._level = self._total = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._depth += 1
+            if self._depth == 1:
+                self._level = resident()
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._depth -= 1
+            if self._depth == 0:
+                self._total += resident() - self._level
+
+    def rest(self) -> int:
+        """Return the bytes that this process occupies apart from that."""
+        with self._lock:
+            return (self._level if self._depth else resident()) - self._total
+
+
+loading_code = CodeMemory()
 
 
 def available() -> int:

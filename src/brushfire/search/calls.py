@@ -11,6 +11,7 @@ from typing import Any, TypeVar, Unpack
 
 from brushfire.runtime.checks import one_of, whole
 from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.memory import loading_code
 from brushfire.search import all_solutions
 from brushfire.search.engines.choice import Options, Run
 from brushfire.search.problem import Problem, State
@@ -50,8 +51,8 @@ def solve(
         return None
     with run.space.hashing():
         if is_partitioned:
-            from brushfire.search.engines import partitioned
-
+            with loading_code:
+                from brushfire.search.engines import partitioned
             states = _replayed(run, partitioned.solve(run, workdir, client))
         else:
             states = _solve_in_memory(run, order)
@@ -137,8 +138,8 @@ def explore(
         if workdir is None and client is None:
             layer_sizes, farthest = run.perform("explore")
         else:
-            from brushfire.search.engines import partitioned
-
+            with loading_code:
+                from brushfire.search.engines import partitioned
             layer_sizes, farthest = partitioned.explore(run, workdir, client)
     return Exploration(layer_sizes, farthest, run.engine, run.note)
 

@@ -99,6 +99,18 @@ def dicts_and_sets(s):
     yield (len(LINKS[s[3]]), max(LINKS), sum(len(v) for v in LINKS.values()), 0)
 
 
+MAZE = ["#.#", "..", "o#x.", ""]
+
+
+@idiom
+def text_maps(s):
+    row = MAZE[s[0] % 4]
+    yield (len(row), bool(row), sum(c == "#" for c in row), bin(s[1]).count("1"))
+    cell, way = row[s[1] % 3], ("up", "down", "nowhere")[s[2] % 3]
+    yield (cell != "#", cell in "ox", cell == "x.#"[s[3] % 3], STEPS.get(way, (7, 7))[0])
+    yield sum((s[:2], s[2:]), ())
+
+
 @idiom
 def local_sets(s):
     seen = set(s[:2])

@@ -142,7 +142,7 @@ def throws_dice(n):
 
 
 def reads_a_default_dict(n):
-    return [table[n]]  # here: indexes a defaultdict
+    return [table[n]]  # here: indexes .* defaultdict
 
 
 def reads_numpy(n):

@@ -221,3 +221,11 @@ def test_a_folder_stored_in_format_1_resumes(name, problem, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
     assert not json.loads((folder / "brushfire.json").read_text())["search"]["finished"]
     assert bf.explore(problem, workdir=folder).layer_sizes == bf.explore(problem).layer_sizes
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_loading_the_compiler_is_not_charged_to_the_search(on_disk, tmp_path):
+    options = ["--workdir", tmp_path] if on_disk else ["--engine", "compiled"]
+    command = [sys.executable, "-m", "brushfire", "explore", "pancake", "8", "--memory", "20MB"]
+    assert "40,320 states" in subprocess.check_output([*command, *options], encoding="utf-8")

@@ -1,4 +1,5 @@
 import runpy
+import types
 
 import pytest
 
@@ -26,6 +27,7 @@ def make(offset):
         return [(helper(n) + offset + RING.turn(first(n)) + len(NAMES)) % SIZE][: bool(WORD)]
     return moves
 moves = make(7)
+moves.extra = {1: 2, 3: 4}
 """
 
 
@@ -54,6 +56,7 @@ def identity(tmp_path):
         ("math.gcd", "math.lcm"),
         ("n + 5", "n + 4"),
         ("make(7)", "make(8)"),
+        ("1: 2, 3: 4", "3: 4, 1: 2"),
     ],
 )
 def test_any_change_to_the_rules_or_to_what_they_read_shows(identity, change):
@@ -72,3 +75,27 @@ def test_any_change_to_the_rules_or_to_what_they_read_shows(identity, change):
 )
 def test_changes_without_effect_do_not(identity, change):
     assert identity(*change) == identity()
+
+
+def test_an_attribute_counts_wherever_its_module_is_passed():
+    settings = types.ModuleType("settings")
+
+    def wrap(module, n):
+        return n % module.size
+
+    problem = bf.Problem(0, lambda n: [wrap(settings, n + 1)])
+    settings.size = 5
+    before = identity_of(problem, "explore")
+    settings.size = 7
+    assert identity_of(problem, "explore") != before
+
+
+def test_rules_that_cannot_be_known_by_their_file_need_a_name(tmp_path):
+    path = tmp_path / "rules.py"
+    path.write_text("def moves(n):\n    return [n + 1]\ndef late(n):\n    import settings\n")
+    loaded = runpy.run_path(str(path))
+    with pytest.raises(bf.InvalidInput, match="imports settings as it runs"):
+        identity_of(bf.Problem(0, loaded["late"]), "explore")
+    path.write_text("def moves(n):\n    return [n - 1]\n")
+    with pytest.raises(bf.InvalidInput, match="has changed since moves was loaded"):
+        identity_of(bf.Problem(0, loaded["moves"]), "explore")

@@ -64,7 +64,7 @@ def grown(buffer: Array) -> Array:
 def _compile(function: Any) -> Any:
     from brushfire.runtime import intrinsics, jit
 
-    native = {
+    native: dict[object, Any] = {
         shared.at: np.uint64,
         shared.wide: np.int64,
         shared.prefetch: intrinsics.prefetch,

@@ -68,6 +68,7 @@ class Module:
 
     bits: int
     tables: list[str] = field(default_factory=list)
+    strings: dict[str, int] = field(default_factory=dict)
     faults: dict[tuple[Place, str], int] = field(default_factory=dict)
     reads: dict[Hashable, tuple[Callable[[], object], object]] = field(default_factory=dict)
     constants: dict[Hashable, tuple[object, Value]] = field(default_factory=dict)
@@ -149,6 +150,10 @@ class Context:
         if not all(map(is_static, items)):
             self.code.lines.append(anchor := ir.Lines())
         return Record(kind, tuple(items), sites, anchor)
+
+    def number_of(self, string: str) -> int:
+        """Return the number that stands for a string."""
+        return self.module.strings.setdefault(string, len(self.module.strings))
 
     def read(self, what: Hashable, look: Callable[[], object]) -> Value:
         """Take a value from outside the rules, and remember having done so."""

@@ -7,7 +7,7 @@ short loop of known length is unrolled by calling the body once for each item.
 from collections.abc import Callable
 from functools import reduce
 
-from brushfire.search.compiler import flow, numbers, sequences, shapes
+from brushfire.search.compiler import flow, numbers, sequences, shapes, texts
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.numbers import unchecked
 from brushfire.search.compiler.sequences import ONE, ZERO, Sequence
@@ -38,12 +38,12 @@ def stream(cx: Context, source: Source) -> Stream:
 
 def source_of(cx: Context, value: Value) -> Source:
     """Return what iterating over a value draws on."""
-    value = numbers.present(cx, value)
+    value = texts.characters(cx, numbers.present(cx, value))
     if isinstance(value, Stream):
         if cx.variables.pop(value, None) is None:
             cx.refuse("goes on with an iterator that is already in use: make a list of it first")
         return value.source
-    if isinstance(value, Const) and type(value.value) in (dict, set, frozenset, str):
+    if isinstance(value, Const) and type(value.value) in (dict, set, frozenset):
         value = cx.wrap(tuple(value.value))
     if isinstance(value, Bag):
         cx.refuse("iterates over a set, whose order is Python's own: use a list")

@@ -18,6 +18,7 @@ from brushfire.search.compiler.values import (
     Bag,
     Bound,
     Const,
+    Digits,
     Number,
     Range,
     Record,
@@ -78,6 +79,18 @@ def _square_root(cx: Context, value: Value, /) -> Value:
 def _bit_count(cx: Context, value: Value, /) -> Value:
     size = numbers.as_int(cx, cx.call(abs, value))
     return Number(cx.code.get(f"call {cx.int} @llvm.ctpop.{cx.int}({cx.int} {size})"))
+
+
+def _count_digits(cx: Context, digits: Digits, digit: Value, /) -> Value:
+    if digit != Const("1"):
+        cx.refuse('counts digits other than "1": use bit_length and bit_count')
+    return _bit_count(cx, digits.number)
+
+
+def _not_float(cx: Context, value: Value, /) -> Value:
+    if numbers.is_float(value := numbers.present(cx, value)):
+        cx.refuse("gives floats to a built-in that rounds in its own way: write the loop out")
+    return value
 
 
 def _bit_length(cx: Context, value: Value, /) -> Value:
@@ -181,6 +194,7 @@ _TRANSLATORS: dict[Any, Callable[..., Value]] = {
     iter: _iterator,
     next: _next,
     map: _map,
+    bin: lambda cx, number, /: Digits(Number(numbers.as_int(cx, number))),
     partial: lambda cx, function, /, *first, **named: Bound(function, first, named),
     pow: _operator("**"),
     math.sqrt: _square_root,
@@ -196,6 +210,7 @@ _TRANSLATORS: dict[Any, Callable[..., Value]] = {
     operator.getitem: _operator("[]"),
     prelude.truncate: sequences.truncate,
     prelude.present: numbers.present,
+    prelude.not_float: _not_float,
 }
 _STAND_INS: dict[Any, object] = {
     sum: prelude.total,
@@ -217,6 +232,7 @@ _BY_IDENTITY = {id(function): stand_in for function, stand_in in _STAND_INS.item
 _TUPLE_METHODS: dict[str, object] = {"index": Translator(_index), "count": prelude.count}
 _METHODS: dict[type | None, dict[str, object]] = {
     tuple: _TUPLE_METHODS,
+    Digits: {"count": Translator(_count_digits)},
     list: {
         **_TUPLE_METHODS,
         **{
@@ -247,7 +263,7 @@ def stand_in_for(function: object) -> object:
 def attribute(cx: Context, owner: Value, name: str) -> Value:
     """Translate `owner.name`."""
     owner = numbers.present(cx, owner)
-    kind = kind_of(owner)
+    kind = Digits if isinstance(owner, Digits) else kind_of(owner)
     if isinstance(owner, Bag):
         kind, owner = set, owner.items
     elif numbers.is_number(owner) and not numbers.is_float(owner):

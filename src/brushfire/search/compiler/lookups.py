@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from brushfire.search.compiler import flow, numbers, prelude, sequences
+from brushfire.search.compiler import flow, numbers, prelude, sequences, texts
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.sequences import ZERO, Sequence
 from brushfire.search.compiler.values import (
     Const,
     Record,
+    Text,
     Value,
     is_static,
     kind_of,
@@ -36,6 +37,8 @@ def place_of(cx: Context, container: Any, key: Value) -> Value:
         cx.refuse("looks in a dict or a set of objects: use integers or tuples of them as keys")
     if is_static(key) and is_plain(plain(key)):
         return numbers.folded(cx, {k: at for at, k in enumerate(keys)}.get, plain(key), -1)
+    if isinstance(key, Text):
+        return texts.mapped(cx, key, lambda text: keys.index(text) if text in container else -1)
     if not keys:
         return Const(-1)
     key = numbers.present(cx, key)

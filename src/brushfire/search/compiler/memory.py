@@ -19,8 +19,11 @@ from brushfire.search.compiler.values import (
     RecordShape,
     Same,
     Shape,
+    Text,
+    TextShape,
     Value,
     known_int,
+    plain,
 )
 
 TOO_MANY_ITEMS = "the lists made for one state grew too large"
@@ -31,6 +34,8 @@ def word_types(cx: Context, shape: Shape | None) -> list[str]:
     """Return the types of the words that hold a shape."""
     if isinstance(shape, NumberShape):
         return ["double" if shape.is_float else cx.int]
+    if isinstance(shape, TextShape):
+        return [cx.int]
     if isinstance(shape, RecordShape):
         return [kind for item in shape.items for kind in word_types(cx, item)]
     if isinstance(shape, ArrayShape):
@@ -55,6 +60,10 @@ def to_words(cx: Context, value: Value, shape: Shape | None) -> list[str]:
     """Return the words of a value, in a shape that fits it."""
     if isinstance(shape, NumberShape):
         return [numbers.as_float(cx, value) if shape.is_float else numbers.as_int(cx, value)]
+    if isinstance(shape, TextShape):
+        return [
+            value.number.register if isinstance(value, Text) else str(cx.number_of(plain(value)))
+        ]
     if isinstance(shape, MaybeShape):
         if value == NONE:
             return ["zeroinitializer"] * len(word_types(cx, shape))
@@ -100,6 +109,8 @@ def from_words(cx: Context, shape: Shape, words: Iterator[str]) -> Value:
     """Return the value that some words hold."""
     if isinstance(shape, NumberShape):
         return Number(next(words), shape.is_float)
+    if isinstance(shape, TextShape):
+        return Text(shape.strings, Number(next(words)))
     if isinstance(shape, MaybeShape):
         return Maybe(Number(next(words)), from_words(cx, shape.value, words))
     if isinstance(shape, RecordShape):

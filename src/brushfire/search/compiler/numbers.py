@@ -111,7 +111,7 @@ def as_float(cx: Context, value: Value) -> str:
         cx.reject("needs a number, but has", value)
     if isinstance(value, Const):
         if not abs(value.value) < EXACT_FLOATS:
-            cx.refuse(f"uses {value.value} with floats, which is not exact: use a smaller number")
+            cx.refuse(f"uses {value.value} with floats: only finite numbers below 2**53 compile")
         return "0x" + struct.pack(">d", value.value).hex()
     assert isinstance(value, Number)
     if value.is_float:

@@ -2,7 +2,7 @@
 
 import operator
 
-from brushfire.search.compiler import flow, iteration, lookups, numbers, prelude, sequences
+from brushfire.search.compiler import flow, iteration, lookups, numbers, prelude, sequences, texts
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.numbers import is_number, present
 from brushfire.search.compiler.sequences import ONE, ZERO, Sequence, whole
@@ -15,6 +15,7 @@ from brushfire.search.compiler.values import (
     Record,
     Slice,
     Stream,
+    Text,
     Unusable,
     Value,
     is_static,
@@ -41,6 +42,8 @@ def _are_plain(*values: Value) -> bool:
 def length(cx: Context, value: Value, /) -> Value:
     """Translate `len`."""
     value = present(cx, value)
+    if isinstance(value, Text):
+        return texts.mapped(cx, value, len)
     if isinstance(value, Bag):
         value = value.items
     if _is_text(value) or _is_container(value):
@@ -61,7 +64,7 @@ def truth(cx: Context, value: Value = FALSE, /) -> Value:
         return FALSE
     if not (
         is_number(value)
-        or isinstance(value, Sequence | Bag | Range)
+        or isinstance(value, Sequence | Bag | Range | Text)
         or _is_text(value)
         or _is_container(value)
     ):
@@ -167,6 +170,8 @@ def get_item(cx: Context, container: Value, index: Value) -> Value:
         return lookups.value_of(cx, container.value, index)
     if _is_text(container) and _are_plain(index):
         return numbers.folded(cx, operator.getitem, plain(container), plain(index))
+    if not isinstance(index, Slice):
+        container = texts.characters(cx, container)
     if isinstance(container, Sequence) and isinstance(index, Slice):
         return sequences.assemble(
             cx, kind_of(container) or tuple, [sequences.cut(cx, container, index)]
@@ -224,6 +229,11 @@ def equal(cx: Context, a: Value, b: Value) -> Value:
         return numbers.compare(cx, "==", a, b)
     if _are_plain(a, b):
         return Const(plain(a) == plain(b))
+    if isinstance(b, Text):
+        a, b = b, a
+    if isinstance(a, Text) and (isinstance(b, Text) or _is_text(b)):
+        other = b.number if isinstance(b, Text) else Const(cx.number_of(plain(b)))
+        return numbers.compare(cx, "==", a.number, other)
     if not all(is_number(side) or kind_of(side) or _are_plain(side) for side in (a, b)):
         cx.reject("compares", a, b)
     if kind_of(a) is not kind_of(b) or not kind_of(a):
@@ -261,6 +271,8 @@ def contains(cx: Context, container: Value, value: Value) -> Value:
         return numbers.compare(cx, ">=", lookups.place_of(cx, plain(container), value), ZERO)
     if _is_text(container) and _is_text(value):
         return Const(plain(value) in plain(container))
+    if _is_text(container) and isinstance(value, Text):
+        return texts.mapped(cx, value, plain(container).__contains__)
     if isinstance(container, Range):
         numbers.as_int(cx, value)
         return cx.call(prelude.in_range, value, container.start, container.stop, container.step)

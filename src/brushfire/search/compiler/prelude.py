@@ -1,7 +1,7 @@
 """Python's built-in functions and methods, in the Python that compiles.
 
 These are never called. The translator reads them in place of the built-ins, which are written in C.
-The first two stand for instructions of the translator's own.
+The first three stand for instructions of the translator's own.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -23,13 +23,17 @@ def present(value: Any) -> Any:
     return value
 
 
+def not_float(value: Any) -> Any:
+    return value
+
+
 def collect(items: Items) -> list[Any]:
     return [item for item in items]  # noqa: C416 (list() is translated by way of this)
 
 
 def total(items: Items, /, start: Any = 0) -> Any:
     for item in items:
-        start = start + (item | 0)  # `|` refuses floats, which Python sums with compensation
+        start = not_float(start) + not_float(item)  # Python sums floats with compensation
     return start
 
 
@@ -109,14 +113,14 @@ def power(base: int, exponent: int) -> int:
         raise ValueError
     result = 1
     for _ in range(exponent):
-        result *= base | 0  # `|` refuses floats, whose powers are rounded once
+        result *= base
     return result
 
 
-def common_divisor(a: int, b: int, /) -> int:
+def common_divisor(a: int, b: int, /) -> Any:
     while b:
         a, b = b, a % b
-    return abs(a | 0)
+    return abs(not_float(a))
 
 
 def range_length(start: int, stop: int, step: int) -> int:

@@ -20,6 +20,8 @@ from brushfire.search.compiler.values import (
     Same,
     Shape,
     Sites,
+    Text,
+    TextShape,
     Unusable,
     Value,
 )
@@ -35,6 +37,8 @@ def join(cx: Context, a: Shape | None, b: Shape) -> Shape:
     a, b = _opened(a), _opened(b)
     if isinstance(a, NumberShape) and isinstance(b, NumberShape):
         return NumberShape(a.is_float or b.is_float)
+    if isinstance(a, TextShape) and isinstance(b, TextShape):
+        return TextShape(a.strings | b.strings)
     if Same(NONE) in (a, b) or isinstance(a, MaybeShape) or isinstance(b, MaybeShape):
         present = [s.value if isinstance(s, MaybeShape) else s for s in (a, b) if s != Same(NONE)]
         inner = join(cx, *present) if len(present) == 2 else present[0]
@@ -79,6 +83,10 @@ def _opened(shape: Shape) -> Shape:
         return NumberShape(value.is_float)
     if isinstance(value, Const) and type(value.value) in (int, bool, float):
         return NumberShape(type(value.value) is float)
+    if isinstance(value, Const) and type(value.value) is str:
+        return TextShape(frozenset([value.value]))
+    if isinstance(value, Text):
+        return TextShape(value.strings)
     if isinstance(value, Record):
         return RecordShape(value.kind, tuple(map(Same, value.items)), value.sites)
     if isinstance(value, Maybe):

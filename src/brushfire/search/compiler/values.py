@@ -95,6 +95,21 @@ class Maybe(Value):
 
 
 @dataclass(frozen=True)
+class Text(Value):
+    """One of some constant strings."""
+
+    strings: frozenset[str]
+    number: Number
+
+
+@dataclass(frozen=True)
+class Digits(Value):
+    """The result of `bin`, which is good only for counting its ones."""
+
+    number: Value
+
+
+@dataclass(frozen=True)
 class Unusable(Value):
     """A value that may be carried along, but not used."""
 
@@ -187,6 +202,13 @@ class NumberShape(Shape):
 
 
 @dataclass(frozen=True)
+class TextShape(Shape):
+    """One word: the number of one of these strings."""
+
+    strings: frozenset[str]
+
+
+@dataclass(frozen=True)
 class RecordShape(Shape):
     """The words of each item in turn."""
 
@@ -252,10 +274,19 @@ def in_words(value: Value) -> str:
         if kind.__module__ == "numpy":
             return "a NumPy value (convert it beforehand with .tolist())"
         name = getattr(value.value, "__name__", None) if callable(value.value) else None
-        return f"{name}()" if name else "None" if value == NONE else f"a {kind.__name__} value"
+        return (
+            f"{name}()" if name else "None" if value == NONE else f"a value of type {kind.__name__}"
+        )
     if isinstance(value, Number):
         return "a float" if value.is_float else "an integer"
-    names = {Stream: "an iterator", Bag: "a set", Maybe: "what may be None", Range: "a range"}
+    names = {
+        Text: "text",
+        Digits: "text",
+        Stream: "an iterator",
+        Bag: "a set",
+        Maybe: "what may be None",
+        Range: "a range",
+    }
     return (
         f"a {sequence.__name__}"
         if (sequence := kind_of(value))

@@ -44,9 +44,9 @@ def count_simple_paths(
     ]
     earlier_advice = budget.advice
     budget.advice = (
-        "Counting every solution is hard in general: count only the best (shortest=True), "
-        f"{'set' if max_moves is None else 'lower'} max_moves, list the first few with "
-        "solutions(), or raise the limit."
+        "Counting every solution is hard in general: count only the best (shortest=True or "
+        f"--shortest), {'set' if max_moves is None else 'lower'} max_moves, list the first few "
+        "(solutions() or --limit), or raise the limit."
     )
     tally = count_paths(Network([*arcs, []], {}, max_moves), job)
     budget.advice = earlier_advice

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from itertools import islice
 
+from brushfire.runtime.memory import loading_code
 from brushfire.search.counting.mates import Outcome, Plan, Step, make_plan
 from brushfire.search.counting.network import Attempt, Job, Network
 from brushfire.search.counting.order import order_edges
@@ -29,8 +30,8 @@ def count_by_frontier(network: Network, job: Job) -> Attempt:
         if job.native or (is_large and job.native is None):
             if not job.native:
                 yield _NATIVE_EFFORT  # a rival may yet finish for less than the import costs
-            from brushfire.search.counting.native import finish_natively
-
+            with loading_code:
+                from brushfire.search.counting.native import finish_natively
             states = yield from finish_natively(plan, index, states, job)
             break
         if len(states) > _BATCH:

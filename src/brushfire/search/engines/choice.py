@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.limits import Budget, ProgressOption
+from brushfire.runtime.memory import loading_code
 from brushfire.runtime.threads import thread_count
 from brushfire.search.engines import python
 from brushfire.search.problem import Problem, State
@@ -42,6 +43,13 @@ class Options(TypedDict, total=False):
 
 class _Finished(Exception):
     """Carries the compiled engine's result out of the Python search that it overtook."""
+
+
+def _tasks() -> Any:
+    """Import the compiled engine, and with it NumPy and Numba."""
+    with loading_code:
+        from brushfire.search.engines.compiled import tasks
+    return tasks
 
 
 class Run:
@@ -117,10 +125,8 @@ class Run:
 
         with_goal = task not in _IGNORING_THE_GOAL
         rules = translate(self.problem, goal=with_goal, cost=task in _WEIGHING, wide=wide)
-        with self.budget.loading():
-            from brushfire.search.engines.compiled.program import Program
-
-            return Program(rules, self.space, self.threads)
+        program: Program = _tasks().Program(rules, self.space, self.threads)
+        return program
 
     def programs(self, task: str) -> Iterator[tuple["Program", AbstractContextManager[object]]]:
         """Yield a program and a context to run it in, and a wider one if its integers overflow."""
@@ -134,20 +140,16 @@ class Run:
 
     def _compiled(self, task: str) -> Any:
         for program, attempt in self.programs(task):
-            from brushfire.search.engines.compiled import tasks
-
             with attempt, program.workers:
-                result = getattr(tasks, task)(program)
+                result = getattr(_tasks(), task)(program)
                 break
         self.engine, self.note = "compiled", None
         return result
 
     def _compiled_layers(self, search: python.Breadth) -> Iterator[list[State]]:
         for program, attempt in self.programs("layers"):
-            from brushfire.search.engines.compiled import tasks
-
             with attempt, program.workers:
-                yield from tasks.layers_after(program, search)
+                yield from _tasks().layers_after(program, search)
                 return
 
     def _is_narrow(self, task: str) -> bool:

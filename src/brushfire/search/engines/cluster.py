@@ -7,6 +7,8 @@ it again from the tasks before it when a worker is lost.
 import logging
 import operator
 import pickle
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -51,21 +53,38 @@ def _dask() -> Any:
 
 
 @contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put Ctrl-C off until the block ends: Dask cannot close a cluster that is half started."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught = []
+    handler = signal.signal(signal.SIGINT, lambda *_: caught.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            raise KeyboardInterrupt
+
+
+@contextmanager
 def connect(address: str | None, workers: int | None) -> Iterator["Client"]:
     """Yield a client of the scheduler at an address, or of new workers on this machine."""
     dask = _dask()
     with ExitStack() as stack:
         if address is None:
-            local = dask.LocalCluster(
-                n_workers=whole("workers", workers, 1, MOST_LOCAL_WORKERS),
-                threads_per_worker=1,
-                processes=True,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-            address = stack.enter_context(local).scheduler_address
+            with _uninterrupted():
+                local = dask.LocalCluster(
+                    n_workers=whole("workers", workers, 1, MOST_LOCAL_WORKERS),
+                    threads_per_worker=1,
+                    processes=True,
+                    host="127.0.0.1",
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
+                    silence_logs=logging.CRITICAL,
+                )
+                address = stack.enter_context(local).scheduler_address
         try:
             client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

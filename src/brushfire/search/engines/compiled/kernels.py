@@ -19,6 +19,9 @@ _AHEAD = 24
 _MIX_A, _MIX_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
 
+# A plain True would make Numba compile its callee again, for that literal.
+_INSERT = np.bool_(True)
+
 # Why a search's kernel returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
 
@@ -90,7 +93,7 @@ def _is_empty(keys: Words, place: Any, root: NDArray[np.uint64]) -> bool:
 def _claim_words(table: Table, rows: Words, found: NDArray[np.uint32]) -> int:
     """Do `claim`, inserting into the whole table, for keys of one word: the usual case."""
     keys, empty, shift = table.keys.reshape(-1), table.root[0], table.shift
-    mask, last, fresh = np.uint64(len(keys) - 1), np.uint64(len(rows) - 1), _ZERO
+    mask, last, fresh = np.uint64(len(keys) - 1), np.uint64(max(len(rows) - 1, 0)), _ZERO
     for row in range(np.uint64(min(len(rows), _AHEAD))):
         prefetch(keys, np.int64(hash_of(rows, row, 1) >> shift))
     for row in range(np.uint64(len(rows))):
@@ -107,7 +110,12 @@ def _claim_words(table: Table, rows: Words, found: NDArray[np.uint32]) -> int:
 
 @kernel
 def claim(
-    table: Table, rows: Words, scratch: Scratch, low: np.uint64, high: np.uint64, insert: bool
+    table: Table,
+    rows: Words,
+    scratch: Scratch,
+    low: np.uint64,
+    high: np.uint64,
+    insert: bool | np.bool_,
 ) -> tuple[int, int]:
     """Find the rows whose keys are not in the table, and perhaps insert them.
 
@@ -149,7 +157,7 @@ def claim(
 
 @kernel
 def claim_all(
-    table: Table, rows: Words, scratch: Scratch, insert: bool, found: NDArray[np.uint32]
+    table: Table, rows: Words, scratch: Scratch, insert: bool | np.bool_, found: NDArray[np.uint32]
 ) -> int:
     """Do `claim` on the whole table for any number of rows, and list the new ones in `found`."""
     count, size = 0, np.uint64(len(table.keys))
@@ -187,7 +195,7 @@ def sift(
         count = starts[bucket]
         for run in range(len(bounds)):
             some = rows[bounds[run, bucket] : bounds[run, bucket + 1]]
-            fresh = claim_all(table, some, scratch, np.bool_(True), found)
+            fresh = claim_all(table, some, scratch, _INSERT, found)
             for word in range(rows.shape[1] if run >= known else 0):
                 for at in range(fresh):
                     out[np.uint64(count + at), word] = some[found[at], word]
@@ -249,18 +257,8 @@ def advance(queue: Queue, table: Table, lane: Lane, scratch: Scratch, bounds: Bo
             if done == 0:
                 return STOPPED_IN_MOVES
             made = out[: ends[done - 1]]
-            fresh, _ = claim(table, made, scratch, np.uint64(0), size, np.bool_(True))
+            fresh, _ = claim(table, made, scratch, np.uint64(0), size, _INSERT)
             enqueue(queue, made, ends[:done], scratch.order[:fresh])
             work += 16 * (len(made) + done)
         work += job[SPENT] + 16
     return PAUSED
-
-
-@kernel
-def _nothing() -> None:
-    pass
-
-
-def load() -> None:
-    """Make Numba load what it needs to run any kernel, which takes memory of its own."""
-    _nothing()

@@ -11,7 +11,6 @@ from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.threads import Workers
 from brushfire.search.compiler import Rules, ir
 from brushfire.search.engines.compiled import expander as native
-from brushfire.search.engines.compiled import kernels
 from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.compiled.coding import Coding
 from brushfire.search.engines.compiled.expander import Expander, Lane, Layout, Source
@@ -36,7 +35,6 @@ class Program:
         self.sampled = list({space.problem.start, *self._successors})
         self.coding = Coding.covering(*forms, self.sampled, space.key_of)
         self.expander = self.compiled_for(self.coding)
-        kernels.load()
 
     @property
     def layout(self) -> Layout:

@@ -14,6 +14,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -32,7 +33,7 @@ def identity_of(problem: Problem, task: str) -> dict[str, Any]:
     if problem._identity is None:
         parts |= {"moves": problem.moves, "key": problem.key}
         parts |= {"goal": problem.goal} if task == "solve" else {}
-    digests = {name: _Digester().digest(part) for name, part in parts.items()}
+    digests = {name: _Digester().settled(part) for name, part in parts.items()}
     return {
         "task": task,
         "name": problem._identity,
@@ -45,6 +46,13 @@ class _Digester:
     def __init__(self) -> None:
         self._open: list[int] = []
         self._attributes: set[str] = set()
+
+    def settled(self, value: Any) -> str:
+        """Digest until no more names of attributes turn up, which any module might be asked for."""
+        while True:
+            known, digest = len(self._attributes), self.digest(value)
+            if len(self._attributes) == known:
+                return digest
 
     def digest(self, value: Any) -> str:
         if value is None or type(value) in (bool, float, complex, str, bytes, range):
@@ -62,10 +70,10 @@ class _Digester:
     def _parts(self, value: Any) -> Iterator[str]:
         kind = type(value)
         yield "class" if isinstance(value, type) else kind.__name__
-        if kind in (tuple, list):
-            yield from map(self.digest, value)
-        elif kind in (set, frozenset, dict):
-            yield from sorted(map(self.digest, value.items() if kind is dict else value))
+        if kind in (tuple, list, dict):
+            yield from map(self.digest, value.items() if kind is dict else value)
+        elif kind in (set, frozenset):
+            yield from sorted(map(self.digest, value))
         elif isinstance(value, ModuleType | type):
             yield from self._namespace(value)
         elif kind is FunctionType:
@@ -105,12 +113,18 @@ class _Digester:
         else:
             yield _spelled(_tree_of(function))
             read = [each for inner in _with_inner(code) for each in dis.get_instructions(inner)]
+            for each in read:
+                if each.opname == "IMPORT_NAME" and not is_library(each.argval):
+                    raise InvalidInput(
+                        f"{function.__qualname__} imports {each.argval} as it runs, which a"
+                        f" checkpoint cannot follow: import it outside, or {_NAME_IT}"
+                    )
             self._attributes |= {name for inner in _with_inner(code) for name in inner.co_names}
             for name in sorted({each.argval for each in read if each.opname == "LOAD_GLOBAL"}):
                 if name in function.__globals__:
                     yield f"{name}={self.digest(function.__globals__[name])}"
         cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
-        yield self.digest((function.__defaults__, function.__kwdefaults__, cells))
+        yield self.digest((function.__defaults__, function.__kwdefaults__, cells, vars(function)))
 
 
 def _is_written(name: str, member: object) -> bool:
@@ -188,7 +202,21 @@ def _tree_of(function: FunctionType) -> ast.AST:
             f"a checkpoint knows rules by their source, but that of {function.__qualname__}"
             f" cannot be found: put it in a file, or {_NAME_IT}"
         )
+    if not _is_compiled_from(code, source):
+        raise InvalidInput(
+            f"{code.co_filename} has changed since {function.__qualname__} was loaded from it, so a"
+            f" checkpoint would know the wrong rules: load it again, or {_NAME_IT}"
+        )
     return found[-1]
+
+
+def _is_compiled_from(code: CodeType, source: str) -> bool:
+    """Tell whether running code is what its file says. Notebooks and pytest compile otherwise."""
+    is_rewritten = any("@pytest_ar" in inner.co_names for inner in _with_inner(code))
+    if is_rewritten or not Path(code.co_filename).is_file():
+        return True
+    fresh = compile(source, code.co_filename, "exec", dont_inherit=True)
+    return code in _with_inner(fresh)
 
 
 def _spelled(node: object) -> str:
