@@ -100,13 +100,16 @@ class Pattern:
 
     def _extent(self) -> Box:
         """Return the least rectangle that holds the frame and every cell."""
-        spans = [(r.min(), c.min(), r.max() + 1, (c + n).max()) for r, c, n in self._runs]
+        spans = [
+            (int(r.min()), int(c.min()), int(r.max()) + 1, int((c + n).max()))
+            for r, c, n in self._runs
+        ]
         if self.frame:
             top, left, height, width = self.frame
             spans.append((top, left, top + height, left + width))
         tops, lefts, bottoms, rights = zip(*spans or [(0, 0, 0, 0)], strict=True)
-        top, left = int(min(tops)), int(min(lefts))
-        return top, left, int(max(bottoms)) - top, int(max(rights)) - left
+        top, left = min(tops), min(lefts)
+        return top, left, max(bottoms) - top, max(rights) - left
 
 
 def chunks(text: str, boundary: str) -> Iterator[tuple[int, str]]:
