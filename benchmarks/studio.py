@@ -97,7 +97,7 @@ def _chase(browser: Any, path: Path, humans: int, seconds: float) -> float:
 
 
 def _row(work: str, rate: float) -> Row:
-    return Row(work, None, f"{rate:.0f} frames a second", f"{TARGET}", rate >= TARGET)
+    return Row(work, None, f"{rate:.1f} frames a second", f"{TARGET}", rate >= TARGET)
 
 
 def rows(

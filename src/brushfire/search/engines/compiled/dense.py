@@ -1,6 +1,7 @@
 """Exploring with two bits for every state that could exist, where states can be numbered."""
 
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -33,7 +34,7 @@ _RANKS_FOR_EACH_STATE = 512
 _LEAST_STATES, _LEAST_WIDTH = 4096, 64
 _BATCH_STATES, _BATCH_MOVES = 384, 8192
 _RANKED_AT_ONCE = 256
-_WORK_FOR_A_ROUND = 1 << 25
+_WORK_FOR_A_CALL, _WORK_FOR_A_ROUND = 1 << 21, 1 << 26
 _SHARED_WIDTH = 1 << 13
 _MOST_BLOCKS_FOR_A_TASK = 128
 
@@ -199,7 +200,8 @@ class Dense:
 
         def work(worker: _Worker) -> tuple[int, bool]:
             fresh, left = 0, _WORK_FOR_A_ROUND
-            while left > 0 and not worker.is_stopped:
+            # The first to do its share ends the round for all, so none waits for a slower one.
+            while not (round_is_over.is_set() or worker.is_stopped):
                 if worker.blocks is None:
                     worker.blocks, worker.start = next(tasks, None), 0
                     if worker.blocks is None:
@@ -211,15 +213,18 @@ class Dense:
                     worker.blocks,
                     worker.start,
                     inwards,
-                    left,
+                    _WORK_FOR_A_CALL,
                 )
                 fresh, left = fresh + marked, left - spent - BLOCK_WORDS * size
                 worker.is_stopped = spent < 0
+                if left <= 0:
+                    round_is_over.set()
                 worker.blocks = None if worker.start < 0 else worker.blocks
             return fresh, True
 
-        is_unfinished = True
+        is_unfinished, round_is_over = True, threading.Event()
         while is_unfinished:
+            round_is_over.clear()
             counts, unfinished = zip(*self.program.workers.map(work, workers), strict=True)
             self.count += sum(counts)
             self.program.budget.reach(self.sizes, self.count)
