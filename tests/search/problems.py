@@ -100,6 +100,12 @@ def leaves_the_permutations(state):
         yield (1, 1, 1, 1, 1, 1, 0)
 
 
+def trapdoor(door, landing, size=24):
+    """A lattice of two-way moves, and a single one-way move from `door` back to `landing`."""
+    step = lattice(size).moves
+    return bf.Problem((0, 0), lambda c: [*step(c), landing if c == door else c], (size - 1,) * 2)
+
+
 def many_words(state):
     for at in (0, 13, 39):
         yield (

@@ -62,6 +62,7 @@ class Budget:
         self._memory = None if memory is None else ram.parse_size(memory)
         self._progress = _print_progress if progress is True else progress or None
         self.layer_sizes: list[int] = []
+        self.unchecked_sizes: list[int] = []  # further layers: they show as progress, and no more
         self.state_count = 0
         self.advice = ""
         self._began = self._reported = time.monotonic()
@@ -96,8 +97,9 @@ class Budget:
             self.reserve(0)
         if self._progress and (now - self._reported >= REPORT_SECONDS or not self._has_reported):
             self._reported, self._has_reported = now, True
-            depth = max(len(self.layer_sizes) - 1, 0)
-            self._progress(Progress(depth, self.state_count, now - self._began, self._used))
+            depth = max(len(self.layer_sizes) + len(self.unchecked_sizes) - 1, 0)
+            count = self.state_count + sum(self.unchecked_sizes)
+            self._progress(Progress(depth, count, now - self._began, self._used))
 
     def reach(self, layer_sizes: list[int], state_count: int) -> None:
         """Do `check` for work done in bulk, as if that had stopped just past `max_states`."""

@@ -8,7 +8,7 @@ import pytest
 import brushfire as bf
 from brushfire.search.engines import cluster
 from brushfire.search.engines.partitioned import store
-from tests.search.problems import NINE_PANCAKE_LAYERS, PROBLEMS, pancakes
+from tests.search.problems import NINE_PANCAKE_LAYERS, PROBLEMS, pancakes, trapdoor
 
 pytestmark = pytest.mark.native
 
@@ -41,6 +41,11 @@ def test_a_cluster_agrees_with_memory(client, name, engine):
     assert (found, found.engine) == (bf.explore(problem), "cluster")
     if name != "late jump":
         assert bf.solve(problem, client=client, engine=engine).length == bf.solve(problem).length
+
+
+def test_a_late_one_way_move_changes_no_layer(client):
+    problem = trapdoor((6, 5), (1, 0), size=9)
+    assert bf.explore(problem, client=client) == bf.explore(problem)
 
 
 def test_an_exception_in_the_rules_arrives_as_itself(client):

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 import brushfire as bf
-from brushfire.search.engines.disk import files
-from brushfire.search.engines.partitioned import store
-from tests.search.problems import PROBLEMS, pancakes, scrambler
+from brushfire.search.engines.disk import Disk, files
+from brushfire.search.engines.partitioned import buckets, store
+from tests.search.problems import PROBLEMS, pancakes, random_graph, scrambler, trapdoor
 
 STORED = Path(__file__).parent / "stored"
 SCRAMBLER = scrambler(3001)
@@ -51,6 +51,76 @@ def test_a_search_on_disk_agrees_with_one_in_memory(name, engine, tmp_path):
     assert solution.length == bf.solve(problem, engine="python").length
     assert all(after in problem.moves(before) for before, after in pairwise(solution.states))
     assert bf.solve(problem, workdir=tmp_path / "one", threads=1) == solution
+
+
+class TestOneWayMoves:
+    """Layers are checked against old ones only now and then, until a move is seen to fall back."""
+
+    @pytest.mark.parametrize(
+        ("door", "landing"),
+        [((2, 2), (0, 1)), ((9, 9), (8, 8)), ((14, 9), (1, 0)), ((23, 23), (23, 20))],
+    )
+    def test_a_single_one_changes_no_layer(self, door, landing, tmp_path):
+        problem = trapdoor(door, landing)
+        assert bf.explore(problem, workdir=tmp_path / "all") == bf.explore(problem)
+        assert bf.solve(problem, workdir=tmp_path / "one").length == 46
+
+    def test_random_graphs_agree_with_memory(self, tmp_path):
+        dice = random.Random(5)
+        for trial in range(40):
+            problem = random_graph(dice).named("graph", [trial])
+            found = bf.explore(problem, workdir=tmp_path / str(trial), engine="python")
+            assert found == bf.explore(problem)
+
+    def test_a_short_cycle_after_many_states_ends_soon(self, tmp_path):
+        def moves(n):
+            return range(1, 20_000) if n == 0 else [n - 1 if -5 < n < 0 else -1]
+
+        problem, depths = bf.Problem(0, moves), []
+        found = bf.explore(problem, workdir=tmp_path, progress=lambda p: depths.append(p.depth))
+        assert found.layer_sizes == bf.explore(problem).layer_sizes
+        assert max(depths) <= 2 * len(found.layer_sizes)
+
+    def test_a_limit_reports_no_unchecked_layer(self, tmp_path, monkeypatch):
+        problem, make = trapdoor((9, 9), (0, 1)), Disk.make
+        exact = bf.explore(problem).layer_sizes
+
+        def out_of_time(disk, work):
+            if made:
+                raise disk._budget.stop("max_seconds", "a layer's time")
+            made.append(work)
+            return make(disk, work)
+
+        monkeypatch.setattr(Disk, "make", out_of_time)
+        while True:
+            made = []
+            try:
+                assert bf.explore(problem, workdir=tmp_path).layer_sizes == exact
+                break
+            except bf.LimitReached as stop:
+                learnt = stop.layer_sizes, stop.state_count
+            assert learnt == (exact[: len(learnt[0])], sum(learnt[0]))
+
+    @pytest.mark.parametrize("most", [215, 300, 575])
+    def test_stale_states_do_not_count_towards_max_states(self, most, tmp_path):
+        problem, learnt = trapdoor((9, 9), (0, 1)), []
+        for options in ({}, {"workdir": tmp_path}):
+            with pytest.raises(bf.LimitReached) as caught:
+                bf.explore(problem, max_states=most, **options)
+            learnt.append(caught.value.layer_sizes)
+        assert learnt[0] == learnt[1]
+        assert bf.explore(problem, max_states=576, workdir=tmp_path).state_count == 576
+
+    def test_without_any_the_old_layers_are_seldom_read(self, tmp_path, monkeypatch):
+        sieved, suspects = [], buckets.kernels.suspects
+
+        def counted(sieve, bits, rows, *rest):
+            sieved.append(len(rows))
+            return suspects(sieve, bits, rows, *rest)
+
+        monkeypatch.setattr(buckets.kernels, "suspects", counted)
+        found = bf.explore(trapdoor(None, None, 60), workdir=tmp_path, threads=1)
+        assert 0 < sum(sieved) < 4 * found.state_count
 
 
 def test_no_solution_is_proved_on_disk(tmp_path):

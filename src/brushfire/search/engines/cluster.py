@@ -26,7 +26,7 @@ from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import Held, Pulse, Sifting
 from brushfire.search.engines.partitioned.job import Job
-from brushfire.search.engines.partitioned.store import Checkpoint, Round
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
 from brushfire.search.problem import Problem
 
 if TYPE_CHECKING:
@@ -106,6 +106,19 @@ class _Remote:
 Layer = list[_Remote]
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """A worker's name for each thread, the tasks that some rows need, and their buckets."""
+
+    threads: list[str]
+    tasks: int
+    ranges: list[tuple[int, int]]
+
+    def home(self, bucket: int, bits: int) -> str | None:
+        """Name a bucket's worker. Left to itself, Dask moves all work to where most data is."""
+        return self.threads[bucket * len(self.threads) >> bits] if self.threads else None
+
+
 class Cluster:
     """A store on a Dask cluster, to be used in a `with` block. The client sees only counts."""
 
@@ -169,16 +182,8 @@ class Cluster:
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
-        threads = [
-            name for name, count in sorted(self._client.nthreads().items()) for _ in range(count)
-        ]
-        tasks = _tasks_for(8 * work.job.coding.layout.width * work.expected, max(len(threads), 1))
-
-        def home(bucket: int, bits: int) -> str | None:
-            # Left to itself, Dask moves work to wherever most data is, until one worker has it all.
-            return threads[bucket * len(threads) >> bits] if threads else None
-
-        ranges = list(pairwise(sorted({(task << work.bits) // tasks for task in range(tasks + 1)})))
+        plan = self._plan(work.job, work.expected, work.bits)
+        tasks, ranges, home = plan.tasks, plan.ranges, plan.home
         slices = []
         for piece in work.source:
             cuts = max(round(piece.size * tasks / work.size), 1)
@@ -216,6 +221,25 @@ class Cluster:
             for p, r, size in zip(pieces, ranges, found, strict=True)
         ]
         return layer, sum(found), moves
+
+    def audit(self, work: Audit[Layer]) -> int:
+        """Return how many distinct states of some layers are in no older one."""
+        plan, counts = self._plan(work.job, work.size, work.bits), []
+        for low, high in plan.ranges:
+            span = work.bits, low, high
+            pieces = [_overlapping(layers, *span) for layers in (work.layers, work.older)]
+            arguments = work.job.root, *pieces, span, _no_pulse
+            on = plan.home((low + high) // 2, work.bits)
+            counts.append(self._submit(buckets.count_new, *arguments, on=on))
+        return sum(self._results(counts))
+
+    def _plan(self, job: Job, rows: int, bits: int) -> _Plan:
+        threads = [
+            name for name, count in sorted(self._client.nthreads().items()) for _ in range(count)
+        ]
+        tasks = _tasks_for(8 * job.coding.layout.width * rows, max(len(threads), 1))
+        edges = sorted({(task << bits) // tasks for task in range(tasks + 1)})
+        return _Plan(threads, tasks, list(pairwise(edges)))
 
     def _results(self, futures: list[Any]) -> list[Any]:
         """Wait, watching the limits. The first task to have failed raises."""

@@ -87,9 +87,8 @@ class Folder:
                 ]
                 for depth, entries in sorted(body["layers"].items(), key=lambda pair: int(pair[0]))
             }
-            checkpoint = Checkpoint(
-                coding, body["layer_sizes"], layers, body["branching"], body["finished"]
-            )
+            rest = (body[name] for name in ("branching", "finished", "unchecked", "falls_back"))
+            checkpoint = Checkpoint(coding, body["layer_sizes"], layers, *rest)
         self._keep_only(checkpoint.layers if checkpoint else {})
         return checkpoint
 
@@ -104,6 +103,8 @@ class Folder:
                 "layer_sizes": checkpoint.sizes,
                 "branching": checkpoint.branching,
                 "finished": checkpoint.is_finished,
+                "unchecked": checkpoint.unchecked,
+                "falls_back": checkpoint.falls_back,
                 "layers": {
                     str(depth): list(map(files.entry_for, layer))
                     for depth, layer in checkpoint.layers.items()

@@ -23,7 +23,7 @@ from brushfire.search.engines.disk.folder import Folder, Layer
 from brushfire.search.engines.disk.identity import identity_of
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Held, Piece, Pulse, Sifting
-from brushfire.search.engines.partitioned.store import Checkpoint, Round
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
 from brushfire.search.problem import Problem
 
 T = TypeVar("T")
@@ -125,43 +125,52 @@ class Disk:
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
-        layout, recent = work.job.coding.layout, [piece for layer in work.recent for piece in layer]
+        width, recent = work.job.coding.layout.width, _pieces(work.recent)
         in_tables = sum(piece.size for piece in recent)
-        most = self._share // (2 * _BYTES_FOR_A_SIFTED_WORD * layout.width)
-
-        def bits_needed(moves: int) -> int:
-            return min(((moves + in_tables) // most).bit_length(), MOST_BITS)
-
-        work = replace(work, bits=max(work.bits, bits_needed(work.expected)))
+        work = replace(work, bits=self._bits(work.bits, work.expected + in_tables, width))
         spills = self._spill(work)
         moves = sum(piece.size for piece in spills)
-        if bits_needed(moves) > work.bits:  # there were far more moves than expected
+        if self._bits(work.bits, moves + in_tables, width) > work.bits:  # far more than expected
             _remove(spills)
             return self.make(replace(work, expected=moves))
 
-        older = self._bundled([piece for layer in work.older for piece in layer])
-        sifting, count = Sifting(work.job.root, spills, recent, older), 1 << work.bits
-        step = max(
-            min(count * self._slice_rows(work) // (moves + in_tables + 1), count // self._threads),
-            1,
+        sifting = Sifting(work.job.root, spills, recent, self._bundled(_pieces(work.older)))
+        layer = self._map(
+            lambda span: self._keep(sifting.piece(*span, self._pulse)),
+            self._spans(work.bits, moves + in_tables, self._slice_rows(work.expected, width)),
         )
-
-        def sift(low: int) -> Stored:
-            piece = sifting.piece(work.bits, low, min(low + step, count), self._pulse)
-            return self._keep(piece)
-
-        layer = self._map(sift, range(0, count, step))
         _remove(spills)
         return layer, sum(piece.size for piece in layer), moves
 
-    def _slice_rows(self, work: Round[Layer]) -> int:
-        """Return how many candidates a thread holds at once. It holds them twice while it sorts."""
-        row_bytes = 8 * work.job.coding.layout.width
-        wanted = max(work.expected * row_bytes // _USUAL_SLICES, _LEAST_SLICE_BYTES)
-        return min(wanted, self._share // 8) // row_bytes
+    def audit(self, work: Audit[Layer]) -> int:
+        """Return how many distinct states of some layers are in no older one."""
+        width = work.job.coding.layout.width
+        older, pieces = (self._bundled(_pieces(each)) for each in (work.older, work.layers))
+        bits = self._bits(work.bits, work.size, width)
+        counts = self._map(
+            lambda span: buckets.count_new(work.job.root, pieces, older, span, self._pulse),
+            self._spans(bits, work.size, self._slice_rows(work.size, width) // 2),
+        )
+        return sum(counts)
+
+    def _bits(self, least: int, rows: int, width: int) -> int:
+        """Return a division of some rows in which a thread has the memory to sift a bucket."""
+        most = self._share // (2 * _BYTES_FOR_A_SIFTED_WORD * width)
+        return max(least, min((rows // most).bit_length(), MOST_BITS))
+
+    def _spans(self, bits: int, rows: int, rows_at_once: int) -> list[tuple[int, int, int]]:
+        """Divide the buckets of some rows into tasks, each given as (bits, low, high)."""
+        count = 1 << bits
+        step = max(min(count * rows_at_once // (rows + 1), count // self._threads), 1)
+        return [(bits, low, min(low + step, count)) for low in range(0, count, step)]
+
+    def _slice_rows(self, rows: int, width: int) -> int:
+        """Return how many of some rows a thread holds at once. It holds them twice as it sorts."""
+        wanted = max(rows * 8 * width // _USUAL_SLICES, _LEAST_SLICE_BYTES)
+        return min(wanted, self._share // 8) // (8 * width)
 
     def _spill(self, work: Round[Layer]) -> list[Stored]:
-        room = self._slice_rows(work)
+        room = self._slice_rows(work.expected, work.job.coding.layout.width)
         words = 2 * room * work.job.coding.layout.width
         step = max(
             min(work.size * room * 7 // 8 // work.expected, -(-work.size // self._threads)), 1
@@ -215,6 +224,10 @@ class Disk:
             self._stopping.clear()
             raise
         return [future.result() for future in futures]
+
+
+def _pieces(layers: Sequence[Layer]) -> list[Stored]:
+    return [piece for layer in layers for piece in layer]
 
 
 def _remove(pieces: list[Stored]) -> None:

@@ -1,7 +1,7 @@
 """Rows grouped by a hash of their keys, and the removal of repeats from one bucket."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -180,6 +180,29 @@ class Sifting:
                 known.absent(rows, insert=True)
             kept = kept[known.absent(fresh.take(kept, axis=0))]
         return kept
+
+
+def count_new(
+    root: NDArray[np.uint64],
+    pieces: Sequence[Piece],
+    older: Sequence[Piece],
+    buckets: tuple[int, int, int],
+    pulse: Pulse,
+) -> int:
+    """Count the distinct keys that no older piece has, in the `buckets` (bits, low, high)."""
+    bits, low, high = buckets
+
+    def narrowed(piece: Piece) -> Piece:
+        """Keep what is wanted of coarser buckets: many of them together might not fit."""
+        if piece.bits >= bits:
+            return piece
+        pulse()
+        rows = piece.read(*piece.extent(*buckets))
+        part = grouped(rows, len(root), bits, np.empty_like(rows)).part(low, high)
+        return replace(part, rows=part.rows.copy())
+
+    candidates = [narrowed(piece) for piece in pieces if piece.extent(*buckets)[1]]
+    return Sifting(root, candidates, [], older).piece(*buckets, pulse).size if candidates else 0
 
 
 def _gathered(batches: Iterator[Words], most: int, pulse: Pulse) -> list[Words]:

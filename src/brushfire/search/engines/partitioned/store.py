@@ -22,13 +22,24 @@ _USUAL_BITS = 11
 
 @dataclass
 class Checkpoint(Generic[L]):
-    """A search between two layers. `layers` holds, by depth, those that are still needed."""
+    """A search between two layers. `layers` holds, by depth, those that are still needed.
+
+    The last `unchecked` layers were made without a look at any but the two before each, so they may
+    hold stale states. Once that has happened the search `falls_back`, and looks at all every time.
+    """
 
     coding: Coding
     sizes: list[int] = field(default_factory=list)
     layers: dict[int, L] = field(default_factory=dict)
     branching: float = 1.0
     is_finished: bool = False
+    unchecked: int = 0
+    falls_back: bool = False
+
+    @property
+    def checked_sizes(self) -> list[int]:
+        """The sizes of the layers that are known to be exact."""
+        return self.sizes[: len(self.sizes) - self.unchecked]
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,17 @@ class Round(Generic[L]):
     size: int
     expected: int
     recent: Sequence[L]
+    older: Sequence[L]
+    bits: int
+
+
+@dataclass(frozen=True)
+class Audit(Generic[L]):
+    """A count of the distinct states, among the `size` of `layers`, that no `older` layer has."""
+
+    job: Job
+    layers: Sequence[L]
+    size: int
     older: Sequence[L]
     bits: int
 
@@ -71,6 +93,9 @@ class Store(Protocol[L]):
 
     def make(self, work: Round[L]) -> tuple[L, int, int]:
         """Return the new layer, its size, and the number of candidates."""
+
+    def audit(self, work: Audit[L]) -> int:
+        """Return the count."""
 
     def scan(self, layer: L, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
         """Call a function on each part of a layer, and join the results."""

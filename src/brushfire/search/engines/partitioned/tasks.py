@@ -16,7 +16,7 @@ from brushfire.search.engines.choice import Run
 from brushfire.search.engines.compiled.coding import Coding
 from brushfire.search.engines.compiled.expander import Source
 from brushfire.search.engines.partitioned.job import Job, Outgrown
-from brushfire.search.engines.partitioned.store import Checkpoint, L, Round, Store, bits_for
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, L, Round, Store, bits_for
 from brushfire.search.problem import State
 from brushfire.search.results import sample_of
 from brushfire.search.space import BrokenPath
@@ -98,7 +98,7 @@ class _Search(Generic[L]):
         if not self.now.sizes:
             root = store.hold(self.now.coding.encode([run.problem.start], self.key_of))
             self._commit(replace(self.now, sizes=[1], layers={0: root}))
-        self._report()
+        self._review()
 
     def _compile(self, task: str, wide: bool) -> tuple[Source | None, Coding]:
         run = self.run
@@ -125,36 +125,65 @@ class _Search(Generic[L]):
         self.store.commit(checkpoint)
         self.now = checkpoint
 
-    def _report(self) -> None:
-        self.run.budget.reach(self.now.sizes, sum(self.now.sizes))
+    def _review(self) -> None:
+        """Check the newest layers if it is time to, and report."""
+        if self._needs_audit():
+            self._commit(self._audited())
+        budget, exact = self.run.budget, self.now.checked_sizes
+        budget.unchecked_sizes = self.now.sizes[len(exact) :]
+        budget.reach(exact, sum(exact))
+
+    def _needs_audit(self) -> bool:
+        """Audit whenever the search has doubled, which bounds both audits and wasted layers."""
+        now, most = self.now, self.run.budget.max_states
+        exact, count = now.checked_sizes, sum(now.sizes)
+        is_ending = now.is_finished or (most is not None and count > most)
+        has_doubled = count >= 2 * sum(exact) or now.unchecked >= len(exact)
+        return now.unchecked > 0 and (is_ending or has_doubled)
+
+    def _audited(self) -> Checkpoint[L]:
+        """Accept the unchecked layers if they repeat no state, and otherwise drop them all."""
+        now, exact = self.now, self.now.checked_sizes
+        older = {depth: now.layers[depth] for depth in range(len(exact))}
+        layers = [now.layers[depth] for depth in range(len(exact), len(now.sizes))]
+        size = sum(now.sizes) - sum(exact)
+        work = Audit(self._job(), layers, size, list(older.values()), bits_for(size, sum(exact)))
+        if self.store.audit(work) == size:
+            return replace(now, unchecked=0)
+        return Checkpoint(now.coding, exact, older, now.branching, falls_back=True)
 
     def _advance(self) -> bool:
-        """Add a layer, and return whether there was one."""
-        while not self.now.is_finished:
+        """Go one layer deeper than before, and return whether there was one."""
+        depth = len(self.now.sizes)
+        while len(self.now.sizes) <= depth and not self.now.is_finished:
             try:
                 self._commit(self._following())
             except Outgrown as outgrown:
                 self._commit(self._widened(*outgrown.args))
-            else:
-                self._report()
-                break
-        return not self.now.is_finished
+            self._review()
+        return len(self.now.sizes) > depth
 
     def _following(self) -> Checkpoint[L]:
+        """Make the next layer. It holds all the states of its depth, and none that lies deeper."""
         now, depth = self.now, len(self.now.sizes) - 1
         older = [layer for at, layer in now.layers.items() if at < depth - 1]
         recent = {at: layer for at, layer in now.layers.items() if at >= depth - 1}
         expected = int(now.sizes[-1] * now.branching) + 1
         bits = bits_for(expected + sum(now.sizes[-2:]), sum(now.sizes) if older else 0)
+        sieved = older if now.falls_back else []
         work = Round(
-            self._job(), recent[depth], now.sizes[-1], expected, list(recent.values()), older, bits
+            self._job(), recent[depth], now.sizes[-1], expected, list(recent.values()), sieved, bits
         )
         layer, size, moves = self.store.make(work)
         if not size:
             return replace(now, is_finished=True)
         kept = now.layers if self.keeps_all else {depth: recent[depth]}
-        return Checkpoint(
-            now.coding, [*now.sizes, size], {**kept, depth + 1: layer}, moves / now.sizes[-1]
+        return replace(
+            now,
+            sizes=[*now.sizes, size],
+            layers={**kept, depth + 1: layer},
+            branching=moves / now.sizes[-1],
+            unchecked=now.unchecked + (len(sieved) < len(older)),
         )
 
     def _widened(self, states: list[State]) -> Checkpoint[L]:
@@ -184,6 +213,7 @@ class _Search(Generic[L]):
         return self.now.sizes, sample_of(self.store.scan(self._newest(), self._job().least_states))
 
     def solve(self) -> list[Hashable] | None:
+        """Stale states do no harm: none is a goal, or has a move to a state of the last layer."""
         while not (found := self.store.scan(self._newest(), self._job().least_goal)):
             if not self._advance():
                 return None
