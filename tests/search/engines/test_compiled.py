@@ -10,7 +10,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.search.engines import choice
-from brushfire.search.engines.compiled import breadth, dense
+from brushfire.search.engines.compiled import breadth, dense, table
 from tests import naive
 from tests.search.problems import (
     EIGHT_PUZZLE_LAYERS,
@@ -31,6 +31,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(breadth, "_SHARED_MOVES", 64)
     monkeypatch.setattr(breadth, "_BATCH_MOVES", 16)
     monkeypatch.setattr(breadth, "_WORK_FOR_A_STEP", 256)
+    monkeypatch.setattr(table, "_LEAST_SHARE", 2)
     monkeypatch.setattr(dense, "_LEAST_STATES", 20)
     monkeypatch.setattr(dense, "_LEAST_WIDTH", 2)
     monkeypatch.setattr(dense, "_SHARED_WIDTH", 8)

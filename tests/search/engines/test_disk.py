@@ -14,7 +14,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.search.engines.disk import Disk, files
-from brushfire.search.engines.partitioned import buckets, store
+from brushfire.search.engines.partitioned import store
 from tests.search.problems import PROBLEMS, pancakes, random_graph, scrambler, trapdoor
 
 STORED = Path(__file__).parent / "stored"
@@ -112,15 +112,16 @@ class TestOneWayMoves:
         assert bf.explore(problem, max_states=576, workdir=tmp_path).state_count == 576
 
     def test_without_any_the_old_layers_are_seldom_read(self, tmp_path, monkeypatch):
-        sieved, suspects = [], buckets.kernels.suspects
+        counts, read = [], files.Stored.read
 
-        def counted(sieve, bits, rows, *rest):
-            sieved.append(len(rows))
-            return suspects(sieve, bits, rows, *rest)
+        def counted(piece, start, stop, into=None):
+            counts.append(stop - start)
+            return read(piece, start, stop, into)
 
-        monkeypatch.setattr(buckets.kernels, "suspects", counted)
+        monkeypatch.setattr(files.Stored, "read", counted)
+        monkeypatch.setattr("brushfire.search.engines.disk.store._SMALL_PIECE_ROWS", 0)
         found = bf.explore(trapdoor(None, None, 60), workdir=tmp_path, threads=1)
-        assert 0 < sum(sieved) < 4 * found.state_count
+        assert 0 < sum(counts) < 20 * found.state_count  # each of 119 layers would read half
 
 
 def test_no_solution_is_proved_on_disk(tmp_path):

@@ -223,14 +223,13 @@ class Cluster:
         return layer, sum(found), moves
 
     def audit(self, work: Audit[Layer]) -> int:
-        """Return how many distinct states of some layers are in no older one."""
+        """Return how many distinct states some layers have, besides the start."""
         plan, counts = self._plan(work.job, work.size, work.bits), []
         for low, high in plan.ranges:
             span = work.bits, low, high
-            pieces = [_overlapping(layers, *span) for layers in (work.layers, work.older)]
-            arguments = work.job.root, *pieces, span, _no_pulse
+            arguments = work.job.root, _overlapping(work.layers, *span), span, _no_pulse
             on = plan.home((low + high) // 2, work.bits)
-            counts.append(self._submit(buckets.count_new, *arguments, on=on))
+            counts.append(self._submit(buckets.count_distinct, *arguments, on=on))
         return sum(self._results(counts))
 
     def _plan(self, job: Job, rows: int, bits: int) -> _Plan:

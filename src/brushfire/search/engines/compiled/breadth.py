@@ -16,7 +16,7 @@ from brushfire.search.engines.compiled.coding import CHUNK, recoded
 from brushfire.search.engines.compiled.expander import Lane
 from brushfire.search.engines.compiled.kernels import HEAD, LAYER_END, LAYERS, TAIL, TESTED
 from brushfire.search.engines.compiled.program import Program
-from brushfire.search.engines.compiled.table import KeySet, places_for, scratch
+from brushfire.search.engines.compiled.table import MOST_PARTS, KeySet, places_for, scratch
 from brushfire.search.problem import State
 
 _BATCH_STATES, _BATCH_MOVES = 512, 4096
@@ -24,7 +24,6 @@ _WORK_FOR_A_STEP = 1 << 22
 _LAYERS_FOR_A_STEP = 1 << 14
 _SHARED_MOVES = 1 << 18  # the successors that threads make, and then insert, in one round
 _SHARED_WIDTH = 1 << 14
-_MOST_LANES = 16
 _SMALL_TABLE = 1 << 21
 
 
@@ -136,12 +135,11 @@ class Breadth:
         """Let the threads expand slices of the layer, and then insert the successors."""
         workers, marks = self.program.workers, self._queue.marks
         if not self._lanes:
-            lanes = min(workers.count, _MOST_LANES)
+            lanes = min(workers.count, MOST_PARTS)
             room = max(
                 min(_SHARED_MOVES, self.program.budget.memory >> 10) // lanes, len(self._lane.out)
             )
             self._lanes = [self._expander.lane(room, room) for _ in range(lanes)]
-            self._rooms = [scratch(room * lanes) for _ in range(lanes)]
             self._share = room // 16
         waiting = self._queue.rows[marks[HEAD] : marks[LAYER_END]]
         share = min(self._share, -(-len(waiting) // len(self._lanes)))
@@ -170,7 +168,7 @@ class Breadth:
             return
         self._make_room(made)
         out = np.concatenate(outs)
-        fresh = self._seen.insert_together(out, workers, self._rooms)
+        fresh = self._seen.insert_together(out, workers)
         kernels.enqueue(self._queue, out, np.concatenate(ends), fresh)
 
     def _spare(self, incoming: int) -> int:
@@ -223,9 +221,9 @@ class Breadth:
         for first in range(0, len(source), 4 * CHUNK):
             program.budget.check()
             rows = source[first : first + 4 * CHUNK]
-            self._seen.absent(
+            self._seen.insert_together(
                 rows if old_layout == self.layout else recoded(rows, old_layout, self.layout),
-                insert=True,
+                program.workers,
             )
 
     def _follow_layout(self) -> None:

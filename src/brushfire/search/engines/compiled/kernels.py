@@ -11,16 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.runtime.intrinsics import call_native, prefetch
-from brushfire.runtime.jit import inline, kernel
+from brushfire.runtime.jit import bare_kernel, inline
 from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.compiled.expander import EXPAND, FIND_GOAL, SPENT, STATUS, Lane
 
-_AHEAD = 24
+AHEAD = 24
 _MIX_A, _MIX_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
 
 # A plain True would make Numba compile its callee again, for that literal.
 _INSERT = np.bool_(True)
+
+# The fate of a row. One that is deferred ran into another thread's part of the table.
+KNOWN, NEW, DEFERRED = range(3)
 
 # Why a search's kernel returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
@@ -38,10 +41,11 @@ class Table(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """A row's number and its home, for each row of a batch."""
+    """Room for a batch: each row's home and fate, and lists of rows by number."""
 
     order: NDArray[np.uint32]
     homes: NDArray[np.uint64]
+    fates: NDArray[np.uint8]
 
 
 class Queue(NamedTuple):
@@ -63,13 +67,17 @@ class Bounds(NamedTuple):
 
 
 @inline
+def _finish(mixed: np.uint64) -> np.uint64:
+    return (mixed ^ mixed >> _HALF) * _MIX_B
+
+
+@inline
 def hash_of(rows: Words, row: Any, words: int) -> np.uint64:
     """Mix the first words of a row."""
     mixed = rows[row, 0] * _MIX_A
     for word in range(1, words):
         mixed = (mixed ^ mixed >> _HALF ^ rows[row, word]) * _MIX_A
-    result: np.uint64 = (mixed ^ mixed >> _HALF) * _MIX_B
-    return result
+    return _finish(mixed)
 
 
 @inline
@@ -89,88 +97,159 @@ def _is_empty(keys: Words, place: Any, root: NDArray[np.uint64]) -> bool:
     return word == len(root)
 
 
-@kernel
-def _claim_words(table: Table, rows: Words, found: NDArray[np.uint32]) -> int:
-    """Do `claim`, inserting into the whole table, for keys of one word: the usual case."""
-    keys, empty, shift = table.keys.reshape(-1), table.root[0], table.shift
-    mask, last, fresh = np.uint64(len(keys) - 1), np.uint64(max(len(rows) - 1, 0)), _ZERO
-    for row in range(np.uint64(min(len(rows), _AHEAD))):
-        prefetch(keys, np.int64(hash_of(rows, row, 1) >> shift))
-    for row in range(np.uint64(len(rows))):
-        prefetch(keys, np.int64(hash_of(rows, min(row + np.uint64(_AHEAD), last), 1) >> shift))
-        key, place = rows[row, 0], hash_of(rows, row, 1) >> shift
-        # New or not is a toss-up, so only a collision gets a branch.
-        while min(keys[place] ^ key, keys[place] ^ empty):
+@inline
+def _try_word(keys: NDArray[np.uint64], place: Any, key: Any, empty: Any, insert: Any) -> Any:
+    """Return whether a key is new at a place, and whether another key is in its way."""
+    held = keys[place]
+    now = key if held == empty else held
+    if insert:
+        keys[place] = now
+    return now != held, now != key
+
+
+@bare_kernel
+def _settle_words(
+    table: Table, rows: Words, scratch: Scratch, count: int, end: np.uint64, insert: np.bool_
+) -> None:
+    """Do `_settle` for keys of one word, the usual case, with no branch that depends on them.
+
+    All rows try their homes, then those that collided try the next place, and so on. Equal keys
+    stay in step, so the first of them is the new one.
+    """
+    keys, empty, (order, homes, fates) = table.keys.reshape(-1), table.root[0], scratch
+    mask, waiting, step = np.uint64(len(keys) - 1), _ZERO, _ZERO
+    for at in range(np.uint64(count)):
+        prefetch(keys, np.int64(homes[order[at + np.uint64(AHEAD)]]))
+        row = order[at]
+        fates[row], is_blocked = _try_word(keys, homes[row], rows[row, 0], empty, insert)
+        order[waiting] = row
+        waiting += np.uint64(is_blocked)
+    while waiting:
+        blocked, waiting, step = waiting, _ZERO, step + _ONE
+        for at in range(blocked):
+            row = order[at]
+            place = homes[row] + step & mask
+            if place == end:
+                fates[row] = DEFERRED
+                continue
+            fates[row], is_blocked = _try_word(keys, place, rows[row, 0], empty, insert)
+            order[waiting] = row
+            waiting += np.uint64(is_blocked)
+
+
+@bare_kernel
+def _settle(
+    table: Table, rows: Words, scratch: Scratch, count: int, end: np.uint64, insert: np.bool_
+) -> None:
+    """Give a fate to the first rows that `order` lists. None may pass the place `end`."""
+    (keys, root, _), (order, homes, fates) = table, scratch
+    words, mask = len(root), np.uint64(len(keys) - 1)
+    order[count : count + AHEAD] = 0
+    for at in range(min(count, AHEAD)):
+        prefetch(keys, np.int64(homes[order[at]]) * words)
+    if words == 1:
+        _settle_words(table, rows, scratch, count, end, insert)
+        return
+    for at in range(count):
+        prefetch(keys, np.int64(homes[order[at + AHEAD]]) * words)
+        row = order[at]
+        place, fates[row] = homes[row], KNOWN
+        while not same_key(keys, place, rows, row, words):
+            if _is_empty(keys, place, root):
+                for word in range(words if insert else 0):
+                    keys[place, word] = rows[row, word]
+                fates[row] = NEW
+                break
             place = place + _ONE & mask
-        found[fresh] = row
-        fresh += np.uint64(keys[place] != key)
-        keys[place] = key
+            if place == end:
+                fates[row] = DEFERRED
+                break
+
+
+@bare_kernel
+def _find_homes(table: Table, rows: Words, homes: NDArray[np.uint64]) -> None:
+    is_plain, words = rows.shape[1] == 1, len(table.root)
+    flat = rows.reshape(-1)
+    for row in range(len(flat) if is_plain else 0):  # this one becomes vector code
+        homes[row] = _finish(flat[row] * _MIX_A) >> table.shift
+    for row in range(0 if is_plain else len(rows)):
+        homes[row] = hash_of(rows, row, words) >> table.shift
+
+
+@bare_kernel
+def claim(table: Table, rows: Words, scratch: Scratch, insert: np.bool_) -> int:
+    """Find the rows whose keys are not in the table, and perhaps insert them.
+
+    Return how many are new. Their numbers are at the head of `order`.
+    """
+    order, homes, fates = scratch
+    _find_homes(table, rows, homes)
+    for row in range(len(rows)):
+        order[row] = row
+    _settle(table, rows, scratch, len(rows), np.uint64(len(table.keys)), insert)
+    fresh = _ZERO
+    for row in range(len(rows)):
+        order[fresh] = row
+        fresh += np.uint64(fates[row])
     return int(np.int64(fresh))
 
 
-@kernel
-def claim(
-    table: Table,
-    rows: Words,
-    scratch: Scratch,
-    low: np.uint64,
-    high: np.uint64,
-    insert: bool | np.bool_,
-) -> tuple[int, int]:
-    """Find the rows whose keys are not in the table, and perhaps insert them.
+@bare_kernel
+def claim_part(
+    table: Table, rows: Words, scratch: Scratch, part: int, parts: int, fates: NDArray[np.uint8]
+) -> None:
+    """Insert the rows whose homes lie in one part of the table, and call the others `KNOWN`.
 
-    Only rows whose homes lie from `low` to `high` are tried, so threads can share a table. Return
-    how many are new (their numbers are at the head of `order`) and how many ran into `high` (their
-    numbers are at the head of `homes`). With the whole table, none does.
+    Nothing outside that part is read or written, so threads can share a table.
     """
-    keys, root, shift = table
-    order, homes = scratch
-    words, count, is_whole = len(root), 0, high - low == len(keys)
-    if words == 1 and is_whole and insert:
-        return _claim_words(table, rows, order), 0
-    for row in range(len(rows)):
-        home = hash_of(rows, row, words) >> shift
-        order[np.uint64(count)], homes[np.uint64(count)] = row, home
-        count += int(home - low < high - low)
-    for at in range(min(count, _AHEAD)):
-        prefetch(keys, np.int64(homes[at]) * words)
-    fresh = deferred = 0
-    for at in range(count):
-        prefetch(keys, np.int64(homes[np.uint64(min(at + _AHEAD, count - 1))]) * words)
-        number, place = order[at], homes[at]
-        while not same_key(keys, place, rows, number, words):
-            if _is_empty(keys, place, root):
-                for word in range(words if insert else 0):
-                    keys[place, word] = rows[number, word]
-                order[np.uint64(fresh)] = number
-                fresh += 1
-                break
-            place += _ONE
-            if place == high:
-                if not is_whole:
-                    homes[deferred] = number
-                    deferred += 1
-                    break
-                place = low
-    return fresh, deferred
+    order, homes, _ = scratch
+    size, step = len(table.keys), len(homes)
+    low, high = np.uint64(size * part // parts), np.uint64(size * (part + 1) // parts)
+    fates[:] = KNOWN
+    for first in range(0, len(rows), step):
+        batch, count = rows[first : first + step], _ZERO
+        _find_homes(table, batch, homes)
+        for row in range(len(batch)):
+            order[count] = row
+            count += np.uint64(homes[row] - low < high - low)
+        room = Scratch(order, homes, fates[first : first + step])
+        _settle(table, batch, room, int(np.int64(count)), high & np.uint64(size - 1), _INSERT)
 
 
-@kernel
+@bare_kernel
 def claim_all(
-    table: Table, rows: Words, scratch: Scratch, insert: bool | np.bool_, found: NDArray[np.uint32]
+    table: Table, rows: Words, scratch: Scratch, insert: np.bool_, found: NDArray[np.uint32]
 ) -> int:
-    """Do `claim` on the whole table for any number of rows, and list the new ones in `found`."""
-    count, size = 0, np.uint64(len(table.keys))
-    for first in range(0, len(rows), len(scratch.order)):
-        batch = rows[first : first + len(scratch.order)]
-        fresh, _ = claim(table, batch, scratch, np.uint64(0), size, insert)
+    """Do `claim` for any number of rows, and list the new ones in `found`."""
+    count, step = 0, len(scratch.homes)
+    for first in range(0, len(rows), step):
+        fresh = claim(table, rows[first : first + step], scratch, insert)
+        listed = found[count : count + fresh]
         for at in range(fresh):
-            found[np.uint64(count + at)] = first + scratch.order[at]
+            listed[at] = first + scratch.order[at]
         count += fresh
     return count
 
 
-@kernel
+@bare_kernel
+def list_new(
+    table: Table, rows: Words, scratch: Scratch, fates: NDArray[np.uint8], found: NDArray[np.uint32]
+) -> int:
+    """List the new rows, given a line of `fates` from each `claim_part`. Insert the deferred."""
+    merged, count = fates[0], _ZERO
+    for part in range(1, len(fates)):
+        line = fates[part]
+        for row in range(len(rows)):
+            merged[row] |= line[row]
+    for row in range(len(rows)):
+        if merged[row] == DEFERRED:
+            merged[row] = claim(table, rows[row : row + 1], scratch, _INSERT)
+        found[count] = row
+        count += np.uint64(merged[row])
+    return int(np.int64(count))
+
+
+@bare_kernel
 def sift(
     table: Table,
     scratch: Scratch,
@@ -203,7 +282,7 @@ def sift(
         starts[bucket + 1] = count
 
 
-@kernel
+@bare_kernel
 def enqueue(queue: Queue, out: Words, ends: NDArray[np.int64], fresh: NDArray[np.uint32]) -> None:
     """Append some successors, given by rising numbers, and pass over the states that gave them."""
     rows, back, marks, _ = queue
@@ -228,12 +307,12 @@ def run(lane: Lane, function: int, rows: Words, first: int, count: int) -> int:
     )
 
 
-@kernel
+@bare_kernel
 def advance(queue: Queue, table: Table, lane: Lane, scratch: Scratch, bounds: Bounds) -> int:
     """Search breadth first, in batches that stay in the cache, and return why it stopped."""
     rows, _, marks, layer_ends = queue
     job, out, ends, _ = lane
-    work, size = 0, np.uint64(len(table.keys))
+    work = 0
     while work < bounds.work:
         if job[FIND_GOAL] and marks[TESTED] < marks[TAIL]:
             marks[TESTED] += run(lane, FIND_GOAL, rows, marks[TESTED], marks[TAIL] - marks[TESTED])
@@ -257,7 +336,7 @@ def advance(queue: Queue, table: Table, lane: Lane, scratch: Scratch, bounds: Bo
             if done == 0:
                 return STOPPED_IN_MOVES
             made = out[: ends[done - 1]]
-            fresh, _ = claim(table, made, scratch, np.uint64(0), size, _INSERT)
+            fresh = claim(table, made, scratch, _INSERT)
             enqueue(queue, made, ends[:done], scratch.order[:fresh])
             work += 16 * (len(made) + done)
         work += job[SPENT] + 16

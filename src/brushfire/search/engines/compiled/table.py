@@ -9,12 +9,14 @@ from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.compiled.kernels import Scratch, Table
 
 MOST_LOAD = 0.7
-_BATCH = 1 << 12
+MOST_PARTS = 16  # every thread hashes every row, so more would gain little
+_BATCH = _LEAST_SHARE = 1 << 12
 
 
 def scratch(rows: int) -> Scratch:
     """Make room for `kernels.claim` to work on so many rows."""
-    return Scratch(np.empty(rows, np.uint32), np.empty(rows, np.uint64))
+    order = np.empty(rows + kernels.AHEAD, np.uint32)
+    return Scratch(order, np.empty(rows, np.uint64), np.empty(rows, np.uint8))
 
 
 def places_for(count: int) -> int:
@@ -38,7 +40,7 @@ class KeySet:
         With `insert` they become members, so only the first of equal rows is returned.
         """
         found = np.empty(len(rows), np.uint32)
-        return found[: kernels.claim_all(self.table, rows, self.scratch, insert, found)]
+        return found[: kernels.claim_all(self.table, rows, self.scratch, np.bool_(insert), found)]
 
     def present(self, rows: Words) -> NDArray[np.intp]:
         """Return the numbers of the rows that are members."""
@@ -46,22 +48,15 @@ class KeySet:
         is_member[self.absent(rows)] = False
         return np.flatnonzero(is_member)
 
-    def insert_together(
-        self, rows: Words, workers: Workers, rooms: list[Scratch]
-    ) -> NDArray[np.uint32]:
+    def insert_together(self, rows: Words, workers: Workers) -> NDArray[np.uint32]:
         """Do `absent` with `insert`, each thread in a part of the table, with the same result."""
-        size = len(self.table.keys)
-        edges = [np.uint64(size * part // len(rooms)) for part in range(len(rooms) + 1)]
+        parts = min(workers.count, MOST_PARTS, len(rows) // _LEAST_SHARE)
+        if parts < 2:
+            return self.absent(rows, insert=True)
+        fates, found = np.empty((parts, len(rows)), np.uint8), np.empty(len(rows), np.uint32)
 
-        def insert(part: int) -> tuple[int, int]:
-            return kernels.claim(self.table, rows, rooms[part], edges[part], edges[part + 1], True)
+        def insert(part: int) -> None:
+            kernels.claim_part(self.table, rows, scratch(_BATCH), part, parts, fates[part])
 
-        is_fresh = np.zeros(len(rows), np.bool_)
-        for room, (fresh, deferred) in zip(
-            rooms, workers.map(insert, range(len(rooms))), strict=True
-        ):
-            is_fresh[room.order[:fresh]] = True
-            if deferred:
-                late = room.homes[:deferred]
-                is_fresh[late[self.absent(rows[late], insert=True)]] = True
-        return np.flatnonzero(is_fresh).astype(np.uint32)
+        workers.map(insert, range(parts))
+        return found[: kernels.list_new(self.table, rows, self.scratch, fates, found)]

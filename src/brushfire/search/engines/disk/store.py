@@ -143,13 +143,13 @@ class Disk:
         return layer, sum(piece.size for piece in layer), moves
 
     def audit(self, work: Audit[Layer]) -> int:
-        """Return how many distinct states of some layers are in no older one."""
+        """Return how many distinct states some layers have, besides the start."""
         width = work.job.coding.layout.width
-        older, pieces = (self._bundled(_pieces(each)) for each in (work.older, work.layers))
+        pieces = self._bundled(_pieces(work.layers))
         bits = self._bits(work.bits, work.size, width)
         counts = self._map(
-            lambda span: buckets.count_new(work.job.root, pieces, older, span, self._pulse),
-            self._spans(bits, work.size, self._slice_rows(work.size, width) // 2),
+            lambda span: buckets.count_distinct(work.job.root, pieces, span, self._pulse),
+            self._spans(bits, work.size, self._slice_rows(work.size, width)),
         )
         return sum(counts)
 

@@ -107,10 +107,11 @@ class Sifting:
     def piece(self, bits: int, low: int, high: int, pulse: Pulse) -> Held:
         """Return the new states in some buckets. Of equal keys, the first candidate stands."""
         starts, fresh = self._distinct(bits, low, high, pulse)
+        older = (rows for p in self.older for rows in p.chunks(*p.extent(bits, low, high)))
         if self.older and len(fresh):
-            older = (rows for p in self.older for rows in p.chunks(*p.extent(bits, low, high)))
-            kept = self._unseen(fresh, older, bits - (high - low - 1).bit_length(), pulse)
-            starts, fresh = np.searchsorted(kept, starts), fresh.take(kept, axis=0)
+            for known in self._suspects(fresh, older, bits - (high - low - 1).bit_length(), pulse):
+                if len(kept := known.absent(fresh)) < len(fresh):
+                    starts, fresh = np.searchsorted(kept, starts), fresh.take(kept, axis=0)
         return Held(bits, low, fresh.shape[1], starts, fresh)
 
     def _distinct(
@@ -158,11 +159,11 @@ class Sifting:
             )
         return starts, fresh[: starts[-1]]
 
-    def _unseen(
+    def _suspects(
         self, fresh: Words, older: Iterator[Words], shared_bits: int, pulse: Pulse
-    ) -> NDArray[np.int64]:
-        """Return the numbers of the rows in no older layer. Their hashes share some bits."""
-        words, kept = len(self.root), np.arange(len(fresh))
+    ) -> Iterator[KeySet]:
+        """Yield sets of older keys that hold all those of `fresh`. The hashes share some bits."""
+        words = len(self.root)
         size = (max(len(fresh), _LEAST_SIEVE_KEYS) // 4).bit_length()
         sieve, bits = np.zeros(1 << size, np.uint64), size + shared_bits
         kernels.fill_sieve(sieve, bits, fresh, words)
@@ -178,18 +179,16 @@ class Sifting:
             known = KeySet(self.root, places_for(3 * sum(map(len, suspects))))
             for rows in suspects:
                 known.absent(rows, insert=True)
-            kept = kept[known.absent(fresh.take(kept, axis=0))]
-        return kept
+            yield known
 
 
-def count_new(
+def count_distinct(
     root: NDArray[np.uint64],
     pieces: Sequence[Piece],
-    older: Sequence[Piece],
     buckets: tuple[int, int, int],
     pulse: Pulse,
 ) -> int:
-    """Count the distinct keys that no older piece has, in the `buckets` (bits, low, high)."""
+    """Count the distinct keys, other than the root, in the `buckets` (bits, low, high)."""
     bits, low, high = buckets
 
     def narrowed(piece: Piece) -> Piece:
@@ -202,7 +201,7 @@ def count_new(
         return replace(part, rows=part.rows.copy())
 
     candidates = [narrowed(piece) for piece in pieces if piece.extent(*buckets)[1]]
-    return Sifting(root, candidates, [], older).piece(*buckets, pulse).size if candidates else 0
+    return Sifting(root, candidates, [], []).piece(*buckets, pulse).size if candidates else 0
 
 
 def _gathered(batches: Iterator[Words], most: int, pulse: Pulse) -> list[Words]:

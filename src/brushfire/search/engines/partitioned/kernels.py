@@ -5,11 +5,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.runtime.intrinsics import prefetch
 from brushfire.runtime.jit import inline, kernel
 from brushfire.search.engines.compiled.codecs import Words
 
+_LINE = 8  # words in a cache line
 _STABLE = np.uint64(0xFF51AFD7ED558CCD)
 _ONE, _HALF, _IN_WORD, _PLACE, _TWO_PLACES = (np.uint64(n) for n in (1, 32, 63, 6, 12))
+
+
+@inline
+def _mix(mixed: np.uint64, word: np.uint64) -> np.uint64:
+    product = (mixed ^ word) * _STABLE
+    return product ^ product >> _HALF
+
+
+@inline
+def _top(mixed: np.uint64, bits: int) -> np.uint64:
+    return (mixed * _STABLE) >> _ONE >> np.uint64(63 - bits)
 
 
 @inline
@@ -17,33 +30,36 @@ def bucket_of(rows: Words, row: Any, words: int, bits: int) -> np.uint64:
     """Hash a key to so many bits, up to 63. Stored folders depend on this, so it never changes."""
     mixed = np.uint64(0)
     for word in range(words):
-        mixed = (mixed ^ rows[row, word]) * _STABLE
-        mixed ^= mixed >> _HALF
-    bucket: np.uint64 = (mixed * _STABLE) >> _ONE >> np.uint64(63 - bits)
-    return bucket
+        mixed = _mix(mixed, rows[row, word])
+    return _top(mixed, bits)
 
 
 @kernel
 def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
     """Sort rows by bucket, stably. Return where each bucket begins, and where the last ends."""
-    starts = np.zeros((1 << bits) + 2, np.int64)
-    counts, places = starts[2:], starts[1:]
-    is_plain = rows.shape[1] == 1  # worth loops of its own, which have no inner ones
+    starts, homes = np.zeros((1 << bits) + 2, np.int64), np.empty(len(rows), np.uint32)
+    counts, places, width = starts[2:], starts[1:], rows.shape[1]
+    source, target = rows.reshape(-1), out.reshape(-1)
+    is_plain = width == 1  # worth loops of its own, which have no inner ones
     for row in range(len(rows) if is_plain else 0):
-        counts[bucket_of(rows, row, 1, bits)] += 1
+        homes[row] = _top(_mix(np.uint64(0), source[row]), bits)
     for row in range(0 if is_plain else len(rows)):
-        counts[bucket_of(rows, row, words, bits)] += 1
+        homes[row] = bucket_of(rows, row, words, bits)
+    for row in range(len(rows)):
+        counts[homes[row]] += 1
     for bucket in range(1, len(counts)):
         counts[bucket] += counts[bucket - 1]
+    # There are too many buckets for the processor to foresee their next cache lines by itself.
     for row in range(len(rows) if is_plain else 0):
-        home = bucket_of(rows, row, 1, bits)
-        out[np.uint64(places[home]), 0] = rows[row, 0]
-        places[home] += 1
+        place = places[homes[row]]
+        target[np.uint64(place)], places[homes[row]] = source[row], place + 1
+        prefetch(target, place + _LINE)
     for row in range(0 if is_plain else len(rows)):
-        home = bucket_of(rows, row, words, bits)
-        for word in range(rows.shape[1]):
-            out[np.uint64(places[home]), word] = rows[row, word]
-        places[home] += 1
+        place = places[homes[row]]
+        for word in range(width):
+            out[np.uint64(place), word] = rows[row, word]
+        places[homes[row]] = place + 1
+        prefetch(target, (place + 1) * width + _LINE)
     return starts[:-1]
 
 

@@ -57,12 +57,11 @@ class Round(Generic[L]):
 
 @dataclass(frozen=True)
 class Audit(Generic[L]):
-    """A count of the distinct states, among the `size` of `layers`, that no `older` layer has."""
+    """A count of the distinct states among the `size` rows of `layers`, less the start."""
 
     job: Job
     layers: Sequence[L]
     size: int
-    older: Sequence[L]
     bits: int
 
 

@@ -24,6 +24,7 @@ from brushfire.search.space import BrokenPath
 R = TypeVar("R")
 Folder = str | os.PathLike[str] | None
 
+_GROWTH_FOR_AN_AUDIT = 4
 _PACKABLE = (
     f"on disk or on a cluster, states are integers or flat tuples of up to {MOST_SLOTS} of them"
 )
@@ -134,23 +135,22 @@ class _Search(Generic[L]):
         budget.reach(exact, sum(exact))
 
     def _needs_audit(self) -> bool:
-        """Audit whenever the search has doubled, which bounds both audits and wasted layers."""
+        """Audit at growing intervals, which bounds both audits and wasted layers."""
         now, most = self.now, self.run.budget.max_states
         exact, count = now.checked_sizes, sum(now.sizes)
         is_ending = now.is_finished or (most is not None and count > most)
-        has_doubled = count >= 2 * sum(exact) or now.unchecked >= len(exact)
-        return now.unchecked > 0 and (is_ending or has_doubled)
+        has_grown = count >= _GROWTH_FOR_AN_AUDIT * sum(exact) or now.unchecked >= len(exact)
+        return now.unchecked > 0 and (is_ending or has_grown)
 
     def _audited(self) -> Checkpoint[L]:
-        """Accept the unchecked layers if they repeat no state, and otherwise drop them all."""
+        """Accept the unchecked layers if no state occurs twice, and otherwise drop them all."""
         now, exact = self.now, self.now.checked_sizes
-        older = {depth: now.layers[depth] for depth in range(len(exact))}
-        layers = [now.layers[depth] for depth in range(len(exact), len(now.sizes))]
-        size = sum(now.sizes) - sum(exact)
-        work = Audit(self._job(), layers, size, list(older.values()), bits_for(size, sum(exact)))
-        if self.store.audit(work) == size:
+        size = sum(now.sizes)
+        work = Audit(self._job(), list(now.layers.values()), size, bits_for(size, 0))
+        if self.store.audit(work) == size - 1:
             return replace(now, unchecked=0)
-        return Checkpoint(now.coding, exact, older, now.branching, falls_back=True)
+        kept = {depth: now.layers[depth] for depth in range(len(exact))}
+        return Checkpoint(now.coding, exact, kept, now.branching, falls_back=True)
 
     def _advance(self) -> bool:
         """Go one layer deeper than before, and return whether there was one."""
