@@ -101,7 +101,7 @@ class Layout:
 
     def indices(self, cells: Any, name: str = "cell") -> Array:
         """Check a cell, many cells or a boolean mask, and return a new array of their indices."""
-        if isinstance(cells, Iterator | Set):
+        if type(cells) is not tuple and isinstance(cells, Iterator | Set):  # a slow test
             cells = list(cells)
         if type(cells) in (tuple, list) and 0 < len(cells) <= _FEW:  # NumPy is slow to start
             first = cells[0]

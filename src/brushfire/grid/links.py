@@ -60,16 +60,16 @@ class Links(Derived[Edges]):
         run(self.terrain.passable, edges, self._beside, self._needed, starts, around, length)
 
 
-class Mirror(Derived[Edges]):
+class Mirror:
     """The steps into each cell where every move is two-way, which need no masks of their own."""
 
     def __init__(self, links: Links) -> None:
-        super().__init__(links.terrain)
         self._links = links
+        self._pair: tuple[Edges, Edges] | None = None
 
-    def _build(self) -> Edges:
-        return self._links.get()._replace(forwards=False)
-
-    def _patch(self, value: Edges, edited: Array) -> Edges:
-        edges = self._links.get()
-        return value if edges.masks is value.masks and edges.cost is value.cost else self._build()
+    def get(self) -> Edges:
+        """Return the steps, up to date."""
+        out, pair = self._links.get(), self._pair
+        if pair is None or pair[0] is not out:
+            self._pair = pair = out, out._replace(forwards=False)
+        return pair[1]

@@ -48,7 +48,7 @@ class Network:
         return Links(self.terrain, self.moves)
 
     @cached_property
-    def backwards(self) -> Derived[Edges]:
+    def backwards(self) -> Links | Mirror:
         if self.moves.are_two_way:
             return Mirror(self.forwards)
         return Links(self.terrain, self.moves, forwards=False)
