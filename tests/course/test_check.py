@@ -96,6 +96,7 @@ DIAGONAL = ("four_neighbors(*z)", "eight_neighbors(*z)")
 EIGHT_WAY = ("four_neighbors(row, col)", "eight_neighbors(row, col)")
 RESTLESS = ("[here] + [cell", "[cell", "is_empty(*cell)]", "is_empty(*cell)] or [here]")
 REORDERED = ("for h in self._humans]", "for h in self._humans][::-1]")
+ADDING = ["state:adding agents"]
 
 
 @pytest.mark.parametrize(
@@ -127,6 +128,12 @@ def test_a_correct_solution_passes(course, every_scene, program):
         (("self.is_empty(r, c) and ", ""), ["field-walls"], "goes through walls", 2),
         (("far = self._grid_height *", "far = 99 *"), ["field-far"], "height × width (1)", 1),
         (("in self._humans]", "in self._humans]; self._humans.sort()"), None, "reordered", 3),
+        (("self._humans = [self.ch", "_ = [self.ch"), ["human-still"], "humans never move", 2),
+        (("field, max)", "field, min)"), None, "choose the largest", 2),
+        ((" for _ in self._cells]", "] * len(self._cells)"), ["field-rows"], "one list", 2),
+        (("field[row][col] + 1", "field[row][col]"), ["field-distance"], "is wrong", 2),
+        (("_zombies.append((row, col))", "_zombies.append((0, 0))"), ADDING, "adding", 2),
+        (("        poc_grid.Grid.__init__(self, height, width)\n", ""), None, "Begin your", 1),
         (("return field", "pass"), ["field-shape"], "list of rows", 1),
         (("in self._humans]", "in set(self._humans)]"), None, "one (row, col) for each human", 1),
         (("        poc_grid.Grid.clear(self)\n", ""), None, "after `clear`, the walls", 1),
@@ -248,6 +255,7 @@ def test_an_error_below_the_class_does_not_hide_the_classs_faults(course):
 def test_a_file_that_does_not_compile_fails(course):
     done = course(SOLUTION + "print 'done'", "--check")
     assert (done.status, "write  print('done')" in done.out) == (1, True)
+    assert "\n1. mine.py has Python 2 syntax." in done.out
 
 
 @pytest.mark.parametrize("program", ["x = 1", "from poc_zombie import Apocalypse"])

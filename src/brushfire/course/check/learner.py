@@ -67,11 +67,24 @@ class Learner:
         )
 
     def field(self, who: str) -> Any:
-        """Ask for a field, by the name or number that the learner's edition has for `who`."""
+        """Ask for the field that spreads from each `"zombie"` or each `"human"`."""
+        return self.call("compute_distance_field", self._constant(who))
+
+    def repeats_a_row(self, who: str) -> bool:
+        """Say whether one list stands for several rows of a field."""
+
+        def work() -> bool:
+            field = self._simulation.compute_distance_field(self._constant(who))
+            return isinstance(field, list) and len(set(map(id, field))) < len(field)
+
+        return self._guarded("`compute_distance_field`", work)
+
+    def _constant(self, who: str) -> object:
+        """Return the name or number that the learner's edition has for `who`."""
         method = getattr(self._class, "compute_distance_field", None)
         names = vars(self._module) | getattr(method, "__globals__", {})
         usual = _LATER_EDITION[who] if self._class.__name__ == "Apocalypse" else who
-        return self.call("compute_distance_field", names.get(who.upper(), usual))
+        return names.get(who.upper(), usual)
 
     def walls(self, scene: Scene) -> Any:
         """Return the cells that are not empty."""
@@ -95,7 +108,8 @@ class Learner:
             frames = traceback.extract_tb(error.__traceback__)
             own = [frame.lineno for frame in frames if running.is_learners(frame.filename)]
             kind = f"exception:{type(error).__name__}:{own[-1] if own else doing}"
-            raise Crash(Fault(kind, f"{doing} raised {running.explain(error)}")) from error
+            opening = "" if isinstance(error, SyntaxError) else f"{doing} raised "
+            raise Crash(Fault(kind, opening + running.explain(error))) from error
 
     def _watch(self, frame: FrameType, event: str, _: object) -> Any:
         """Count the learner's own lines as they run."""

@@ -53,6 +53,9 @@ def check_fields(learner: Learner, scene: Scene) -> Fault | None:
             learner.build(scene)
             if learner.field(who) == _field(scene, who):
                 return _stale(scene, who, field, "after the other field")
+            if _has_shape(field, scene) and learner.repeats_a_row(who):
+                message = "has one list for all its rows: make each anew, not with `[row] * height`"
+                return _field_fault("rows", message, scene, who, field)
             return _explain_field(scene, who, field)
         advice = "work on copies, not on the simulation's own grid and lists"
         if fault := _compare(learner, scene, scene, "`compute_distance_field`", advice):
@@ -60,6 +63,8 @@ def check_fields(learner: Learner, scene: Scene) -> Fault | None:
     if scene.humans:
         later = replace(scene, zombies=scene.zombies + scene.humans[:1])
         learner.call("add_zombie", *scene.humans[0])
+        if _as_cells(learner.call("zombies")) != later.zombies:
+            return None  # that is a fault in adding, which has its own check
         field = learner.field("zombie")
         if field != _field(later, "zombie"):
             learner.build(later)
@@ -91,6 +96,12 @@ def check_moves(who: str, learner: Learner, scene: Scene) -> Fault | None:
         return _compare(learner, scene, moved, f"`{method}`", f"change only the {who}s' cells")
     kind, message = _explain_move(scene, who, before[wrong[0]], after[wrong[0]], field)
     happened = [_in_words(who, old, [new]) for old, new in zip(before, after, strict=True)]
+    if after == before and _never_moves(who, learner):
+        message = (
+            f"the {who}s never move: put each new cell in the list. Assigning to the variable of "
+            "a `for` loop does not change the list"
+        )
+        return Fault(f"{who}-still", message, scene, expected, happened)
     fault = Fault(f"{who}-{kind}", message, scene, expected, happened)
     if len(before) == 1:
         return fault
@@ -128,6 +139,14 @@ def _strays(learner: Learner, scene: Scene) -> Fault | None:
         return None
     message = "a new simulation had the agents of an earlier one: make new lists in `__init__`"
     return Fault("shared", message, scene, is_fatal=True)
+
+
+def _never_moves(who: str, learner: Learner) -> bool:
+    """Try an agent on a slope, which it would leave whether it sought high ground or low."""
+    slope = Scene(3, 3).with_agents(who, ((1, 1),)).with_agents(_OTHER[who], ((0, 0),))
+    learner.build(slope)
+    learner.call(f"move_{who}s", _field(slope, _OTHER[who]))
+    return _as_cells(learner.call(f"{who}s")) == slope.agents(who)
 
 
 def _in_words(who: str, old: Cell, choices: list[Cell]) -> str:
@@ -204,7 +223,10 @@ def _explain_field(scene: Scene, who: str, field: Any) -> Fault:
 
     eight_way = _field(scene, who, _EightWay)
     if not _has_shape(field, scene):
-        kind, message = "shape", "must be returned as a list of rows, each a list of distances"
+        kind, message = (
+            "shape",
+            "must be returned as a list of rows, to be read as `field[row][col]`",
+        )
     elif eight_way != due and is_like(eight_way):
         kind, message = "eight-way", "is eight-way: spread it with `four_neighbors`"
     elif field == _field(replace(scene, walls=()), who):
@@ -216,7 +238,9 @@ def _explain_field(scene: Scene, who: str, field: Any) -> Fault:
     else:
         kind = "distance"
         message = f"is wrong: put every {who} in one queue at 0, and visit each cell once"
-    return _field_fault(kind, message, scene, who, field)
+    # Where the two crowds share a cell, other mistakes can give the wrong crowd's field by chance.
+    is_vague = kind == "sources" and bool(set(scene.zombies) & set(scene.humans))
+    return replace(_field_fault(kind, message, scene, who, field), is_vague=is_vague)
 
 
 def _best_moves(scene: Scene, who: str, here: Cell, field: Field) -> list[Cell]:
