@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from brushfire.course import install
+from brushfire.course import install, running
 
 NAMES = (
     "grid queue stack simpletest zombie wildfire gol string_sort zombie_gui wildfire_gui gol_gui"
@@ -56,7 +56,7 @@ def test_run_gui_hands_the_learners_object_to_the_studio(course, monkeypatch, na
     assert course(gui_program(name, kind), "--port", 8123, "--no-browser").status == 0
     [(shown, simulation, options)] = calls
     assert (shown, type(simulation).__name__) == (shown_as, kind)
-    assert options == {"port": 8123, "browser": False}
+    assert options == {"port": 8123, "browser": False, "advise": running.advice}
 
 
 @pytest.mark.parametrize(("name", "kind", "_"), GUIS)
@@ -178,6 +178,12 @@ y"""
         ("1 > None", "cannot order None"),
         ("[2, 1].sort(lambda a, b: a - b)", "cmp_to_key"),
         ("import simplegui", "only on the CodeSkulptor site"),
+        ("import poc_ttt_provided", "only on the CodeSkulptor site"),
+        ("import urllib2", "line 1: write  import urllib.request as urllib2"),
+        ("import string\nstring.join(['a'])", '" ".join(words)'),
+        ("max(1, 'a')", "cannot order text against a number"),
+        ("class A:\n  def __cmp__(a, b): return 0\nA() < A()", "define __lt__"),
+        ("import poc_gol_gui\npoc_gol_gui.run_gui(dict)", "write run_gui(dict(30, 40))"),
         ("def f((a, b)): pass", "line 1: take the tuple as one parameter"),
         ("if 1:\n\tx = 1\n        y = 2", "replace each tab"),
         ("x = = 1\nprint x", "SyntaxError: invalid syntax\n  mine.py, line 1"),

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from brushfire.runtime.errors import InvalidInput
+
 
 @dataclass
 class Options:
@@ -19,9 +21,13 @@ options = Options()
 
 def show(kind: Literal["zombies", "wildfire", "life"], simulation: object) -> None:
     """Show a learner's object in the studio until Ctrl-C, or print it if the GUI is off."""
+    if isinstance(simulation, type):
+        name = simulation.__name__
+        raise InvalidInput(f"run_gui needs an object, not the class: write run_gui({name}(30, 40))")
     if options.is_on:
+        from brushfire.course.running import advice
         from brushfire.studio import show_learner
 
-        show_learner(kind, simulation, port=options.port, browser=options.browser)
+        show_learner(kind, simulation, port=options.port, browser=options.browser, advise=advice)
     elif not options.is_quiet:
         print(simulation)

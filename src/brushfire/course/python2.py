@@ -34,6 +34,7 @@ _RENAMED = (
     ("attribute 'clock'", r"\btime\.clock\b", "time.perf_counter"),
     ("'string' has no attribute", r"\bstring\.(letters|lowercase|uppercase)", r"string.ascii_\1"),
     ("module named 'Queue'", r"\bimport Queue\b", "import queue as Queue"),
+    ("module named 'urllib2'", r"\bimport urllib2\b", "import urllib.request as urllib2"),
     ("module named 'Queue'", r"\bfrom Queue\b", "from queue"),
 )
 
@@ -75,9 +76,17 @@ _HABITS = (
         r"not supported between instances of .*'NoneType'",
         'Python 3 cannot order None: start from float("inf") or float("-inf"), or test "is None".',
     ),
+    (
+        r"not supported between instances of '(str' and '(int|float)|(int|float)' and 'str)'",
+        "Python 3 cannot order text against a number: convert one of them.",
+    ),
+    (
+        r"'string' has no attribute '(join|split|lower|upper|strip|replace|find|count)'",
+        'In Python 3, these are methods of the text: " ".join(words), text.split() and so on.',
+    ),
     ("Population must be a sequence", "Python 3 cannot sample a set: put list(...) round it."),
     (
-        r"module named '(simplegui|simpleplot|simplemap|user\d+_\w+)'",
+        r"module named '(simplegui|simpleplot|simplemap|poc_\w+|user\d+_\w+)'",
         "That module exists only on the CodeSkulptor site: remove it, or save it beside this file.",
     ),
 )
@@ -128,6 +137,9 @@ def habit(error: BaseException, source: str, line: int) -> tuple[str, list[Chang
     for symptom, advice in _HABITS:
         if re.search(symptom, words):
             return advice, []
+    code = without_text(source)
+    if "not supported between instances" in words and re.search(r"\bdef +__cmp__\b", code):
+        return "Python 3 ignores __cmp__: define __lt__ and __eq__.", []
     if isinstance(error, TypeError | AttributeError):
         changes = [change for change in syntax_changes(source) if change.line == line]
         if changes:

@@ -4,6 +4,7 @@ import contextlib
 import io
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import tokenize
@@ -91,14 +92,23 @@ def explain(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename and is_learners(error.filename):
         return _explain_syntax(error, error.filename)
     words = str(error) if isinstance(error, BrushfireError) else _headline(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno or 1) for f in frames if is_learners(f.filename)]
-    lines = [words, *quote(places)]
-    if places:
-        filename, line = places[-1]
+    return "\n".join([words, *quote(_places(error)), *advice(error)])
+
+
+def advice(error: BaseException) -> list[str]:
+    """Return the lines that say how to mend an error, if its cause is a familiar one."""
+    if re.search("object has no attribute '_(cells|grid_height|grid_width)'", _headline(error)):
+        return ["Begin your __init__ with poc_grid.Grid.__init__(self, grid_height, grid_width)."]
+    for filename, line in _places(error)[-1:]:
         reason, changes = python2.habit(error, "".join(linecache.getlines(filename)), line)
-        lines += [reason, *_listed(changes)] if reason else []
-    return "\n".join(lines)
+        if reason:
+            return [reason, *_listed(changes)]
+    return []
+
+
+def _places(error: BaseException) -> list[tuple[str, int]]:
+    frames = traceback.extract_tb(error.__traceback__)
+    return [(f.filename, f.lineno or 1) for f in frames if is_learners(f.filename)]
 
 
 def quote(places: list[tuple[str, int]]) -> list[str]:

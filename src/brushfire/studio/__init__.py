@@ -1,15 +1,23 @@
 """The studio: a local web page on which to watch and play with every search."""
 
+from collections.abc import Callable
 from typing import Any
 
 __all__ = ["show_learner"]
 
 
-def show_learner(kind: str, obj: Any, port: int | None = None, browser: bool = True) -> None:
+def show_learner(
+    kind: str,
+    obj: Any,
+    port: int | None = None,
+    browser: bool = True,
+    *,
+    advise: Callable[[Exception], list[str]] | None = None,
+) -> None:
     """Show a learner's own object in the studio: print the address, and serve until Ctrl-C.
 
     `kind` is `"zombies"`, `"wildfire"` or `"life"`. Only the methods that the course lists for
-    that kind are called.
+    that kind are called. `advise` gives the lines to show under an exception from them.
 
     >>> show_learner("tetris", object())
     Traceback (most recent call last):
@@ -18,4 +26,4 @@ def show_learner(kind: str, obj: Any, port: int | None = None, browser: bool = T
     from brushfire.studio.openings import for_learner
     from brushfire.studio.server import serve
 
-    serve(for_learner(kind, obj), port, browser)
+    serve(for_learner(kind, obj, advise), port, browser)

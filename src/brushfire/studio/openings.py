@@ -12,7 +12,7 @@ from brushfire.studio.session import Opening
 from brushfire.studio.views.balls import BallsView
 from brushfire.studio.views.base import View
 from brushfire.studio.views.jugs import JugsView
-from brushfire.studio.views.learner import LearnerLife, LearnerWildfire, LearnerZombies
+from brushfire.studio.views.learner import Advise, LearnerLife, LearnerWildfire, LearnerZombies
 from brushfire.studio.views.life import LifeView
 from brushfire.studio.views.map import MapView
 from brushfire.studio.views.puzzles import PuzzlesView
@@ -53,7 +53,7 @@ def for_problem(problem: Problem, title: str) -> Opening:
     return Opening(_VIEWS | {"puzzles": partial(PuzzlesView, problem, title)}, "puzzles", title)
 
 
-def for_learner(kind: str, obj: Any) -> Opening:
+def for_learner(kind: str, obj: Any, advise: Advise | None = None) -> Opening:
     """Offer only the view of a learner's object. There is one object, so all tabs share it."""
-    make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], obj, threading.Lock())
+    make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], obj, threading.Lock(), advise)
     return Opening({kind: make}, kind, f"Your {type(obj).__name__}")

@@ -23,14 +23,15 @@ from brushfire.studio.views.wildfire import BURNING, COLD
 from brushfire.studio.views.zombies import OVERLAY, crowd
 
 T = TypeVar("T")
+Advise = Callable[[Exception], list[str]]
 
 
 class Learner(Player):
     """The object is read after every change, and whatever is wrong with it is put on the page."""
 
-    def __init__(self, obj: Any, lock: AbstractContextManager[Any]) -> None:
+    def __init__(self, obj: Any, lock: AbstractContextManager[Any], advise: Advise | None) -> None:
         super().__init__()
-        self.obj, self._lock = obj, lock
+        self.obj, self._lock, self._advise = obj, lock, advise
         self.tick = 0
         self.shape = (1, 1)
         self.figures: tuple[int, ...] = (0, 0, 0)
@@ -54,7 +55,12 @@ class Learner(Player):
     def call(self, work: Callable[[], T]) -> T:
         """Run the learner's code, which can be stopped, and which one tab at a time may run."""
         with self._lock:
-            return self.leash.run(work)
+            try:
+                return self.leash.run(work)
+            except Exception as error:
+                for line in self._advise(error) if self._advise else ():
+                    error.add_note(line)
+                raise
 
     def cells(self, method: str) -> Cells:
         """Return what one of the object's generators yields, provided that it is cells."""
