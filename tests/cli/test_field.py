@@ -200,3 +200,15 @@ def test_help_imports_neither_numpy_nor_numba():
         "assert not {'numpy', 'numba'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_an_escape_starts_at_a_runner_and_not_at_a_goal(field):
+    lines = field("S...", "--flee-factor", 2, "--to", "0,1").out.splitlines()
+    assert lines[1:3] == ["   S   R *-5 *-6", "S source  R runner  * path"]
+    assert lines[-1] == "Escape from 0,1 to 0,3: 2 steps, length 2."
+    assert "0,2, so there is nothing to flee." in field("S#.", "--flee", "--to", "0,2").out
+    assert "--flee-factor must be" in field("S.", "--flee-factor", -1).err
+
+
+def test_a_map_of_walls_has_no_roomiest_cell(field):
+    assert field("##", "--show", "clearance").out.endswith("There is no floor.\n")

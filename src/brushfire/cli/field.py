@@ -12,6 +12,7 @@ from brushfire.cli import ends, map_output
 from brushfire.cli.map_output import DrawOption, MetresOption, RadiusOption, Units, figure
 from brushfire.cli.maps import Cell, MapArgument, MapOptions, open_map, takes_map_options
 from brushfire.cli.output import JsonOption, Status
+from brushfire.runtime.checks import real
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -55,11 +56,17 @@ def command(
     ] = None,
     goal: Annotated[
         list[str] | None,
-        typer.Option("--to", metavar="ROW,COL", help="Show the path to this cell. Default: G."),
+        typer.Option(
+            "--to",
+            metavar="ROW,COL",
+            help="Show the path to this cell, or the escape from it. Default: G.",
+        ),
     ] = None,
     start_values: Annotated[
         list[float] | None,
-        typer.Option("--start-value", metavar="N", help="What a source starts at: one a --from."),
+        typer.Option(
+            "--start-value", metavar="N", help="What a source starts at. One for each --from."
+        ),
     ] = None,
     limit: Annotated[
         float | None, typer.Option(metavar="LENGTH", help="Reach no farther than this.")
@@ -100,6 +107,8 @@ def command(
     units = Units(opened.grid, metres)
     if flee and flee_factor is None:
         flee_factor = _FLEE_FACTOR
+    if is_fleeing := flee_factor is not None:
+        real("--flee-factor", flee_factor, 0)
     if show in (View.CLEARANCE, View.REGIONS):
         if any(
             each is not None for each in (sources, goal, start_values, limit, toward, flee_factor)
@@ -110,7 +119,7 @@ def command(
     else:
         from brushfire.grid import distance_field
 
-        if flee_factor is not None and show is View.NEAREST:
+        if is_fleeing and show is View.NEAREST:
             raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
         starts = ends.chosen(sources or [], "--from", "S", units) or _entrance(opened.grid)
         goals = ends.chosen(goal or [], "--to", "G", units)
@@ -125,9 +134,9 @@ def command(
         found = distance_field(opened.grid, starts, **options)
         if flee_factor is not None:
             found = found.flee(flee_factor)
-        result = _of_field(found, starts, show, units, is_fleeing=flee_factor is not None)
+        result = _of_field(found, starts, show, units, is_fleeing)
         if goals:
-            _add_path(result, found, goals, units)
+            _add_path(result, found, goals, units, is_fleeing)
         result.has_missed &= bool(goal)  # a G that nobody asked about is not a failure
     map_output.write_outputs(outputs or [], opened.grid, result.arrays[show], result.drawing)
     if as_json:
@@ -188,17 +197,23 @@ def _of_field(
     return result
 
 
-def _add_path(result: _Result, found: "Field", goals: list[Cell], units: Units) -> None:
-    """Add the path between the sources and the nearest of `goals`."""
+def _add_path(
+    result: _Result, found: "Field", goals: list[Cell], units: Units, is_fleeing: bool
+) -> None:
+    """Add the path between the sources and the nearest of `goals`, or the escape from there."""
     path = found.path(min(goals, key=found.__getitem__))
-    result.drawing["goals"] = goals
+    name = "runner" if is_fleeing else "goal"
+    result.drawing |= {"goals": goals, "goal_name": name}
     if path is None:
         result.document["path"], result.has_missed = None, True
-        result.lines.append(f"No path reaches {units.places(goals, 'goals')}.")
+        place = units.places(goals, f"{name}s")
+        result.lines.append(
+            f"No path reaches {place}{', so there is nothing to flee' * is_fleeing}."
+        )
     else:
         result.document["path"] = map_output.path_document(path, units)
         result.drawing["path"] = path.cells
-        result.lines.append(map_output.path_words(path, units))
+        result.lines.append(map_output.path_words(path, units, is_fleeing))
 
 
 def _clearance(grid: "Grid", units: Units) -> _Result:
@@ -207,9 +222,8 @@ def _clearance(grid: "Grid", units: Units) -> _Result:
     line = f"Most room: {units.length(cells[widest])} from a wall, at {units.place(widest)}."
     values = cells * units.scale
     drawing = {"values": values, "label": "clearance" + _unit_label(units)}
-    return _Result(
-        {"clearance": values}, drawing, ["There is no wall." if cells[widest] == math.inf else line]
-    )
+    line = {0: "There is no floor.", math.inf: "There is no wall."}.get(cells[widest], line)
+    return _Result({"clearance": values}, drawing, [line])
 
 
 def _regions(grid: "Grid", units: Units) -> _Result:

@@ -118,14 +118,15 @@ def walked(path: "Path", grid: "Grid") -> float:
     return float(len(steps) if grid.moves == "hex" else np.linalg.norm(steps, axis=1).sum())
 
 
-def path_words(path: "Path", units: Units) -> str:
-    """Return a sentence about a path."""
+def path_words(path: "Path", units: Units, is_escape: bool = False) -> str:
+    """Return a sentence about a path. An escape's `cost` is a flee value, and is left out."""
     cells, length = path.cells, walked(path, units.grid)
     steps = f"{len(cells) - 1:,} step{'s' * (len(cells) != 2)}"
     measure = f"length {units.length(length)}"
-    if not math.isclose(length, path.cost):
+    if not (is_escape or math.isclose(length, path.cost)):
         measure += f", cost {figure(path.cost * units.scale)}"
-    return f"Path from {units.place(cells[0])} to {units.place(cells[-1])}: {steps}, {measure}."
+    noun = "Escape" if is_escape else "Path"
+    return f"{noun} from {units.place(cells[0])} to {units.place(cells[-1])}: {steps}, {measure}."
 
 
 def path_document(path: "Path", units: Units) -> dict[str, Any]:

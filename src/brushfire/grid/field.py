@@ -132,7 +132,7 @@ class Field:
         >>> threat.flee(2).path((0, 0)).cells[-1]
         (0, 8)
         """
-        factor = real("factor", factor, 0, 1e9)
+        factor = real("factor", factor, 0, 10**9)
         self._check_current("flee")
         escape = Field(self._grid, self._escape(factor))
         escape._first_query, escape._factors = self._first_query, (*self._factors, factor)

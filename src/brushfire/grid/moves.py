@@ -38,7 +38,7 @@ class Moves:
     """The checked rules of movement of a grid of a given shape."""
 
     def __init__(self, shape: Cell, moves: Any, diagonal: float, corners: Any, wrap: Any) -> None:
-        self.diagonal = real("diagonal", diagonal, 1e-9, 1e9)
+        self.diagonal = real("diagonal", diagonal, 1e-9, 10**9)
         self.corners: Corners = one_of("corners", corners, ("strict", "one", "free"))
         if not isinstance(wrap, bool | np.bool_):
             raise InvalidInput(f"wrap must be True or False, not {brief(wrap)}")

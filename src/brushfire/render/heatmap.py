@@ -36,6 +36,7 @@ def heatmap_png(
     hex: bool = False,
     wrap: bool = False,
     label: str = "distance",
+    goal_name: str = "goal",
 ) -> bytes:
     r"""Return a PNG of a map, coloured by `values` or else by `cost`.
 
@@ -43,7 +44,7 @@ def heatmap_png(
     value. With `groups` they name groups of cells. `path`, `sources` and `goals` are cells, and
     `directions` holds an offset for each cell. Three dimensions are drawn as layers along the first
     axis. A map of more than 2,048 cells a side is shrunk by averaging, and one that is mostly a
-    margin of wall is cropped.
+    margin of wall is cropped. The legend calls the values `label`, and the goals `goal_name`.
 
     >>> floor = np.ones((1, 3), bool)
     >>> heatmap_png(floor, np.array([[0, 1, 2.0]]), path=[(0, 0), (0, 1)])[:4]
@@ -86,9 +87,8 @@ def heatmap_png(
         "goal": len(ends) > 0,
         "path": len(walk) > 1,
     }
-    sheet.add_legend(
-        "cost" if values is None else label, [key for key in is_shown if is_shown[key]]
-    )
+    keys = {key: goal_name if key == "goal" else key for key in is_shown if is_shown[key]}
+    sheet.add_legend("cost" if values is None else label, keys)
     file = io.BytesIO()
     sheet.picture.save(file, "PNG")
     return file.getvalue()
@@ -145,7 +145,7 @@ class _Sheet:
             for x, y in self._place(goals).tolist():
                 pen.goal(x, y, radius)
 
-    def add_legend(self, label: str, keys: list[str]) -> None:
+    def add_legend(self, label: str, keys: dict[str, str]) -> None:
         """Lengthen the page by a legend."""
         strip = legend(self.shading, label, keys, self.width, self.em)
         above = self.picture

@@ -1,7 +1,7 @@
 """The strip under a heat map: a colour scale, and a key to the other marks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -18,8 +18,10 @@ _SWATCHES = {
 }
 
 
-def legend(shading: Shading, label: str, keys: Sequence[str], width: int, em: int) -> Image.Image:
-    """Return a legend `width` pixels wide, in type of size `em`."""
+def legend(
+    shading: Shading, label: str, keys: Mapping[str, str], width: int, em: int
+) -> Image.Image:
+    """Return a legend `width` pixels wide, in type of size `em`. `keys` names each mark."""
     scale_height = 0 if shading.span is None else round((1.8 if shading.groups else 4.6) * em)
     picture = Image.new("RGB", (width, scale_height + round(1.5 * em)), palette.PAPER)
     if shading.span is not None:
@@ -70,10 +72,10 @@ def _draw_scale(
         draw.text((x, bottom + em), number(tick), palette.MUTED, font(round(0.9 * em)), anchor)
 
 
-def _draw_keys(picture: Image.Image, keys: Sequence[str], y: float, em: int) -> None:
+def _draw_keys(picture: Image.Image, keys: Mapping[str, str], y: float, em: int) -> None:
     draw, x, half = ImageDraw.Draw(picture), 0.0, 0.5 * em
     with pen_over(picture) as pen:
-        for key in keys:
+        for key, name in keys.items():
             if key in _SWATCHES:
                 draw.rectangle((x, y - half, x + em, y + half), _SWATCHES[key])
             if key == "costly":
@@ -88,5 +90,5 @@ def _draw_keys(picture: Image.Image, keys: Sequence[str], y: float, em: int) -> 
                 pen.source(x + half, y, 0.33 * em)
             elif key == "goal":
                 pen.goal(x + half, y, 0.3 * em)
-            draw.text((x + 1.4 * em, y), key, palette.INK, font(round(0.9 * em)), "lm")
-            x += 2.6 * em + font(round(0.9 * em)).getlength(key)
+            draw.text((x + 1.4 * em, y), name, palette.INK, font(round(0.9 * em)), "lm")
+            x += 2.6 * em + font(round(0.9 * em)).getlength(name)

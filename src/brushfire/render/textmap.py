@@ -32,11 +32,13 @@ def map_text(
     groups: bool = False,
     hex: bool = False,
     label: str = "distance",
+    goal_name: str = "goal",
 ) -> RenderableType | None:
     """Return a drawing that fits `console`, of the same things that `heatmap_png` draws.
 
     Cells show their values where there is room, and otherwise one character each. A map too large
-    for that is shrunk where there is colour, and is `None` where there is not.
+    for that is shrunk where there is colour, and is `None` where there is not. A goal is drawn as
+    the initial of `goal_name`.
 
     >>> console = Console(color_system=None)
     >>> floor = np.array([[1, 0, 1], [1, 1, 1]], bool)
@@ -57,6 +59,7 @@ def map_text(
         sign: np.asarray(cells, np.int64).reshape(-1, len(shape))
         for sign, cells in (("*", path), ("S", sources), ("G", goals))
     }
+    names = {"S": "source", "G": goal_name}
     label = "cost" if values is None else label
     if not is_small:
         return Group(_preview(shading, marks, console.width), _colour_key(shading, marks, label))
@@ -66,10 +69,10 @@ def map_text(
         directions = _on_hexagons(directions)
     words, is_tenths = _words(shading, directions, arrows, room - 1)
     if is_coloured:
-        body = _rows(*_coloured(shading, words, is_tenths, marks, room), hex)
+        body = _rows(*_coloured(shading, words, is_tenths, marks, names, room), hex)
         return Group(body, _colour_key(shading, marks, label))
-    body = _rows(*_plain(shading, words, marks, room), hex)
-    return Group(body, _plain_key(shading, marks, label if is_tenths else ""))
+    body = _rows(*_plain(shading, words, marks, names, room), hex)
+    return Group(body, _plain_key(shading, marks, names, label if is_tenths else ""))
 
 
 def _on_hexagons(directions: Array) -> Array:
@@ -109,7 +112,7 @@ def _words(
 
 
 def _plain(
-    shading: Shading, words: Array, marks: dict[str, Array], room: int
+    shading: Shading, words: Array, marks: dict[str, Array], names: dict[str, str], room: int
 ) -> tuple[Array, None]:
     longest = max(map(len, words.flat))
     has_values = shading.values is not None and longest > 0
@@ -119,13 +122,18 @@ def _plain(
     words[~shading.passable] = "#" * width
     on_path = tuple(marks["*"].T)
     words[on_path] = "*" + words[on_path] if width > 1 else "*"
-    for sign in "SG":
-        words[tuple(marks[sign].T)] = sign
+    for sign, name in names.items():
+        words[tuple(marks[sign].T)] = name[0].upper()
     return np.char.rjust(words.astype(str), width), None
 
 
 def _coloured(
-    shading: Shading, words: Array, is_tenths: bool, marks: dict[str, Array], room: int
+    shading: Shading,
+    words: Array,
+    is_tenths: bool,
+    marks: dict[str, Array],
+    names: dict[str, str],
+    room: int,
 ) -> tuple[Array, Array]:
     if is_tenths:
         words = np.full_like(words, "")
@@ -133,7 +141,8 @@ def _coloured(
     colours = shading.paint()
     colours[tuple(marks["*"].T)] = palette.PATH
     for sign, colour in (("S", palette.SOURCE), ("G", palette.GOAL)):
-        words[tuple(marks[sign].T)], colours[tuple(marks[sign].T)] = sign, colour
+        cells = tuple(marks[sign].T)
+        words[cells], colours[cells] = names[sign][0].upper(), colour
     if shading.values is None:  # on pale floor, the colour alone is too faint a path
         is_bare = words[tuple(marks["*"].T)] == ""
         words[tuple(marks["*"][is_bare].T)] = "•"
@@ -164,10 +173,12 @@ def _preview(shading: Shading, marks: dict[str, Array], columns: int) -> Rendera
     return draw_cells(colours)
 
 
-def _plain_key(shading: Shading, marks: dict[str, Array], label: str) -> Text:
+def _plain_key(
+    shading: Shading, marks: dict[str, Array], names: dict[str, str], label: str
+) -> Text:
     keys = ["# wall"] * (not shading.passable.all()) + [". not reached"] * shading.has_unreached()
-    names = {"S": "S source", "G": "G goal", "*": "* path"}
-    keys += [name for sign, name in names.items() if len(marks[sign])]
+    keys += [f"{name[0].upper()} {name}" for sign, name in names.items() if len(marks[sign])]
+    keys += ["* path"] * (len(marks["*"]) > 0)
     if label and shading.groups:
         keys.append(f"0-9 last digit of {label}")
     elif label and shading.span is not None:
