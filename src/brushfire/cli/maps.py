@@ -135,9 +135,9 @@ def takes_map_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def open_map(path: Path, options: MapOptions, **defaults: Any) -> OpenMap:
     """Read a map or a saved scene. `options` overrule `defaults`, which overrule a scene's own."""
-    from brushfire.formats import maps, reading, scene
+    from brushfire.formats import maps, scene
 
-    data, name = reading.read_bytes(path, maps.byte_limit(options.max_cells)), str(path)
+    data, name = maps.read_map(path, options.format, options.max_cells), str(path)
     keywords = defaults | options.keywords()
     grid = maps.parse_grid(data, name, read_beside=maps.beside(path), **keywords)
     return OpenMap(name, grid, scene.parse_scene(data, name) if scene.is_scene(data) else None)

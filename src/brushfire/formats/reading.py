@@ -9,7 +9,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
 from brushfire.runtime.checks import brief
@@ -30,7 +30,12 @@ _MARKS = (
 )
 
 
-def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
+Watch = Callable[[bytes], None]
+
+
+def read_bytes(
+    path: str | os.PathLike[str], limit: int = MAX_BYTES, watch: Watch | None = None
+) -> bytes:
     """Return what a file holds, unpacked if it is gzip, provided that it fits in `limit` bytes."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidInput(f"expected the path of a file, not {brief(path)}")
@@ -51,11 +56,13 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InvalidInput(f"cannot read {name}: {reason}") from error
-    return unpack(data.getvalue(), name, limit)
+    return unpack(data.getvalue(), name, limit, watch)
 
 
-def unpack(data: bytes, name: str, limit: int = MAX_BYTES) -> bytes:
+def unpack(data: bytes, name: str, limit: int = MAX_BYTES, watch: Watch | None = None) -> bytes:
     """Return `data`, unpacked if it is gzip. Too much is refused without being held in memory.
+
+    `watch` sees each piece as it is unpacked, and may raise to refuse the rest.
 
     >>> unpack(gzip.compress(b"#.#"), "maze.txt.gz")
     b'#.#'
@@ -67,6 +74,8 @@ def unpack(data: bytes, name: str, limit: int = MAX_BYTES) -> bytes:
     limit = min(limit, MAX_UNPACKED_BYTES)
     kept, size = io.BytesIO(), 0
     for chunk in _inflate(data, name):
+        if watch:
+            watch(chunk)
         size += len(chunk)
         if size > limit:
             raise InvalidInput(f"{name} unpacks to more than the limit of {format_size(limit)}")

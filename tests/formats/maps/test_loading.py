@@ -1,4 +1,5 @@
 import gzip
+import io
 import random
 import tracemalloc
 import zlib
@@ -173,3 +174,40 @@ def test_every_real_file_loads(maps):
             assert bf.load_grid(path).passable.tolist() == naive.movingai_passable(path.read_text())
         else:
             assert 0 < bf.load_grid(path).passable.mean() < 1
+
+
+def npy_header(shape):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": "|u1", "fortran_order": False, "shape": shape}
+    )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        (b"type octile\nheight 3000\nwidth 4000\nmap\n", "a map of 3,000 × 4,000"),
+        (b"P5 4000 3000 255\n", "a map of 3,000 × 4,000"),
+        (npy_header((3000, 4000)), "a map of 3,000 × 4,000"),
+        (b"", "the map"),
+    ],
+    ids=["movingai", "pgm", "npy", "text"],
+)
+def test_a_packed_map_past_the_limit_is_refused_before_its_end_is_reached(start, message, tmp_path):
+    packed = gzip.compress(start + (b"." * 4000 + b"\n") * 3000, 1)
+    (path := tmp_path / "big.gz").write_bytes(packed[:-9])  # reading this far would be an error
+    wanted = f"big.gz: {message} is over the limit of 1,000,000 cells"
+    with pytest.raises(bf.InvalidInput, match=wanted):
+        bf.load_grid(path, max_cells=10**6)
+    with pytest.raises(bf.InvalidInput, match=wanted):
+        parse_grid(path.read_bytes(), "big.gz", max_cells=10**6)
+
+
+def test_a_packed_map_at_the_limit_is_read():
+    for text in (MOVING_AI, "\n".join(ROOM)):
+        assert picture(parse_grid(gzip.compress(text.encode()), "a", max_cells=15)) == list(ROOM)
+
+
+def test_text_is_read_as_its_bytes_are():
+    assert picture(parse_grid("█.\n..", "a", walls="█")) == ["#.", ".."]

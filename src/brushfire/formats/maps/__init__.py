@@ -1,5 +1,6 @@
 """Map files to grids. A format is one file here, with a `FORMAT` that is listed in `FORMATS`."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -21,6 +22,7 @@ _RULES = ("moves", "diagonal", "corners", "wrap")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
 _BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
 _HEADER_BYTES = 1 << 20
+_NOT_CELLS = bytes(set(range(256)) - set(b"#.0123456789"))
 
 
 def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
@@ -48,12 +50,12 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
     >>> grid.shape, grid.marks["G"]
     ((2, 3), [(1, 2)])
     """
-    data = reading.read_bytes(path, byte_limit(options.get("max_cells")))
+    data = read_map(path, options.get("format"), options.get("max_cells"))
     return parse_grid(data, os.fspath(path), read_beside=beside(path), **options)
 
 
 def parse_grid(
-    data: bytes,
+    data: bytes | str,
     name: str,
     *,
     format: str | None = None,
@@ -61,7 +63,7 @@ def parse_grid(
     read_beside: Callable[[str], bytes] | None = None,
     **options: Any,
 ) -> Grid:
-    r"""Read a map from a file's bytes, with the options of `load_grid`.
+    r"""Read a map from a file's bytes or from text, with the options of `load_grid`.
 
     Nothing is read from disk: a ROS map gets its image from `read_beside(image_name)`.
 
@@ -71,18 +73,29 @@ def parse_grid(
     if strays := [key for key in options if key not in _RULES + _READING]:
         known = ", ".join((*_RULES, *_READING, "format", "max_cells"))
         raise InvalidInput(f"a map has no option {strays[0]!r}: the options are {known}")
+    if isinstance(data, str):
+        data = data.encode(errors="replace")
     given = {key: value for key, value in options.items() if value is not None}
     file = MapFile(
-        data=reading.unpack(data, name, byte_limit(max_cells)),
+        data=reading.unpack(
+            data, name, byte_limit(max_cells), _size_watch(name, format, max_cells)
+        ),
         name=name,
         rules={key: given.pop(key) for key in _RULES if key in given},
         max_cells=MAX_CELLS if max_cells is None else max_cells,
         read_beside=read_beside,
     )
-    chosen = _format_of(file) if format is None else FORMATS[one_of("format", format, FORMATS)]
+    chosen = _format_of(file, format)
     if useless := [key for key in given if key not in chosen.options]:
         raise file.error(f"{option(useless[0])} does not apply to {chosen.title}: leave it out")
     return chosen.read(file, **given)
+
+
+def read_map(path: str | os.PathLike[str], format: str | None, max_cells: int | None) -> bytes:
+    """Return a map file's bytes, unpacked, unless it is plainly too large."""
+    return reading.read_bytes(
+        path, byte_limit(max_cells), _size_watch(str(path), format, max_cells)
+    )
 
 
 def beside(path: str | os.PathLike[str]) -> Callable[[str], bytes]:
@@ -105,7 +118,34 @@ def byte_limit(max_cells: int | None) -> int:
     return limit if cells > MAX_CELLS else min(limit, reading.MAX_BYTES)
 
 
-def _format_of(file: MapFile) -> Format:
+def _size_watch(name: str, format: str | None, max_cells: int | None) -> reading.Watch:
+    """Return a function that stops the unpacking of a map once it is known to be too large."""
+    start: MapFile | None = None
+    is_drawing, drawn = False, 0
+
+    def watch(piece: bytes) -> None:
+        nonlocal start, is_drawing, drawn
+        if start is None:
+            start = MapFile(piece, name, max_cells=MAX_CELLS if max_cells is None else max_cells)
+            try:
+                chosen = _format_of(start, format)
+                shape = chosen.stated_shape(start) if chosen.stated_shape else ()
+            except InvalidInput:
+                return  # the whole file may be sound, and otherwise its reader will say why not
+            if math.prod(shape) > start.max_cells:
+                start.admit(*shape)
+            is_drawing = chosen is text.FORMAT and text.recognises(start)
+        if is_drawing:  # it has no header, so its cells are counted as they go by
+            drawn += len(piece.translate(None, _NOT_CELLS))
+            if drawn > start.max_cells:
+                raise start.too_large("the map")
+
+    return watch
+
+
+def _format_of(file: MapFile, format: str | None) -> Format:
+    if format is not None:
+        return FORMATS[one_of("format", format, FORMATS)]
     if scenario.recognises(file):
         raise file.error(
             "this is a scenario file, not a map: use `brushfire path MAP --scen FILE`, "

@@ -57,21 +57,7 @@ def read(file: MapFile, walls: str = "dark", threshold: float = 128) -> Grid:
 
 def decode(file: MapFile) -> "Image":
     """Return a file's picture. One that is too large or cut short is refused by its header."""
-    from PIL.Image import DecompressionBombError
-
-    data = file.data
-    if _PLAIN_NETPBM.match(file.opening):
-        data = reading.decode(data, file.name).lstrip().encode("ascii", "replace")
-    if (kind := _kind(data)) is None:
-        raise file.error("this is not a PNG, PGM, BMP, GIF or JPEG image: save it as one")
-    name, pixels_a_byte = kind
-    damage = (OSError, SyntaxError, ValueError, EOFError, struct.error, DecompressionBombError)
-    # `Image.open` has a size limit below ours, which only a global setting would lift.
-    opener = getattr(importlib.import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-    try:
-        picture: Image = opener(io.BytesIO(data))
-    except damage as error:
-        raise file.error(f"the image is damaged ({error}): save it again") from error
+    picture, data, (name, pixels_a_byte) = _open(file)
     file.admit(picture.height, picture.width)
     is_short = picture.height * picture.width > len(data) * pixels_a_byte
     if is_short or (name == "Png" and _lacks_rows(data, picture.height, picture.width)):
@@ -79,9 +65,31 @@ def decode(file: MapFile) -> "Image":
         raise file.error(f"the header says {size}, more than the file holds: it is cut short")
     try:
         picture.load()
-    except damage as error:
+    except _damage() as error:
         raise file.error(f"the image is damaged or cut short ({error}): save it again") from error
     return picture
+
+
+def _open(file: MapFile) -> tuple["Image", bytes, tuple[str, int]]:
+    """Read only the header. Return the picture, the bytes that it will load, and its kind."""
+    data = file.data
+    if _PLAIN_NETPBM.match(file.opening):
+        data = reading.decode(data, file.name).lstrip().encode("ascii", "replace")
+    if (kind := _kind(data)) is None:
+        raise file.error("this is not a PNG, PGM, BMP, GIF or JPEG image: save it as one")
+    # `Image.open` has a size limit below ours, which only a global setting would lift.
+    opener = getattr(importlib.import_module(f"PIL.{kind[0]}ImagePlugin"), f"{kind[0]}ImageFile")
+    try:
+        return opener(io.BytesIO(data)), data, kind
+    except _damage() as error:
+        raise file.error(f"the image is damaged ({error}): save it again") from error
+
+
+def _damage() -> tuple[type[Exception], ...]:
+    """Return what Pillow raises for a damaged file."""
+    from PIL.Image import DecompressionBombError
+
+    return OSError, SyntaxError, ValueError, EOFError, struct.error, DecompressionBombError
 
 
 def greys(picture: "Image", average: bool = False) -> Iterator[tuple[slice, Array, Array | None]]:
@@ -136,4 +144,5 @@ FORMAT = Format(
     read,
     ("walls", "threshold"),
     (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
+    stated_shape=lambda file: _open(file)[0].size[::-1],
 )

@@ -52,4 +52,10 @@ def _header(file: MapFile, first_line: int, lines: list[str]) -> tuple[int, int,
     raise file.error("the header has no line `map`: the file is cut short")
 
 
-FORMAT = Format("movingai", "a Moving AI map", recognises, read, ("walls", "floor"))
+def _stated_shape(file: MapFile) -> tuple[int, ...]:
+    return _header(file, 1, file.opening.split("\n"))[:2]
+
+
+FORMAT = Format(
+    "movingai", "a Moving AI map", recognises, read, ("walls", "floor"), stated_shape=_stated_shape
+)

@@ -51,4 +51,12 @@ def _header(file: MapFile) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
     return *header, stream.tell()
 
 
-FORMAT = Format("npy", "a NumPy array", recognises, read, ("walls",), (".npy", ".npz"))
+FORMAT = Format(
+    "npy",
+    "a NumPy array",
+    recognises,
+    read,
+    ("walls",),
+    (".npy", ".npz"),
+    stated_shape=lambda file: _header(file)[0],
+)

@@ -56,13 +56,17 @@ class MapFile:
         if min(shape) < 1:
             raise self.error(f"a map of {size} has no cells")
         if cells > self.max_cells:
-            raise self.error(
-                f"a map of {size} is over the limit of {self.max_cells:,} cells: "
-                f"crop it, or raise {option('max_cells')}"
-            )
+            raise self.too_large(f"a map of {size}")
         if cells > _SMALL_CELLS and cells * _WORKING_BYTES > (free := memory.available()):
             message = f"a map of {size} needs more memory than the {memory.format_size(free)} free"
             raise LimitReached(f"{self.name}: {message}", "memory")
+
+    def too_large(self, what: str) -> InvalidInput:
+        """Return the error for a map of more than `max_cells`."""
+        return self.error(
+            f"{what} is over the limit of {self.max_cells:,} cells: "
+            f"crop it, or raise {option('max_cells')}"
+        )
 
     def grid(self, passable: Array, **details: Any) -> Grid:
         """Build the grid. The user's rules overrule any among `details`."""
@@ -84,6 +88,8 @@ class Format:
         recognises: Tells from a file's content whether it is of this format.
         read: Takes a `MapFile` and any of `options`.
         extensions: Where no format recognises a file, these decide.
+        stated_shape: Reads the shape in a header from a file's start alone. It raises
+            `InvalidInput` if that is not enough.
     """
 
     name: str
@@ -92,6 +98,7 @@ class Format:
     read: Callable[..., Grid]
     options: tuple[str, ...] = ()
     extensions: tuple[str, ...] = ()
+    stated_shape: Callable[[MapFile], tuple[int, ...]] | None = None
 
 
 def bands(height: int, row_cells: int) -> Iterator[slice]:
