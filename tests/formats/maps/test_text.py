@@ -75,3 +75,30 @@ def test_a_pelita_layout_has_its_players_as_marks():
 def test_walls_of_x_are_not_mistaken_for_players():
     with pytest.raises(bf.InvalidInput, match="unknown character 'x'"):
         read("xxxx\nxaby\nxxxx\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("# # #\nS . #\n# . G\n", {}),
+        ("  # # # \r\n  S . # \r\n  # . G", {}),
+        ("X X X\nS . X\nX . G\n", {"walls": "X"}),
+        ("1 1 1\nS 0 1\n1 0 G\n", {"walls": 1}),
+    ],
+)
+def test_a_space_after_every_character_is_not_a_gap_in_the_walls(text, options):
+    grid = read(text, **options)
+    assert picture(grid) == ["###", "..#", "#.."]
+    assert grid.marks == {"S": [(1, 0)], "G": [(2, 2)]}
+
+
+def test_spaces_between_characters_can_still_be_floor():
+    assert picture(read("# #\n# #")) == ["#.#", "#.#"]
+    assert picture(read("# #\n. #", format="text")) == ["#.#", "..#"]
+
+
+def test_one_message_names_the_whole_of_another_legend():
+    with pytest.raises(bf.InvalidInput, match=r"line 1, column 1: .*--walls '\+-\|'"):
+        read("+--+\n|  |\n+--+")
+    with pytest.raises(bf.InvalidInput, match="line 2, column 3: a tab could be any number"):
+        read("#####\n#S\t#\n#..G#")

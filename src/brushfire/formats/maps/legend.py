@@ -14,6 +14,9 @@ WALL, FLOOR, MARK, UNKNOWN = 0, 1, 10, 11
 
 Legend = dict[str, int]
 
+_STRAYS_LOOKED_AT = 100_000
+_LONGEST_LEGEND = 16  # box drawing has eleven signs; more than this is prose
+
 STANDARD: Legend = {
     "#": WALL,
     **dict.fromkeys(". \N{NO-BREAK SPACE}", FLOOR),
@@ -62,7 +65,9 @@ def spell(
         if meanings.max() == UNKNOWN:
             index = int(meanings.argmax())
             row, col = divmod(index, width)
-            raise file.error(unknown(text[index]), first_line + band.start + row, col + 1)
+            places = np.flatnonzero(meanings == UNKNOWN)[:_STRAYS_LOOKED_AT].tolist()
+            strays = "".join(dict.fromkeys(text[place] for place in places))
+            raise file.error(unknown(strays), first_line + band.start + row, col + 1)
         marked = np.flatnonzero(meanings == MARK)
         for index in marked.tolist():
             marks.setdefault(text[index], []).append((band.start + index // width, index % width))
@@ -71,11 +76,17 @@ def spell(
     return cost, marks
 
 
-def unknown(character: str) -> str:
-    """Return the message for a character that is in no legend."""
+def unknown(strays: str) -> str:
+    """Return the message for characters that are in no legend, at the first of them."""
+    first, strays = strays[0], strays.replace("\t", "")
+    if first == "\t":
+        return "a tab could be any number of cells: write spaces or . in its place"
+    if len(strays) > _LONGEST_LEGEND:
+        strays = first
+    others = f" (and later {', '.join(map(repr, strays[1:]))})" * (len(strays) > 1)
     return (
-        f"unknown character {character!r}: name the characters of walls with "
-        f"{option('walls', character)}, or of floor with {option('floor', character)}"
+        f"unknown character {first!r}{others}: name the characters of walls with "
+        f"{option('walls', strays)}, or of floor with {option('floor', first)}"
     )
 
 

@@ -15,6 +15,7 @@ from brushfire.runtime.errors import InvalidInput
 
 _DECLARATION = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel's first line
 _NUMERAL = re.compile(r"-?\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
+_SPACED = re.compile(r"[^ ](?: [^ ])+")
 _SAMPLE_LINES = 40
 _LONG_OPENING = 10_000
 _NUMBER, _EMPTY = 20, 21  # what a cell holds, where it is not one of the legend's meanings
@@ -209,10 +210,20 @@ def _separator(lines: list[str]) -> str | None:
             line.rstrip().replace('"', "").split(separator.strip(" ") or None) for line in rows
         ]
         full = [cells for cells in split if len(cells) > 1 and _is_row(cells, separator)]
+        if separator == " " and _is_spaced_drawing(rows):
+            return separator
         # Spaces are also floor in a text map, so there every row must be a row of numbers.
         if full and len(full) >= (len(rows) if separator == " " else len(rows) / 3):
             return separator
     return None
+
+
+def _is_spaced_drawing(rows: list[str]) -> bool:
+    """Tell whether rows are characters with a space after each, and another sign for floor."""
+    rows = [row.rstrip() for row in rows]
+    is_even = len(rows) > 1 and len(set(map(len, rows))) == 1
+    is_spaced = is_even and all(_SPACED.fullmatch(row) for row in rows)
+    return is_spaced and any("." in row or "0" in row for row in rows)
 
 
 def _is_row(cells: list[str], separator: str) -> bool:
