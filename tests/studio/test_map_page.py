@@ -41,6 +41,19 @@ def test_the_field_follows_a_source_while_it_is_dragged(tab):
     assert tab.saved()["sources"] == [[4, 0], [4, 6]]
 
 
+def test_a_map_finer_than_the_screen_looks_the_same_during_a_drag(tab):
+    rows = [b"S" + b"." * 1599] + [b"." * 1600] * 39 + [b"." * 800 + b"#" * 800] * 40
+    tab.open({"fine.txt": b"\n".join(rows)})
+    cells = [(20, 400), (20, 1590), (70, 790), (70, 810), (46, 1590), (90, 400)]
+    at_rest = [part for cell in cells for part in tab.colour(cell)]
+    tab.page.mouse.move(*tab.at((0, 0)))
+    tab.page.mouse.down()
+    tab.page.mouse.move(*tab.at((4, 4)))
+    tab.settle()
+    assert [part for cell in cells for part in tab.colour(cell)] == pytest.approx(at_rest, abs=6)
+    assert tab.colour((70, 810)) == tab.theme_colour("wall")
+
+
 def test_hovering_gives_the_distance_and_draws_the_path(tab):
     before = tab.colour((3, 0))
     tab.page.mouse.move(*tab.at((4, 0)))

@@ -37,32 +37,53 @@ export function cachedTable(make) {
   };
 }
 
+// Which of `side` cells lies under the middle of each of `count` pixels.
+const samples = (count, side) =>
+  new Int32Array(count).map((_, at) => Math.floor(((at + 0.5) * side) / count));
+
 export class Raster {
   #canvas = document.createElement("canvas");
   #image = null;
+  #cells = [];
 
-  fill = whenChanged((height, width, terrain, shade, colours) => {
-    if (this.#image?.width !== width || this.#image.height !== height) {
-      Object.assign(this.#canvas, { width, height });
-      this.#image = new ImageData(width, height);
+  fill(height, width, terrain, shade, colours) {
+    this.#cells = [height, width, terrain, shade, colours];
+  }
+
+  #colour = whenChanged((rows, cols, height, width, terrain, shade, colours) => {
+    if (this.#image?.width !== cols || this.#image.height !== rows) {
+      Object.assign(this.#canvas, { width: cols, height: rows });
+      this.#image = new ImageData(cols, rows);
     }
     const pixels = new Uint32Array(this.#image.data.buffer);
-    if (shade) {
-      for (let at = 0; at < pixels.length; at++)
-        pixels[at] = colours[shade[at] * TERRAINS + terrain[at]];
-    } else {
-      for (let at = 0; at < pixels.length; at++) pixels[at] = colours[terrain[at]];
+    const [down, across] = [samples(rows, height), samples(cols, width)];
+    for (let row = 0; row < rows; row++) {
+      const [firstPixel, firstCell] = [row * cols, down[row] * width];
+      for (let col = 0; col < cols; col++) {
+        const cell = firstCell + across[col];
+        pixels[firstPixel + col] = colours[(shade ? shade[cell] * TERRAINS : 0) + terrain[cell]];
+      }
     }
-    this.#canvas.getContext("2d").putImageData(this.#image, 0, 0);
+    this.#canvas.getContext("2d", { alpha: false }).putImageData(this.#image, 0, 0);
   });
 
   // Draw with the first pixel at a cell, and `stride` cells to a pixel.
   draw(context, stage, [top, left] = [0, 0], stride = 1) {
     const { camera } = stage;
-    const { width, height } = this.#canvas;
+    const [height, width] = this.#cells;
     const size = camera.scale * stride;
     // Without a graphics card, smoothing takes longer than all else, so a drag goes without.
     context.imageSmoothingEnabled = size * devicePixelRatio < 1.5 && !stage.isPressed;
+    if (stage.isPressed && size * devicePixelRatio < 1) {
+      // Then a pixel shows one cell, so only those cells are coloured, and nothing is scaled.
+      const inPixels = (length) => Math.round(length * devicePixelRatio);
+      const [cols, rows] = [width, height].map((side) => inPixels(side * size) || 1);
+      const place = [inPixels(camera.x(left)), inPixels(camera.y(top)), cols, rows];
+      this.#colour(rows, cols, ...this.#cells);
+      context.drawImage(this.#canvas, ...place.map((pixels) => pixels / devicePixelRatio));
+      return;
+    }
+    this.#colour(height, width, ...this.#cells);
     if (!stage.isHex || size < 3) {
       context.drawImage(this.#canvas, camera.x(left), camera.y(top), width * size, height * size);
       return;

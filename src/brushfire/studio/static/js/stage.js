@@ -172,8 +172,8 @@ export class Stage {
     const [width, height] = this.#size.map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
-    const context = canvas.getContext("2d");
-    context.clearRect(0, 0, width, height);
+    const context = canvas.getContext("2d", { alpha: false }); // so the page need not blend it
+    Object.assign(context, { fillStyle: paint("well") }).fillRect(0, 0, width, height);
     this.#panes.forEach(([x, y], pane) => {
       context.save();
       context.scale(devicePixelRatio, devicePixelRatio);
