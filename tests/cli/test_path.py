@@ -129,3 +129,17 @@ def test_published_lengths_all_match(run, maps, name, scenario, count):
 def test_a_real_maze_is_solved_between_its_openings(run, maps):
     cells = run("path", maps / "mazes/tiny.png", "--json").json["cells"]
     assert (cells[0], cells[-1], len(cells)) == ([0, 3], [9, 7], 16)
+
+
+@pytest.mark.parametrize("margin", [((2, 2), (2, 2)), ((0, 0), (3, 0)), ((1, 0), (0, 1))])
+def test_a_maze_in_a_margin_is_solved_from_within(run, tmp_path, margin):
+    rows = ["#.#####", "#.....#", "#####.#", "#.....#", "#.#####"]
+    rows += rows[1:]
+    floor = np.pad([[sign == "." for sign in row] for row in rows], margin, constant_values=True)
+    (file := tmp_path / "maze.png").write_bytes(image_bytes(floor.astype(np.uint8) * 255, "PNG"))
+    (top, _), (left, _) = margin
+    result = run("path", file, "--json").json
+    assert (result["cells"][0], result["cost"]) == ([top, left + 1], 24)
+    assert run("field", file, "--json").json["distances"][top + 8][left + 1] == 24
+    if top == 2:
+        assert run("path", file, "--from", "2,3", "--to", "10,3", "--json").json["cost"] == 16

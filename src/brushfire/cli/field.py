@@ -121,8 +121,10 @@ def command(
 
         if is_fleeing and show is View.NEAREST:
             raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
-        starts = ends.chosen(sources or [], "--from", "S", units) or _entrance(opened.grid)
+        starts = ends.chosen(sources or [], "--from", "S", units)
         goals = ends.chosen(goal or [], "--to", "G", units)
+        maze = None if starts else ends.inset_maze(opened.grid, goals)
+        starts = starts or _entrance(opened.grid, maze)
         options = ends.saved_options(opened, has_own_sources=bool(sources))
         if start_values:
             options["start_values"] = _start_values(start_values, sources or [], len(starts), units)
@@ -131,6 +133,7 @@ def command(
         if toward is not None:
             options["toward"] = toward
         opened = ends.for_robot(opened, radius, units, starts + goals)
+        ends.close_margin(opened.grid, maze)
         found = distance_field(opened.grid, starts, **options)
         if flee_factor is not None:
             found = found.flee(flee_factor)
@@ -148,9 +151,9 @@ def command(
         raise typer.Exit(Status.NO_SOLUTION)
 
 
-def _entrance(grid: "Grid") -> list[Cell]:
+def _entrance(grid: "Grid", maze: ends.Box | None) -> list[Cell]:
     """Return the first of a maze's two openings."""
-    if len(runs := ends.openings(grid)) != 2:
+    if len(runs := ends.openings(grid, maze)) != 2:
         raise InvalidInput("give a source with --from ROW,COL: the map has no S")
     return [ends.middle(runs[0])]
 

@@ -66,12 +66,12 @@ def command(
     map_output.check_outputs(outputs or [], file)
     opened = open_map(file, map_options)
     units = Units(opened.grid, metres)
-    starts, goals = ends.with_openings(
-        opened.grid,
-        ends.chosen(start or [], "--from", "S", units),
-        ends.chosen(goal or [], "--to", "G", units),
-    )
+    starts = ends.chosen(start or [], "--from", "S", units)
+    goals = ends.chosen(goal or [], "--to", "G", units)
+    maze = None if starts and goals else ends.inset_maze(opened.grid, starts + goals)
+    starts, goals = ends.with_openings(opened.grid, maze, starts, goals)
     opened = ends.for_robot(opened, radius, units, starts + goals)
+    ends.close_margin(opened.grid, maze)
     path = _best(opened.grid, starts, goals, ends.saved_options(opened, bool(start)))
     cells = [] if path is None else path.cells
     drawing = {"path": cells, "sources": starts, "goals": goals}
