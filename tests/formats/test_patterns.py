@@ -166,3 +166,23 @@ def test_written_rle_is_as_golly_writes_it(tmp_path):
 def test_bad_files_are_explained(text, message):
     with pytest.raises(bf.InvalidInput, match=f"^odd.rle.*{message}"):
         parse_life(text.encode(), "odd.rle")
+
+
+def test_spaces_that_only_part_the_cells_are_ignored():
+    assert points("! glider\n. O .\n. . O \nO O O") == GLIDER
+    assert points("O O\n O") == [[0, 0], [0, 2], [1, 1]]
+    assert points("######\n# glider\n######\n.O\n..O\nOOO") == GLIDER
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("##\n##", "line 1, column 1: '#' is not a cell"),
+        ("# blinker\n...\n###\n...", "line 3, column 1: '#' is not a cell"),
+        ("OOO\n#..\n.O.", "line 2, column 1: '#' is not a cell"),
+        ("#N Glider\n#C The rest is lost", "has only comments"),
+    ],
+)
+def test_a_pattern_is_never_lost_among_the_comments(text, message):
+    with pytest.raises(bf.InvalidInput, match=message):
+        parse_life(text)

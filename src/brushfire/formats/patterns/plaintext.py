@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from brushfire.formats.patterns.pattern import Pattern, chunks, find, without_comments
+from brushfire.runtime.errors import InvalidInput
 
 _COMMENT_LINE = re.compile(r"^[^\S\n]*+[!#].*\n?", re.MULTILINE)
 
@@ -19,6 +20,15 @@ def read(text: str, pattern: Pattern) -> None:
     check_picture(text, pattern, "!#")
     first_line = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
     picture = "".join(_COMMENT_LINE.sub("", part) for _, part in chunks(text[first_line:], "\n"))
+    # A row that is drawn with # begins as a comment does, and must not vanish like one.
+    is_lifeless = not find("[o*]", picture)
+    drawn = r"^[^\S\n]*+#[#. ]*+$" if is_lifeless else r"^[^\S\n]*+#[# ]*+\.[#. ]*+$"
+    if row := find(drawn, text):
+        raise _not_a_cell(pattern, text, row[0] + row[1].index("#"), "#")
+    if not picture.strip() and text.strip() != "!":  # that alone is empty RLE
+        raise InvalidInput(f"{pattern.name} has only comments: is the file cut short?")
+    if find(r"\. \S|\S \.", picture) and not find(r"\S(?:\S|  ++\S)", picture):
+        picture = picture.replace(" ", "")  # beside dots, single spaces only part the cells
     pattern.frame = (0, 0, *add_picture(picture.rstrip(), 0, 0, pattern))
 
 
@@ -26,12 +36,16 @@ def check_picture(text: str, pattern: Pattern, comment_marks: str) -> None:
     """Refuse anything outside the comments that is not a cell."""
     bare = without_comments(text, comment_marks)
     if stray := find(r"[^.o*\s]", bare):
-        raise pattern.error(
-            bare,
-            stray[0],
-            f"{stray[1]!r} is not a cell. Draw dead cells as . and live ones as O or *,"
-            " or save the pattern as RLE, Life 1.05 or Life 1.06.",
-        )
+        raise _not_a_cell(pattern, bare, *stray)
+
+
+def _not_a_cell(pattern: Pattern, text: str, at: int, character: str) -> InvalidInput:
+    return pattern.error(
+        text,
+        at,
+        f"{character!r} is not a cell. Draw dead cells as . and live ones as O or *,"
+        " or save the pattern as RLE, Life 1.05 or Life 1.06.",
+    )
 
 
 def add_picture(picture: str, top: int, left: int, pattern: Pattern) -> tuple[int, int]:
