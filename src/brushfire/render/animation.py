@@ -11,6 +11,7 @@ from rich.live import Live
 from rich.text import Text
 
 from brushfire.render.cells import draw_cells, fit, has_colour
+from brushfire.render.sims import LETTERS
 
 Picture = Callable[[int, int], NDArray[np.uint8]]
 
@@ -48,5 +49,8 @@ def animation(console: Console, fps: float) -> Iterator[Callable[[Picture, str],
 def _in_characters(rgb: NDArray[np.uint8]) -> RenderableType:
     """Draw by brightness, the brighter of two rows to a line, where colour cannot be had."""
     light = (rgb @ np.array([0.299, 0.587, 0.114])).astype(int)
-    lines = np.maximum.reduceat(light, np.arange(0, len(light), 2)) * len(_SHADES) // 256
-    return Text("\n".join("".join(line) for line in _SHADES[lines]), no_wrap=True)
+    pairs = np.arange(0, len(light), 2)
+    lines = _SHADES[np.maximum.reduceat(light, pairs) * len(_SHADES) // 256]
+    for colour, letter in LETTERS.items():
+        lines[np.logical_or.reduceat((rgb == colour).all(axis=-1), pairs)] = letter
+    return Text("\n".join("".join(line) for line in lines), no_wrap=True)

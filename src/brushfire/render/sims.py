@@ -14,6 +14,8 @@ Array = NDArray[Any]
 Rgb = NDArray[np.uint8]
 
 HUMAN, ZOMBIE, BOTH, EXIT = palette.SKY, palette.ORANGE, palette.PAPER, palette.GREEN
+# Humans and zombies are equally bright, so without colour they are letters. The last goes on top.
+LETTERS = {EXIT: "E", HUMAN: "H", ZOMBIE: "Z", BOTH: "X"}
 _STREET: Colour = (18, 20, 28)
 _MUD: Colour = (62, 46, 34)
 _ROOF: Colour = (56, 62, 82)
@@ -26,6 +28,8 @@ _FLAME: tuple[Colour, ...] = (palette.HEAT[0], palette.HEAT[1], palette.HEAT[2])
 _EMBERS: tuple[Colour, ...] = ((168, 58, 28), (84, 34, 30), (24, 22, 26))
 _SHADES = 8
 _ROUND_FROM = 4  # pixels a cell
+_FINE_FROM = 300  # pixels a side, from which a speck of one or two is hard to find
+_MOST_COVERED = 0.1  # of the picture, by a crowd whose specks are enlarged
 
 
 def chase_picture(
@@ -33,7 +37,8 @@ def chase_picture(
 ) -> Rgb:
     """Draw a map with `crowds`: the cells of its exits, its humans and its zombies.
 
-    Agents are drawn after a large map is shrunk, so that a lone one stays in sight.
+    Agents are drawn after a large map is shrunk, so that a lone one stays in sight. Where they
+    would be specks in a large picture, a thin crowd is drawn a pixel larger all round.
 
     >>> nobody, walker = np.empty((0, 2), int), np.array([[0, 1]])
     >>> picture = chase_picture(np.ones((1, 2), bool), None, (nobody, walker, nobody), (1, 2))
@@ -55,6 +60,10 @@ def chase_picture(
     both = humans & zombies if shrink == 1 else np.zeros_like(humans)
     for where, colour in ((humans, HUMAN), (zombies, ZOMBIE), (both, BOTH)):
         tiles[where] = np.where(dot[..., np.newaxis], colour, tiles[where])
+        if size < 3 and max(rgb.shape) >= _FINE_FROM:
+            specks = where.repeat(size, axis=1).repeat(size, axis=0)
+            if np.count_nonzero(where) * (size + 2) ** 2 <= _MOST_COVERED * specks.size:
+                rgb[_grown(specks)] = colour
     return rgb
 
 
@@ -108,6 +117,12 @@ def _where(cells: Array, shape: tuple[int, ...]) -> Array:
     mask = np.zeros(shape, bool)
     mask[cells[:, 0], cells[:, 1]] = True
     return mask
+
+
+def _grown(mask: Array) -> Array:
+    around = np.pad(mask, 1)
+    tall = around[:-2] | around[1:-1] | around[2:]
+    return np.asarray(tall[:, :-2] | tall[:, 1:-1] | tall[:, 2:])
 
 
 def _outline(tiles: Array, walls: Array) -> None:
