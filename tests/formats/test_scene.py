@@ -112,3 +112,28 @@ def test_a_faulty_scene_is_refused_by_name_and_cause(data, words):
 def test_a_scene_without_a_map_names_the_command_for_it():
     with pytest.raises(bf.InvalidInput, match="brushfire life"):
         load_scene(STORED / "life-1.json").grid()
+
+
+@pytest.mark.parametrize(
+    ("command", "kind", "changes", "message"),
+    [
+        ("field", "map", {"options": {"limit": "far"}}, "limit must be"),
+        ("path", "map", {"options": {"start_values": [1, 2]}}, "start_values must be"),
+        ("path", "map", {"map": {"rows": ["......."], "moves": 5}}, "moves must be"),
+        ("zombies", "zombies", {"options": {"catch": "eat"}}, "catch must be"),
+        ("fire", "wildfire", {"options": {"wind": "E"}}, "wind must be"),
+        ("field", "life", {}, "a life scene has no map"),
+    ],
+)
+def test_a_bad_value_in_a_scene_is_blamed_on_the_file(
+    run, tmp_path, command, kind, changes, message
+):
+    (path := tmp_path / "odd.json").write_bytes(stored(kind, **changes))
+    result = run(command, path)
+    assert (result.status, f"odd.json: {message}" in result.err) == (2, True)
+
+
+def test_a_bad_option_is_not_blamed_on_the_scene(run):
+    assert run("field", STORED / "map-1.json", "--corners", "cut").err.startswith(
+        "brushfire: corners"
+    )

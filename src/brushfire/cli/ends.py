@@ -103,7 +103,15 @@ def with_openings(
 
 def saved_options(opened: OpenMap, has_own_sources: bool) -> dict[str, Any]:
     """Return a saved scene's keywords of `distance_field`. Start values go with its sources."""
-    saved = map_scene_options(opened, "map", _FIELD_OPTIONS)
+    from brushfire.grid.grid import network_of
+    from brushfire.grid.query import checked_query
+
+    def check(start_values: Any = None, limit: Any = None, toward: Any = None) -> None:
+        sources = opened.grid.marks.get("S", [])
+        toward = False if toward is None else toward
+        checked_query(network_of(opened.grid), sources, start_values, limit, toward)
+
+    saved = map_scene_options(opened, "map", _FIELD_OPTIONS, check)
     options = {key: value for key, value in saved.items() if value is not None}
     if has_own_sources:
         options.pop("start_values", None)

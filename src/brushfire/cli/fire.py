@@ -1,6 +1,7 @@
 """`brushfire fire`: a breadth-first front of fire."""
 
 import dataclasses
+import functools
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -101,6 +102,7 @@ def command(
         raise InvalidInput("--arrival and a GIF show one fire: leave out --runs")
     import numpy as np
 
+    from brushfire.grid import Grid
     from brushfire.sims.landscapes import woodland
     from brushfire.sims.wildfire import Wildfire
 
@@ -111,7 +113,8 @@ def command(
     grid = opened.grid
     blowing = None if wind is None else parse_wind(wind)
     given = {"neighbours": neighbours, "wind": blowing, "chance": chance, "density": density}
-    options = stage.settings(opened, "wildfire", _OPTIONS, **given)
+    check = functools.partial(Wildfire, Grid(passable=[[True]]))
+    options = stage.settings(opened, "wildfire", _OPTIONS, check, **given)
     options["burnt"] = opened.scene.burnt if opened.scene else ()
     ignitions = stage.parse_places(ignite, "--ignite", grid) if ignite else _usual_ignitions(opened)
     edits = stage.parse_edits(firebreak, "--firebreak", grid, passable=False)

@@ -1,6 +1,6 @@
 """The options of a saved scene, as the commands read them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,9 +27,15 @@ def scene_options(
         raise InvalidInput(f"{path}: {error}") from None
 
 
-def map_scene_options(opened: "OpenMap", kind: str, known: Collection[str]) -> dict[str, Any]:
-    """Return the options that came with a map. A scene of another kind lends only its map."""
+def map_scene_options(
+    opened: "OpenMap", kind: str, known: Collection[str], check: Callable[..., object]
+) -> dict[str, Any]:
+    """Return the options that came with a map. A scene of another kind lends only its map.
+
+    `check` is called with them, so that the error for a bad value names the file.
+    """
     if opened.scene is None or opened.scene.kind != kind:
         return {}
     with scene_options(opened.scene, opened.name, kind, known) as options:
+        check(**options)
         return options

@@ -79,9 +79,11 @@ def open_stage(
     return OpenMap("the generated map", Grid(**generate(*shape), wrap=bool(options.wrap)))
 
 
-def settings(opened: OpenMap, kind: str, known: Collection[str], **given: Any) -> dict[str, Any]:
+def settings(
+    opened: OpenMap, kind: str, known: Collection[str], check: Callable[..., object], **given: Any
+) -> dict[str, Any]:
     """Return a model's options: a saved scene's own, overruled by those that were `given`."""
-    saved = map_scene_options(opened, kind, known)
+    saved = map_scene_options(opened, kind, known, check)
     return saved | {name: value for name, value in given.items() if value is not None}
 
 

@@ -101,6 +101,7 @@ def command(
         opened,
         "zombies",
         [rule.name for rule in fields(Rules)],
+        Rules,
         catch=catch,
         flee=flee if flee_factor is None else flee_factor,
         human_speed=human_speed,

@@ -3,6 +3,7 @@
 from brushfire.formats.maps.source import Format, MapFile
 from brushfire.formats.scene import is_scene, parse_scene
 from brushfire.grid import Grid
+from brushfire.runtime.errors import InvalidInput
 
 
 def recognises(file: MapFile) -> bool:
@@ -13,7 +14,14 @@ def read(file: MapFile) -> Grid:
     scene = parse_scene(file.data, file.name)
     if scene.cost is not None:
         file.admit(*scene.cost.shape)
-    return scene.grid(**file.rules)
+    try:
+        return scene.grid(**file.rules)
+    except InvalidInput:
+        try:
+            scene.grid()
+        except InvalidInput as error:
+            raise file.error(str(error)) from None
+        raise  # the caller's rules are at fault, and not the file
 
 
 FORMAT = Format("scene", "a saved scene", recognises, read, extensions=(".json",))
