@@ -53,6 +53,20 @@ def test_an_exception_in_the_rules_arrives_as_itself(client):
         bf.explore(bf.Problem(0, lambda n: [n + 1 + 0 // (n - 5)]), client=client)
 
 
+def test_a_timeout_in_the_rules_is_not_taken_for_a_slow_task(client):
+    def moves(_):
+        raise TimeoutError("the database is away")
+
+    with pytest.raises(TimeoutError, match="the database is away"):
+        bf.explore(bf.Problem(0, moves), client=client, max_seconds=60)
+
+
+def test_results_may_take_longer_to_fetch_than_a_poll(client, monkeypatch):
+    monkeypatch.setattr(cluster, "_POLL_SECONDS", 0.001)
+    found = bf.explore(pancakes(4), client=client, engine="python", max_seconds=60)
+    assert found.layer_sizes == [1, 3, 6, 11, 3]
+
+
 def test_the_command_reaches_a_scheduler_by_its_address(client, run):
     outcome = run("explore", "pancake", "5", "--cluster", client.scheduler.address, "--json")
     assert (outcome.json["state_count"], outcome.json["engine"]) == (120, "cluster")
@@ -67,6 +81,17 @@ def test_losing_a_worker_costs_only_time(client):
 
     found = bf.explore(pancakes(9, reversible=True), client=client, progress=kill_one)
     assert (found.layer_sizes, victims) == (NINE_PANCAKE_LAYERS, [])
+
+
+def test_losing_the_cluster_is_an_error_that_says_so(client):
+    with type(client)(client.scheduler.address, set_as_default=False) as doomed:
+
+        def hang_up(progress):
+            if progress.depth >= 2:
+                doomed.close()
+
+        with pytest.raises(bf.BrushfireError, match="the cluster has closed"):
+            bf.explore(bf.Problem(0, lambda n: [n + 1]), client=doomed, progress=hang_up)
 
 
 def test_without_dask_the_message_names_the_extra(monkeypatch, run):

@@ -10,7 +10,8 @@ import pickle
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -134,10 +135,24 @@ class Cluster:
     def __enter__(self) -> "Cluster":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         """Let go of every task, even those that a traceback still refers to."""
         for future in list(self._futures.values()):
             future.release()
+        if self._is_loss(error):
+            raise BrushfireError(
+                "the cluster has closed, cannot be reached or has cancelled the search, and it"
+                f" keeps no checkpoint: connect again and start afresh ({error})"
+            ) from error
+
+    def _is_loss(self, error: BaseException | None) -> bool:
+        """Tell the end of the cluster from the search's own errors and from those of the rules."""
+        if not isinstance(error, Exception) or isinstance(error, BrushfireError):
+            return False
+        signs = self._dask.client.FutureCancelledError, self._dask.comm.CommClosedError
+        return not hasattr(error, "__notes__") and (
+            isinstance(error, signs) or self._client.status != "running"
+        )
 
     def _submit(
         self,
@@ -241,20 +256,29 @@ class Cluster:
         return _Plan(threads, tasks, list(pairwise(edges)))
 
     def _results(self, futures: list[Any]) -> list[Any]:
-        """Wait, watching the limits. The first task to have failed raises."""
-        results = []
+        """Wait, watching the limits. The first task to have failed raises.
+
+        Another thread does the fetching. A timeout of Dask's own would abandon any fetch that is
+        slower than the poll, and leave the client unable to make the next.
+        """
+        fetched: Future[list[Any]] = Future()
+
+        def fetch() -> None:
+            try:
+                fetched.set_result([future.result() for future in futures])
+            except BaseException as error:
+                fetched.set_exception(error)
+
+        self._budget.check()
+        threading.Thread(target=fetch, name="brushfire", daemon=True).start()
+        while not wait([fetched], _POLL_SECONDS).done:
+            self._budget.check()
         try:
-            for future in futures:
-                while True:
-                    self._budget.check()
-                    with suppress(TimeoutError):
-                        results.append(future.result(_POLL_SECONDS))
-                        break
+            return fetched.result()
         except self._dask.KilledWorker as error:
             raise BrushfireError(
                 f"one task ended several workers, which may lack memory: {error}"
             ) from error
-        return results
 
 
 def _tasks_for(size: int, threads: int) -> int:
