@@ -102,6 +102,8 @@ def test_reachable_gives_each_amount_and_its_fewest_moves(run):
         ("8 5 3 --goal 4,2,2 --count", "all 16 states", "3,2,3"),
         ("8 5 3 --max-moves 2 --all", "in 2 moves or fewer", "3,5,0"),
         ("3 1.5 --tap --amount 2", "common divisor 1.5", "0,1.5"),
+        ("7 5 3", "every amount is a whole number, and 3.5 is not", "4,3,0"),
+        ("1.5 2.5 4", "common divisor 0.5, so every amount is a multiple of it", "0,1.5,0"),
     ],
 )
 def test_an_impossible_puzzle_says_why_and_gives_the_nearest_amounts(

@@ -194,7 +194,7 @@ class Jugs:
         parts = math.lcm(*(amount.denominator for amount in given))
         divisor = Fraction(math.gcd(*(int(amount * parts) for amount in given)), parts)
         for level in wanted:
-            if level % divisor and divisor == 1:
+            if level % divisor and divisor * self.unit == 1:
                 return f"every amount is a whole number, and {self.spell(level)} is not"
             if level % divisor:
                 return (
