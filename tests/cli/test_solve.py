@@ -3,12 +3,13 @@
 import runpy
 import sys
 import textwrap
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 
 import pytest
 
 import brushfire as bf
+from brushfire.cli import search_options
 from brushfire.puzzles.registry import PUZZLES
 from tests.conftest import ROOT
 
@@ -59,6 +60,22 @@ def test_solve_lists_and_counts(run):
 def test_a_count_of_thousands_of_digits_is_printed(run, monkeypatch):
     monkeypatch.setattr(bf, "count_solutions", lambda *_, **__: 10**5000)
     assert run("solve", "river", "--count").out == f"1{'0' * 5000} solutions\n"
+
+
+def test_a_long_count_says_what_is_quicker(run, monkeypatch):
+    shown = []
+    monkeypatch.setattr(search_options, "SECONDS_BEFORE_A_HINT", 0)
+    monkeypatch.setattr(search_options, "progress_line", lambda: nullcontext(shown.append))
+    run("solve", "river", "--count", "--shortest")
+    assert "try" not in str(shown[-1])
+    run("solve", "river", "--count")
+    assert shown[-1].endswith("try --shortest or --max-moves N.")
+
+
+def test_states_of_thousands_of_digits_are_printed(run, write):
+    name = write("problem = bf.Problem(1, lambda n: [10**5000], 10**5000)")
+    for arguments in (["solve", name], ["solve", name, "--json"], ["explore", name]):
+        assert f"1{'0' * 5000}" in run(*arguments).out
 
 
 def test_depth_first_order_finds_some_solution(run):
@@ -131,16 +148,17 @@ def test_the_folder_and_the_cluster_reach_the_search(run, monkeypatch, tmp_path,
         yield (address, workers)
         events.append("closed")
 
-    def record(problem, *_, workdir, client, **__):
-        events.extend([workdir, client])
+    def record(problem, *_, workdir=None, client=None, **__):
+        events.append((workdir, client))
         return search(problem)
 
     monkeypatch.setitem(
         sys.modules, "brushfire.search.engines.cluster", SimpleNamespace(connect=connect)
     )
     monkeypatch.setattr(bf, name, record)
-    assert run(name, "river", "--workdir", tmp_path, "--workers", 2).status == 0
-    assert events == [tmp_path, (None, 2), "closed"]
+    assert run(name, "river", "--workdir", tmp_path).status == 0
+    assert run(name, "river", "--workers", 2).status == 0
+    assert events == [(tmp_path, None), (None, (None, 2)), "closed"]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +172,9 @@ def test_the_folder_and_the_cluster_reach_the_search(run, monkeypatch, tmp_path,
         ("solve jugs 5 3 tap", "has no goal"),
         ("solve river --all --workdir w", "--workdir and --all"),
         ("solve river --count --workers 2", "--workers and --count"),
+        ("explore river --workdir w --workers 2", "--workdir and --workers"),
+        ("solve river --order depth --workdir w", "--workdir and --order depth"),
+        ("solve bridge 1 2 --workdir w", "--workdir finds the fewest moves"),
         ("explore river --workers 0", "--workers must be"),
         ("explore river --threads 0", "threads must be"),
     ],

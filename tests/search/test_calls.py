@@ -269,3 +269,10 @@ class TestErrors:
     def test_an_exception_beyond_the_goal_is_never_met(self, engine):
         problem = bf.Problem(0, lambda n: [n + 1 + 0 // (n - 50)], goal=50)
         assert bf.solve(problem, engine=engine).length == 50
+
+
+def test_states_may_have_more_digits_than_python_writes():
+    huge = 1 << 20_000
+    assert bf.solve(bf.Problem(1, lambda _: [huge], huge)).steps == ["1 → <an int of 20,001 bits>"]
+    with pytest.raises(ZeroDivisionError, match="for the state <an int of 20,001 bits>"):
+        bf.explore(bf.Problem(huge, lambda n: [n // 0]))

@@ -79,10 +79,14 @@ class Listing:
         return (problem.impossible or f"the goal cannot be reached{within}").rstrip(".")
 
     def _count(self, problem: Problem, search: Search) -> bool:
+        if not self.shortest:
+            bound = "--max-moves N" if self.max_moves is None else "a lower --max-moves"
+            search.hint = f"Counting every solution can take very long: try --shortest or {bound}."
         try:
             total = bf.count_solutions(problem, self.shortest, self.max_moves, **search.keywords)
         except LimitReached as error:
             self._stopped(error, search)
+        search.hint = ""
         search.wipe_progress()
         if total:
             digits = f"{Decimal(total):f}"  # `str` refuses an int of several thousand digits

@@ -62,10 +62,21 @@ def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
         yield entry.parse(" ".join(words))
         return
     path = Path(named[1])
-    with _blaming(path):
+    with _blaming(path), _any_digits():
         with redirect_stdout(sys.stderr):  # standard output is for results
             problem = _choose(path, _run(path), named[2], words)
         yield problem
+
+
+@contextmanager
+def _any_digits() -> Iterator[None]:
+    """Let states be printed, even if they are ints of more digits than Python writes by default."""
+    most = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(most)
 
 
 def _run(path: Path) -> dict[str, Any]:

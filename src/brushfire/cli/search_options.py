@@ -16,6 +16,7 @@ from brushfire.runtime.threads import thread_count
 
 # So that a negative number is an argument. `refuse_unknown_options` catches the rest.
 CONTEXT = {"ignore_unknown_options": True}
+SECONDS_BEFORE_A_HINT = 3
 
 # The library's advice at a limit names keywords, which here are options.
 _KEYWORD = re.compile(r"\bmax_(states|seconds|moves)\b|(?<=[Rr]aise )memory\b")
@@ -87,10 +88,11 @@ class Search:
         # A bad value is refused even where the answer needs no search.
         thread_count(threads)
         Budget(max_states, max_seconds, memory)
-        refuse_together({"--cluster": cluster, "--workers": workers})
+        places = {"--workdir": workdir, "--cluster": cluster, "--workers": workers}
+        refuse_together(places)
         self._cluster = cluster
         self._workers = None if workers is None else whole("--workers", workers, 1)
-        self.is_scaled = (workdir, cluster, workers) != (None, None, None)
+        self.scale_flag = next((flag for flag in places if places[flag] is not None), None)
         self.scale: dict[str, Any] = {} if workdir is None else {"workdir": workdir}
         self.keywords: dict[str, Any] = {
             "engine": engine,
@@ -100,6 +102,7 @@ class Search:
             "memory": memory,
             "progress": self._report,
         }
+        self.hint = ""  # shown under the progress line once the wait is long
         self._line = ExitStack()
         self._show = self._line.enter_context(progress_line())
 
@@ -126,7 +129,8 @@ class Search:
         self._show = self._line.enter_context(progress_line())
 
     def _report(self, progress: Progress) -> None:
-        self._show(progress)
+        is_hinted = self.hint and progress.seconds >= SECONDS_BEFORE_A_HINT
+        self._show(f"{progress}\n{self.hint}" if is_hinted else progress)
 
 
 def refuse_unknown_options(command: str, words: Iterable[str]) -> None:

@@ -8,6 +8,7 @@ from brushfire.cli.listing import Listing, no_solution
 from brushfire.cli.output import JsonOption
 from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened, puzzle_help
 from brushfire.cli.subject import Subject
+from brushfire.runtime.errors import InvalidInput
 
 CONTEXT = options.CONTEXT
 
@@ -38,9 +39,15 @@ def command(
     search = options.Search(
         engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
     )
-    if search.is_scaled:
-        listing.refuse_with("--workdir" if workdir else "--cluster" if cluster else "--workers")
+    if search.scale_flag:
+        listing.refuse_with(search.scale_flag)
+        options.refuse_together({search.scale_flag: True, "--order depth": order == "depth"})
     with opened(puzzle, words or ()) as problem, search.running():
+        if search.scale_flag and problem.cost is not None:
+            raise InvalidInput(
+                f"{search.scale_flag} finds the fewest moves, but this puzzle's moves have costs:"
+                " leave it out"
+            )
         subject = Subject(problem)
         graph_file = graph and GraphFile(graph, subject, search)
         is_solved, first = listing.answer(subject, search)

@@ -11,7 +11,15 @@ from brushfire.runtime.errors import InvalidInput
 
 T = TypeVar("T")
 
-_BRIEF = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        """Python refuses to write an int of several thousand digits."""
+        size = x.bit_length()
+        return f"<an int of {size:,} bits>" if size > 2000 else super().repr_int(x, level)
+
+
+_BRIEF = _Brief()
 _BRIEF.maxtuple = _BRIEF.maxlist = 40
 _BRIEF.maxstring = _BRIEF.maxother = 120
 

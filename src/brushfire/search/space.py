@@ -154,7 +154,7 @@ class Space:
 
     def steps(self, states: Sequence[State]) -> list[str]:
         """Return a path's moves in words."""
-        describe = self.problem.describe or (lambda before, after: f"{before!r} → {after!r}")
+        describe = self.problem.describe or _arrow
         return [str(apply_rule("describe", describe, *move)) for move in pairwise(states)]
 
     def replay(self, keys: Iterable[Hashable]) -> list[State]:
@@ -199,3 +199,10 @@ class Space:
                 for state in self._latest:
                     self.problem._require_hashable("a state that moves gave", state)
             raise
+
+
+def _arrow(before: State, after: State) -> str:
+    try:
+        return f"{before!r} → {after!r}"
+    except ValueError:  # an int has more digits than Python will write
+        return f"{brief(before)} → {brief(after)}"
