@@ -98,3 +98,10 @@ def test_mistakes_are_explained(run, arguments, message):
     outcome = run("life", *arguments.split())
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_a_scene_lies_in_the_middle_of_a_new_board_as_a_pattern_does(run):
+    common = "life", "blinker.json", "--edges", "dead", "--steps", 1, "--json"
+    summary = run(*common, "--size", 3).json
+    assert (summary["shape"], summary["bounds"]) == ([3, 3], [-5, 1, 3, 1])
+    assert run(*common).json["shape"] == [1, 3]

@@ -88,7 +88,7 @@ def _box(text: str | None) -> tuple[float, float] | None:
     if text is None:
         return None
     try:
-        height, width = map(float, re.split("[,x×]", text))
+        height, width = map(float, re.split("[,xX×]", text))
     except ValueError:
         raise InvalidInput(f"--box takes HEIGHTxWIDTH such as 40x60, not {brief(text)}") from None
     return height, width

@@ -48,7 +48,10 @@ def command(
     ] = None,
     size: Annotated[
         str | None,
-        typer.Option(metavar="ROWSxCOLS", help="The soup, or a board round the pattern."),
+        typer.Option(
+            metavar="ROWSxCOLS",
+            help="The soup, or a board round the pattern, for dead or wrapped edges.",
+        ),
     ] = None,
     density: Annotated[
         float | None,
@@ -154,10 +157,16 @@ def _open(path: Path, rule: str | None, edges: str | None, shape: tuple[int, int
         return patterns.parse_life(data, str(path), rule=rule, edges=edges, shape=shape)
     saved = scene.parse_scene(data, str(path))
     with scene_options(saved, path, "life", _SCENE_OPTIONS) as options:
-        if edges == "open":
-            options.pop("shape", None)
-        given = {"rule": rule, "edges": edges, "shape": shape}
+        given = {"rule": rule, "edges": edges}
         options |= {key: value for key, value in given.items() if value is not None}
+        if edges == "open":
+            options["shape"] = shape
+        elif shape or (
+            edges and not options.get("shape")
+        ):  # a new board, with the cells in its middle
+            top, left, height, width = Life.from_points(saved.points).bounds or (0, 0, 1, 1)
+            rows, cols = options["shape"] = shape or (height, width)
+            options["origin"] = top + height // 2 - rows // 2, left + width // 2 - cols // 2
         return Life.from_points(saved.points, **options)
 
 
