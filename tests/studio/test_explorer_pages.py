@@ -117,6 +117,54 @@ def test_built_in_puzzles_are_boards_whose_pieces_can_be_pressed(visit):
         assert tab.view.locator(".table .piece").count() >= 5
 
 
+def test_a_dragged_piece_goes_to_the_nearest_place_that_a_move_allows(visit):
+    tab = visit("puzzles?puzzle=rush-hour&text=....../....../AA..../....../....../......")
+    path = tab.view.get_by_role("list", name="Path").get_by_role("button")
+    car = tab.view.locator('.table [data-piece="A"]')
+    for cells, steps in ((0.3, []), (2.2, ["slide A right 2"])):
+        box = car.bounding_box()
+        x, y = box["x"] + 20, box["y"] + 20
+        tab.page.mouse.move(x, y)
+        tab.page.mouse.down()
+        tab.page.mouse.move(x + cells * box["width"] / 1.9, y + 9)
+        tab.page.mouse.up()
+        tab.settle()
+        assert path.all_inner_texts() == steps
+        assert tab.view.locator(".ghost").count() == 0
+    arrow = tab.view.locator(".table .way-out").bounding_box()
+    assert box["y"] < arrow["y"] < box["y"] + box["height"]
+
+
+def test_a_finger_drags_a_piece_and_not_the_page(visit):
+    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+    tab = visit("puzzles?puzzle=sliding&text=123/450/786", **phone)
+    box = tab.view.locator('.table [data-piece="6"]').bounding_box()
+    screen = tab.page.context.new_cdp_session(tab.page)
+    for kind, rises in (("Start", [0]), ("Move", [30]), ("Move", [80]), ("End", [])):
+        points = [{"x": box["x"] + 30, "y": box["y"] + 30 - rise} for rise in rises]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(tab.status).to_have_text("Solved in 1 move")
+
+
+def test_a_short_window_keeps_the_board_large_and_a_hint_comes_into_sight(visit):
+    tab = visit("puzzles?puzzle=hanoi", viewport={"width": 900, "height": 520})
+    assert tab.view.locator(".table .board").bounding_box()["height"] > 150
+    tab.choose("Puzzle", "Pocket cube")
+    tab.enter("Position", "F")
+    tab.press("Hint")
+    expect(tab.view.locator(".moves .hinted")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_keyboards_focus_outlives_a_button_that_gives_way(visit):
+    tab = visit("jugs")
+    tab.button("List all solutions").press("Enter")
+    expect(tab.button("7 moves")).to_be_focused()
+    tab.button("Solve from here").press("Enter")
+    expect(tab.button("Stop")).to_be_focused()
+    tab.page.keyboard.press("Enter")
+    expect(tab.button("Solve from here")).to_be_focused()
+
+
 def test_a_users_own_puzzle_is_explored_and_its_words_stay_text(visit, serve):
     def moves(n):
         return [n + 1, 2 * n] if n != 6 else [1 // 0]

@@ -16,6 +16,7 @@ from brushfire.studio.views.explorer import Explorer
 OWN = "own"
 _MOST_TEXT = 20_000
 _MOST_ON_A_BANK = 8
+_WAYS_OUT = {"rush-hour": "right", "klotski": "bottom"}
 
 
 class PuzzlesView(Explorer):
@@ -52,7 +53,9 @@ class PuzzlesView(Explorer):
             problem = entry.parse(text)
         except InvalidInput as error:
             raise BadField("text", str(error)) from error
-        draw: Callable[[Any], Message] = partial(_picture, problem)
+        draw: Callable[[Any], Message] = partial(
+            _picture, problem, way_out=_WAYS_OUT.get(entry.name)
+        )
         if entry.name == "river" and problem.start[0] <= _MOST_ON_A_BANK:
             draw = partial(_river, problem.start[0])
         elif entry.name == "bridge" and len(problem.start) <= 2 * _MOST_ON_A_BANK:
@@ -60,10 +63,10 @@ class PuzzlesView(Explorer):
         return problem, {"name": entry.name, "text": text}, draw
 
 
-def _picture(problem: Problem, state: Any) -> Message:
+def _picture(problem: Problem, state: Any, way_out: str | None = None) -> Message:
     draw = problem.draw
     if isinstance(draw, Board):
-        return {"kind": draw.kind, "cells": draw.cells(state), "hero": draw.hero}
+        return {"kind": draw.kind, "cells": draw.cells(state), "hero": draw.hero, "wayOut": way_out}
     return {"kind": "text", "text": str(draw(state))[:_MOST_TEXT] if draw else brief(state)}
 
 

@@ -29,6 +29,13 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+// Of controls that take each other's place, show one or none. The keyboard's focus goes with it.
+export function showOnly(wanted, controls, heir = wanted) {
+  const hadFocus = controls.includes(document.activeElement);
+  for (const control of controls) control.hidden = control !== wanted;
+  if (hadFocus) heir?.focus({ preventScroll: true });
+}
+
 // Returns a function that calls `work` only when an argument differs from the last call's.
 export function whenChanged(work) {
   let last = null;

@@ -1,9 +1,11 @@
-// A puzzle's board. Pieces glide to their places, and one that a move takes alone can be pressed.
+// A puzzle's board. Pieces glide to their places, and one that a move takes alone can be pressed
+// or dragged.
 
 import { h, setText, svg, whenChanged } from "../dom.js";
 import { layOut } from "./pieces.js";
 
 const MOST_PREVIEWED_CELLS = 2500;
+const DRAG_FROM_PIXELS = 8;
 const LARGEST_CELL_PIXELS = 110;
 
 const moveTo = (element, { x, y }) => (element.style.transform = `translate(${x}px, ${y}px)`);
@@ -57,6 +59,7 @@ export function board(explorer) {
   const [layer, ghosts] = [svg("g"), svg("g")];
   let shown = new Map();
   let offered = new Map();
+  let wasDragged = false;
 
   function press(id) {
     const options = offered.get(id) ?? [];
@@ -69,6 +72,42 @@ export function board(explorer) {
     // The nearest lies on top, so that the far end of each stays in sight.
     ghosts.replaceChildren(...(wasHeld ? [] : options.map(ghost).reverse()));
   }
+
+  // A piece that is let go takes the nearest of its places, which may be the one it came from.
+  function drag(id, down) {
+    const [shape, options] = [shown.get(id), offered.get(id)];
+    wasDragged = false;
+    if (!options || down.button !== 0) return;
+    const home = layOut(explorer.state.board).pieces.find((piece) => piece.id === id);
+    const pixels = layer.getScreenCTM().a;
+    const ending = new AbortController();
+    const on = (name, act) => shape.addEventListener(name, act, { signal: ending.signal });
+    let at = home;
+    shape.setPointerCapture(down.pointerId);
+    on("pointermove", ({ clientX, clientY }) => {
+      const [across, below] = [clientX - down.clientX, clientY - down.clientY];
+      wasDragged ||= Math.hypot(across, below) > DRAG_FROM_PIXELS;
+      if (!wasDragged || offered.get(id) !== options) return;
+      shape.classList.add("dragged");
+      moveTo(shape, (at = { x: home.x + across / pixels, y: home.y + below / pixels }));
+    });
+    const drop = ({ type }) => {
+      ending.abort();
+      shape.classList.remove("dragged");
+      if (offered.get(id) !== options) return; // the board has moved on
+      const away = ({ piece }) => Math.hypot(piece.x - at.x, piece.y - at.y);
+      const places = [{ piece: home }, ...(type === "pointerup" ? options : [])];
+      const { piece, choice } = places.reduce((a, b) => (away(b) < away(a) ? b : a));
+      moveTo(shape, piece);
+      if (piece !== home) explorer.move(choice);
+    };
+    on("pointerup", drop);
+    on("pointercancel", drop);
+  }
+
+  // A finger on a piece drags it, not the page. Shapes in an SVG ignore `touch-action`.
+  const holdPage = (event) => event.target.closest(".movable") && event.preventDefault();
+  element.addEventListener("touchmove", holdPage, { passive: false });
 
   const setUp = whenChanged((_facts, kind) => {
     shown = new Map();
@@ -89,7 +128,11 @@ export function board(explorer) {
     shown = new Map();
     ghosts.replaceChildren();
     for (const piece of layout.pieces) {
-      const attributes = { "data-piece": piece.name, onclick: () => press(piece.id) };
+      const attributes = {
+        "data-piece": piece.name,
+        onpointerdown: (event) => drag(piece.id, event),
+        onclick: () => wasDragged || press(piece.id),
+      };
       const shape = before.get(piece.id) ?? layer.appendChild(drawn(piece, "g.piece", attributes));
       moveTo(shape, piece);
       shape.classList.remove("held");

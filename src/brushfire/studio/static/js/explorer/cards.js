@@ -1,6 +1,6 @@
 // The explorer's lists: the next moves, the path so far, all solutions, and the layer sizes.
 
-import { h, numeral, plural, setText, whenChanged } from "../dom.js";
+import { h, numeral, plural, setText, showOnly, whenChanged } from "../dom.js";
 import { button, card, note, shownIf } from "../widgets.js";
 
 const MOST_LAYERS_SHOWN = 500;
@@ -24,11 +24,15 @@ export function nextMoves(explorer, preview = () => null) {
     list.replaceChildren(...(moves.length ? moves.map(choose) : [note("No move is possible.")]));
     if (hadFocus) list.firstChild.focus({ preventScroll: true });
   });
+  const hint = whenChanged((hinted) => {
+    for (const item of list.children) item.classList.toggle("hinted", item === hinted);
+    if (!hinted) return;
+    const [move, strip] = [hinted, list].map((each) => each.getBoundingClientRect());
+    list.scrollLeft += move.left + move.width / 2 - (strip.left + strip.width / 2);
+  });
   explorer.paintWith(({ moves, best }) => {
     fill(moves);
-    [...list.children].forEach((item, choice) =>
-      item.classList.toggle("hinted", explorer.isHinting && choice === best),
-    );
+    hint(explorer.isHinting ? list.children[best] : null);
   });
   return list;
 }
@@ -51,15 +55,16 @@ export function pathCard(explorer) {
   return puzzleCard(explorer, "Path", empty, list);
 }
 
-// A button that starts a search, and becomes the button that stops it.
-function searchControl(explorer, job, label, isWanted) {
+// A button that starts a search, and becomes the button that stops it. `list` has the results.
+function searchControl(explorer, job, label, list, isWanted) {
   const start = button(label, () => explorer.channel.tell("search", { job }));
   const stop = button("Stop", () => explorer.channel.tell("stop", { job }));
   const words = h("p.note.report", { role: "status" });
   explorer.paintWith((state) => {
     const report = state.jobs[job];
-    stop.hidden = report?.status !== "running";
-    start.hidden = !stop.hidden || report?.status === "done" || !isWanted(state);
+    const canStart = report?.status !== "done" && isWanted(state);
+    const wanted = report?.status === "running" ? stop : canStart ? start : null;
+    showOnly(wanted, [start, stop], wanted ?? list.querySelector("button") ?? list);
     setText(words, report ? [report.words, ...report.trace].join("\n") : "");
   });
   return [start, stop, words];
@@ -89,7 +94,7 @@ export function solutionsCard(explorer) {
     list.hidden = listed.length === 0;
   });
   explorer.paintWith(({ solutions }) => fill(solutions));
-  const control = searchControl(explorer, "solutions", "List all solutions", () => true);
+  const control = searchControl(explorer, "solutions", "List all solutions", list, () => true);
   const element = card("Solutions", summary, list, ...control);
   return shownIf(explorer.channel, (state) => state.facts?.hasGoal, element);
 }
@@ -123,6 +128,7 @@ export function layersCard(explorer) {
     explorer,
     "layers",
     "Count all the layers",
+    list,
     (state) => state.hasMore,
   );
   return puzzleCard(explorer, "Layers", summary, list, ...control);

@@ -3,7 +3,7 @@
 // The address is the one record of the puzzle and the path. Every move changes it, and the server
 // is told what it then says, so Back, reload and a shared link all work alike.
 
-import { h, numeral, plural, setText } from "../dom.js";
+import { h, numeral, plural, setText, showOnly } from "../dom.js";
 import { button } from "../widgets.js";
 
 const isPrefix = (path, whole) => path.every((choice, index) => choice === whole[index]);
@@ -101,8 +101,9 @@ export class Explorer {
       undo.disabled = restart.disabled = state.path.length === 0;
       hint.disabled = solve.disabled =
         !state.facts.hasGoal || state.isGoal || Boolean(state.impossible);
-      [solve.hidden, stop.hidden] = [isRunning, !isRunning];
-      status.dataset.mood = state.isGoal ? "good" : state.impossible ? "bad" : "";
+      showOnly(isRunning ? stop : solve, [solve, stop]);
+      const hasFailed = (state.jobs.solve ?? state.jobs.glance)?.status === "failed";
+      status.dataset.mood = state.isGoal ? "good" : state.impossible || hasFailed ? "bad" : "";
       setText(status, outlook(state));
     });
     stop.hidden = true;

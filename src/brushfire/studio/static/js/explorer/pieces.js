@@ -8,6 +8,7 @@ import { category, css, heat, inkOn, mix } from "../theme.js";
 const [EMPTY, WALL, OUTSIDE] = [".", "#", ""];
 const GAP = 0.05;
 const FACE_GAP = 0.22;
+const ARROW = 0.35;
 const WHITE = [255, 255, 255];
 // The usual cube, in hues that stay apart, and each sticker bears its face's letter too.
 const FACES = { U: null, D: 6, F: 2, B: 0, R: 5, L: 3 };
@@ -74,6 +75,20 @@ function tiles({ cells }) {
       return { ...tile, parts };
     }),
   );
+}
+
+// Add an arrow where the hero must leave: at the right of its row, or at the middle of the bottom.
+function withWayOut(layout, { cells, hero, wayOut }) {
+  if (!wayOut) return layout;
+  const { width, height, background } = layout;
+  const isRight = wayOut === "right";
+  const row = cells.findIndex((names) => names.includes(hero));
+  const transform = isRight
+    ? `translate(${width} ${row + 0.5})`
+    : `translate(${width / 2} ${height}) rotate(90)`;
+  const arrow = () => svg("path.way-out", { d: "M.05-.25.33 0 .05.25z", transform });
+  const grown = isRight ? { width: width + ARROW } : { height: height + ARROW };
+  return { ...layout, ...grown, background: () => [...background(), arrow()] };
 }
 
 function blocks({ cells, hero }) {
@@ -181,4 +196,5 @@ function banks({ people, carrier: [thing, side] }) {
   return { width: 2 * bank + water, height: 3.4, background, pieces };
 }
 
-export const layOut = (board) => ({ tiles, blocks, stickers, stacks, banks })[board.kind](board);
+export const layOut = (board) =>
+  withWayOut({ tiles, blocks, stickers, stacks, banks }[board.kind](board), board);
