@@ -4,6 +4,7 @@ import pytest
 
 from brushfire.studio import limits, openings
 from brushfire.studio.server import Server
+from brushfire.studio.views.map import MapView
 from tests.studio.driver import SCENES, expect, until
 
 
@@ -61,6 +62,27 @@ def test_hovering_gives_the_distance_and_draws_the_path(tab):
     assert tab.colour((3, 0)) != before
     tab.page.mouse.move(*tab.at((0, 3)))
     expect(tab.view.locator(".readout")).to_have_text("(0, 3) · wall")
+
+
+def test_the_pointer_shows_what_can_be_dragged(tab):
+    for cell, cursor in (((0, 0), "grab"), ((3, 1), "crosshair"), ((0, 6), "grab")):
+        tab.page.mouse.move(*tab.at(cell))
+        expect(tab.canvas).to_have_css("cursor", cursor)
+
+
+def test_what_has_no_bearing_on_the_picture_is_not_offered(tab):
+    expect(tab.field("Cut corners")).to_be_disabled()
+    tab.choose("Moves", "Eight ways")
+    expect(tab.field("Cut corners")).to_be_enabled()
+    tab.press("Queue and stack")
+    expect(tab.field("Moves")).to_be_hidden()
+
+
+def test_the_flee_field_has_no_path_to_the_goal():
+    view = MapView()
+    assert view.frame()["path"][-1].tolist() == view.frame()["goals"][0]
+    view.do_set("mode", "flee")
+    assert view.frame()["path"] is None
 
 
 def test_each_way_of_showing_the_field_draws_its_own_picture(tab):

@@ -175,7 +175,8 @@ class MapView(SceneView):
             shades = (colours * _BANDS + bands[parts["shade"]] + 1) * field.reached
             parts |= {"shade": shades, "bands": _BANDS}
         for goal in goals.tolist():
-            parts |= {"goalCost": _finite(self._field[tuple(goal)]), "path": _way(field, goal)}
+            path = None if mode == "flee" else _way(field, goal)  # no flight leads to the goal
+            parts |= {"goalCost": _finite(self._field[tuple(goal)]), "path": path}
         return field, parts
 
     def _hover(self, field: Field) -> Message:

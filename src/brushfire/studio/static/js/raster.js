@@ -106,15 +106,21 @@ export class Raster {
   }
 }
 
-export function drawCellLines(context, { camera, isHex }) {
-  if (camera.scale < LINES_FROM_SCALE || isHex) return;
+export function drawCellLines(context, stage) {
+  const { camera } = stage;
+  if (camera.scale < LINES_FROM_SCALE) return;
   const [top, left, bottom, right] = camera.window;
-  const [x, y] = [camera.x(left), camera.y(top)];
+  const x = camera.x(left);
   context.fillStyle = paint("ink", 0.08);
   for (let row = top; row <= bottom; row++) {
     context.fillRect(x, Math.round(camera.y(row)), camera.x(right) - x, 1);
   }
-  for (let col = left; col <= right; col++) {
-    context.fillRect(Math.round(camera.x(col)), y, 1, camera.y(bottom) - y);
+  // Hexagons are drawn as bricks, each row with joints of its own.
+  const course = stage.isHex ? 1 : bottom - top;
+  for (let row = top; row < bottom; row += course) {
+    for (let col = left; col <= right; col++) {
+      const joint = Math.round(camera.x(col + stage.shift(row)));
+      context.fillRect(joint, camera.y(row), 1, course * camera.scale);
+    }
   }
 }

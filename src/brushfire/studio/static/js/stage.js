@@ -3,7 +3,7 @@
 // A view gives the `tools` that go above it and the `controls` below, `draw(context, state, pane)`,
 // and `grab(spot)`. That returns null to let the press pan, or { drag(spot), release() }. A spot has
 // the `cell`, the exact `point`, and a finger's `reach` in cells. The state gives the world's `box`,
-// and an `epoch` that changes when a new scene opens.
+// and an `epoch` that changes when a new scene opens. `isHandle(spot)` may say what can be dragged.
 
 import { Camera } from "./camera.js";
 import { clamp, h, setText, whenChanged } from "./dom.js";
@@ -123,7 +123,10 @@ export class Stage {
   }
 
   hover(spot) {
-    if (this.camera.box) this.onHover(spot && this.#isOn(spot) ? spot : null);
+    if (!this.camera.box) return;
+    const over = spot && this.#isOn(spot) ? spot : null;
+    this.canvas.classList.toggle("handle", Boolean(over && this.#view.isHandle?.(over)));
+    this.onHover(over);
   }
 
   #isOn({ cell }) {

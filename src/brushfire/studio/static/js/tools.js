@@ -14,7 +14,7 @@ export class Tools {
     const { channel } = screen;
     const all = [...tools, ["pan", "Pan", "pan"]];
     const pick = (name) => {
-      this.name = name;
+      this.name = screen.element.dataset.tool = name;
       picker.show(name);
       tabStore.set(`tool ${channel.view}`, name);
       channel.repaint();

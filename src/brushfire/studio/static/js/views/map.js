@@ -29,7 +29,7 @@ const KNIGHT = [
 const MODES = {
   distances: [
     "Distances",
-    "The cost of the best walk from a source. Hover for the path; zoom in for numbers.",
+    "Distance from the dot. Drag it or the star; hover for a path; zoom for numbers.",
   ],
   flow: ["Flow", "Each arrow is the next step towards the nearest source."],
   nearest: [
@@ -51,13 +51,16 @@ function flooded(shade, share, bands) {
   return mix(category(Math.floor((shade - 1) / bands)), rgb("floor"), 0.1 + 0.62 * level);
 }
 
-const colours = cachedTable((share, bands, frontWidth) =>
-  table((terrain, shade) => {
-    const colour = terrain && flooded(shade, share, bands);
-    if (!colour) return ground(terrain);
-    if (share < 1 && !bands && flooded(shade, share - frontWidth) === null) return rgb("human");
-    return mix(colour, [40, 28, 16], Math.min((terrain - 1) * 0.05, 0.25));
-  }),
+// The same as it is drawn: the front is picked out, and dear ground is darker.
+function shown(terrain, shade, share, bands, frontWidth) {
+  const colour = terrain && flooded(shade, share, bands);
+  if (!colour) return null;
+  if (share < 1 && !bands && flooded(shade, share - frontWidth) === null) return rgb("human");
+  return mix(colour, [40, 28, 16], Math.min((terrain - 1) * 0.05, 0.25));
+}
+
+const colours = cachedTable((...wave) =>
+  table((terrain, shade) => shown(terrain, shade, ...wave) ?? ground(terrain)),
 );
 
 export function map(screen) {
@@ -76,17 +79,21 @@ export function map(screen) {
     return `Up to ${numeral(Math.floor((low + share * (high - low)) * 10) / 10)}`;
   });
 
-  // Any tool drags a mark. The mark's own tool adds one, and removes one that is pressed and let go.
-  function grab(spot) {
+  // The kind of mark that is within reach, and its index.
+  function markAt(spot) {
     const { sources, goals } = channel.state;
     const isNear = (cell) =>
       String(cell) === String(spot.cell) ||
       Math.hypot(cell[0] + 0.5 - spot.point[0], cell[1] + 0.5 - spot.point[1]) < spot.reach;
     const found = { source: sources.findIndex(isNear), goal: goals.findIndex(isNear) };
-    const held = Object.keys(found).find((name) => found[name] >= 0);
-    const mark = held ?? tools.name;
-    if (!(mark in found)) return tools.stroke(spot);
-    let index = held ? found[mark] : null;
+    return Object.entries(found).find(([, index]) => index >= 0);
+  }
+
+  // Any tool drags a mark. The mark's own tool adds one, and removes one that is pressed and let go.
+  function grab(spot) {
+    const held = markAt(spot);
+    let [mark, index] = held ?? [tools.name, null];
+    if (!["source", "goal"].includes(mark)) return tools.stroke(spot);
     let isPlaced = false;
     const place = (cell) => {
       isPlaced = true;
@@ -114,18 +121,13 @@ export function map(screen) {
     );
 
     const frontWidth = Math.max(1 / (state.range?.[1] - state.range?.[0] || 1), 2 / LEVELS);
-    const lookUp = colours(
-      timeline.share,
-      state.bands,
-      timeline.share < 1 ? frontWidth : 0,
-      theme.name,
-    );
-    raster.fill(height, width, state.terrain, state.shade, lookUp);
+    const wave = [timeline.share, state.bands, timeline.share < 1 ? frontWidth : 0];
+    raster.fill(height, width, state.terrain, state.shade, colours(...wave, theme.name));
     raster.draw(context, stage);
     drawCellLines(context, stage);
     if (pixels >= HATCH_PIXELS) drawCosts(context, stage, state);
     const colourAt = (row, col) =>
-      flooded(state.shade[row * width + col], timeline.share, state.bands);
+      shown(state.terrain[row * width + col], state.shade[row * width + col], ...wave);
     if (state.arrows) drawArrows(context, stage, state, colourAt);
     else if (state.numbers && pixels >= NUMBER_PIXELS) drawNumbers(context, stage, state, colourAt);
     if (state.hoverPath) drawPath(context, stage, state.hoverPath, { isFaint: true });
@@ -153,6 +155,7 @@ export function map(screen) {
     panes: (state) => (state.race ? 2 : 1),
     draw,
     grab,
+    isHandle: markAt,
   });
   const hover = whenChanged((code) => channel.ask("hover", { cell: JSON.parse(code) }));
   stage.onHover = (spot) => hover(JSON.stringify(spot?.cell ?? null));
@@ -180,6 +183,12 @@ export function map(screen) {
       "Steps by stack": ({ race }) => steps(race?.[1]),
     }),
   );
+  const corners = selectField("Cut corners", [
+    ["strict", "Never"],
+    ["one", "Past one wall"],
+    ["free", "Always"],
+  ]);
+  channel.paintWith(({ settings }) => (corners.input.disabled = settings.moves !== 8));
   const rules = card(
     "Movement",
     setting(
@@ -192,23 +201,16 @@ export function map(screen) {
         [KNIGHT, "A knight's"],
       ]),
     ),
-    setting(
-      channel,
-      "corners",
-      selectField("Cut corners", [
-        ["strict", "Never"],
-        ["one", "Past one wall"],
-        ["free", "Always"],
-      ]),
-    ),
-    setting(channel, "limit", numberField("Limit", { placeholder: "none" })),
+    setting(channel, "corners", corners),
+    setting(channel, "limit", numberField("Limit", { placeholder: "any distance" })),
     setting(channel, "wrap", checkField("Wrap at edges")),
-    setting(channel, "toward", checkField("Walk towards")),
+    setting(channel, "toward", checkField("Walk to sources")),
   );
   const scene = sceneCard(
     screen,
     button("Clear", () => channel.tell("clear"), { title: "Remove walls and costs" }),
   );
+  shownIf(channel, (state) => !state.race, rules); // the race has rules of its own
   return { scene: stage.element, panel: [show, rules, scene] };
 }
 

@@ -24,7 +24,7 @@ const WINDS = [
 const colours = cachedTable(() =>
   table((terrain, shade) => {
     if (terrain === 0) return rgb("bare");
-    if (shade === 0) return mix(rgb("fuel"), [0, 70, 60], Math.min((terrain - 1) * 0.14, 0.7));
+    if (shade === 0) return mix(rgb("fuel"), rgb("thicket"), Math.min((terrain - 1) / 5, 1));
     return shade === BURNING
       ? rgb("flame")
       : mix(rgb("ember"), rgb("ash"), Math.min(shade / COLD, 1));
@@ -51,11 +51,20 @@ export function wildfire(screen) {
     grab: (spot) => tools.stroke(spot),
   });
 
+  const legend = key(
+    ["Boundary", "flame"],
+    ["Burnt", "ash"],
+    ["Fuel", "fuel"],
+    ["Slow fuel", "thicket"],
+    ["Bare", "bare"],
+  );
+  // A learner's forest is all plain fuel.
+  for (const entry of [...legend.children].slice(3)) shownIf(channel, isLibrary, entry);
   const fire = card(
     "The fire",
     figures(channel, { Tick: latest(0), Burning: latest(1), Burnt: (state) => state.burnt }),
     chart(channel, "Burning cells over time", ["flame"]),
-    key(["Boundary", "flame"], ["Burnt", "ash"], ["Fuel", "fuel"], ["Bare", "bare"]),
+    legend,
   );
   const rules = card(
     "Spread",

@@ -51,7 +51,9 @@ function drawCrowd(context, { camera }, cells, width, colour, shape) {
     if (hasShapes) SHAPES[shape](context, x, y, camera.scale * 0.4);
     else context.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
   }
-  Object.assign(context, { strokeStyle: paint("halo"), lineWidth: 3 }).stroke();
+  // A zombie's orange is lost on the pale end of a field, unless it is edged with something dark.
+  const strokeStyle = paint(colour === "zombie" ? "wall" : "halo");
+  Object.assign(context, { strokeStyle, lineWidth: 3 }).stroke();
   context.fill();
 }
 
@@ -134,12 +136,12 @@ export function zombies(screen) {
       ]),
     ),
     setting(channel, "human_speed", numberField("Human speed")),
-    setting(channel, "zombie_speed", numberField("Zombie speed")),
+    setting(channel, "zombie_speed", numberField("Zombie speed", { help: "Moves in a tick." })),
     setting(channel, "human_sight", numberField("Human sight", any)),
     setting(channel, "zombie_sight", numberField("Zombie sight", any)),
     setting(channel, "seed", numberField("Seed")),
-    setting(channel, "flee", checkField("Flee field")),
-    setting(channel, "terrain", checkField("Terrain costs")),
+    setting(channel, "flee", checkField("Flee field", { help: "Humans shun dead ends." })),
+    setting(channel, "terrain", checkField("Terrain costs", { help: "Rough ground is slow." })),
   );
   return {
     scene: stage.element,
