@@ -1,11 +1,13 @@
 """Rules in the many ways in which people write them. Each takes a tuple of four integers."""
 
+import copy
 import itertools
 import math
 import operator
 from collections import namedtuple
 from dataclasses import dataclass
-from functools import partial
+from enum import Enum
+from functools import partial, reduce
 
 IDIOMS = []
 ORDERS = [(1, 0, 2, 3), (3, 2, 1, 0), [2, 3, 0, 1]]
@@ -323,6 +325,81 @@ def itertools_and_operator(s):
         yield (a, b, c, sum(x < y for x, y in itertools.pairwise(s)))
     yield tuple(map(operator.add, s, s[::-1]))
     yield tuple(itertools.chain(s[2:], s[:2]))
+
+
+TURNS = [operator.itemgetter(*order) for order in ORDERS]
+
+
+@idiom
+def item_getters(s):
+    yield from (turn(s) for turn in TURNS)
+    yield operator.itemgetter(s[0] % 4, 1, -1, 0)(s)
+    yield tuple(map(s.__getitem__, (3, 0, s[1] % 4, 1)))
+    yield (*min(itertools.pairwise(s), key=operator.itemgetter(1)), 0, 0)
+
+
+@idiom
+def folding_and_flattening(s):
+    odd = [n for n in s if n % 2]
+    yield (reduce(operator.xor, s), reduce(lambda a, b: 3 * a - b, odd, 7), 0, reduce(max, odd))
+    yield tuple(itertools.accumulate(s))
+    yield (*itertools.accumulate(odd, operator.mul, initial=2), 0, 0, 0)[:4]
+    yield tuple(itertools.chain.from_iterable((n, -n) for n in s[:2]))
+    yield (sum(map(operator.lt, s, s[1:])), *map(operator.neg, s[1:]))
+    for pair in itertools.combinations_with_replacement(s[:2], 2):
+        yield pair * 2
+
+
+@idiom
+def whole_number_functions(s):
+    a, b, c, d = s
+    yield (math.floor(a / 4), math.ceil(b / 4), round(c / 2), round(d * 0.7))
+    yield (math.isqrt(abs(a * b * c)), math.factorial(abs(d)), math.lcm(a, b), round(c))
+    yield (pow(a, abs(b), c), math.floor(d), math.ceil(d), math.isqrt(a))
+
+
+@idiom
+def infinity_as_a_bound(s):
+    tops = [n if n > 0 else math.inf for n in s]
+    least = min([*(n for n in s if n % 2), float("inf")])
+    yield (tops[0] < tops[1], tops[2] == math.inf, least > -math.inf, int(min(least, 9)))
+
+
+@idiom
+def copies(s):
+    first = list(s)
+    second, third = copy.copy(first), copy.deepcopy(first)
+    first[0], second[1], third[s[0] % 4] = 7, 8, 9
+    return [tuple(first), tuple(second), tuple(third), copy.copy(s)]
+
+
+@idiom
+def set_algebra(s):
+    left, right = set(s[:2]), frozenset(s[1:])
+    yield (len(left | right), len(left & right), len(right - left), sum(left ^ right))
+    yield (left <= right, left < right, right >= left, {1, 2, -3} > left)
+    yield (left == right, left != {1}, bool(FAR_APART & left), len(FAR_APART - right))
+    yield (min(set(range(5)) - right), max(left), *sorted(left | {9, -9})[:2])
+    alias, before = left, right
+    left -= {s[0]}
+    left |= {0, s[3]}
+    right &= left
+    yield (sum(alias), len(alias), sum(right), sum(before))
+
+
+class Way(Enum):
+    UP = (-1, 0)
+    RIGHT = (0, 1)
+    EAST = (0, 1)
+
+
+@idiom
+def enums_and_named_tuples(s):
+    for way in Way:
+        down, right = way.value
+        yield (s[0] + down, s[1] + right, way is Way.EAST, Way.UP.value[0])
+    for rows, columns in (SIZE, (1, 2)):
+        yield (rows, columns, SIZE[s[0] % 2], sum(SIZE))
 
 
 @idiom

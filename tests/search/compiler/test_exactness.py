@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import math
 import random
 import re
 
@@ -22,6 +23,9 @@ EDGES = [0, 1, -1, 2, -3, 7, 62, 63, 64, 2**31, 2**53 + 1, 2**62, -(2**62), 2**6
         *(f"a {symbol} b" for symbol in ("+", "-", "*", "//", "%", "&", "^", ">>", "<")),
         *("a << abs(b) % 70", "a ** (b % 5)", "-a", "abs(a)", "int(a / b)", "a > b * 0.5"),
         *("(1, 2, 3)[a]", "len((1, 2, 3)[a:b])", "len([a] * (b % 99 - 9))", "a in range(b)"),
+        *("math.isqrt(a)", "math.lcm(a, b)", "pow(a, b % 99, b)", "pow(b, abs(a), 1009)"),
+        *("round(a / b)", "math.floor(a / b)", "math.ceil(a * 0.5)", "math.factorial(b % 20)"),
+        *("int(math.inf if a else b)", "a < (math.inf if b else 1)", "round(math.inf if a else b)"),
     ],
 )
 def test_arithmetic_at_the_edges_is_pythons_or_is_handed_over(expression, wide):
@@ -48,6 +52,7 @@ class Programs:
             str(self.dice.randint(-3, 4)),
             *("(N + N)", "(N - N)", "(N * N % 7)", "(N // 3)", "(N if C else N)", "(N or N)"),
             *("len(S)", "sum(S)", "max(N, N)", "(S + (1,))[N % 2 - 1]", "S.count(N)", "v[N % 3]"),
+            *("len(set(S) - {N})", "round(N / 2)", "functools.reduce(lambda x, y: y - x, S, N)"),
         )
 
     def sequence(self, depth):
@@ -55,6 +60,7 @@ class Programs:
             depth,
             *("t", "tuple(v)", "(N, N)", "S[N:]", "S[:N]", "S[::-1]", "(S + S)[:5]", "s"),
             *("tuple(x + N for x in S if x != N)", "tuple(sorted(S))", "(S if C else S)"),
+            *("tuple(itertools.accumulate(S))", "tuple(sorted(set(S) ^ set(S)))"),
         )
 
     def condition(self, depth):
@@ -102,7 +108,7 @@ class Programs:
         ]
         body += ["yield (a, b, c)", "yield tuple(v)", "yield (sum(t), sum(u), w[0])"]
         source = "def moves(s):\n" + "".join(f"  {line}\n" for line in body)
-        exec(source, namespace := {})
+        exec(source, namespace := {"functools": functools, "itertools": itertools})
         return source, namespace["moves"]
 
 
@@ -116,6 +122,7 @@ def test_random_programs_mean_the_same_compiled(seed):
 
 
 calls = []
+taken = set()
 table = collections.defaultdict(int)
 array = np.arange(5)
 count = 0
@@ -185,6 +192,22 @@ def sums_floats(n):
     return [int(sum([n / 3, 0.1]))]  # here: float
 
 
+def changes_a_set_from_outside(n):
+    mine = taken
+    mine |= {n}  # here: changes a set from outside
+    return []
+
+
+def adds_to_a_frozenset(n):
+    if n:
+        frozenset().add(n)  # here: uses .add of a set
+    return []
+
+
+def breaks_a_tie_by_the_order_of_a_set(n):
+    return [min({n, -n}, key=abs)]  # here: iterates over a set
+
+
 @functools.cache
 def cached(n):
     return n
@@ -197,7 +220,8 @@ def calls_a_cache(n):
 REFUSED = [
     *(records_calls, counts_calls, prints, throws_dice, reads_a_default_dict, reads_numpy),
     *(uses_text, iterates_over_a_set, reuses_an_iterator, recurses, asks_for_a_type),
-    *(compares_identity, sums_floats, calls_a_cache),
+    *(compares_identity, sums_floats, calls_a_cache, changes_a_set_from_outside),
+    *(adds_to_a_frozenset, breaks_a_tie_by_the_order_of_a_set),
 ]
 
 
@@ -224,6 +248,12 @@ def test_a_refusal_names_the_line_and_the_cause(moves):
 def test_other_refusals_say_why(start, moves, cause):
     with pytest.raises(bf.NotCompilable, match=cause):
         bf.explore(bf.Problem(start, moves), engine="compiled")
+
+
+def test_a_move_of_infinite_cost_is_left_to_python():
+    problem = bf.Problem(0, lambda n: [n + 1], 300, cost=lambda a, b: math.inf if a > 250 else 1)
+    with pytest.raises(bf.NotCompilable, match="a cost was infinite"):
+        bf.solve(problem, engine="compiled")
 
 
 def test_rules_are_compiled_anew_after_what_they_read_changes():

@@ -5,9 +5,10 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from types import CellType, FunctionType, MethodType
 
-from brushfire.search.compiler import iteration, library
+from brushfire.search.compiler import iteration, library, prelude
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.frames import Frame
 from brushfire.search.compiler.values import Bound, Closure, Const, Record, Value, in_words
@@ -44,6 +45,9 @@ def call(cx: Context, function: object, /, *arguments: Value, **keywords: Value)
         first = cx.read((id(function), "args"), partial(getattr, function, "args"))
         assert isinstance(first, Record)
         return call(cx, function.func, *first.items, *arguments, **named)
+    if type(function) is itemgetter:
+        keys = cx.read((id(function), "keys"), lambda: function.__reduce__()[1])
+        return call(cx, prelude.picked, keys, *arguments, **keywords)
     if type(function) is FunctionType and not is_library(function.__globals__.get("__name__")):
         function = _closure(cx, function)
     if not isinstance(function, Closure):

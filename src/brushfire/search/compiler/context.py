@@ -183,5 +183,7 @@ class Context:
 def explain(place: Place, reason: str) -> str:
     """Return a note that names a line of the rules, and quotes it where the source is at hand."""
     filename, line = place
+    if not line:  # a rule that is not written in Python
+        return f"{filename}: {reason}"
     source = linecache.getline(filename, line).strip()
     return f"{filename}, line {line}{f' (`{source[:100]}`)' if source else ''}: {reason}"

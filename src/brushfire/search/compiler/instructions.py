@@ -5,7 +5,15 @@ from dataclasses import replace
 from types import CellType
 from typing import Any
 
-from brushfire.search.compiler import iteration, library, lookups, operators, prelude, sequences
+from brushfire.search.compiler import (
+    attributes,
+    iteration,
+    lookups,
+    operators,
+    prelude,
+    sequences,
+    sets,
+)
 from brushfire.search.compiler.bytecode import Op
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.sequences import Sequence
@@ -110,7 +118,7 @@ class Machine:
         )
 
     def attribute(self, name: str) -> Value:
-        return library.attribute(self.cx, self.stack.pop(), name)
+        return attributes.attribute(self.cx, self.stack.pop(), name)
 
     def unary(self, symbol: str) -> Value:
         return operators.unary(self.cx, symbol, self.stack.pop())
@@ -174,7 +182,7 @@ class Machine:
         return longer is not None
 
     def build_set(self, count: int) -> Value:
-        return library.new_set(self.cx, self.build_tuple(count))
+        return sets.make(self.cx, self.build_tuple(count))
 
     def set_add(self, depth: int) -> None:
         self.stack.append(self.build_tuple(1))

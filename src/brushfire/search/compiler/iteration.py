@@ -5,7 +5,8 @@ short loop of known length is unrolled by calling the body once for each item.
 """
 
 from collections.abc import Callable
-from functools import reduce
+from enum import EnumType
+from functools import partial, reduce
 
 from brushfire.search.compiler import flow, numbers, sequences, shapes, texts
 from brushfire.search.compiler.context import Context
@@ -27,6 +28,7 @@ Body = Callable[[Value], None]
 Source = View | Callable[[Body], None]
 
 _MOST_UNROLLED = 64
+_READERS = ("__iter__", "__getitem__")
 
 
 def stream(cx: Context, source: Source) -> Stream:
@@ -36,17 +38,26 @@ def stream(cx: Context, source: Source) -> Stream:
     return iterator
 
 
+def opened(cx: Context, value: Value) -> Value:
+    """Return a constant named tuple as a plain one, if it adds nothing to how a tuple is read."""
+    if isinstance(value, Const) and isinstance(thing := value.value, tuple):
+        kind = type(thing)
+        if all(getattr(kind, name) is getattr(tuple, name) for name in _READERS):
+            return cx.read((id(thing), "[:]"), partial(tuple, thing))
+    return value
+
+
 def source_of(cx: Context, value: Value) -> Source:
     """Return what iterating over a value draws on."""
-    value = texts.characters(cx, numbers.present(cx, value))
+    value = texts.characters(cx, opened(cx, numbers.present(cx, value)))
     if isinstance(value, Stream):
         if cx.variables.pop(value, None) is None:
             cx.refuse("goes on with an iterator that is already in use: make a list of it first")
         return value.source
-    if isinstance(value, Const) and type(value.value) in (dict, set, frozenset):
+    if isinstance(value, Const) and type(value.value) in (dict, set, frozenset, EnumType):
         value = cx.wrap(tuple(value.value))
     if isinstance(value, Bag):
-        cx.refuse("iterates over a set, whose order is Python's own: use a list")
+        cx.refuse("iterates over a set, whose order is Python's own: sort it, or use a list")
     if isinstance(value, Range):
         start, step, count = value.start, value.step, value.length
         return View(

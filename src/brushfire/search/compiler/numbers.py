@@ -1,5 +1,6 @@
 """Arithmetic that gives Python's result or none: whatever would differ is handed to Python."""
 
+import math
 import operator
 import struct
 from collections.abc import Callable
@@ -110,8 +111,8 @@ def as_float(cx: Context, value: Value) -> str:
     if not is_number(value):
         cx.reject("needs a number, but has", value)
     if isinstance(value, Const):
-        if not abs(value.value) < EXACT_FLOATS:
-            cx.refuse(f"uses {value.value} with floats: only finite numbers below 2**53 compile")
+        if EXACT_FLOATS <= abs(value.value) < math.inf:
+            cx.refuse(f"uses {value.value} with floats: only numbers below 2**53 compile")
         return "0x" + struct.pack(">d", value.value).hex()
     assert isinstance(value, Number)
     if value.is_float:

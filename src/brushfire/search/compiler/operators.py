@@ -2,7 +2,16 @@
 
 import operator
 
-from brushfire.search.compiler import flow, iteration, lookups, numbers, prelude, sequences, texts
+from brushfire.search.compiler import (
+    flow,
+    iteration,
+    lookups,
+    numbers,
+    prelude,
+    sequences,
+    sets,
+    texts,
+)
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.numbers import is_number, present
 from brushfire.search.compiler.sequences import ONE, ZERO, Sequence, whole
@@ -94,6 +103,8 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     if symbol == "+=" and kind_of(a) is list:
         extend(cx, a, b)
         return a
+    if symbol.removesuffix("=") in sets.OPERATORS and sets.is_set(a) and sets.is_set(b):
+        return sets.combine(cx, symbol, a, b)
     if symbol.endswith("=") and kind_of(a) is not list:
         symbol = symbol[:-1]
     if is_number(a) and is_number(b) and symbol in numbers.OPERATORS:
@@ -165,7 +176,7 @@ def unpack(cx: Context, value: Value, before: int, after: int | None) -> list[Va
 
 def get_item(cx: Context, container: Value, index: Value) -> Value:
     """Translate `container[index]`."""
-    container = present(cx, container)
+    container = iteration.opened(cx, present(cx, container))
     if isinstance(container, Const) and type(container.value) is dict:
         return lookups.value_of(cx, container.value, index)
     if _is_text(container) and _are_plain(index):
@@ -229,6 +240,8 @@ def equal(cx: Context, a: Value, b: Value) -> Value:
         return numbers.compare(cx, "==", a, b)
     if _are_plain(a, b):
         return Const(plain(a) == plain(b))
+    if sets.is_set(a) and sets.is_set(b):
+        return sets.compare(cx, "==", a, b)
     if isinstance(b, Text):
         a, b = b, a
     if isinstance(a, Text) and (isinstance(b, Text) or _is_text(b)):
@@ -257,6 +270,8 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         return numbers.compare(cx, symbol, a, b)
     if _are_plain(a, b):
         return numbers.folded(cx, numbers.COMPARISONS[symbol][0], plain(a), plain(b))
+    if sets.is_set(a) and sets.is_set(b):
+        return sets.compare(cx, symbol, a, b)
     if NONE in (a, b):
         cx.fail("a value was None")
     if kind_of(a) is not kind_of(b) or not kind_of(a):
@@ -278,6 +293,4 @@ def contains(cx: Context, container: Value, value: Value) -> Value:
         return cx.call(prelude.in_range, value, container.start, container.stop, container.step)
     if not isinstance(container, Sequence | Bag | Stream):
         cx.reject("looks in", container)
-    return cx.call(
-        prelude.holds, container.items if isinstance(container, Bag) else container, value
-    )
+    return cx.call(prelude.holds, sets.members(container), value)

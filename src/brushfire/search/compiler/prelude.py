@@ -100,6 +100,39 @@ def chained(*iterables: Items) -> Iterator[Any]:
         yield from items
 
 
+def flattened(iterables: Items, /) -> Iterator[Any]:
+    for items in iterables:
+        yield from items
+
+
+def running(items: Items, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+    result, found = initial, initial is not None
+    if found:
+        yield result
+    for item in items:
+        if found:
+            item = present(result) + item if func is None else func(present(result), item)
+        result, found = item, True
+        yield item
+
+
+def fold(function: Callable[[Any, Any], Any], items: Items, initial: Any = MISSING, /) -> Any:
+    result, found = (None, False) if initial is MISSING else (initial, True)
+    for item in items:
+        result, found = function(present(result), item) if found else item, True
+    if not found:
+        raise TypeError
+    return present(result)
+
+
+def picked(keys: Any, items: Any, /) -> Any:
+    return items[keys[0]] if len(keys) == 1 else tuple([items[key] for key in keys])
+
+
+def only_numbers(items: Items) -> list[Any]:
+    return [+item for item in items]
+
+
 def absolute(number: Any, /) -> Any:
     return -number if number < 0 else number
 
@@ -115,6 +148,53 @@ def power(base: int, exponent: int) -> int:
     for _ in range(exponent):
         result *= base
     return result
+
+
+def modular_power(base: int, exponent: int, modulus: int) -> int:
+    if exponent < 0:
+        raise ValueError
+    result, base = 1 % modulus, base % modulus
+    while exponent:
+        if exponent & 1:
+            result = result * base % modulus
+        base, exponent = base * base % modulus, exponent >> 1
+    return result
+
+
+def rounded_down(number: Any, /) -> Any:
+    return int(number) - (int(number) > number)
+
+
+def rounded_up(number: Any, /) -> Any:
+    return int(number) + (int(number) < number)
+
+
+def rounded(number: Any, /) -> int:
+    whole = int(number)
+    rest = abs(number - whole)
+    if rest > 0.5 or (rest == 0.5 and whole & 1):
+        return whole + 1 if number > 0 else whole - 1
+    return whole
+
+
+def whole_root(number: int, /) -> int:
+    if number < 0:
+        raise ValueError
+    root = 1 << (number.bit_length() + 1 >> 1)
+    while root and (closer := root + number // root >> 1) < root:
+        root = closer
+    return root
+
+
+def factorial(number: int, /) -> Any:
+    if number < 0:
+        raise ValueError
+    return product(range(2, number + 1))
+
+
+def common_multiple(a: int, b: int, /) -> Any:
+    divisor = common_divisor(a | 0, b | 0)
+    return divisor and abs(a // divisor * b)
 
 
 def common_divisor(a: int, b: int, /) -> Any:
@@ -241,6 +321,28 @@ def update(items: list[Any], more: Items, /) -> None:
 def discard(items: list[Any], value: Any, /) -> None:
     if value in items:
         remove(items, value)
+
+
+def inside(items: Items, others: Any) -> list[Any]:
+    return [item for item in items if item in others]
+
+
+def outside(items: Items, others: Any) -> list[Any]:
+    return [item for item in items if item not in others]
+
+
+def in_either(items: Any, others: Any) -> list[Any]:
+    return [*items, *outside(others, items)]
+
+
+def in_one(items: Any, others: Any) -> list[Any]:
+    return [*outside(items, others), *outside(others, items)]
+
+
+def is_within(items: Any, others: Any, spare: int | None) -> bool:
+    """Tell whether `others` has all the items, and at least `spare` more. `None` is no more."""
+    fits = len(items) == len(others) if spare is None else len(items) + spare <= len(others)
+    return fits and all_of(item in others for item in items)
 
 
 def find_directly(key: Any, lows: Any, spans: Any, places: Any) -> Any:

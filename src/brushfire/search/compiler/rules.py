@@ -226,6 +226,7 @@ class _Translation:
         self.has_float_cost = numbers.is_float(cost := numbers.present(cx, cost))
         amount = numbers.as_float(cx, cost)
         cx.guard(cx.code.get(f"fcmp olt double {amount}, 0.0"), "a cost was negative")
+        cx.guard(cx.code.get(f"fcmp oge double {amount}, 1.0e300"), "a cost was infinite")
         cx.code.store("double", amount, "%out")
 
 
@@ -234,7 +235,7 @@ def _root(rule: Any) -> Activation:
     while not hasattr(rule, "__code__"):
         inner = getattr(rule, "__wrapped__", None) or getattr(rule, "func", None)
         if inner is None:
-            return Activation(brief(rule), 1)
+            return Activation(brief(rule), 0)
         rule = inner
     return Activation(rule.__code__.co_filename, rule.__code__.co_firstlineno)
 

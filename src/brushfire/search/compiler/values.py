@@ -51,7 +51,7 @@ NONE = Const(None)
 
 @dataclass(frozen=True)
 class Number(Value):
-    """An integer (or a bool) in a register, or a float, which is finite and below 2**53."""
+    """An integer (or a bool) in a register, or a float, which is below 2**53 or infinite."""
 
     register: str
     is_float: bool = False
@@ -140,6 +140,7 @@ class Bag(Value):
     """A set that the rules made, kept as a list without repeats. It has no order to iterate in."""
 
     items: Value
+    is_frozen: bool = False
 
 
 @dataclass(frozen=True)
