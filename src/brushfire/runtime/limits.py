@@ -99,7 +99,11 @@ class Budget:
             self._reported, self._has_reported = now, True
             depth = max(len(self.layer_sizes) + len(self.unchecked_sizes) - 1, 0)
             count = self.state_count + sum(self.unchecked_sizes)
-            self._progress(Progress(depth, count, now - self._began, self._used))
+            try:
+                self._progress(Progress(depth, count, now - self._began, self._used))
+            except Exception as error:
+                error.add_note("raised by progress")  # so that it is not taken for the work's own
+                raise
 
     def reach(self, layer_sizes: list[int], state_count: int) -> None:
         """Do `check` for work done in bulk, as if that had stopped just past `max_states`."""

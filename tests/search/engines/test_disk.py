@@ -300,3 +300,44 @@ def test_loading_the_compiler_is_not_charged_to_the_search(on_disk, tmp_path):
     options = ["--workdir", tmp_path] if on_disk else ["--engine", "compiled"]
     command = [sys.executable, "-m", "brushfire", "explore", "pancake", "8", "--memory", "20MB"]
     assert "40,320 states" in subprocess.check_output([*command, *options], encoding="utf-8")
+
+
+LATE_AND_WIDE = """
+import brushfire as bf
+
+def moves(state):
+    for slot in range(4):
+        if state[slot] < 35:
+            after = list(state)
+            after[slot] += 1
+            after[4] = 2**40 if after[0] > 30 else 0
+            yield tuple(after)
+
+problem = bf.Problem((0, 0, 0, 0, 0), moves)
+"""
+
+
+@pytest.mark.native
+def test_the_least_memory_is_enough_to_widen_and_to_audit(tmp_path):
+    (tmp_path / "late.py").write_text(LATE_AND_WIDE, encoding="utf-8")
+    options = ["--workdir", "w", "--memory", "16MB", "--max-states", "500000", "--json"]
+    command = [sys.executable, "-m", "brushfire", "explore", "late.py", *options]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert json.loads(ended.stdout)["limit"] == "max_states"
+
+
+@pytest.mark.native
+def test_a_wide_fan_that_ends_is_not_planned_for(tmp_path, monkeypatch):
+    plans, make = [], Disk.make
+    monkeypatch.setattr(Disk, "make", lambda disk, work: plans.append(work) or make(disk, work))
+    problem = bf.Problem(0, lambda n: range(1, 3001) if n == 0 else [-abs(n)])
+    assert bf.explore(problem, workdir=tmp_path).layer_sizes == [1, 3000, 3000]
+    assert max(plan.expected for plan in plans) < 10_000
+
+
+def test_an_error_from_progress_is_not_blamed_on_the_folder(tmp_path):
+    def give_up(_):
+        raise TimeoutError("enough")
+
+    with pytest.raises(TimeoutError, match="enough"):
+        bf.explore(SCRAMBLER, workdir=tmp_path, engine="python", progress=give_up)

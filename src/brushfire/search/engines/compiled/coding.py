@@ -16,6 +16,7 @@ from brushfire.search.problem import State
 from brushfire.search.results import FARTHEST_SAMPLE
 
 CHUNK = 1 << 16  # rows handled in NumPy at once
+_SLOTS_AT_ONCE = 1 << 17  # unpacked, a row may be 64 times as large
 _GROWTH = 4
 
 KeyOf = Callable[[State], Hashable]
@@ -83,9 +84,9 @@ class Coding:
 
     def unpacked(self, rows: Words) -> Iterator[Slots]:
         """Yield the states' slots, a chunk at a time."""
-        layout = self.layout
-        for first in range(0, len(rows), CHUNK):
-            yield layout.state.unpack(rows[first : first + CHUNK, layout.state_at : layout.width])
+        layout, step = self.layout, _SLOTS_AT_ONCE // max(self.state_form.slots, 1)
+        for first in range(0, len(rows), step):
+            yield layout.state.unpack(rows[first : first + step, layout.state_at : layout.width])
 
     def decode(self, rows: Words) -> list[State]:
         """Return the states in rows."""
@@ -120,8 +121,9 @@ def _slots_and_keys(
 def recoded(rows: Words, old: Layout, new: Layout) -> Words:
     """Return rows in another layout."""
     result = np.empty((len(rows), new.width), np.uint64)
-    for first in range(0, len(rows), CHUNK):
-        source, target = rows[first : first + CHUNK], result[first : first + CHUNK]
+    step = _SLOTS_AT_ONCE // max(old.state.unpack(rows[:0, old.state_at :]).shape[1], 1)
+    for first in range(0, len(rows), step):
+        source, target = rows[first : first + step], result[first : first + step]
         target[:, new.state_at :] = new.state.pack(old.state.unpack(source[:, old.state_at :]))
         if old.key and new.key:
             target[:, : new.state_at] = new.key.pack(old.key.unpack(source))

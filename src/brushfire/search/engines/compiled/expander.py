@@ -8,6 +8,7 @@ Both functions take `(job, rows, count, out, room, ends)` and return how many ro
 `find_goal` stops at a goal. `job[STATUS]` says why either stopped.
 """
 
+import mmap
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -137,7 +138,8 @@ class Expander:
 
     def lane(self, room: int, states: int) -> Lane:
         """Make buffers for so many successors of so many states."""
-        arena = np.empty(_ARENA_BYTES, np.uint8)
+        # Rules touch little of it. From the heap it would scatter other buffers over fresh pages.
+        arena = np.frombuffer(mmap.mmap(-1, _ARENA_BYTES, access=mmap.ACCESS_COPY), np.uint8)
         start = arena.ctypes.data
         job = np.array([start, start + len(arena), 0, 0, *self._addresses], np.int64)
         out = np.empty((room, self.layout.width + self.source.has_cost), np.uint64)

@@ -30,6 +30,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 LEAST_MEMORY = 16_000_000  # also the least that makes another thread worth having
+# What does not shrink with the budget: threads, kernels and the manifest; a lane and its input.
+_BYTES_FOR_THE_SEARCH, _BYTES_FOR_A_THREAD = 6_000_000, 3_000_000
 _POLL_SECONDS = 0.05
 _USUAL_SLICES = 64
 _LEAST_SLICE_BYTES = 1 << 24
@@ -59,7 +61,7 @@ class Disk:
             )
         self._path, self._identity, self._budget = Path(path), identity_of(problem, task), budget
         self._threads = min(threads, budget.memory // LEAST_MEMORY)
-        self._share = budget.memory // self._threads
+        self._share = (budget.memory - _BYTES_FOR_THE_SEARCH) // self._threads - _BYTES_FOR_A_THREAD
         self._stopping = threading.Event()
         self._syncs: list[Future[None]] = []
         self._own = threading.local()
@@ -119,8 +121,13 @@ class Disk:
         return stored
 
     def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
-        """Call a function on each file of a layer, and join the results."""
-        parts = self._map(lambda piece: function(piece.chunks(0, piece.size), self._pulse), layer)
+        """Call a function on each thread's files of a layer, and join the results."""
+
+        def scan_some(first: int) -> list[R]:
+            pieces = layer[first :: self._threads]
+            return function((rows for p in pieces for rows in p.chunks(0, p.size)), self._pulse)
+
+        parts = self._map(scan_some, range(min(self._threads, len(layer))))
         return [result for part in parts for result in part]
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:

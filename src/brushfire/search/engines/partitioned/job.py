@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from brushfire.search.space import Space
 
 _STATES_AT_ONCE, _MOVES_AT_ONCE = 1 << 15, 1 << 17
 _PYTHON_STATES_AT_ONCE = 64
+_SAMPLE_STATES = 32
 
 
 class Outgrown(Exception):
@@ -61,6 +63,16 @@ class Job:
                 pool[held : held + len(batch)] = batch
                 held += len(batch)
         yield grouped(pool[:held], layout.key_words, bits, out)
+
+    def some_move_counts(self, chunks: Iterable[Words], pulse: Pulse) -> list[int]:
+        """Return how many moves each of a few rows has."""
+        runner = _Runner(self, pulse)
+        return [
+            count
+            for rows in islice(chunks, 1)
+            for _, _, ends in runner.expand(rows[:: len(rows) // _SAMPLE_STATES + 1].copy())
+            for count in np.diff(ends, prepend=0).tolist()
+        ]
 
     def least_states(self, chunks: Iterable[Words], pulse: Pulse) -> list[State]:
         """Return the part of `Exploration.farthest` that may lie in some rows."""

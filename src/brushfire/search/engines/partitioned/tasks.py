@@ -1,6 +1,7 @@
 """Exploring and solving layer by layer, on any store."""
 
 import os
+import traceback
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ R = TypeVar("R")
 Folder = str | os.PathLike[str] | None
 
 _GROWTH_FOR_AN_AUDIT = 4
+_WIDE_FAN, _MOVES_WORTH_A_SAMPLE = 16, 1 << 20
 _PACKABLE = (
     f"on disk or on a cluster, states are integers or flat tuples of up to {MOST_SLOTS} of them"
 )
@@ -159,6 +161,7 @@ class _Search(Generic[L]):
             try:
                 self._commit(self._following())
             except Outgrown as outgrown:
+                traceback.clear_frames(outgrown.__traceback__)  # they hold the threads' buffers
                 self._commit(self._widened(*outgrown.args))
             self._review()
         return len(self.now.sizes) > depth
@@ -168,7 +171,7 @@ class _Search(Generic[L]):
         now, depth = self.now, len(self.now.sizes) - 1
         older = [layer for at, layer in now.layers.items() if at < depth - 1]
         recent = {at: layer for at, layer in now.layers.items() if at >= depth - 1}
-        expected = int(now.sizes[-1] * now.branching) + 1
+        expected = int(now.sizes[-1] * self._branching()) + 1
         bits = bits_for(expected + sum(now.sizes[-2:]), sum(now.sizes) if older else 0)
         sieved = older if now.falls_back else []
         work = Round(
@@ -185,6 +188,14 @@ class _Search(Generic[L]):
             branching=moves / now.sizes[-1],
             unchecked=now.unchecked + (len(sieved) < len(older)),
         )
+
+    def _branching(self) -> float:
+        """Foresee the newest layer's moves for each state. A wide fan may end, so try a sample."""
+        last = self.now.branching
+        if last <= _WIDE_FAN or self.now.sizes[-1] * last <= _MOVES_WORTH_A_SAMPLE:
+            return last
+        sample = self.store.scan(self._newest(), self._job().some_move_counts)
+        return min(last, 2 * sum(sample) / len(sample) + 1)
 
     def _widened(self, states: list[State]) -> Checkpoint[L]:
         """Repack every layer that is held. Their hashes change, so each is divided anew."""
