@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -92,6 +93,23 @@ def test_losing_the_cluster_is_an_error_that_says_so(client):
 
         with pytest.raises(bf.BrushfireError, match="the cluster has closed"):
             bf.explore(bf.Problem(0, lambda n: [n + 1]), client=doomed, progress=hang_up)
+
+
+def test_local_workers_are_not_waited_for_after_an_interruption(monkeypatch):
+    from distributed import Nanny
+
+    waits, close = [], Nanny.close
+
+    def record(nanny, timeout=5, **more):
+        waits.append(timeout)
+        return close(nanny, timeout, **more)
+
+    monkeypatch.setattr(Nanny, "close", record)
+    with suppress(KeyboardInterrupt), cluster.connect(None, 1) as own:
+        (worker,) = map(psutil.Process, own.run(os.getpid).values())
+        raise KeyboardInterrupt
+    assert waits[0] < 1
+    assert not worker.is_running()
 
 
 def test_without_dask_the_message_names_the_extra(monkeypatch, run):

@@ -4,6 +4,7 @@ Every piece is the result of a plain, deterministic task. So Dask can spill it, 
 it again from the tasks before it when a worker is lost.
 """
 
+import asyncio
 import logging
 import operator
 import pickle
@@ -40,6 +41,7 @@ _BYTES_FOR_A_TASK = 1 << 27
 _LEAST_BYTES_FOR_A_TASK = 1 << 20
 _POLL_SECONDS = 0.2
 _CONNECT_SECONDS = 10
+_STOP_SECONDS = 0.4
 
 
 def _dask() -> Any:
@@ -86,11 +88,22 @@ def connect(address: str | None, workers: int | None) -> Iterator["Client"]:
                     silence_logs=logging.CRITICAL,
                 )
                 address = stack.enter_context(local).scheduler_address
+                stack.push(lambda failure, *_: _stop_workers(local) if failure else None)
         try:
             client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InvalidInput(f"no Dask scheduler answers at {address}: {error}") from None
         yield stack.enter_context(client)
+
+
+def _stop_workers(local: Any) -> None:
+    """End workers whose results nobody wants. Dask would wait some seconds for their tasks."""
+
+    async def stop() -> None:
+        closing = [nanny.close(timeout=_STOP_SECONDS) for nanny in local.workers.values()]
+        await asyncio.gather(*closing, return_exceptions=True)
+
+    local.sync(stop)
 
 
 @dataclass(frozen=True)
