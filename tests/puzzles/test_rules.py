@@ -251,3 +251,22 @@ def test_a_malformed_puzzle_gets_a_message_that_names_the_cause(name, text, mess
 def test_arguments_of_the_wrong_type_are_invalid_input(name, value):
     with pytest.raises(bf.InvalidInput):
         getattr(puzzles, name)(*[value] * (2 if name == "permutations" else 1))
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        [4, 1, 3, 7, 2, 6, 5, 8, 0],
+        "[[4, 1, 3], [7, 2, 6], [5, 8, 0]]",
+        "((4,1,3),(7,2,6),(5,8,0))",
+        "[[4 1 3]\n [7 2 6]\n [5 8 0]]",
+    ],
+)
+def test_a_sliding_board_may_be_a_state_or_printed_rows(board):
+    problem = bf.puzzles.sliding(board)
+    assert (problem.start, bf.solve(problem).length) == ((4, 1, 3, 7, 2, 6, 5, 8, 0), 8)
+
+
+def test_a_flat_sliding_board_must_be_square():
+    with pytest.raises(bf.InvalidInput, match="6 tiles, which make no square"):
+        bf.puzzles.sliding([1, 2, 3, 4, 0, 5])

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from numbers import Integral
 from typing import Any
 
 from brushfire.puzzles import notation
@@ -14,7 +15,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.search import Problem
 
 Tiles = tuple[int, ...]
-Layout = Sequence[Sequence[int] | str] | str
+Layout = Sequence[Sequence[int] | str] | Sequence[int] | str
 
 MOST_CELLS = 1024
 DIRECTIONS = {(-1, 0): "up", (1, 0): "down", (0, -1): "left", (0, 1): "right"}
@@ -111,12 +112,18 @@ def _read(name: str, board: Any) -> tuple[Tiles, int, int]:
         return (*range(1, cell_count), 0), height, width
     if isinstance(board, str) and re.fullmatch(r"[\w.]{2,}( +[\w.]{2,})+", board.strip()):
         board = board.split()  # a list of tiles would have some of one digit, so these are rows
+    if isinstance(board, str):
+        board = re.sub(r"[\])]\s*,?\s*[\[(]", "/", board)  # rows as Python or NumPy prints them
+    rows = notation.rows(name, board)
+    is_flat = all(isinstance(tile, Integral) for tile in rows)
+    if is_flat and math.isqrt(len(rows)) ** 2 != len(rows):
+        raise InvalidInput(f"{name} has {len(rows)} tiles, which make no square: give it as rows")
     grid = [
-        _read_row(f"row {n} of {name}", row) for n, row in enumerate(notation.rows(name, board), 1)
+        _read_row(f"row {n} of {name}", row) for n, row in enumerate([rows] if is_flat else rows, 1)
     ]
     height, width = notation.rectangle(name, grid, MOST_CELLS)
     tiles = tuple(tile for row in grid for tile in row)
-    if isinstance(board, str) and height == 1 and math.isqrt(width) ** 2 == width:
+    if (is_flat or isinstance(board, str)) and height == 1 and math.isqrt(width) ** 2 == width:
         height = width = math.isqrt(width)
     if missing := set(range(len(tiles))) - set(tiles):
         tile, times = Counter(tiles).most_common(1)[0]
