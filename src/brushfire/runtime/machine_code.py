@@ -9,6 +9,27 @@ from brushfire.runtime.memory import loading_code
 
 _COMPILING = threading.Lock()
 
+# LLVM's work on nested loops grows far faster than the text, and Ctrl-C cannot stop it.
+_MOST_LINES_TO_UNROLL, _MOST_LINES_TO_OPTIMISE = 6_000, 12_000
+
+
+def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine, lines: int) -> None:
+    # Rules loop over a handful of items, too few for vectors to repay their set-up.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
+    tuning.loop_unrolling = lines <= _MOST_LINES_TO_UNROLL
+    builder = llvm.create_pass_builder(machine, tuning)
+    if lines <= _MOST_LINES_TO_OPTIMISE:
+        passes = builder.getModulePassManager()
+    else:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_sccp_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+    passes.run(module, builder)
+
 
 class MachineCode:
     """A compiled module. Its functions live as long as this object does."""
@@ -26,11 +47,7 @@ class MachineCode:
         module = llvm.parse_assembly(text, llvm.create_context())
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        # Rules loop over a handful of items, too few for vectors to repay their set-up.
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
-        passes = llvm.create_pass_builder(machine, tuning)
-        passes.getModulePassManager().run(module, passes)
+        _optimise(module, machine, text.count("\n"))
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
 

@@ -86,7 +86,7 @@ class Programs:
                 "if C:",
                 f"for {name} in S:",
                 f"for {name} in range(N % 4):",
-                "while (k := k + 1) % 3 and C:",
+                "while (k := k + 1) % 3 and k < 99 and C:",
             ]
             leaving = ["if C: break", "if C: continue"] if in_loop else ["if C and C: return"]
             line = self.pick(2, self.dice.choice(simple + leaving + (heads * 2 if depth else [])))

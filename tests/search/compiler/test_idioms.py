@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from brushfire.runtime import machine_code
 from brushfire.search.compiler import rules
 from tests.search.compiler.differential import compare
 from tests.search.compiler.idioms import IDIOMS
@@ -16,3 +17,10 @@ def test_an_idiom_compiles_and_means_the_same(moves, way, monkeypatch):
     if way != "unrolled":
         monkeypatch.setattr(rules, "_UNROLLINGS", (2,))
     assert compare(moves, STATES, wide=way == "wide") == []
+
+
+@pytest.mark.parametrize("moves", IDIOMS[::4], ids=lambda moves: moves.__name__)
+def test_the_lighter_optimisation_of_long_rules_means_the_same(moves, monkeypatch):
+    monkeypatch.setattr(machine_code, "_MOST_LINES_TO_OPTIMISE", 0)
+    monkeypatch.setattr(machine_code, "_compiled", machine_code.MachineCode)
+    assert compare(moves, STATES) == []
