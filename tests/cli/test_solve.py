@@ -258,6 +258,14 @@ def test_solve_says_why_a_large_search_was_not_compiled(run, write):
     assert "Engine: python (" in run("solve", name).out.splitlines()[-1]
 
 
+@pytest.mark.parametrize("command", [["solve"], ["solve", "--all"], ["explore"]])
+def test_what_the_rules_print_stays_out_of_the_results(run, write, command):
+    name = write("p = bf.Problem(0, lambda n: print('at', n) or [min(n + 1, 2)], 2)")
+    outcome = run(*command, name, "--json")
+    assert (outcome.json.get("depth") or outcome.json["solutions"][0]["length"]) == 2
+    assert "at 1" in outcome.err
+
+
 def test_a_users_text_cannot_drive_the_terminal(run, write):
     name = write(
         r"p = bf.Problem(0, lambda n: [1], 1, draw=lambda n: '\x1b[2J', describe=lambda *_: '\a')"

@@ -1,7 +1,6 @@
 """Find, list or count solutions and print them, for `jugs` and `solve`."""
 
 import json
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,7 +9,7 @@ from typing import Any, NoReturn
 import typer
 
 import brushfire as bf
-from brushfire.cli.output import Status, print_json, say
+from brushfire.cli.output import Status, print_json, results, say
 from brushfire.cli.search_options import Search, refuse_together
 from brushfire.cli.subject import Subject
 from brushfire.puzzles.notation import count
@@ -109,11 +108,11 @@ class Listing:
         first, number = None, 0
         try:
             for number, solution in enumerate(self._find(subject.problem, search), 1):
-                if sys.stdout.isatty() or not self.is_list:
+                if results().isatty() or not self.is_list:
                     search.wipe_progress()
                 if self.as_json:
                     text = json.dumps(subject.solution_data(solution), allow_nan=False)
-                    print(", " if first else '{"solutions": [', text, sep="", end="")
+                    say((", " if first else '{"solutions": [') + text, end="")
                 elif self.is_list:
                     subject.show_solution(solution, f"Solution {number:,},")
                     say()
@@ -126,7 +125,7 @@ class Listing:
         if first is None:
             return None
         if self.as_json:
-            print("]}")
+            say("]}")
         elif self.is_list:
             total = count(number, "best solution" if self.shortest else "solution")
             say(f"Stopped after {total}." if number == self.limit else f"{total}.")

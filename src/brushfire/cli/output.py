@@ -4,9 +4,9 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from enum import IntEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -30,9 +30,28 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
 
-def say(text: object = "") -> None:
+_set_aside: list[TextIO] = []
+
+
+def results() -> TextIO:
+    """Return the command's own standard output."""
+    return _set_aside[0] if _set_aside else sys.stdout
+
+
+@contextmanager
+def only_results() -> Iterator[None]:
+    """Send whatever the user's code prints to standard error."""
+    _set_aside.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _set_aside.pop()
+
+
+def say(text: object = "", end: str = "\n") -> None:
     """Print a result. Whatever it holds stays text."""
-    print(printable(str(text)))
+    print(printable(str(text)), end=end, file=results())
 
 
 def complain(problem: object) -> None:
@@ -43,7 +62,7 @@ def complain(problem: object) -> None:
 
 def print_json(document: object, default: Callable[[Any], object] | None = None) -> None:
     """Print a result as strict JSON: use `None` in place of infinity."""
-    print(json.dumps(document, allow_nan=False, default=default))
+    print(json.dumps(document, allow_nan=False, default=default), file=results())
 
 
 def console(stderr: bool = False) -> "Console":

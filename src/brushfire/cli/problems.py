@@ -7,7 +7,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any
@@ -15,6 +15,7 @@ from typing import Annotated, Any
 import typer
 
 import brushfire
+from brushfire.cli.output import only_results
 from brushfire.puzzles import registry
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import BrushfireError, InvalidInput, LimitReached
@@ -62,10 +63,8 @@ def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
         yield entry.parse(" ".join(words))
         return
     path = Path(named[1])
-    with _blaming(path), _any_digits():
-        with redirect_stdout(sys.stderr):  # standard output is for results
-            problem = _choose(path, _run(path), named[2], words)
-        yield problem
+    with _blaming(path), _any_digits(), only_results():
+        yield _choose(path, _run(path), named[2], words)
 
 
 @contextmanager

@@ -3,14 +3,13 @@
 import dataclasses
 import enum
 import math
-import sys
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar
 
-from brushfire.cli.output import say
+from brushfire.cli.output import results, say
 from brushfire.puzzles.notation import count, spell
 from brushfire.render.bars import TO_ASCII, picture_width, side_by_side
 from brushfire.search import Problem, Solution
@@ -75,7 +74,7 @@ class Subject:
 def show(text: str) -> None:
     """Print a drawing, in ASCII if the output has no block characters."""
     try:
-        "█▏·".encode(sys.stdout.encoding or "utf-8")
+        "█▏·".encode(results().encoding or "utf-8")
     except UnicodeError:
         text = text.translate(TO_ASCII)
     say(text)
