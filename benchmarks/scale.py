@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +19,7 @@ from brushfire.runtime.memory import format_size, parse_size
 
 BUDGET = "256MB"
 KILLS = 20
+PANCAKE, SLIDING = "Pancake 11", "3×4 sliding, a user's rules,"
 
 
 def folder_size(folder: str) -> int:
@@ -48,10 +49,10 @@ def sliding(reversible: bool, on_disk: bool) -> Work:
         return found.layer_sizes, max(sizes)
 
     explore(3, 3)  # so that the peak is the search's own, without the interpreter's
-    return Work(lambda: explore(3, 4), repeats=0)
+    return Work(lambda: explore(3, 4), repeats=2)
 
 
-def on_cluster(workers: int) -> Work:
+def on_cluster(name: str, workers: int) -> Work:
     """The answer is the layers, and the bytes that each search moved between workers."""
     import brushfire as bf
     from brushfire.search.engines.cluster import connect
@@ -59,6 +60,8 @@ def on_cluster(workers: int) -> Work:
     session = connect(None, workers)
     client = session.__enter__()
     bf.explore(bf.puzzles.pancake(10), client=client)
+    sliding = bf.Problem(*rules.sliding(3, 4), reversible=True)
+    problem = bf.puzzles.pancake(11) if name == PANCAKE else sliding
 
     def moved() -> int:
         return sum(
@@ -67,9 +70,9 @@ def on_cluster(workers: int) -> Work:
 
     def explore() -> tuple[list[int], int]:
         before = moved()
-        return bf.explore(bf.puzzles.pancake(11), client=client).layer_sizes, moved() - before
+        return bf.explore(problem, client=client).layer_sizes, moved() - before
 
-    return Work(explore, repeats=1, close=lambda: session.__exit__(None, None, None))
+    return Work(explore, repeats=2, close=lambda: session.__exit__(None, None, None))
 
 
 def disk_rows() -> Iterator[Row]:
@@ -96,13 +99,13 @@ def disk_rows() -> Iterator[Row]:
         )
 
 
-def cluster_rows() -> Iterator[Row]:
-    work = "Pancake 11 on two one-thread Dask workers"
+def cluster_rows(name: str, layers: Sequence[int]) -> Iterator[Row]:
+    work = f"{name} on two one-thread Dask workers"
     if not find_spec("distributed"):
         yield Row(work, None, "Dask absent")
         return
-    one, two = (measure(on_cluster, workers) for workers in (1, 2))
-    agree(work, published.PANCAKE_11, one.answer[0], two.answer[0])
+    one, two = (measure(on_cluster, name, workers) for workers in (1, 2))
+    agree(work, layers, one.answer[0], two.answer[0])
     one.peak = two.peak = 0  # the client's, which says nothing
     yield speedup(work, two, "one worker", one, 1.5)
     moved = two.answer[1]
@@ -154,5 +157,6 @@ def killed_row() -> Row:
 
 def rows() -> Iterator[Row]:
     yield from disk_rows()
-    yield from cluster_rows()
+    yield from cluster_rows(SLIDING, published.SLIDING_3X4)
+    yield from cluster_rows(PANCAKE, published.PANCAKE_11)
     yield killed_row()

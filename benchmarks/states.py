@@ -169,12 +169,12 @@ def pancake_rows() -> Iterator[Row]:
 
 
 def large_rows() -> Iterator[Row]:
-    for name, size, layers in (
-        ("sliding", "3x4", published.SLIDING_3X4),
-        ("pancake", 12, published.PANCAKE_12),
+    for name, size, layers, repeats in (
+        ("sliding", "3x4", published.SLIDING_3X4, 3),
+        ("pancake", 12, published.PANCAKE_12, 0),
     ):
         work = f"`brushfire explore {name} {size}` ({sum(layers):,} states)"
-        one, two = (explore_command(name, size, "--threads", n, repeats=0) for n in (1, 2))
+        one, two = (explore_command(name, size, "--threads", n, repeats=repeats) for n in (1, 2))
         agree(work, layers, one.answer, two.answer)
         peak = max(one.peak, two.peak)
         yield Row(

@@ -2,13 +2,15 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
 import brushfire as bf
 from brushfire.search.engines import cluster
-from brushfire.search.engines.partitioned import store
+from brushfire.search.engines.partitioned import buckets, store
 from tests.search.problems import NINE_PANCAKE_LAYERS, PROBLEMS, pancakes, trapdoor
 
 pytestmark = pytest.mark.native
@@ -23,7 +25,7 @@ def client():
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
     monkeypatch.setattr(store, "_ROWS_FOR_A_BUCKET", 64)
-    monkeypatch.setattr(cluster, "_LEAST_BYTES_FOR_A_TASK", 1024)
+    monkeypatch.setattr(cluster.store, "_LEAST_BYTES_FOR_A_TASK", 1024)
 
 
 def test_a_local_cluster_listens_on_the_loopback_address_alone(client):
@@ -49,6 +51,18 @@ def test_a_late_one_way_move_changes_no_layer(client):
     assert bf.explore(problem, client=client) == bf.explore(problem)
 
 
+def test_a_range_of_buckets_is_sifted_alike_in_parts(monkeypatch):
+    rows = np.random.default_rng(0).integers(1, 900, (3, 500, 1), np.uint64)
+    new, recent, older = (buckets.grouped(some, 1, 5, np.empty_like(some)) for some in rows)
+    job = SimpleNamespace(root=np.zeros(1, np.uint64), coding=SimpleNamespace(layout=new))
+    whole = cluster.worker.sift(job, [[new]], [recent], [older], 5, 3, 30)
+    monkeypatch.setattr(cluster.worker, "_ROOM_WORDS", 150)
+    parts = cluster.worker.sift(job, [[new]], [recent], [older], 5, 3, 30)
+    assert set(whole.rows.flat) == set(new.part(3, 30).rows.flat) - set(rows[1:].flat)
+    assert (parts.first, parts.starts.tolist()) == (3, whole.starts.tolist())
+    assert parts.rows.tolist() == whole.rows.tolist()
+
+
 def test_an_exception_in_the_rules_arrives_as_itself(client):
     with pytest.raises(ZeroDivisionError, match="for the state 5"):
         bf.explore(bf.Problem(0, lambda n: [n + 1 + 0 // (n - 5)]), client=client)
@@ -63,7 +77,7 @@ def test_a_timeout_in_the_rules_is_not_taken_for_a_slow_task(client):
 
 
 def test_results_may_take_longer_to_fetch_than_a_poll(client, monkeypatch):
-    monkeypatch.setattr(cluster, "_POLL_SECONDS", 0.001)
+    monkeypatch.setattr(cluster.store, "_POLL_SECONDS", 0.001)
     found = bf.explore(pancakes(4), client=client, engine="python", max_seconds=60)
     assert found.layer_sizes == [1, 3, 6, 11, 3]
 

@@ -1,7 +1,7 @@
 """Rows grouped by a hash of their keys, and the removal of repeats from one bucket."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,6 +78,13 @@ def single(rows: Words) -> Held:
     return Held(0, 0, rows.shape[1], np.array([0, len(rows)], np.int64), rows)
 
 
+def joined(parts: Sequence[Held]) -> Held:
+    """Return consecutive parts of one division as one piece."""
+    sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+    rows = np.concatenate([part.rows for part in parts])
+    return replace(parts[0], starts=np.cumsum(sizes, dtype=np.int64), rows=rows)
+
+
 def overlap(bits: int, low: int, high: int, other_bits: int) -> tuple[int, int]:
     """Return the buckets of another division that overlap those from `low` up to `high`."""
     if other_bits >= bits:
@@ -96,13 +103,14 @@ class Sifting:
     """What decides a new layer: `candidates`, less the states of `recent` and `older` layers.
 
     Most candidates that are not new are recent, so those layers go into a table. The older ones,
-    which may be far larger, only pass through a sieve.
+    which may be far larger, only pass through a sieve. Rows are gathered in `room` if they fit.
     """
 
     root: NDArray[np.uint64]
     candidates: Sequence[Piece]
     recent: Sequence[Piece]
     older: Sequence[Piece]
+    room: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
 
     def piece(self, bits: int, low: int, high: int, pulse: Pulse) -> Held:
         """Return the new states in some buckets. Of equal keys, the first candidate stands."""
@@ -120,9 +128,10 @@ class Sifting:
         """Take each bucket through one table, which is small enough to stay in the cache."""
         recent = [piece for piece in self.recent if piece.extent(bits, low, high)[1]]
         extents = [piece.extent(bits, low, high) for piece in (*recent, *self.candidates)]
-        rows = np.empty(
-            (sum(stop - at for at, stop in extents), self.candidates[0].width), np.uint64
-        )
+        width = self.candidates[0].width
+        words = width * sum(stop - at for at, stop in extents)
+        room = self.room if words <= len(self.room) else np.empty(words, np.uint64)
+        rows = room[:words].reshape(-1, width)
         bounds, held = np.empty((len(extents), high - low + 1), np.int64), 0
         for piece, (start, stop), edges in zip(
             (*recent, *self.candidates), extents, bounds, strict=True

@@ -44,12 +44,22 @@ class Job:
     earlier: Layout | None = None
 
     def candidates(
-        self, chunks: Iterable[Words], bits: int, room: NDArray[np.uint64], pulse: Pulse
+        self,
+        chunks: Iterable[Words],
+        bits: int,
+        room: NDArray[np.uint64],
+        pulse: Pulse,
+        *,
+        lasting: bool = False,
     ) -> Iterator[Held]:
-        """Yield the successors of rows in pieces, each of which lies in `room` until the next."""
+        """Yield the successors of rows in pieces. Unless `lasting`, each overwrites the last."""
         layout, runner = self.coding.layout, _Runner(self, pulse)
         size = len(room) // (2 * layout.width)
         pool, out = room[: 2 * size * layout.width].reshape(2, size, layout.width)
+
+        def piece(rows: Words) -> Held:
+            return grouped(rows, layout.key_words, bits, np.empty_like(rows) if lasting else out)
+
         held = 0
         for rows in chunks:
             if self.earlier:
@@ -59,10 +69,10 @@ class Job:
             for batch in batches:
                 while len(batch) > size - held:
                     pool[held:], batch, held = batch[: size - held], batch[size - held :], 0
-                    yield grouped(pool, layout.key_words, bits, out)
+                    yield piece(pool)
                 pool[held : held + len(batch)] = batch
                 held += len(batch)
-        yield grouped(pool[:held], layout.key_words, bits, out)
+        yield piece(pool[:held])
 
     def some_move_counts(self, chunks: Iterable[Words], pulse: Pulse) -> list[int]:
         """Return how many moves each of a few rows has."""

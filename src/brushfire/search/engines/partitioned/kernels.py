@@ -9,6 +9,7 @@ from brushfire.runtime.intrinsics import prefetch
 from brushfire.runtime.jit import inline, kernel
 from brushfire.search.engines.compiled.codecs import Words
 
+_BLOCK = 1024  # rows hashed at once
 _LINE = 8  # words in a cache line
 _STABLE = np.uint64(0xFF51AFD7ED558CCD)
 _ONE, _HALF, _IN_WORD, _PLACE, _TWO_PLACES = (np.uint64(n) for n in (1, 32, 63, 6, 12))
@@ -35,31 +36,40 @@ def bucket_of(rows: Words, row: Any, words: int, bits: int) -> np.uint64:
 
 
 @kernel
-def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
-    """Sort rows by bucket, stably. Return where each bucket begins, and where the last ends."""
-    starts, homes = np.zeros((1 << bits) + 2, np.int64), np.empty(len(rows), np.uint32)
-    counts, places, width = starts[2:], starts[1:], rows.shape[1]
-    source, target = rows.reshape(-1), out.reshape(-1)
-    is_plain = width == 1  # worth loops of its own, which have no inner ones
-    for row in range(len(rows) if is_plain else 0):
-        homes[row] = _top(_mix(np.uint64(0), source[row]), bits)
+def _find_buckets(rows: Words, words: int, bits: int, homes: NDArray[np.uint32]) -> None:
+    flat, is_plain = rows.reshape(-1), rows.shape[1] == 1
+    for row in range(len(rows) if is_plain else 0):  # this one becomes vector code
+        homes[row] = _top(_mix(np.uint64(0), flat[row]), bits)
     for row in range(0 if is_plain else len(rows)):
         homes[row] = bucket_of(rows, row, words, bits)
-    for row in range(len(rows)):
-        counts[homes[row]] += 1
+
+
+@kernel
+def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
+    """Sort rows by bucket, stably. Return where each bucket begins, and where the last ends."""
+    starts, homes = np.zeros((1 << bits) + 2, np.int64), np.empty(_BLOCK, np.uint32)
+    counts, places, width, target = starts[2:], starts[1:], rows.shape[1], out.reshape(-1)
+    for first in range(0, len(rows), _BLOCK):
+        some = rows[first : first + _BLOCK]
+        _find_buckets(some, words, bits, homes)
+        for row in range(len(some)):
+            counts[homes[row]] += 1
     for bucket in range(1, len(counts)):
         counts[bucket] += counts[bucket - 1]
     # There are too many buckets for the processor to foresee their next cache lines by itself.
-    for row in range(len(rows) if is_plain else 0):
-        place = places[homes[row]]
-        target[np.uint64(place)], places[homes[row]] = source[row], place + 1
-        prefetch(target, place + _LINE)
-    for row in range(0 if is_plain else len(rows)):
-        place = places[homes[row]]
-        for word in range(width):
-            out[np.uint64(place), word] = rows[row, word]
-        places[homes[row]] = place + 1
-        prefetch(target, (place + 1) * width + _LINE)
+    for first in range(0, len(rows), _BLOCK):
+        some = rows[first : first + _BLOCK]
+        _find_buckets(some, words, bits, homes)
+        for row in range(len(some) if width == 1 else 0):  # worth a loop with no inner one
+            place = places[homes[row]]
+            target[np.uint64(place)], places[homes[row]] = some[row, 0], place + 1
+            prefetch(target, place + _LINE)
+        for row in range(0 if width == 1 else len(some)):
+            place = places[homes[row]]
+            for word in range(width):
+                out[np.uint64(place), word] = some[row, word]
+            places[homes[row]] = place + 1
+            prefetch(target, (place + 1) * width + _LINE)
     return starts[:-1]
 
 

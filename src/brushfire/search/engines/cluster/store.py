@@ -1,109 +1,33 @@
-"""Layers in the memory of Dask's workers.
+"""The two passes as Dask tasks: planning them, and waiting for their counts."""
 
-Every piece is the result of a plain, deterministic task. So Dask can spill it, move it, and compute
-it again from the tasks before it when a worker is lost.
-"""
-
-import asyncio
-import logging
 import operator
 import pickle
-import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import numpy as np
-
-from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import BrushfireError, InvalidInput
 from brushfire.runtime.limits import Budget
+from brushfire.search.engines.cluster import worker
+from brushfire.search.engines.cluster.connection import load_dask
 from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.partitioned import buckets
-from brushfire.search.engines.partitioned.buckets import Held, Pulse, Sifting
+from brushfire.search.engines.partitioned.buckets import Pulse
 from brushfire.search.engines.partitioned.job import Job
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
 from brushfire.search.problem import Problem
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 R = TypeVar("R")
 
-MOST_LOCAL_WORKERS = 256
 _BYTES_FOR_A_TASK = 1 << 27
 _LEAST_BYTES_FOR_A_TASK = 1 << 20
 _POLL_SECONDS = 0.2
-_CONNECT_SECONDS = 10
-_STOP_SECONDS = 0.4
-
-
-def _dask() -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise InvalidInput(
-            "a cluster needs Dask distributed, which comes with brushfire's extra `cluster`:"
-            ' run pip install ".[cluster]" in a clone, or pip install "dask[distributed]"'
-        ) from None
-    return distributed
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Put Ctrl-C off until the block ends: Dask cannot close a cluster that is half started."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    caught = []
-    handler = signal.signal(signal.SIGINT, lambda *_: caught.append(True))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if caught:
-            raise KeyboardInterrupt
-
-
-@contextmanager
-def connect(address: str | None, workers: int | None) -> Iterator["Client"]:
-    """Yield a client of the scheduler at an address, or of new workers on this machine."""
-    dask = _dask()
-    with ExitStack() as stack:
-        if address is None:
-            with _uninterrupted():
-                local = dask.LocalCluster(
-                    n_workers=whole("workers", workers, 1, MOST_LOCAL_WORKERS),
-                    threads_per_worker=1,
-                    processes=True,
-                    host="127.0.0.1",
-                    dashboard_address="127.0.0.1:0",
-                    scheduler_kwargs={"dashboard": False},
-                    silence_logs=logging.CRITICAL,
-                )
-                address = stack.enter_context(local).scheduler_address
-                stack.push(lambda failure, *_: _stop_workers(local) if failure else None)
-        try:
-            client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InvalidInput(f"no Dask scheduler answers at {address}: {error}") from None
-        yield stack.enter_context(client)
-
-
-def _stop_workers(local: Any) -> None:
-    """End workers whose results nobody wants. Dask would wait some seconds for their tasks."""
-
-    async def stop() -> None:
-        closing = [nanny.close(timeout=_STOP_SECONDS) for nanny in local.workers.values()]
-        await asyncio.gather(*closing, return_exceptions=True)
-
-    local.sync(stop)
 
 
 @dataclass(frozen=True)
@@ -139,7 +63,7 @@ class Cluster:
     name = "cluster"
 
     def __init__(self, client: Any, budget: Budget) -> None:
-        self._dask = _dask()
+        self._dask = load_dask()
         if not isinstance(client, self._dask.Client):
             raise InvalidInput(f"client must be a dask.distributed.Client, not {brief(client)}")
         self._client, self._budget = client, budget
@@ -205,7 +129,9 @@ class Cluster:
 
     def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
         """Call a function on each piece of a layer, where it lies, and join the results."""
-        parts = self._results([self._submit(_scan, function, piece.future) for piece in layer])
+        parts = self._results(
+            [self._submit(worker.scan, function, piece.future) for piece in layer]
+        )
         return [result for part in parts for result in part]
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
@@ -219,10 +145,11 @@ class Cluster:
                 arguments = work.job, piece.future, *rows, ranges, work.bits
                 slices.append(
                     self._submit(
-                        _expand, *arguments, on=home((piece.low + piece.high) // 2, piece.bits)
+                        worker.expand,
+                        *arguments,
+                        on=home((piece.low + piece.high) // 2, piece.bits),
                     )
                 )
-        counts = [self._submit(_count_moves, each, priority=1) for each in slices]
         pieces = []
         for place, (low, high) in enumerate(ranges):
             parts = [self._submit(operator.getitem, each, place, priority=1) for each in slices]
@@ -231,7 +158,7 @@ class Cluster:
             ]
             pieces.append(
                 self._submit(
-                    _sift,
+                    worker.sift,
                     work.job,
                     parts,
                     *old,
@@ -242,20 +169,20 @@ class Cluster:
                 )
             )
         del slices, parts  # so that each is freed as soon as it is used
-        sizes = [self._submit(getattr, piece, "size", priority=1) for piece in pieces]
-        moves, found = sum(self._results(counts)), self._results(sizes)
+        counts = [self._submit(worker.counts, piece, priority=1) for piece in pieces]
+        found, moves = zip(*self._results(counts), strict=True)
         layer = [
             _Remote(p, work.bits, *r, size)
             for p, r, size in zip(pieces, ranges, found, strict=True)
         ]
-        return layer, sum(found), moves
+        return layer, sum(found), sum(moves)
 
     def audit(self, work: Audit[Layer]) -> int:
         """Return how many distinct states some layers have, besides the start."""
         plan, counts = self._plan(work.job, work.size, work.bits), []
         for low, high in plan.ranges:
             span = work.bits, low, high
-            arguments = work.job.root, _overlapping(work.layers, *span), span, _no_pulse
+            arguments = work.job.root, _overlapping(work.layers, *span), span, worker.no_pulse
             on = plan.home((low + high) // 2, work.bits)
             counts.append(self._submit(buckets.count_distinct, *arguments, on=on))
         return sum(self._results(counts))
@@ -310,42 +237,3 @@ def _overlapping(layers: Iterable[Layer], bits: int, low: int, high: int) -> lis
 
 def _refuse(reason: str) -> Problem:
     raise InvalidInput(reason)
-
-
-def _no_pulse() -> None:
-    """Let a task run on: Dask cannot interrupt one."""
-
-
-def _expand(
-    job: Job, piece: Held, start: int, stop: int, ranges: list[tuple[int, int]], bits: int
-) -> list[list[Held]]:
-    """Return the successors of a slice, as the pieces for each range of buckets."""
-    room = np.empty(_BYTES_FOR_A_TASK // 32, np.uint64)
-    parts: list[list[Held]] = [[] for _ in ranges]
-    for candidates in job.candidates(piece.chunks(start, stop), bits, room, _no_pulse):
-        kept = replace(candidates, rows=candidates.rows.copy())
-        for part, (low, high) in zip(parts, ranges, strict=True):
-            part.append(kept.part(low, high))
-    return parts
-
-
-def _count_moves(parts: list[list[Held]]) -> int:
-    return sum(piece.size for part in parts for piece in part)
-
-
-def _sift(
-    job: Job,
-    parts: list[list[Held]],
-    recent: list[Held],
-    older: list[Held],
-    bits: int,
-    low: int,
-    high: int,
-) -> Held:
-    candidates = [piece for part in parts for piece in part]
-    sifting = Sifting(job.root, candidates, recent, older)
-    return sifting.piece(bits, low, high, _no_pulse)
-
-
-def _scan(function: Callable[[Iterable[Words], Pulse], list[R]], piece: Held) -> list[R]:
-    return function(piece.chunks(0, piece.size), _no_pulse)
