@@ -92,14 +92,17 @@ def _capacity(entries: int) -> int:
     return kernels.FIRST_CAPACITY + entries + _ODD_LINES
 
 
+def _is_rough(network: Network, sources: int) -> bool:
+    return network.roughness.get() + _SIDES_PER_SOURCE * sources / network.layout.count > ROUGH
+
+
 def _queue(network: Network, sources: Array, distances: Array, last: int) -> None:
     layout, count, depth = network.layout, len(sources), 0
     fresh = network.borrow(network.terrain.passable)
     fresh.put(sources, 0)
     layers = np.empty((2, _capacity(8 * count)), np.int32)
     layers[0, :count] = sources
-    rough = network.roughness.get() + _SIDES_PER_SOURCE * count / layout.count > ROUGH
-    run = runner(four.flood, layout.count)
+    run, rough = runner(four.flood, layout.count), _is_rough(network, count)
     while count and depth <= last:
         if 4 * count >= layers.shape[1]:
             layers = grown(layers)
@@ -120,11 +123,13 @@ def _queue_in_place(network: Network, sources: Array, distances: Array, last: in
     distances.put(sources, 0)
     layers = np.empty((2, _capacity(8 * count)), np.int32)
     layers[0, :count] = sources
-    run = runner(four.flood_in_place, layout.count)
+    run, rough = runner(four.flood_in_place, layout.count), _is_rough(network, count)
     while count and depth < last:
         if 4 * count >= layers.shape[1]:
             layers = grown(layers)
-        count, depth = run(distances, layout.stride, layers, count, depth, last, 8 * kernels.BATCH)
+        count, depth = run(
+            distances, layout.stride, layers, count, depth, last, rough, 8 * kernels.BATCH
+        )
     for start, stop in batches(len(distances)):
         distances[start:stop] &= unreached
 

@@ -7,7 +7,7 @@ ever written.
 
 from brushfire.grid.kernels.shared import Array, at, prefetch, wide
 
-_AHEAD = 16
+_AHEAD = 64
 
 
 def _visit(fresh: Array, queue: Array, tail: int, cell: int) -> int:
@@ -67,6 +67,14 @@ def flood(
 
 
 def _lower(distances: Array, queue: Array, tail: int, cell: int, depth: int) -> int:
+    if distances[at(cell)] > depth:
+        distances[at(cell)] = depth
+        queue[at(tail)] = cell
+        tail += 1
+    return tail
+
+
+def _lower_blindly(distances: Array, queue: Array, tail: int, cell: int, depth: int) -> int:
     held = wide(distances[at(cell)])
     distances[at(cell)] = min(held, depth)
     queue[at(tail)] = cell
@@ -74,7 +82,14 @@ def _lower(distances: Array, queue: Array, tail: int, cell: int, depth: int) -> 
 
 
 def flood_in_place(
-    distances: Array, stride: int, layers: Array, count: int, depth: int, last: int, budget: int
+    distances: Array,
+    stride: int,
+    layers: Array,
+    count: int,
+    depth: int,
+    last: int,
+    rough: bool,
+    budget: int,
 ) -> tuple[int, int]:
     """Do `flood` with no `fresh`: walls hold -1 in `distances`, and the first layer its depth.
 
@@ -88,10 +103,16 @@ def flood_in_place(
             coming, cell = wide(layer[at(min(index + _AHEAD, count - 1))]), wide(layer[at(index)])
             prefetch(distances, coming - stride)
             prefetch(distances, coming + stride)
-            tail = _lower(distances, following, tail, cell - stride, depth)
-            tail = _lower(distances, following, tail, cell - 1, depth)
-            tail = _lower(distances, following, tail, cell + 1, depth)
-            tail = _lower(distances, following, tail, cell + stride, depth)
+            if rough:
+                tail = _lower_blindly(distances, following, tail, cell - stride, depth)
+                tail = _lower_blindly(distances, following, tail, cell - 1, depth)
+                tail = _lower_blindly(distances, following, tail, cell + 1, depth)
+                tail = _lower_blindly(distances, following, tail, cell + stride, depth)
+            else:
+                tail = _lower(distances, following, tail, cell - stride, depth)
+                tail = _lower(distances, following, tail, cell - 1, depth)
+                tail = _lower(distances, following, tail, cell + 1, depth)
+                tail = _lower(distances, following, tail, cell + stride, depth)
         budget -= count
         count = tail
     return count, depth
