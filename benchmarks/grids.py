@@ -95,16 +95,20 @@ def scenarios(maps: Sequence[str], count: int | None) -> Iterator[Row]:
 
 
 def scaling(name: str, small: int, large: int) -> Iterator[Row]:
-    base, repair = measure(work.our_field, name, small, 4, 1), measure(work.our_repair, name, small)
+    # A slow spell during the small field would flatter both ratios, so it is timed three times.
+    bases = [measure(work.our_field, name, small, 4, 1)]
+    repair = measure(work.our_repair, name, small)
+    big = measure(work.our_field, name, large, 4, 1)
+    bases.append(measure(work.our_field, name, small, 4, 1))
+    whole = measure(work.our_grid_and_field, name, large)
+    peer = measure(work.tcod_field, name, large, 4, 1)
+    bases.append(measure(work.our_field, name, small, 4, 1))
+    base = min(bases, key=lambda each: each.warm)
+
     agree(f"Repairs on {name}", repair.answer, True)
     title = f"Edit one random cell and `repair`, {small}², {name}, median"
     yield speedup(title, replace(repair, peak=0), "our full field", base, 50)
 
-    big, whole = (
-        measure(work.our_field, name, large, 4, 1),
-        measure(work.our_grid_and_field, name, large),
-    )
-    peer = measure(work.tcod_field, name, large, 4, 1)
     title = f"Four-way field, {large}², {name}"
     agree(title, big.answer, whole.answer, (peer or big).answer)
     ratio = (big.warm / big.answer[0]) / (base.warm / base.answer[0])
