@@ -161,9 +161,8 @@ def _open(path: Path, rule: str | None, edges: str | None, shape: tuple[int, int
         options |= {key: value for key, value in given.items() if value is not None}
         if edges == "open":
             options["shape"] = shape
-        elif shape or (
-            edges and not options.get("shape")
-        ):  # a new board, with the cells in its middle
+        elif shape or (edges and not options.get("shape")):
+            # A new board, with the cells in its middle.
             top, left, height, width = Life.from_points(saved.points).bounds or (0, 0, 1, 1)
             rows, cols = options["shape"] = shape or (height, width)
             options["origin"] = top + height // 2 - rows // 2, left + width // 2 - cols // 2

@@ -112,7 +112,9 @@ class Listing:
                     search.wipe_progress()
                 if self.as_json:
                     text = json.dumps(subject.solution_data(solution), allow_nan=False)
-                    say((", " if first else '{"solutions": [') + text, end="")
+                    print(
+                        ", " if first else '{"solutions": [', text, sep="", end="", file=results()
+                    )
                 elif self.is_list:
                     subject.show_solution(solution, f"Solution {number:,},")
                     say()

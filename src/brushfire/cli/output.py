@@ -49,9 +49,9 @@ def only_results() -> Iterator[None]:
         _set_aside.pop()
 
 
-def say(text: object = "", end: str = "\n") -> None:
+def say(text: object = "") -> None:
     """Print a result. Whatever it holds stays text."""
-    print(printable(str(text)), end=end, file=results())
+    print(printable(str(text)), file=results())
 
 
 def complain(problem: object) -> None:

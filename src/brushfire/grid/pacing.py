@@ -1,12 +1,11 @@
 """Keeps Ctrl-C prompt, however large the grid."""
 
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from typing import TypeVar
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.shared import Array
+from brushfire.runtime.threads import watched
 
 T = TypeVar("T")
 
@@ -27,18 +26,4 @@ def fill(flat: Array, value: float) -> Array:
 
 def unsplit(work: Callable[[], T], size: int) -> T:
     """Do work that cannot be split, such as a sort. If it is large, Ctrl-C leaves it behind."""
-    if size <= 4 * kernels.BATCH:
-        return work()
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.1)  # on Windows, a wait with no end ignores Ctrl-C
-    return outcome.result()
+    return work() if size <= 4 * kernels.BATCH else watched(work, 0.1)

@@ -1,8 +1,9 @@
 """Threads for kernels that release the GIL."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from brushfire.runtime.checks import whole
@@ -20,6 +21,25 @@ def thread_count(threads: int | None) -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def watched(work: Callable[[], T], seconds: float, check: Callable[[], object] = lambda: None) -> T:
+    """Do work that cannot be interrupted on another thread, and call `check` every so often.
+
+    Ctrl-C, or an exception from `check`, leaves the work behind.
+    """
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="brushfire", daemon=True).start()
+    while not wait([outcome], seconds).done:  # on Windows, a wait with no end ignores Ctrl-C
+        check()
+    return outcome.result()
 
 
 class Workers:

@@ -2,9 +2,7 @@
 
 import operator
 import pickle
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -14,6 +12,7 @@ from weakref import WeakValueDictionary
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import BrushfireError, InvalidInput
 from brushfire.runtime.limits import Budget
+from brushfire.runtime.threads import watched
 from brushfire.search.engines.cluster import worker
 from brushfire.search.engines.cluster.connection import load_dask
 from brushfire.search.engines.compiled.codecs import Words
@@ -52,9 +51,9 @@ class _Plan:
     tasks: int
     ranges: list[tuple[int, int]]
 
-    def home(self, bucket: int, bits: int) -> str | None:
-        """Name a bucket's worker. Left to itself, Dask moves all work to where most data is."""
-        return self.threads[bucket * len(self.threads) >> bits] if self.threads else None
+    def home(self, bits: int, low: int, high: int) -> str | None:
+        """Name some buckets' worker. Left to itself, Dask moves all work to where most data is."""
+        return self.threads[(low + high) // 2 * len(self.threads) >> bits] if self.threads else None
 
 
 class Cluster:
@@ -147,7 +146,7 @@ class Cluster:
                     self._submit(
                         worker.expand,
                         *arguments,
-                        on=home((piece.low + piece.high) // 2, piece.bits),
+                        on=home(piece.bits, piece.low, piece.high),
                     )
                 )
         pieces = []
@@ -165,7 +164,7 @@ class Cluster:
                     work.bits,
                     low,
                     high,
-                    on=home((low + high) // 2, work.bits),
+                    on=home(work.bits, low, high),
                 )
             )
         del slices, parts  # so that each is freed as soon as it is used
@@ -183,8 +182,7 @@ class Cluster:
         for low, high in plan.ranges:
             span = work.bits, low, high
             arguments = work.job.root, _overlapping(work.layers, *span), span, worker.no_pulse
-            on = plan.home((low + high) // 2, work.bits)
-            counts.append(self._submit(buckets.count_distinct, *arguments, on=on))
+            counts.append(self._submit(buckets.count_distinct, *arguments, on=plan.home(*span)))
         return sum(self._results(counts))
 
     def _plan(self, job: Job, rows: int, bits: int) -> _Plan:
@@ -201,20 +199,11 @@ class Cluster:
         Another thread does the fetching. A timeout of Dask's own would abandon any fetch that is
         slower than the poll, and leave the client unable to make the next.
         """
-        fetched: Future[list[Any]] = Future()
-
-        def fetch() -> None:
-            try:
-                fetched.set_result([future.result() for future in futures])
-            except BaseException as error:
-                fetched.set_exception(error)
-
         self._budget.check()
-        threading.Thread(target=fetch, name="brushfire", daemon=True).start()
-        while not wait([fetched], _POLL_SECONDS).done:
-            self._budget.check()
         try:
-            return fetched.result()
+            return watched(
+                lambda: [future.result() for future in futures], _POLL_SECONDS, self._budget.check
+            )
         except self._dask.KilledWorker as error:
             raise BrushfireError(
                 f"one task ended several workers, which may lack memory: {error}"

@@ -68,8 +68,7 @@ def sift(
     sifting = Sifting(job.root, candidates, recent, older, _room())
     extents = (piece.extent(bits, low, high) for piece in (*candidates, *recent))
     words = job.coding.layout.width * sum(stop - start for start, stop in extents)
-    step = max((high - low) * (_ROOM_WORDS * 7 // 8) // (words + 1), 1)
-    spans = [(bits, first, min(first + step, high)) for first in range(low, high, step)]
+    spans = buckets.spans(bits, low, high, words, _ROOM_WORDS * 7 // 8)
     whole = buckets.joined([sifting.piece(*span, no_pulse) for span in spans])
     return Sifted(**vars(whole), moves=sum(piece.size for piece in candidates))
 

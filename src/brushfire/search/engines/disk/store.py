@@ -166,10 +166,8 @@ class Disk:
         return max(least, min((rows // most).bit_length(), MOST_BITS))
 
     def _spans(self, bits: int, rows: int, rows_at_once: int) -> list[tuple[int, int, int]]:
-        """Divide the buckets of some rows into tasks, each given as (bits, low, high)."""
-        count = 1 << bits
-        step = max(min(count * rows_at_once // (rows + 1), count // self._threads), 1)
-        return [(bits, low, min(low + step, count)) for low in range(0, count, step)]
+        """Divide all the buckets of some rows among the threads."""
+        return buckets.spans(bits, 0, 1 << bits, rows, rows_at_once, self._threads)
 
     def _slice_rows(self, rows: int, width: int) -> int:
         """Return how many of some rows a thread holds at once. It holds them twice as it sorts."""

@@ -92,6 +92,14 @@ def overlap(bits: int, low: int, high: int, other_bits: int) -> tuple[int, int]:
     return low >> bits - other_bits, ((high - 1) >> bits - other_bits) + 1
 
 
+def spans(
+    bits: int, low: int, high: int, size: int, size_at_once: int, tasks: int = 1
+) -> list[tuple[int, int, int]]:
+    """Divide buckets that hold `size` into runs of (bits, low, high), enough for `tasks`."""
+    step = max(min((high - low) * size_at_once // (size + 1), (high - low) // tasks), 1)
+    return [(bits, first, min(first + step, high)) for first in range(low, high, step)]
+
+
 def grouped(rows: Words, key_words: int, bits: int, room: Words) -> Held:
     """Sort rows into all the buckets of a division, at the head of `room`."""
     out = room[: len(rows)]
