@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from brushfire.search import layers as layers
     from brushfire.search import solutions as solutions
     from brushfire.search import solve as solve
+    from brushfire.search.diagram import Diagram as Diagram
 else:
     __all__, __getattr__, __dir__ = lazy_names(
         __name__,
@@ -45,6 +46,7 @@ else:
             "grid": "Field Grid Path distance_field distance_fields find_path",
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "runtime.limits": "Progress",
+            "search.diagram": "Diagram",
             "search": "Exploration Problem Solution count_solutions distances explore layers "
             "solutions solve",
         },

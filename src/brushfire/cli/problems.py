@@ -4,8 +4,6 @@ import ast
 import inspect
 import re
 import sys
-import sysconfig
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +12,11 @@ from typing import Annotated, Any
 
 import typer
 
-import brushfire
 from brushfire.cli.output import only_results
 from brushfire.puzzles import registry
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import BrushfireError, InvalidInput, LimitReached
+from brushfire.runtime.tracebacks import users_frames
 from brushfire.search import Problem
 
 PuzzleArgument = Annotated[
@@ -164,12 +162,8 @@ def _blaming(path: Path) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         own = str(path.absolute())
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [
-            (frame.filename, frame.lineno, frame.line)
-            for frame in frames
-            if frame.filename == own or _is_users(frame.filename)
-        ]
+        frames = [frame for frame in users_frames(error, own) if Path(frame.filename).is_file()]
+        places = [(frame.filename, frame.lineno, frame.line) for frame in frames]
         what = f"{type(error).__name__}: {error}".removesuffix(": ")
         if isinstance(error, SyntaxError) and error.filename and Path(error.filename).is_file():
             places.append((error.filename, error.lineno, error.text))
@@ -185,14 +179,3 @@ def _blaming(path: Path) -> Iterator[None]:
         for note in ([f"    {code.strip()[:200]}"] if code else []) + notes:
             report.add_note(note)
         raise report from error
-
-
-def _is_users(filename: str) -> bool:
-    """Return whether a file is neither brushfire's, nor Python's, nor an installed package's."""
-    file = Path(filename)
-    installed = (Path(brushfire.__file__).parent, sysconfig.get_path("stdlib"))
-    return (
-        file.is_file()
-        and not {"site-packages", "dist-packages"} & set(file.parts)
-        and not any(file.is_relative_to(folder) for folder in installed)
-    )

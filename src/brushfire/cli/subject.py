@@ -14,8 +14,6 @@ from brushfire.puzzles.notation import count, spell
 from brushfire.render.bars import TO_ASCII, picture_width, side_by_side
 from brushfire.search import Problem, Solution
 
-LABEL_ROWS, LABEL_COLUMNS = 12, 48
-
 
 @dataclass(frozen=True)
 class Subject:
@@ -29,12 +27,8 @@ class Subject:
         return repr(state) if self.problem.draw is None else str(self.problem.draw(state))
 
     def label(self, state: Any) -> str:
-        """Return a picture that is small enough for a box in a graph."""
-        rows = self.picture(state).rstrip("\n").split("\n")
-        rows = [
-            row if len(row) <= LABEL_COLUMNS else row[: LABEL_COLUMNS - 1] + "…" for row in rows
-        ]
-        return "\n".join(rows if len(rows) <= LABEL_ROWS else [*rows[: LABEL_ROWS - 1], "…"])
+        """Return the text of a state's box in a graph."""
+        return self.picture(state)
 
     def state_data(self, state: Any) -> Any:
         """Return a state for JSON."""

@@ -3,30 +3,22 @@
 import contextlib
 import io
 import linecache
-import os
 import re
 import sys
-import sysconfig
 import tokenize
-import traceback
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from brushfire.course import python2
 from brushfire.formats.reading import decode, read_bytes
 from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.tracebacks import is_users, users_frames
 
 _MOST_BYTES = 5_000_000
 _MOST_CHANGES = 25
 _MOST_FRAMES = 4
 _LONGEST_LINE = 300
-_LIBRARIES = (
-    "<",
-    f"{Path(__file__).parent.parent}{os.sep}",
-    *(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "purelib", "platlib")),
-)
 
 
 def read_source(path: str) -> str:
@@ -81,15 +73,9 @@ def execute(source: str, path: str, module: ModuleType) -> None:
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
 
 
-@cache
-def is_learners(filename: str) -> bool:
-    """Say whether code is the learner's own, not part of brushfire or of a library."""
-    return not filename.startswith(_LIBRARIES)
-
-
 def explain(error: BaseException) -> str:
     """Say what happened, at which of the learner's lines, and how to mend a Python 2 habit."""
-    if isinstance(error, SyntaxError) and error.filename and is_learners(error.filename):
+    if isinstance(error, SyntaxError) and error.filename and is_users(error.filename):
         return _explain_syntax(error, error.filename)
     words = str(error) if isinstance(error, BrushfireError) else _headline(error)
     return "\n".join([words, *quote(_places(error)), *advice(error)])
@@ -107,8 +93,7 @@ def advice(error: BaseException) -> list[str]:
 
 
 def _places(error: BaseException) -> list[tuple[str, int]]:
-    frames = traceback.extract_tb(error.__traceback__)
-    return [(f.filename, f.lineno or 1) for f in frames if is_learners(f.filename)]
+    return [(frame.filename, frame.lineno or 1) for frame in users_frames(error)]
 
 
 def quote(places: list[tuple[str, int]]) -> list[str]:

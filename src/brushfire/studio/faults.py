@@ -1,15 +1,13 @@
 """Exceptions, as the page shows them."""
 
-import sysconfig
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.tracebacks import users_frames
 from brushfire.studio.protocol import Message
 
-_NOT_THE_USERS = (str(Path(__file__).parent.parent), sysconfig.get_path("stdlib"), "<frozen")
 _MOST_LINES = 6
 
 
@@ -44,9 +42,7 @@ def explain(error: BaseException) -> Message:
 
 
 def _trace(error: BaseException) -> list[str]:
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
     return [
         f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}\n    {frame.line}"
-        for frame in own[-_MOST_LINES:]
+        for frame in users_frames(error)[-_MOST_LINES:]
     ]

@@ -11,6 +11,7 @@ from brushfire.course import running
 from brushfire.course.check.faults import Fault
 from brushfire.course.check.scenes import Scene
 from brushfire.runtime.checks import brief
+from brushfire.runtime.tracebacks import is_users, users_frames
 
 T = TypeVar("T")
 
@@ -105,19 +106,18 @@ class Learner:
             finally:
                 sys.settrace(None)
         except BaseException as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [frame.lineno for frame in frames if running.is_learners(frame.filename)]
+            own = [frame.lineno for frame in users_frames(error)]
             kind = f"exception:{type(error).__name__}:{own[-1] if own else doing}"
             opening = "" if isinstance(error, SyntaxError) else f"{doing} raised "
             raise Crash(Fault(kind, opening + running.explain(error))) from error
 
     def _watch(self, frame: FrameType, event: str, _: object) -> Any:
         """Count the learner's own lines as they run."""
-        if event == "call" and not running.is_learners(frame.f_code.co_filename):
+        if event == "call" and not is_users(frame.f_code.co_filename):
             return None
         self._lines_left -= 1
         if self._lines_left < 0:
-            stack = [f for f in traceback.extract_stack(frame) if running.is_learners(f.filename)]
+            stack = [f for f in traceback.extract_stack(frame) if is_users(f.filename)]
             lines = running.quote([(f.filename, f.lineno or 1) for f in stack])
             headline = f"{self._doing} seems to be in an endless loop. It was stopped here:"
             self._give_up(Fault(f"endless:{stack[0].name}", "\n".join([headline, *lines])))

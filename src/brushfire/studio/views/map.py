@@ -10,7 +10,8 @@ from brushfire.formats.scene import Cells, Scene
 from brushfire.grid import Field, distance_field
 from brushfire.render import palette
 from brushfire.runtime.checks import one_of, real, whole
-from brushfire.studio import landscapes, limits
+from brushfire.sims import landscapes
+from brushfire.studio import limits
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import LEVELS, Cell, Ground, among, as_cell, shade_field
 from brushfire.studio.views.race import race

@@ -7,8 +7,8 @@ import numpy as np
 
 from brushfire.formats.scene import Scene
 from brushfire.runtime.checks import one_of
+from brushfire.sims import landscapes
 from brushfire.sims.wildfire import Wildfire
-from brushfire.studio import landscapes
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import Ground, among
 from brushfire.studio.views.player import Simulation

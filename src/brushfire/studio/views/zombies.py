@@ -7,9 +7,10 @@ import numpy as np
 
 from brushfire.formats.scene import Cells, Scene
 from brushfire.runtime.checks import one_of, whole
+from brushfire.sims import landscapes
 from brushfire.sims.pursuit import Pursuit
 from brushfire.sims.pursuit.rules import Rules
-from brushfire.studio import landscapes, limits
+from brushfire.studio import limits
 from brushfire.studio.faults import blame
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import Ground, among, shade_field
@@ -19,7 +20,7 @@ from brushfire.studio.views.scenes import among_values, check_options
 OVERLAY = (None, among_values(None, "zombies", "humans"))
 
 _LANDSCAPES = {
-    "City": landscapes.city,
+    "City": landscapes.blocks,
     "Hills": landscapes.hills,
     "Maze": landscapes.maze,
     "Empty": landscapes.plain,
