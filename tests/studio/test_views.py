@@ -93,7 +93,7 @@ def test_every_ready_made_scene_runs_and_is_restored_from_its_copy(kind):
             if kind != "map":
                 view.do_step(3)
             assert view.frame()["box"]
-            other.do_restore(view.keepsake())
+            other.do_restore(view.backup())
             assert other.do_save() == view.do_save()
 
 

@@ -30,7 +30,7 @@ def blame(field: str) -> Iterator[None]:
         raise BadField(field, str(error)) from error
 
 
-def explain(error: BaseException) -> Message:
+def fault_report(error: BaseException) -> Message:
     """Return the `error` in words, its `field` if it has one, and a `trace` of the user's lines."""
     is_ours = isinstance(error, BrushfireError)
     words = str(error) if is_ours else f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -10,7 +10,7 @@ from brushfire.runtime.checks import one_of
 from brushfire.search import Problem
 from brushfire.studio.session import Opening
 from brushfire.studio.views.balls import BallsView
-from brushfire.studio.views.base import View
+from brushfire.studio.views.base import BaseView
 from brushfire.studio.views.jugs import JugsView
 from brushfire.studio.views.learner import Advise, LearnerLife, LearnerWildfire, LearnerZombies
 from brushfire.studio.views.life import LifeView
@@ -20,7 +20,7 @@ from brushfire.studio.views.wildfire import WildfireView
 from brushfire.studio.views.zombies import ZombiesView
 
 # In the order of the page's tabs. A view of a scene has the name of the scene's kind.
-_VIEWS: dict[str, Callable[..., View]] = {
+_VIEWS: dict[str, Callable[..., BaseView]] = {
     "jugs": JugsView,
     "puzzles": PuzzlesView,
     "map": MapView,
@@ -29,7 +29,7 @@ _VIEWS: dict[str, Callable[..., View]] = {
     "life": LifeView,
     "balls": BallsView,
 }
-_LEARNERS: dict[str, Callable[..., View]] = {
+_LEARNERS: dict[str, Callable[..., BaseView]] = {
     "zombies": LearnerZombies,
     "wildfire": LearnerWildfire,
     "life": LearnerLife,

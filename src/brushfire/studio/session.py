@@ -9,7 +9,7 @@ from brushfire.render import palette
 from brushfire.runtime.checks import one_of
 from brushfire.studio import limits, protocol
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.base import View
+from brushfire.studio.views.base import BaseView
 from brushfire.studio.worker import Send, Worker
 
 
@@ -17,7 +17,7 @@ from brushfire.studio.worker import Send, Worker
 class Opening:
     """What each new tab gets: a maker for each view, the view shown first, and a title."""
 
-    views: Mapping[str, Callable[[], View]]
+    views: Mapping[str, Callable[[], BaseView]]
     first: str
     title: str = ""
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from brushfire.studio import protocol
-from brushfire.studio.faults import explain
+from brushfire.studio.faults import fault_report
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.base import View
+from brushfire.studio.views.base import BaseView
 
 Send = Callable[[bytes], None]
 
@@ -27,11 +27,11 @@ QUIET_SECONDS = 0.4  # the lull after which the page is sent a copy of the scene
 class Worker:
     """Owns a view, which no other thread touches except to cancel its work."""
 
-    def __init__(self, name: str, make: Callable[[], View], send: Send | None) -> None:
+    def __init__(self, name: str, make: Callable[[], BaseView], send: Send | None) -> None:
         self._name = name
         self._changed = threading.Condition()
         self._send = send
-        self._view: View | None = None
+        self._view: BaseView | None = None
         self._inbox: list[Message] = []
         self._closed = False
         self._credit = 0
@@ -76,19 +76,19 @@ class Worker:
             self._is_stale = True
             self._changed.notify()
 
-    def _run(self, make: Callable[[], View]) -> None:
+    def _run(self, make: Callable[[], BaseView]) -> None:
         try:
             self._view = make()
             self._view.wake = self._wake
             while self._turn(self._view):
                 pass
         except Exception as error:
-            self._tell({"type": "reply", "id": 0, **explain(error)})
+            self._tell({"type": "reply", "id": 0, **fault_report(error)})
         finally:
             self._view, self._shown = None, {}
             gc.collect()  # an idle server allocates too little ever to collect by itself
 
-    def _turn(self, view: View) -> bool:
+    def _turn(self, view: BaseView) -> bool:
         with self._changed:
             while not (self._closed or self._inbox) and (rest := self._rest(view)) != 0:
                 self._changed.wait(rest)
@@ -107,7 +107,7 @@ class Worker:
             self._attempt(view, lambda: self._keep(view))
         return True
 
-    def _rest(self, view: View) -> float | None:
+    def _rest(self, view: BaseView) -> float | None:
         """Return the seconds until there is something to do, or `None` if only the page can say."""
         waits = [None if self._keep_at is None else max(self._keep_at - time.monotonic(), 0)]
         if self._credit:
@@ -119,7 +119,7 @@ class Worker:
         if is_edit or self._keep_at is not None:
             self._keep_at = time.monotonic() + QUIET_SECONDS
 
-    def _apply(self, view: View, message: Message) -> None:
+    def _apply(self, view: BaseView, message: Message) -> None:
         number, name = message.pop("id", 0), message.pop("do", None)
         reply: Message = {}
         if name == "watch":
@@ -129,19 +129,19 @@ class Worker:
             try:
                 reply = view.perform(name, message) or {}
             except Exception as error:
-                reply = explain(error)
+                reply = fault_report(error)
         self._done = number = number if isinstance(number, int) else 0
-        self._touch(is_edit=name not in view.GLANCES)
+        self._touch(is_edit=name not in view.READ_ONLY)
         self._tell({"type": "reply", "id": number, **reply})
 
-    def _attempt(self, view: View, work: Callable[[], None]) -> None:
+    def _attempt(self, view: BaseView, work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:
             view.pause()
-            self._tell({"type": "reply", "id": 0, **explain(error)})
+            self._tell({"type": "reply", "id": 0, **fault_report(error)})
 
-    def _draw(self, view: View) -> None:
+    def _draw(self, view: BaseView) -> None:
         """Send those parts of the view that differ from what the page has."""
         self._is_stale = False
         parts = self._shown
@@ -162,8 +162,8 @@ class Worker:
             return part is shown
         return bool(part is shown or part == shown)
 
-    def _keep(self, view: View) -> None:
-        if copy := view.keepsake():
+    def _keep(self, view: BaseView) -> None:
+        if copy := view.backup():
             self._tell({"type": "keep", "copy": copy})
 
     def _tell(self, message: Message) -> None:

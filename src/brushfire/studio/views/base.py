@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
-from brushfire.studio.leash import Leash
 from brushfire.studio.protocol import Message
+from brushfire.studio.watchdog import Watchdog
 
 
-class View(ABC):
+class BaseView(ABC):
     """One view's state. The page may call the methods named `do_…`, and nothing else."""
 
-    GLANCES = ("watch", "look", "hover", "save", "cancel")  # the actions that change no scene
+    READ_ONLY = ("watch", "look", "hover", "save", "cancel")  # the actions that change no scene
 
     def __init__(self) -> None:
         self.wake: Callable[[], None] = lambda: None  # asks for a frame, from any thread
-        self.leash = Leash()
+        self.watchdog = Watchdog()
 
     @abstractmethod
     def frame(self) -> Message:
@@ -37,7 +37,7 @@ class View(ABC):
 
     def interrupt(self) -> None:
         """Stop whatever is running. It is called from another thread."""
-        self.leash.pull()
+        self.watchdog.interrupt()
         self.stop_searches()
 
     def stop_searches(self) -> None:
@@ -59,6 +59,6 @@ class View(ABC):
         """Stop playing."""
         return
 
-    def keepsake(self) -> str | None:
+    def backup(self) -> str | None:
         """Return text from which `do_restore` can rebuild the view, if the address cannot."""
         return None

@@ -16,16 +16,16 @@ from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.search.graph import StateGraph, state_graph
 from brushfire.studio import limits
-from brushfire.studio.jobs import Job, Limits, Work
+from brushfire.studio.background import BackgroundSearch, Limits, Work
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.base import View
+from brushfire.studio.views.base import BaseView
 from brushfire.studio.views.walk import Walk
 
 # For each state on a best way to the goal: the key of the next, and the moves and cost that remain.
 Plan = dict[Hashable, tuple[Hashable, int, float]]
 
 
-class Explorer(View):
+class Explorer(BaseView):
     """A place in a puzzle, and what searches have found out about it."""
 
     QUICK_STATES = 5000  # the size of the searches that are made unasked
@@ -37,7 +37,7 @@ class Explorer(View):
         self._place: Message = {}
         self._offered: list[Hashable] = []
         self._plan: Plan = {}
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[str, BackgroundSearch] = {}
 
     @abstractmethod
     def read(self, puzzle: dict[str, str]) -> tuple[search.Problem, Message, Callable[[Any], Any]]:
@@ -66,7 +66,7 @@ class Explorer(View):
             self._puzzle, self._walk, self._plan, self._jobs = puzzle, Walk(problem), {}, {}
             self._place = {}
         try:
-            self.leash.run(lambda: self.walk.follow(path))
+            self.watchdog.run(lambda: self.walk.follow(path))
         finally:  # a path that goes wrong is shown as far as it is right
             self._arrive()
 
@@ -95,11 +95,11 @@ class Explorer(View):
         else:
             shortest = search.solve(search.Problem(0, graph.successors.__getitem__, node))
             trail = list(shortest.states) if shortest else trail
-        return {"path": self.leash.run(lambda: walk.path_of(graph.states[n] for n in trail))}
+        return {"path": self.watchdog.run(lambda: walk.path_of(graph.states[n] for n in trail))}
 
     def do_plan(self) -> Message:
         """Reply with the path that goes on from here to the goal."""
-        return {"path": self.leash.run(lambda: self.walk.extended(self._planned_keys()))}
+        return {"path": self.watchdog.run(lambda: self.walk.extended(self._planned_keys()))}
 
     def stop_searches(self) -> None:
         for job in list(self._jobs.values()):
@@ -135,7 +135,7 @@ class Explorer(View):
         for name in ("solve", "glance"):
             if job := self._jobs.pop(name, None):
                 job.stop()
-        self._place |= self.leash.run(self._look_around)
+        self._place |= self.watchdog.run(self._look_around)
         quick = {"max_states": self.QUICK_STATES, "engine": "python"}
         for name, work in (("graph", self._surveying()), ("sample", self._counting(**quick))):
             if name not in self._jobs or self._jobs[name].status == "stopped":
@@ -157,7 +157,7 @@ class Explorer(View):
     def _start(self, name: str, work: Work) -> None:
         if name in self._jobs:
             self._jobs[name].stop()
-        self._jobs[name] = Job(work, self.wake)
+        self._jobs[name] = BackgroundSearch(work, self.wake)
 
     def _result(self, name: str) -> Any:
         return self._jobs[name].result if name in self._jobs else None

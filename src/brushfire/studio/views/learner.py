@@ -15,7 +15,7 @@ from brushfire.formats.scene import Cells
 from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits
-from brushfire.studio.faults import explain
+from brushfire.studio.faults import fault_report
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import among, shade
 from brushfire.studio.views.player import Player
@@ -56,7 +56,7 @@ class Learner(Player):
         """Run the learner's code, which can be stopped, and which one tab at a time may run."""
         with self._lock:
             try:
-                return self.leash.run(work)
+                return self.watchdog.run(work)
             except Exception as error:
                 for line in self._advise(error) if self._advise else ():
                     error.add_note(line)
@@ -98,7 +98,7 @@ class Learner(Player):
         try:
             self.call(self._read)
         except Exception as error:
-            self._parts = self._parts | {"trouble": explain(error)}
+            self._parts = self._parts | {"trouble": fault_report(error)}
         if self._parts.get("trouble"):
             self.pause()
         return super().frame() | self._parts | {"isLearner": True, "epoch": str(self.shape)}

@@ -16,7 +16,7 @@ from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import LEVELS, Cell, Ground, among, as_cell, shade_field
 from brushfire.studio.views.race import race
 from brushfire.studio.views.scenes import (
-    Picture,
+    CanvasView,
     SceneView,
     among_values,
     check_options,
@@ -42,7 +42,7 @@ class MapView(SceneView):
     PRESETS = tuple(_LANDSCAPES)
     SIZE = (33, 49)
     DISPLAY: ClassVar = {
-        **Picture.DISPLAY,
+        **CanvasView.DISPLAY,
         "mode": ("distances", among_values("distances", "flow", "nearest", "flee", "race")),
         "cost": (5, whole_within(2, 9)),
         "time": (1, lambda name, value: real(name, value, 0, 1)),
@@ -54,7 +54,7 @@ class MapView(SceneView):
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         return Scene("map", _LANDSCAPES[name](shape, seed), {"moves": 8}, display={"bare": True})
 
-    def furnish(self, scene: Scene) -> Scene:
+    def populate(self, scene: Scene) -> Scene:
         if len(scene.sources):
             return scene
         ground = Ground(scene)

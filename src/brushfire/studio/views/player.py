@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from brushfire.formats.scene import Scene
 from brushfire.runtime.checks import whole
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.scenes import Picture, SceneView, whole_within
+from brushfire.studio.views.scenes import CanvasView, SceneView, whole_within
 
 MOST_SPEED = 1000
 MOST_STEPS = 100
@@ -16,10 +16,10 @@ _FRAME_SECONDS = 1 / 60  # ticks that fall due within this share a frame
 _MOST_RECORDS = 240
 
 
-class Player(Picture):
+class Player(CanvasView):
     """A view of a model that runs. Its `speed` is in ticks a second."""
 
-    DISPLAY: ClassVar = {**Picture.DISPLAY, "speed": (10, whole_within(1, MOST_SPEED))}
+    DISPLAY: ClassVar = {**CanvasView.DISPLAY, "speed": (10, whole_within(1, MOST_SPEED))}
 
     _due: float | None = None
     _history: tuple[tuple[int, ...], ...] = ()

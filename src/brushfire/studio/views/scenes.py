@@ -14,7 +14,7 @@ from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits, uploads
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.base import View
+from brushfire.studio.views.base import BaseView
 from brushfire.studio.views.ground import MOST_BRUSH, as_cell, stroke
 
 Check = Callable[[str, Any], object]
@@ -30,7 +30,7 @@ def whole_within(least: int, most: int) -> Check:
     return lambda name, value: whole(name, value, least, most)
 
 
-class Picture(View):
+class CanvasView(BaseView):
     """A view that is drawn on a canvas, and drawn on with a brush.
 
     `DISPLAY` gives the default and the check of each setting that changes no result.
@@ -67,7 +67,7 @@ class Picture(View):
         return stroke(as_cell(start, shape), as_cell(end, shape), self.display["brush"], shape)
 
 
-class SceneView(Picture):
+class SceneView(CanvasView):
     """A view whose whole state is a `Scene`.
 
     `PRESETS` names its ready-made scenes, the first of which it opens on.
@@ -93,7 +93,7 @@ class SceneView(Picture):
     def scene(self) -> Scene:
         """Return the present scene, but for its `display`, sharing nothing that will change."""
 
-    def furnish(self, scene: Scene) -> Scene:
+    def populate(self, scene: Scene) -> Scene:
         """Add what it needs in order to show something to a scene that is only a `bare` map."""
         return scene
 
@@ -102,7 +102,7 @@ class SceneView(Picture):
         shown = {name: value for name, value in scene.display.items() if name in self.DISPLAY}
         for name, value in shown.items():
             self.DISPLAY[name][1](name, value)
-        self.load(self.furnish(scene) if scene.display.get("bare") else scene)
+        self.load(self.populate(scene) if scene.display.get("bare") else scene)
         self.display |= shown
         self.epoch = secrets.token_hex(4)
 
@@ -124,7 +124,7 @@ class SceneView(Picture):
     def do_save(self) -> Message:
         return {"file": dump_scene(dataclasses.replace(self.scene(), display=self.display))}
 
-    def keepsake(self) -> str:
+    def backup(self) -> str:
         return base64.b64encode(gzip.compress(self.do_save()["file"], 1)).decode()
 
     def do_restore(self, copy: Any) -> None:

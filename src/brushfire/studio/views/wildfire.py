@@ -35,7 +35,7 @@ class WildfireView(Simulation):
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         return Scene("wildfire", _LANDSCAPES[name](shape, seed), seed=seed, display={"bare": True})
 
-    def furnish(self, scene: Scene) -> Scene:
+    def populate(self, scene: Scene) -> Scene:
         if len(scene.ignitions):
             return scene
         return dataclasses.replace(scene, ignitions=Ground(scene).mainland(0.55, 0.42))

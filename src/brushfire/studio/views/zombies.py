@@ -53,7 +53,7 @@ class ZombiesView(Simulation):
         )
         return Scene("zombies", cost, options=options, seed=seed, display={"bare": True})
 
-    def furnish(self, scene: Scene) -> Scene:
+    def populate(self, scene: Scene) -> Scene:
         assert scene.cost is not None
         if len(scene.humans) or len(scene.zombies) or not scene.cost.any():
             return scene

@@ -22,12 +22,12 @@ export class Timeline {
     });
     const words = h("output.front");
     let began = 0;
-    const settle = () => {
+    const stop = () => {
       this.#isPlaying = false;
       channel.ask("set", { name: "time", value: this.share });
     };
     const toggle = () => {
-      if (this.#isPlaying) return settle();
+      if (this.#isPlaying) return stop();
       this.#isPlaying = true;
       began = performance.now() - (this.share < 1 ? this.share : 0) * SECONDS * 1000;
       channel.repaint();
@@ -39,16 +39,16 @@ export class Timeline {
       this.share = slider.value / NOTCHES;
       channel.repaint();
     });
-    slider.addEventListener("change", settle);
+    slider.addEventListener("change", stop);
     screen.shortcuts.set(" ", toggle);
-    screen.onLeave = () => this.#isPlaying && settle();
+    screen.onLeave = () => this.#isPlaying && stop();
 
     const adopt = whenChanged((time) => (this.share = time));
     channel.paintWith((state) => {
       adopt(state.settings.time, state.epoch);
       if (this.#isPlaying) {
         this.share = Math.min((performance.now() - began) / 1000 / SECONDS, 1);
-        if (this.share === 1) settle();
+        if (this.share === 1) stop();
         channel.repaint();
       }
       play.show(this.#isPlaying);

@@ -11,11 +11,11 @@ from brushfire.studio import limits
 T = TypeVar("T")
 
 
-class _Pulled(BaseException):
+class _Interrupted(BaseException):
     """Not an `Exception`, so that the user's `except Exception` lets it by."""
 
 
-class Leash:
+class Watchdog:
     """Runs one call at a time, which another thread or the time limit can stop."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Leash:
         """Return what `call` returns. If it is stopped, the error's cause says where it was."""
         seconds = seconds or limits.MOST_CALL_SECONDS
         late = f"your code was stopped after {seconds:g} seconds: look for an endless loop"
-        timer = threading.Timer(seconds, self.pull, (late,))
+        timer = threading.Timer(seconds, self.interrupt, (late,))
         timer.daemon = True
         try:
             try:
@@ -38,15 +38,15 @@ class Leash:
                 with self._lock:
                     self._thread = None
                 timer.cancel()
-        except _Pulled as pulled:
-            raise BrushfireError(self._reason) from pulled
+        except _Interrupted as interrupted:
+            raise BrushfireError(self._reason) from interrupted
         except (SystemExit, KeyboardInterrupt) as end:
             raise BrushfireError(f"your code raised {type(end).__name__}") from end
 
-    def pull(self, reason: str = "your code was stopped") -> None:
+    def interrupt(self, reason: str = "your code was stopped") -> None:
         """Stop the call that is running, if any, at its next line of Python."""
         with self._lock:
             if self._thread is not None:
                 self._reason = reason
                 thread, self._thread = ctypes.c_ulong(self._thread), None
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Pulled))
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Interrupted))

@@ -8,9 +8,9 @@ from brushfire.runtime.errors import LimitReached
 from brushfire.runtime.limits import Progress
 from brushfire.runtime.memory import format_size, parse_size
 from brushfire.studio import limits
-from brushfire.studio.faults import explain
-from brushfire.studio.leash import Leash
+from brushfire.studio.faults import fault_report
 from brushfire.studio.protocol import Message
+from brushfire.studio.watchdog import Watchdog
 
 Limits = dict[str, Any]
 Work = Callable[[Limits], Iterator[Any]]
@@ -22,7 +22,7 @@ class _Stopped(Exception):
     """Raised in a search's progress call, which is how the library is told to stop."""
 
 
-class Job:
+class BackgroundSearch:
     """One search on its own thread.
 
     `work` takes the keywords to search with, and yields ever more complete results.
@@ -70,8 +70,8 @@ class Job:
                 self._wake()
 
         try:
-            # Rules that never return make no progress call, so only the leash can stop them.
-            Leash().run(follow, 3 * limits.MOST_SEARCH_SECONDS)
+            # Rules that never return make no progress call, so only the watchdog can stop them.
+            Watchdog().run(follow, 3 * limits.MOST_SEARCH_SECONDS)
             self.status, self._words = "done", ""
         except _Stopped:
             self.status, self._words = "stopped", "Stopped."
@@ -79,7 +79,7 @@ class Job:
             self.learnt = error.layer_sizes
             self.status, self._words = "limited", _limit_words(error)
         except Exception as error:
-            fault = explain(error)
+            fault = fault_report(error)
             self.status, self._words, self._trace = "failed", fault["error"], fault["trace"]
         self._wake()
 
