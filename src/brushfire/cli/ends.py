@@ -11,11 +11,9 @@ from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
     from brushfire.grid import Grid
-
-Box = tuple[int, int, int, int]  # the first and last row, and the first and last column
+    from brushfire.grid.mazes import Box
 
 _FIELD_OPTIONS = ("start_values", "limit", "toward")
-_LEAST_WALLED = 0.75  # of the outline of a maze that lies in a margin
 
 
 def chosen(texts: Sequence[str], flag: str, mark: str, units: Units) -> list[Cell]:
@@ -25,65 +23,12 @@ def chosen(texts: Sequence[str], flag: str, mark: str, units: Units) -> list[Cel
     return [cell for text in texts for cell in parse_cells(text, flag, units.grid, units.metres)]
 
 
-def inset_maze(grid: "Grid", given: list[Cell]) -> Box | None:
-    """Return the outline of a maze that has a margin of floor, and holds the ends `given`."""
-    import numpy as np
-
-    if len(grid.shape) != 2:
-        return None
-    rows, cols = (np.flatnonzero(~grid.passable.all(axis=axis)).tolist() for axis in (1, 0))
-    if len(rows) < 3 or len(cols) < 3:
-        return None
-    top, bottom, left, right = box = rows[0], rows[-1], cols[0], cols[-1]
-    has_margin = (bottom - top + 1, right - left + 1) != grid.shape
-    if not (has_margin and all(top <= r <= bottom and left <= c <= right for r, c in given)):
-        return None
-    runs = openings(grid, box)
-    is_walled = sum(map(len, runs)) <= (1 - _LEAST_WALLED) * 2 * (bottom - top + right - left)
-    return box if is_walled and 1 <= len(runs) <= 2 else None
-
-
-def close_margin(grid: "Grid", maze: Box | None) -> None:
-    """Make a wall of all that lies outside a maze, so that no path goes round it."""
-    if maze is not None:
-        top, bottom, left, right = maze
-        outside = grid.passable.copy()
-        outside[top : bottom + 1, left : right + 1] = False
-        grid.set_passable(outside, False)
-
-
-def openings(grid: "Grid", maze: Box | None) -> list[list[Cell]]:
-    """Return each run of open cells round `maze`, or else the map, in reading order."""
-    if len(grid.shape) != 2 or min(grid.shape) < 2:
-        return []
-    top, bottom, left, right = maze or (0, grid.shape[0] - 1, 0, grid.shape[1] - 1)
-    border: list[Cell] = [
-        *((top, col) for col in range(left, right)),
-        *((row, right) for row in range(top, bottom)),
-        *((bottom, col) for col in range(right, left, -1)),
-        *((row, left) for row in range(bottom, top, -1)),
-    ]
-    runs: list[list[Cell]] = [[]]
-    for cell in border:
-        if grid.passable[cell]:
-            runs[-1].append(cell)
-        else:
-            runs.append([])
-    if len(runs) == 1:  # the border has no wall to have an opening in
-        return []
-    runs[0][:0] = runs.pop()  # the border is a loop
-    return sorted(filter(None, runs), key=min)
-
-
-def middle(opening: list[Cell]) -> Cell:
-    """Return the cell by which an opening is entered."""
-    return opening[len(opening) // 2]
-
-
 def with_openings(
-    grid: "Grid", maze: Box | None, starts: list[Cell], goals: list[Cell]
+    grid: "Grid", maze: "Box | None", starts: list[Cell], goals: list[Cell]
 ) -> tuple[list[Cell], list[Cell]]:
     """Fill in a missing start or goal from the border, if it has just the openings to do so."""
+    from brushfire.grid.mazes import middle, openings
+
     if starts and goals:
         return starts, goals
     runs, taken = openings(grid, maze), {*starts, *goals}

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from brushfire.grid import Field, Grid
+    from brushfire.grid.mazes import Box
 
 _FLEE_FACTOR = 1.2
 
@@ -117,13 +118,13 @@ def command(
         opened = ends.for_robot(opened, radius, units, [])
         result = (_clearance if show is View.CLEARANCE else _regions)(opened.grid, units)
     else:
-        from brushfire.grid import distance_field
+        from brushfire.grid import distance_field, mazes
 
         if is_fleeing and show is View.NEAREST:
             raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
         starts = ends.chosen(sources or [], "--from", "S", units)
         goals = ends.chosen(goal or [], "--to", "G", units)
-        maze = None if starts else ends.inset_maze(opened.grid, goals)
+        maze = None if starts else mazes.inset_maze(opened.grid, goals)
         starts = starts or _entrance(opened.grid, maze)
         options = ends.saved_options(opened, has_own_sources=bool(sources))
         if start_values:
@@ -133,7 +134,7 @@ def command(
         if toward is not None:
             options["toward"] = toward
         opened = ends.for_robot(opened, radius, units, starts + goals)
-        ends.close_margin(opened.grid, maze)
+        mazes.close_margin(opened.grid, maze)
         found = distance_field(opened.grid, starts, **options)
         if flee_factor is not None:
             found = found.flee(flee_factor)
@@ -151,11 +152,13 @@ def command(
         raise typer.Exit(Status.NO_SOLUTION)
 
 
-def _entrance(grid: "Grid", maze: ends.Box | None) -> list[Cell]:
+def _entrance(grid: "Grid", maze: "Box | None") -> list[Cell]:
     """Return the first of a maze's two openings."""
-    if len(runs := ends.openings(grid, maze)) != 2:
+    from brushfire.grid import mazes
+
+    if len(runs := mazes.openings(grid, maze)) != 2:
         raise InvalidInput("give a source with --from ROW,COL: the map has no S")
-    return [ends.middle(runs[0])]
+    return [mazes.middle(runs[0])]
 
 
 def _start_values(values: list[float], texts: list[str], count: int, units: Units) -> list[float]:

@@ -51,6 +51,8 @@ def command(
     By default it runs from the map's S to its G, or between a maze's two openings. With several
     starts or goals, it joins the nearest pair. Example: `brushfire path maze.png -o solved.png`
     """
+    from brushfire.grid import mazes
+
     if scenario is not None:
         extras = {
             "--from": start,
@@ -68,10 +70,10 @@ def command(
     units = Units(opened.grid, metres)
     starts = ends.chosen(start or [], "--from", "S", units)
     goals = ends.chosen(goal or [], "--to", "G", units)
-    maze = None if starts and goals else ends.inset_maze(opened.grid, starts + goals)
+    maze = None if starts and goals else mazes.inset_maze(opened.grid, starts + goals)
     starts, goals = ends.with_openings(opened.grid, maze, starts, goals)
     opened = ends.for_robot(opened, radius, units, starts + goals)
-    ends.close_margin(opened.grid, maze)
+    mazes.close_margin(opened.grid, maze)
     path = _best(opened.grid, starts, goals, ends.saved_options(opened, bool(start)))
     cells = [] if path is None else path.cells
     drawing = {"path": cells, "sources": starts, "goals": goals}
