@@ -6,17 +6,18 @@ from pathlib import Path
 import pytest
 
 from brushfire import cli
+from brushfire.runtime.kernels import MODE
 
 ROOT = Path(__file__).parent.parent
 
 
 def pytest_configure(config):
-    if os.environ.get("NUMBA_DISABLE_JIT") == "1":  # hashes wrap round on purpose
+    if MODE == "plain":  # hashes wrap round on purpose
         config.addinivalue_line("filterwarnings", "ignore:overflow encountered:RuntimeWarning")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("native") and os.environ.get("NUMBA_DISABLE_JIT") == "1":
+    if item.get_closest_marker("native") and MODE == "plain":
         pytest.skip("too large to run with compilation off")
 
 

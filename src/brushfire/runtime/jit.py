@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from brushfire.runtime.kernels.instructions import INSTRUCTIONS
 from brushfire.runtime.memory import loading_code
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,6 +26,12 @@ class _Loading(event.Listener):  # type: ignore[misc]
         loading_code.__exit__()
 
 
+def _register(plain: Any, instruction: Any) -> None:
+    numba.extending.overload(plain, strict=False)(lambda *_: lambda *args: instruction(*args))
+
+
+for _plain, _instruction in INSTRUCTIONS.items():
+    _register(_plain, _instruction)
 event.register("numba:compiler_lock", _Loading())
 
 

@@ -50,28 +50,34 @@ def resident() -> int:
 
 
 class CodeMemory:
-    """Adds up what the process gains while it imports or compiles code, which no search owns."""
+    """Adds up what the process gains while it imports or compiles code, which no search owns.
+
+    It measures nothing until `rest` is first asked for, which spares small jobs an import.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._depth = self._level = self._total = 0
+        self._is_watched = False
 
     def __enter__(self) -> None:
         with self._lock:
             self._depth += 1
-            if self._depth == 1:
+            if self._depth == 1 and self._is_watched:
                 self._level = resident()
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._depth -= 1
-            if self._depth == 0:
+            if self._depth == 0 and self._is_watched:
                 self._total += resident() - self._level
 
     def rest(self) -> int:
         """Return the bytes that this process occupies apart from that."""
         with self._lock:
-            return (self._level if self._depth else resident()) - self._total
+            if not (self._depth and self._is_watched):
+                self._level, self._is_watched = resident(), True
+            return self._level - self._total
 
 
 loading_code = CodeMemory()

@@ -99,7 +99,7 @@ def flattened(array: NDArray[Any]) -> tuple[NDArray[Any], int]:
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
-    """Return a contiguous, read-only view. Kernels then need one version for every caller."""
+    """Return a contiguous, read-only view."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view

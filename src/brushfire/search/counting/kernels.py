@@ -7,12 +7,11 @@ the edge taken) whether there is a child and which bits change. So a kernel know
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brushfire.runtime.intrinsics import prefetch
-from brushfire.runtime.jit import inline, kernel
+from brushfire.runtime.intrinsics import on_stack, prefetch
+from brushfire.runtime.kernels import Cube, Matrix, Vector, kernel
 
-Words = NDArray[np.int64]
+Words = Matrix[np.int64]
 Pair = tuple[int, int, int, int, int]
 
 BARRED, SKIP, TAKE, CLOSE = range(4)
@@ -23,9 +22,9 @@ MOST_ROWS = 2**32 - 1
 _LIMB_MASK = (1 << LIMB_BITS) - 1
 _MIX = 0x2545F4914F6CDD1D
 _BLOCK = 32
+CHILDREN = 2 * _BLOCK
 
 
-@inline
 def _pair_of(rows: Words, row: int, pair: Pair) -> int:
     first_word, first_shift, second_word, second_shift, mask = pair
     first: int = rows[row, first_word] >> first_shift & mask
@@ -33,7 +32,6 @@ def _pair_of(rows: Words, row: int, pair: Pair) -> int:
     return first * (mask + 1) + second
 
 
-@inline
 def _hash(keys: Words, row: int) -> int:
     mixed = 0
     for word in range(keys.shape[1]):
@@ -44,7 +42,7 @@ def _hash(keys: Words, row: int) -> int:
 
 
 @kernel
-def count_pairs(rows: Words, pair: Pair, census: Words) -> None:
+def count_pairs(rows: Words, pair: Pair, census: Vector[np.int64]) -> None:
     """Add to `census` how many rows have each pair of codes."""
     for row in range(len(rows)):
         census[_pair_of(rows, row, pair)] += 1
@@ -55,9 +53,10 @@ def merge_children(
     parents: Words,
     pair: Pair,
     scalars: tuple[int, int, int, int],
-    tables: tuple[NDArray[np.int8], Words, Words],
+    tables: tuple[Matrix[np.int8], Cube[np.int64], Words],
     share: tuple[int, int],
-    index: NDArray[np.uint32],
+    index: Vector[np.uint32],
+    keys: Words,
     rows: Words,
     size: int,
 ) -> int:
@@ -65,15 +64,15 @@ def merge_children(
 
     Only the children whose hashes fall in `share` (which, of how many) are kept, so threads need no
     locks. `index` is an open-addressed table of row numbers from 1, which leaves the rows dense and
-    in the order found. Children are made a block ahead, while their table entries are fetched.
+    in the order found. Children are made a block ahead, in the `CHILDREN` rows of `keys`, while
+    their table entries are fetched.
     """
     moves_mask, limit, gain, tally_mask = scalars
     kinds, flips, masks = tables
     words, columns, parent_columns = masks.shape[1], rows.shape[1], parents.shape[1]
     wrap = len(index) - 1
-    keys = np.empty((2 * _BLOCK, words), np.int64)
-    homes = np.empty(2 * _BLOCK, np.int64)
-    parent_of = np.empty(2 * _BLOCK, np.int64)
+    homes = on_stack(CHILDREN, np.int64)
+    parent_of = on_stack(CHILDREN, np.int64)
 
     for block in range(0, len(parents), _BLOCK):
         made = 0

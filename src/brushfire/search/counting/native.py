@@ -89,6 +89,7 @@ class _Shard:
                 tables,
                 self.share,
                 self.index,
+                np.empty((kernels.CHILDREN, rule.words), np.int64),
                 self.rows,
                 self.size,
             )

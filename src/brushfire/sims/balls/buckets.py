@@ -14,13 +14,13 @@ A pair is one word, with the lower index in the high half, so that sorting words
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brushfire.runtime.jit import inline, kernel
+from brushfire.runtime.kernels import Matrix, Vector, kernel
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.uint32]
-Pairs = NDArray[np.uint64]
+Floats = Matrix[np.float64]
+Indices = Vector[np.uint32]
+Tags = Matrix[np.uint32]
+Pairs = Vector[np.uint64]
 U64 = np.uint64
 
 # Squares are a hair wider than a diameter, which covers the rounding of square numbers up to
@@ -36,7 +36,7 @@ class Ring(NamedTuple):
     """Discs in bucket order."""
 
     centres: Floats  # (n, 2)
-    tags: Indices  # (n, 2): each disc's BUCKET, and its INDEX in the caller's array
+    tags: Tags  # (n, 2): each disc's BUCKET, and its INDEX in the caller's array
     starts: Indices  # (size + 3): where each bucket begins; the last three go round again, from n
     stride: int
 
@@ -54,7 +54,6 @@ def extent(centres: Floats) -> tuple[float, float, bool]:
     return bottom - top, right - left, finite
 
 
-@inline
 def _square(offset: float, per_unit: float) -> np.int64:
     return np.int64(np.floor(min(max(offset * per_unit, -_LAST_SQUARE), _LAST_SQUARE)))
 
@@ -93,7 +92,7 @@ def deal(centres: Floats, buckets: Indices, strip_bits: int, ring: Ring, ends: I
 
 @kernel
 def sort_strips(
-    ring: Ring, strip_bits: int, ends: Indices, spare_centres: Floats, spare_tags: Indices
+    ring: Ring, strip_bits: int, ends: Indices, spare_centres: Floats, spare_tags: Tags
 ) -> None:
     """Counting-sort each strip by bucket, within the cache, and fill in `ring.starts`."""
     centres, tags, starts, _ = ring
@@ -124,7 +123,6 @@ def sort_strips(
         starts[len(starts) - 3 + lap] = len(centres) + starts[lap]
 
 
-@inline
 def _touch(dy: float, dx: float, reach: float) -> np.uint64:
     """The one test that both methods use, as 0 or 1."""
     return U64(dy * dy + dx * dx <= reach * reach)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from brushfire.runtime.jit import kernel
+from brushfire.runtime.kernels import kernel
 from brushfire.sims.balls.buckets import Floats, Pairs
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.runtime.intrinsics import trailing_zeros
-from brushfire.runtime.jit import inline, kernel
+from brushfire.runtime.intrinsics import on_stack, trailing_zeros
+from brushfire.runtime.kernels import Cube, Matrix, Vector, kernel, subroutine
 
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]
@@ -31,20 +31,23 @@ COUNT, TICK, HEIGHT, WIDTH, WRAPS = range(5)
 # One tile's step or edit creates at most itself and its neighbours.
 HEADROOM = 9
 
+_SUMS, _RULE_WORDS = 2 * (SIDE + 2), 20
 _ZERO, _ONE, _ALL = Word(0), Word(1), Word(2**64 - 1)
 
 
 class Pool(NamedTuple):
     """Every tile of one board. The first index of `cells` and `awake` is a tick's parity."""
 
-    cells: Words  # (2, capacity, SIDE); bits beyond the board's edge are clear
-    tiles: Integers  # (capacity, TILE_FIELDS); ROW and COL count tiles, the LAST_ ones cells
-    awake: Words  # (2, capacity / 64): a bit for each tile to step from that tick
-    slots: Integers  # an open-addressed table of tiles by place, at most half full
-    state: Integers
+    cells: Cube[Word]  # (2, capacity, SIDE); bits beyond the board's edge are clear
+    tiles: Matrix[
+        np.int64
+    ]  # (capacity, TILE_FIELDS); ROW and COL count tiles, the LAST_ ones cells
+    awake: Matrix[Word]  # (2, capacity / 64): a bit for each tile to step from that tick
+    slots: Vector[np.int64]  # an open-addressed table of tiles by place, at most half full
+    state: Vector[np.int64]
 
 
-@kernel
+@subroutine
 def _slot(tiles: Integers, slots: Integers, row: int, col: int) -> int:
     """Return the slot that holds the tile at a place, or else the free one where it belongs."""
     mixed = Word(row % 2_147_483_647) * Word(2_654_435_761) + Word(col % 2_147_483_629)
@@ -55,7 +58,7 @@ def _slot(tiles: Integers, slots: Integers, row: int, col: int) -> int:
     return slot
 
 
-@kernel
+@subroutine
 def _beside(state: Integers, row: int, col: int, link: int) -> tuple[int, int]:
     """Return the place of a tile's neighbour, or (-1, -1) beyond a dead edge."""
     rows, cols = (state[HEIGHT] + SIDE - 1) // SIDE, (state[WIDTH] + SIDE - 1) // SIDE
@@ -66,7 +69,7 @@ def _beside(state: Integers, row: int, col: int, link: int) -> tuple[int, int]:
     return (row, col) if 0 <= row < rows and 0 <= col < cols else (-1, -1)
 
 
-@kernel
+@subroutine
 def _claim(tiles: Integers, slots: Integers, state: Integers, row: int, col: int) -> int:
     """Return the tile at a place, creating and linking it if it is absent."""
     slot = _slot(tiles, slots, row, col)
@@ -84,7 +87,7 @@ def _claim(tiles: Integers, slots: Integers, state: Integers, row: int, col: int
     return int(slots[slot])
 
 
-@kernel
+@subroutine
 def _create_links(tiles: Integers, slots: Integers, state: Integers, tile: int, links: int) -> None:
     """Create the absent neighbours among `links`, which has a bit for each."""
     for link in range(8):
@@ -94,7 +97,6 @@ def _create_links(tiles: Integers, slots: Integers, state: Integers, tile: int, 
                 _claim(tiles, slots, state, row, col)
 
 
-@inline
 def _watchers(top: Word, anywhere: Word, bottom: Word, last_col: Word) -> int:
     """Return a bit for each neighbour that can see a change in the top, any or the bottom row."""
     east = _ONE << last_col
@@ -111,12 +113,10 @@ def _watchers(top: Word, anywhere: Word, bottom: Word, last_col: Word) -> int:
     return links
 
 
-@inline
 def _wake(awake: Words, parity: int, tile: int) -> None:
     awake[parity, Word(tile) >> Word(6)] |= _ONE << (Word(tile) & Word(63))
 
 
-@inline
 def _wake_links(tiles: Integers, awake: Words, parity: int, tile: int, links: int) -> int:
     """Wake the neighbours among `links`, without a branch. Return the links that lead nowhere."""
     absent = 0
@@ -127,20 +127,17 @@ def _wake_links(tiles: Integers, awake: Words, parity: int, tile: int, links: in
     return absent & links
 
 
-@inline
 def _add(a: Word, b: Word, c: Word) -> tuple[Word, Word]:
     """Add three bits in each of 64 lanes: the ones and the twos."""
     either = a ^ b
     return either ^ c, (a & b) | (either & c)
 
 
-@inline
 def _across(west: Word, row: Word, east: Word, west_last: Word, last: Word) -> tuple[Word, Word]:
     """Add each cell of a row to the two beside it."""
     return _add((row << _ONE) | (west >> west_last), row, (row >> _ONE) | (east << last))
 
 
-@inline
 def _down(sums: Words, row: int) -> tuple[Word, Word, Word, Word]:
     """Return the four bits of each 3×3 block's total, from three rows of `_across`."""
     ones, carry = _add(sums[0, row], sums[0, row + 1], sums[0, row + 2])
@@ -149,34 +146,32 @@ def _down(sums: Words, row: int) -> tuple[Word, Word, Word, Word]:
     return ones, twos ^ carry, fours ^ spill, fours & spill
 
 
-@inline
 def _pick(choice: Word, if_clear: Word, if_set: Word) -> Word:
     return (if_clear & ~choice) | (if_set & choice)
 
 
-@inline
-def _outcome(rule: tuple[Word, ...], even: int, alive: Word, ones: Word) -> Word:
+def _outcome(rule: Words, even: int, alive: Word, ones: Word) -> Word:
     """Return the next cells, supposing that each block's total is `even` plus its bit of `ones`."""
     low = rule[2 * even] ^ (alive & rule[2 * even + 1])
     return _pick(ones, low, rule[2 * even + 2] ^ (alive & rule[2 * even + 3]))
 
 
 @kernel
-def advance(pool: Pool, rule: tuple[Word, ...], conway: bool, until: int, effort: int) -> None:
+def advance(pool: Pool, masks: Vector[Word], conway: bool, until: int, effort: int) -> None:
     """Step towards tick `until`, stopping early after `effort` tiles or when the pool is full.
 
     It may stop within a generation, which is harmless: the current cells are not written, and the
-    tiles still to do stay awake. For a 3×3 total `t`, `rule[2 * t]` is all ones if a dead cell is
-    born, and `rule[2 * t + 1]` is all ones if a live cell does the opposite.
+    tiles still to do stay awake. For a 3×3 total `t`, `masks[2 * t]` is all ones if a dead cell is
+    born, and `masks[2 * t + 1]` is all ones if a live cell does the opposite.
 
     The three loops over rows have a fixed length and no branch, so they become vector code.
     """
     cells, tiles, awake, slots, state = pool
-    sums = np.empty((2, SIDE + 2), Word)  # `_across` of rows -1 to 64
-    inside = np.zeros((SIDE + 1, SIDE), Word)  # row `h` masks a tile that is `h` cells high
-    for height in range(SIDE + 1):
-        for row in range(height):
-            inside[height, row] = _ALL
+    sums = on_stack(_SUMS, Word).reshape(2, SIDE + 2)  # `_across` of rows -1 to 64
+    # Copies on the stack are known not to overlap the cells, and so stay in registers.
+    rule = on_stack(_RULE_WORDS, Word)
+    for index in range(_RULE_WORDS):
+        rule[index] = masks[index]
     while state[TICK] < until and effort > 0:
         now = state[TICK] & 1
         after = 1 - now
@@ -226,7 +221,7 @@ def advance(pool: Pool, rule: tuple[Word, ...], conway: bool, until: int, effort
                         ones, twos, fours, _ = _down(sums, row)
                         # A total of 3, or of 4 with the cell itself among them.
                         new = (ones ^ fours) & (twos ^ fours) & (ones | cells[now, tile, row])
-                        new &= columns & inside[last_row + 1, row]
+                        new &= columns if row <= last_row else _ZERO
                         changed |= new ^ cells[after, tile, row]
                         cells[after, tile, row] = new
                 else:
@@ -240,7 +235,7 @@ def advance(pool: Pool, rule: tuple[Word, ...], conway: bool, until: int, effort
                             twos, _outcome(rule, 4, old, ones), _outcome(rule, 6, old, ones)
                         )
                         new = _pick(eights, _pick(fours, low, mid), _outcome(rule, 8, old, ones))
-                        new &= columns & inside[last_row + 1, row]
+                        new &= columns if row <= last_row else _ZERO
                         changed |= new ^ cells[after, tile, row]
                         cells[after, tile, row] = new
 
@@ -258,7 +253,9 @@ def advance(pool: Pool, rule: tuple[Word, ...], conway: bool, until: int, effort
 
 
 @kernel
-def paint(pool: Pool, rows: Integers, cols: Integers, words: Words, alive: bool) -> int:
+def paint(
+    pool: Pool, rows: Vector[np.int64], cols: Vector[np.int64], words: Vector[Word], alive: bool
+) -> int:
     """Set or clear the bits `words[i]` in cell row `rows[i]` of tile column `cols[i]`.
 
     Return how many were done before the pool filled.
@@ -289,7 +286,7 @@ def paint(pool: Pool, rows: Integers, cols: Integers, words: Words, alive: bool)
 
 
 @kernel
-def adopt(pool: Pool, old: Pool, kept: Integers) -> None:
+def adopt(pool: Pool, old: Pool, kept: Vector[np.int64]) -> None:
     """Copy the tiles `kept` from another pool, in that order."""
     cells, tiles, awake, slots, state = pool
     for source in kept:
@@ -302,7 +299,9 @@ def adopt(pool: Pool, old: Pool, kept: Integers) -> None:
 
 
 @kernel
-def draw(cells: Words, corners: Integers, scale: int, picture: NDArray[np.bool_]) -> None:
+def draw(
+    cells: Matrix[Word], corners: Matrix[np.int64], scale: int, picture: Matrix[np.bool_]
+) -> None:
     """Set the pixel of each live cell. `corners` places each tile, in cells from the picture's."""
     height, width = picture.shape[0] * scale, picture.shape[1] * scale
     for tile in range(len(cells)):

@@ -29,11 +29,12 @@ class Plane:
     def __init__(self, height: int, width: int, wraps: bool, rule: Rule) -> None:
         self.rule = rule
         self._pool = _empty_pool(_SPARE_TILES, np.array([1, 0, height, width, wraps], np.int64))
-        self._masks = tuple(
-            Word(2**64 - 1 if flag else 0)
+        flags = [
+            flag
             for total in range(10)
             for flag in (total in rule.birth, (total in rule.birth) != (total - 1 in rule.survival))
-        )
+        ]
+        self._masks = np.array([2**64 - 1 if flag else 0 for flag in flags], Word)
         if 0 in rule.birth:  # empty space does not stay empty, so wake all of it
             rows, cols = np.indices((-(-height // SIDE), -(-width // SIDE)), np.int64).reshape(
                 2, -1
@@ -124,7 +125,7 @@ class Plane:
             yield cells[block], places[block] * SIDE
 
     def _paint(self, rows: Integers, cols: Integers, words: Words, alive: bool) -> None:
-        done = 0
+        rows, cols, done = np.ascontiguousarray(rows), np.ascontiguousarray(cols), 0
         while done < len(words):
             self._make_room()
             part = slice(done, done + _WORDS_A_CALL)

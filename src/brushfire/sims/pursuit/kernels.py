@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.runtime.intrinsics import popcount, prefetch
-from brushfire.runtime.jit import inline, kernel
+from brushfire.runtime.kernels import Matrix, Vector, kernel
 from brushfire.sims.hashing import random_bits
 
-Array = NDArray[Any]
-Rows = tuple[Array, int]  # a map as a flat array, and the distance between its rows
+Cells = Matrix[np.int64]
+Choices = Vector[np.uint8]
+# Maps as flat arrays, each with the distance between its rows.
+WholeRows = tuple[Vector[np.int32 | np.int64], int]
+Rows = tuple[Vector[np.int32 | np.int64 | np.float64], int]
 
 # Up, down, left, right, then the diagonals.
 ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
@@ -28,7 +31,6 @@ _FAR = 1e300  # stands for infinity, which cannot be compared relatively
 FLOOR, HUMAN, _TRAIL_SHIFT = 1, 2, 4
 
 
-@inline
 def _beside(place: int, size: int, wrap: bool) -> tuple[int, int, bool, bool]:
     """Return the places before and after one, and whether each is a cell of its own.
 
@@ -39,7 +41,6 @@ def _beside(place: int, size: int, wrap: bool) -> tuple[int, int, bool, bool]:
     return before, after, before != place, (after != place) & (after != before)
 
 
-@inline
 def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: bool) -> tuple[Any, Any]:
     """Return the flat index of the neighbour in each direction, and whether it exists."""
     up, down, has_up, has_down = _beside(row, shape[0], wrap)
@@ -53,7 +54,9 @@ def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: bool) 
 
 
 @kernel
-def farthest(cells: Array, passable: Array, distances: Rows, wrap: bool, choices: Array) -> None:
+def farthest(
+    cells: Cells, passable: Matrix[np.bool_], distances: WholeRows, wrap: bool, choices: Choices
+) -> None:
     """Choose the open cells, of eight, with the largest whole distance, if that beats staying.
 
     Agents lie all over the map, so their cells are fetched ahead. The comparisons are as good as
@@ -80,15 +83,21 @@ def farthest(cells: Array, passable: Array, distances: Rows, wrap: bool, choices
 
 @kernel
 def lowest(
-    cells: Array, allowed: Array, values: Rows, sign: float, toll: Array, ways: int, wrap: bool
-) -> Array:
+    cells: Cells,
+    allowed: Matrix[np.bool_],
+    values: Rows,
+    sign: float,
+    toll: Matrix[np.float64],
+    ways: int,
+    wrap: bool,
+    choices: Choices,
+) -> None:
     """Choose among the allowed neighbours whose `sign × value` is lower than the agent's own.
 
     The best have the least sum of that and the `toll` to enter them (empty for none). An agent
     whose own cell is not allowed takes any that is.
     """
     shape, is_allowed, tolls, (field, pitch) = allowed.shape, allowed.ravel(), toll.ravel(), values
-    choices = np.zeros(len(cells), np.uint8)
     for agent in range(len(cells)):
         row, col = cells[agent, 0], cells[agent, 1]
         places, exist = _around(row, col, shape, shape[1], wrap)
@@ -107,12 +116,17 @@ def lowest(
                 elif value <= best + slack:
                     ties |= 1 << way
         choices[agent] = ties
-    return choices
 
 
 @kernel
 def sniff(
-    cells: Array, ground: Array, sight: int, wrap: bool, queue: Array, budget: int, choices: Array
+    cells: Cells,
+    ground: Matrix[np.uint8],
+    sight: int,
+    wrap: bool,
+    queue: Matrix[np.int32],
+    budget: int,
+    choices: Choices,
 ) -> bool:
     """Choose as the humans' field would, by a search from each zombie to its nearest humans.
 
@@ -159,19 +173,18 @@ def sniff(
 
 
 @kernel
-def mark(cells: Array, ground: Array, bits: int) -> None:
+def mark(cells: Cells, ground: Matrix[np.uint8], bits: int) -> None:
     """Store `bits` at each cell."""
     for agent in range(len(cells)):
         ground[np.uint64(cells[agent, 0]), np.uint64(cells[agent, 1])] = bits
 
 
-@inline
 def _stepped(place: int, step: int, size: int) -> int:
     moved = place + step
     return moved + size * (int(moved < 0) - int(moved >= size))
 
 
-def _nth_moves() -> Array:
+def _nth_moves() -> NDArray[np.int8]:
     """Return the row and column step of the nth set bit of each choice; zeros for no choice."""
     table = np.zeros((256, 8, 2), np.int8)
     for choice in range(256):
@@ -184,7 +197,7 @@ _NTH_MOVE = _nth_moves()
 
 
 @kernel
-def take_moves(cells: Array, choices: Array, height: int, width: int, key: int) -> None:
+def take_moves(cells: Cells, choices: Choices, height: int, width: int, key: int) -> None:
     """Move each agent by one of its chosen moves, all equally likely, with no branch."""
     for agent in range(len(cells)):
         choice = choices[agent]

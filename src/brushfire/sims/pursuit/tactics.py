@@ -61,9 +61,9 @@ class Streets:
     ) -> Choices:
         """Choose the best moves along a field. With `toll`, the ground's cost counts too."""
         tolls = self.cost if toll and self.cost is not None else _NO_TOLL
-        return kernels.lowest(
-            cells, frozen(allowed), flattened(values), sign, tolls, ways, self.wrap
-        )
+        choices, field = np.empty(len(cells), np.uint8), flattened(values)
+        kernels.lowest(cells, frozen(allowed), field, sign, tolls, ways, self.wrap, choices)
+        return choices
 
     def sniff(self, zombies: Cells, humans: Cells, sight: float | None) -> Choices | None:
         """Choose the zombies' moves without a field, or return `None` if a field is cheaper."""

@@ -1,15 +1,15 @@
 """The spread of the front."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brushfire.runtime.jit import kernel
+from brushfire.runtime.kernels import Matrix, Vector, kernel
 from brushfire.sims.hashing import random_bits
 
-Array = NDArray[Any]
-Rows = tuple[Array, int]  # a map as a flat array, and the distance between its rows
+# Maps as flat arrays, each with the distance between its rows.
+Flags = tuple[Vector[np.bool_], int]
+Costs = tuple[Vector[np.float64], int]
 
 ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
 COL_STEP = (0, 0, -1, 1, -1, 1, -1, 1)
@@ -25,7 +25,7 @@ class Spread(NamedTuple):
     below `chance`.
     """
 
-    delays: Array
+    delays: Vector[np.float64]
     chance: int
     key: int
     wrap: bool
@@ -33,10 +33,10 @@ class Spread(NamedTuple):
 
 @kernel
 def burn(
-    arrival: Array,
-    land: tuple[Rows, Rows, Rows],
+    arrival: Matrix[np.float64],
+    land: tuple[Flags, Flags, Costs],
     spread: Spread,
-    front: Array,
+    front: Matrix[np.int32],
     count: int,
     tick: int,
     last: int,
@@ -50,7 +50,9 @@ def burn(
     """
     (passable, pitch), (trees, tree_pitch), (cost, cost_pitch) = land
     height, width = arrival.shape
-    ways, slowest = len(spread.delays), spread.delays.max()
+    ways, slowest = len(spread.delays), 0.0
+    for way in range(ways):
+        slowest = max(slowest, spread.delays[way])
     lit = visits = 0
     while count and tick < last and visits < _VISITS_A_CALL:
         if len(front) < min(count * (ways + 1), arrival.size):

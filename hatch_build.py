@@ -1,0 +1,27 @@
+"""Compiles the kernels into a wheel. An editable install compiles them on demand instead."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class KernelsHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict) -> None:
+        self.folder = TemporaryDirectory()
+        if version == "editable":
+            return
+        paths = [str(Path(self.root, "src")), *sys.path]
+        settings = {"PYTHONPATH": os.pathsep.join(paths), "BRUSHFIRE_KERNELS": ""}
+        command = [sys.executable, "-B", "-m", "brushfire.runtime.kernels.build"]
+        subprocess.run(
+            [*command, "--into", self.folder.name], env=os.environ | settings, check=True
+        )
+        # The wheel still suits every platform: code that does not fit is passed over.
+        build_data["force_include"][self.folder.name] = "brushfire/runtime/kernels/built"
+
+    def finalize(self, version: str, build_data: dict, artifact_path: str) -> None:
+        self.folder.cleanup()
