@@ -89,8 +89,75 @@ def test_somebody_standing_in_a_wall_is_pointed_out(visit, serve):
     tab = visit("", serve(openings.for_learner("zombies", learner("self.set_full(0, 2)"))))
     tab.press("Humans flee")
     expect(tab.notice).to_contain_text("A human is standing in the wall at (0, 2)")
+    tab.press("Zombies stalk", "Human")
+    tab.drag((2, 4))
+    tab.page.keyboard.press("Escape")
+    expect(tab.notice).to_contain_text("(0, 2). move_humans made that cell full")
     tab.press("Clear all")
     expect(tab.notice).to_be_hidden()
+
+
+def last_frame(line, view, *actions):
+    for action in actions:
+        line.ask(view, action)
+    line.ask(view, "watch")
+    return line.frame()
+
+
+@pytest.mark.parametrize(
+    ("move", "cause"),
+    [
+        ("self._human_list[0] = (1, 2)", "check is_empty in move_humans"),
+        ("self._human_list[0] = (-1, 2)", "off the grid, at (-1, 2). In move_humans"),
+        ("self._zombie_list[0] = (1, 2)", "move_humans put it there"),
+    ],
+)
+def test_a_misplaced_agent_is_put_down_to_the_method_that_did_it(serve, move, cause):
+    with Line(serve(openings.for_learner("zombies", learner(move)))) as line:
+        assert cause in last_frame(line, "zombies", "flee")["trouble"]["error"]
+
+
+def test_the_constructors_mistake_is_not_blamed_on_a_move(serve):
+    obj = learner("pass")
+    obj.set_full(0, 2)
+    with Line(serve(openings.for_learner("zombies", obj))) as line:
+        words = last_frame(line, "zombies", "step", "step")["trouble"]["error"]
+    assert "check the constructor" in words
+    assert "move_humans" not in words
+
+
+def test_one_agent_off_the_grid_hides_no_other(visit, serve):
+    obj = learner()
+    obj.humans = lambda: [(9, 9), (0, 2), "lost"]
+    tab = visit("", serve(openings.for_learner("zombies", obj)))
+    assert tab.colour((0, 2)) == tab.theme_colour("human")
+    assert tab.colour((0, 0)) == tab.theme_colour("zombie")
+    tab.drag((2, 0))
+    assert not obj.is_empty(2, 0)
+
+
+def test_the_chart_has_the_figures_of_each_of_ten_steps(serve):
+    fire, twin = poc_wildfire.WildFire(9, 9), poc_wildfire.WildFire(9, 9)
+    for each in (fire, twin):
+        each.set_full(4, 4)
+        each.enqueue_boundary(4, 4)
+    expected = []
+    for tick in range(11):
+        expected.append([tick, twin.boundary_size()])
+        twin.update_boundary()
+    with Line(serve(openings.for_learner("wildfire", fire))) as line:
+        line.ask("wildfire", "step", ticks=10)
+        assert last_frame(line, "wildfire")["history"] == expected
+
+
+def test_a_second_tab_follows_the_first(serve):
+    life = poc_gol.GameOfLife(3, 3)
+    life.set_full(1, 1)
+    server = serve(openings.for_learner("life", life))
+    with Line(server) as first, Line(server) as second:
+        assert last_frame(second, "life")["history"] == [[0, 1]]
+        first.ask("life", "step")
+        assert second.frame()["history"] == [[0, 1], [1, 0]]
 
 
 def test_a_learners_endless_loop_can_be_stopped(visit, serve):

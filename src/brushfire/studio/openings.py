@@ -1,6 +1,5 @@
 """The views that a studio offers, and what each of them opens on."""
 
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +11,13 @@ from brushfire.studio.session import Opening
 from brushfire.studio.views.balls import BallsView
 from brushfire.studio.views.base import BaseView
 from brushfire.studio.views.jugs import JugsView
-from brushfire.studio.views.learner import Advise, LearnerLife, LearnerWildfire, LearnerZombies
+from brushfire.studio.views.learner import (
+    Advise,
+    LearnerLife,
+    LearnerWildfire,
+    Shared,
+)
+from brushfire.studio.views.learner_zombies import LearnerZombies
 from brushfire.studio.views.life import LifeView
 from brushfire.studio.views.map import MapView
 from brushfire.studio.views.puzzles import PuzzlesView
@@ -55,5 +60,5 @@ def for_problem(problem: Problem, title: str) -> Opening:
 
 def for_learner(kind: str, obj: Any, advise: Advise | None = None) -> Opening:
     """Offer only the view of a learner's object. There is one object, so all tabs share it."""
-    make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], obj, threading.Lock(), advise)
+    make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], Shared(obj, advise))
     return Opening({kind: make}, kind, f"Your {type(obj).__name__}")

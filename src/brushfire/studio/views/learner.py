@@ -1,45 +1,78 @@
 """Views of a learner's own object, which call only the methods that the course lists."""
 
-import sys
+import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Cells
-from brushfire.runtime.checks import brief, one_of
+from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits
 from brushfire.studio.faults import fault_report
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.ground import among, shade
 from brushfire.studio.views.player import Player
+from brushfire.studio.views.record import Record
 from brushfire.studio.views.wildfire import BURNING, COLD
-from brushfire.studio.views.zombies import OVERLAY, crowd
 
 T = TypeVar("T")
 Advise = Callable[[Exception], list[str]]
+Agent = tuple[str, tuple[int, int]]  # "human" or "zombie", and its cell
+
+
+@dataclass
+class Shared:
+    """The one object, and what all of its tabs know about it."""
+
+    obj: Any
+    advise: Advise | None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    views: "WeakSet[Learner]" = field(default_factory=WeakSet)
+    history: Record = field(default_factory=Record)
+    tick: int = 0
+    # The agents when they were last looked at, and the fault of each that was out of place.
+    agents: set[Agent] | None = None
+    misplaced: dict[Agent, Message] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What one of the object's generators yields: cells, pairs off the grid, and a fault."""
+
+    cells: Cells
+    strays: list[tuple[int, int]]
+    fault: Message | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells) + len(self.strays)
 
 
 class Learner(Player):
     """The object is read after every change, and whatever is wrong with it is put on the page."""
 
-    def __init__(self, obj: Any, lock: AbstractContextManager[Any], advise: Advise | None) -> None:
+    def __init__(self, shared: Shared) -> None:
         super().__init__()
-        self.obj, self._lock, self._advise = obj, lock, advise
-        self.tick = 0
+        self.obj, self.shared, self.history = shared.obj, shared, shared.history
         self.shape = (1, 1)
         self.figures: tuple[int, ...] = (0, 0, 0)
         self._parts: Message = {"box": [0, 0, 1, 1], "terrain": np.ones(1, np.uint8)}
+        with shared.lock:
+            shared.views.add(self)
 
     @abstractmethod
     def read(self, is_empty: NDArray[np.bool_]) -> Message:
-        """Return the rest of a frame, given the grid, and bring `figures` up to date."""
+        """Return the rest of a frame, given the grid."""
+
+    @abstractmethod
+    def census(self) -> tuple[int, ...]:
+        """Return the figures to chart, as they are now."""
 
     @abstractmethod
     def update(self) -> None:
@@ -54,63 +87,113 @@ class Learner(Player):
 
     def call(self, work: Callable[[], T]) -> T:
         """Run the learner's code, which can be stopped, and which one tab at a time may run."""
-        with self._lock:
+
+        def measured() -> T:
+            shape = self.obj.get_grid_height(), self.obj.get_grid_width()
+            limits.check_shape("the grid", shape)
+            self.shape = shape
+            return work()
+
+        with self.shared.lock:
             try:
-                return self.watchdog.run(work)
+                return self.watchdog.run(measured)
             except Exception as error:
-                for line in self._advise(error) if self._advise else ():
-                    error.add_note(line)
+                self._advise(error)
                 raise
 
-    def cells(self, method: str) -> Cells:
-        """Return what one of the object's generators yields, provided that it is cells."""
-        found = getattr(self.obj, method)()
-        if not isinstance(found, Iterable):
-            raise InvalidInput(f"{method}() gave {brief(found)}: it should yield (row, col) pairs")
-        listed = list(islice(found, limits.MOST_AGENTS + 1))
-        limits.check_count(f"cells from {method}()", len(listed), limits.MOST_AGENTS)
-        for cell in listed:
-            is_pair = isinstance(cell, tuple | list | np.ndarray) and len(cell) == 2
-            if not (is_pair and all(isinstance(at, int | np.integer) for at in cell)):
-                raise InvalidInput(f"{method}() gave {brief(cell)}, which is not a (row, col) pair")
-            if not all(0 <= at < side for at, side in zip(cell, self.shape, strict=True)):
-                raise InvalidInput(f"{method}() gave {brief(cell)}, which is off the grid")
-        return np.array(listed, np.int64).reshape(-1, 2)
+    def change(self, work: Callable[[], object]) -> None:
+        """Run code that may change the object, and have every tab show it."""
+        try:
+            self.call(work)
+        finally:
+            with self.shared.lock:
+                views = list(self.shared.views)
+            for view in views:
+                view.wake()
+
+    def _advise(self, error: Exception) -> Exception:
+        for line in self.shared.advise(error) if self.shared.advise else ():
+            error.add_note(line)
+        return error
+
+    def listing(self, method: str) -> Listing:
+        """Read one of the object's generators. What is wrong with one item spoils no other."""
+        items: list[Any] = []
+        fault = None
+        try:
+            found = getattr(self.obj, method)()
+            if not isinstance(found, Iterable):
+                words = f"{method}() gave {brief(found)}: it should yield (row, col) pairs"
+                raise InvalidInput(words)
+            items.extend(islice(found, limits.MOST_AGENTS + 1))
+            limits.check_count(f"cells from {method}()", len(items), limits.MOST_AGENTS)
+        except Exception as error:
+            fault = fault_report(self._advise(error))
+        cells, strays = [], []
+        for item in items:
+            is_pair = isinstance(item, tuple | list | np.ndarray) and len(item) == 2
+            if not (is_pair and all(isinstance(at, int | np.integer) for at in item)):
+                words = f"{method}() gave {brief(item)}, which is not a (row, col) pair"
+                fault = fault or {"error": words}
+            elif all(0 <= at < side for at, side in zip(item, self.shape, strict=True)):
+                cells.append(item)
+            else:
+                strays.append((int(item[0]), int(item[1])))
+        return Listing(np.array(cells, np.int64).reshape(-1, 2), strays, fault)
+
+    def tick(self, work: Callable[[], None]) -> None:
+        """Do some work that ends a tick."""
+
+        def counted() -> None:
+            work()
+            self.shared.tick += 1
+
+        self.change(counted)
 
     def step(self) -> None:
-        self.call(self.update)
-        self.tick += 1
+        self.tick(self.update)
+
+    def record(self) -> None:
+        self.figures = self.call(self.census)
+        super().record()
 
     def counts(self) -> tuple[int, ...]:
-        return self.tick, *self.figures
+        return self.shared.tick, *self.figures
 
     def do_clear(self) -> None:
+        def start_again() -> None:
+            self.clear()
+            self.shared.tick = 0
+            self.forget()
+
         self.pause()
-        self.call(self.clear)
-        self.tick = 0
-        self.forget()
+        self.change(start_again)
 
     def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
         cells = self.brushed(start, end, self.shape)
-        self.call(partial(self.paint, tool, cells, (start[0], start[1]) if first else None))
+        self.change(partial(self.paint, tool, cells, (start[0], start[1]) if first else None))
 
     def frame(self) -> Message:
+        earlier = self._parts.get("trouble")
         try:
             self.call(self._read)
         except Exception as error:
             self._parts = self._parts | {"trouble": fault_report(error)}
-        if self._parts.get("trouble"):
+        if self._parts.get("trouble") not in (None, earlier):
             self.pause()
         return super().frame() | self._parts | {"isLearner": True, "epoch": str(self.shape)}
 
     def _read(self) -> None:
-        shape = self.obj.get_grid_height(), self.obj.get_grid_width()
-        limits.check_shape("the grid", shape)
-        rows, cols = map(range, shape)
-        is_empty = np.array([[bool(self.obj.is_empty(row, col)) for col in cols] for row in rows])
+        is_empty = self.empty_cells()
         # The grid is shown even if the rest cannot be read.
-        self.shape, self._parts = shape, {"box": [0, 0, *shape], "terrain": is_empty.view(np.uint8)}
+        self._parts = {"box": [0, 0, *self.shape], "terrain": is_empty.view(np.uint8)}
+        self.figures = self.census()
         self._parts |= self.read(is_empty)
+
+    def empty_cells(self) -> NDArray[np.bool_]:
+        """Ask the object about each of its cells."""
+        rows, cols = map(range, self.shape)
+        return np.array([[bool(self.obj.is_empty(row, col)) for col in cols] for row in rows])
 
     def fill(self, cells: Cells, pressed: tuple[int, int] | None) -> None:
         """Make cells full, or empty if the stroke began on a full one."""
@@ -118,73 +201,6 @@ class Learner(Player):
             self.is_erasing = not self.obj.is_empty(*pressed)
         for row, col in cells.tolist():
             (self.obj.set_empty if self.is_erasing else self.obj.set_full)(row, col)
-
-
-class LearnerZombies(Learner):
-    """A `Zombie` or an `Apocalypse`."""
-
-    DISPLAY: ClassVar = {**Player.DISPLAY, "overlay": OVERLAY}
-
-    def _field(self, entity: str) -> Any:
-        return self.obj.compute_distance_field(_constant(self.obj, entity))
-
-    def _flee(self) -> None:
-        self.obj.move_humans(self._field("ZOMBIE"))
-
-    def _stalk(self) -> None:
-        self.obj.move_zombies(self._field("HUMAN"))
-
-    def do_flee(self) -> None:
-        self.pause()
-        self.call(self._flee)
-
-    def do_stalk(self) -> None:
-        self.pause()
-        self.record()
-        self.call(self._stalk)
-        self.tick += 1
-
-    def update(self) -> None:
-        self._flee()
-        self._stalk()
-
-    def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
-        if one_of("tool", tool, ("wall", "human", "zombie")) == "wall":
-            if pressed:
-                self.is_erasing = not self.obj.is_empty(*pressed)
-            taken = np.concatenate([self.cells("humans"), self.cells("zombies")])
-            self.fill(cells if self.is_erasing else cells[~among(cells, taken)], None)
-            return
-        for row, col in cells[~among(cells, self.cells(f"{tool}s"))].tolist():
-            if self.obj.is_empty(row, col):
-                getattr(self.obj, f"add_{tool}")(row, col)
-
-    def read(self, is_empty: NDArray[np.bool_]) -> Message:
-        crowds = {"human": self.cells("humans"), "zombie": self.cells("zombies")}
-        self.figures = (*map(len, crowds.values()), 0)
-        parts = crowd(crowds["human"], crowds["zombie"], self.shape[1])
-        for name, cells in crowds.items():
-            for cell in cells[~is_empty[cells[:, 0], cells[:, 1]]][:1].tolist():
-                words = (
-                    f"A {name} is standing in the wall at {tuple(cell)}. A wall holds the largest "
-                    f"distance in a field: check is_empty in move_{name}s before moving."
-                )
-                parts["trouble"] = {"error": words, "cell": cell}
-        if overlay := self.display["overlay"]:
-            self._parts |= parts
-            distances = self._distances("ZOMBIE" if overlay == "zombies" else "HUMAN")
-            parts |= shade(distances, is_empty & (distances < is_empty.size))
-        return parts
-
-    def _distances(self, entity: str) -> NDArray[np.float64]:
-        field = self._field(entity)
-        try:
-            return np.array(field, np.float64).reshape(self.shape).clip(0)
-        except (TypeError, ValueError):
-            raise InvalidInput(
-                f"compute_distance_field gave {brief(field)}: it should return "
-                f"{self.shape[0]} lists of {self.shape[1]} numbers"
-            ) from None
 
 
 class LearnerWildfire(Learner):
@@ -210,11 +226,18 @@ class LearnerWildfire(Learner):
 
     def read(self, is_empty: NDArray[np.bool_]) -> Message:
         shades = np.where(is_empty, 0, COLD).astype(np.uint8)
-        self._parts |= {"terrain": np.ones_like(shades), "shade": shades}
-        boundary = self.cells("fire_boundary")
-        shades[boundary[:, 0], boundary[:, 1]] = BURNING
-        self.figures = (len(boundary),)
-        return {"burnt": int(np.count_nonzero(shades == COLD))}
+        boundary = self.listing("fire_boundary")
+        shades[boundary.cells[:, 0], boundary.cells[:, 1]] = BURNING
+        burnt = int(np.count_nonzero(shades == COLD))
+        parts: Message = {"terrain": np.ones_like(shades), "shade": shades, "burnt": burnt}
+        if boundary.fault or boundary.strays:
+            parts["trouble"] = boundary.fault or {
+                "error": f"fire_boundary() gave {brief(boundary.strays[0])}, which is off the grid"
+            }
+        return parts
+
+    def census(self) -> tuple[int, ...]:
+        return (len(self.listing("fire_boundary")),)
 
 
 class LearnerLife(Learner):
@@ -226,21 +249,9 @@ class LearnerLife(Learner):
     def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
         self.fill(cells, pressed)
 
+    def census(self) -> tuple[int, ...]:
+        return (int(np.count_nonzero(~self.empty_cells())),)
+
     def read(self, is_empty: NDArray[np.bool_]) -> Message:
-        self.figures = (int(np.count_nonzero(~is_empty)),)
         board = [0, 0, *self.shape]
         return {"board": board, "window": [*board, 1], "alive": (~is_empty).view(np.uint8)}
-
-
-def _constant(obj: Any, name: str) -> Any:
-    """Return the learner's own `HUMAN` or `ZOMBIE`, from the globals where their class was made.
-
-    A file that is run is not always left in `sys.modules`, but its methods keep its globals.
-    """
-    for cls in type(obj).__mro__:
-        method = vars(cls).get("compute_distance_field")
-        others = (getattr(member, "__globals__", {}) for member in (method, *vars(cls).values()))
-        for names in (*others, getattr(sys.modules.get(cls.__module__), "__dict__", {})):
-            if name in names:
-                return names[name]
-    return name.lower()

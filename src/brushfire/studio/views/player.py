@@ -3,17 +3,18 @@
 import dataclasses
 import time
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar
 
 from brushfire.formats.scene import Scene
 from brushfire.runtime.checks import whole
 from brushfire.studio.protocol import Message
+from brushfire.studio.views.record import Record
 from brushfire.studio.views.scenes import CanvasView, SceneView, whole_within
 
 MOST_SPEED = 1000
 MOST_STEPS = 100
 _FRAME_SECONDS = 1 / 60  # ticks that fall due within this share a frame
-_MOST_RECORDS = 240
 
 
 class Player(CanvasView):
@@ -22,8 +23,11 @@ class Player(CanvasView):
     DISPLAY: ClassVar = {**CanvasView.DISPLAY, "speed": (10, whole_within(1, MOST_SPEED))}
 
     _due: float | None = None
-    _history: tuple[tuple[int, ...], ...] = ()
-    _record_every = 1
+
+    @cached_property
+    def history(self) -> Record:
+        """The figures so far."""
+        return Record()
 
     @abstractmethod
     def step(self) -> None:
@@ -39,11 +43,10 @@ class Player(CanvasView):
 
     def forget(self) -> None:
         """Begin the record afresh."""
-        self._history, self._record_every = (), 1
+        self.history.clear()
 
     def frame(self) -> Message:
-        now = self.counts()
-        history = [*(entry for entry in self._history if entry[0] < now[0]), now]
+        history = self.history.until(self.counts())
         return super().frame() | {"isPlaying": self._due is not None, "history": history}
 
     def do_step(self, ticks: Any = 1) -> None:
@@ -77,12 +80,8 @@ class Player(CanvasView):
         self._due = None if self.is_over() else due
 
     def record(self) -> None:
-        """Note the figures, before a tick. A long record is thinned, so its size is bounded."""
-        now = self.counts()
-        if not self._history or now[0] >= self._history[-1][0] + self._record_every:
-            self._history += (now,)
-        if len(self._history) > _MOST_RECORDS:
-            self._history, self._record_every = self._history[::2], 2 * self._record_every
+        """Note the figures, before a tick."""
+        self.history.note(self.counts())
 
 
 class Simulation(Player, SceneView):

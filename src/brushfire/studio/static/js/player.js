@@ -16,7 +16,7 @@ export function player(screen, { clearLabel = "Clear", extras = [] } = {}) {
   channel.paintWith(({ isPlaying, canRestart, trouble }) => {
     play.show(isPlaying);
     restart.disabled = !canRestart;
-    if ((trouble ?? null) !== reported) screen.showFault((reported = trouble ?? null));
+    if ((trouble ?? null) !== reported) screen.showLastingFault((reported = trouble ?? null));
   });
   screen.shortcuts
     .set(" ", toggle)

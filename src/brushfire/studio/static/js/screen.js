@@ -11,6 +11,7 @@ export class Screen {
   onEnter = () => {};
   onLeave = () => {};
   #fault = h("div.notice", { role: "alert", hidden: true });
+  #lasting = null;
   #working;
   #timer = null;
 
@@ -46,7 +47,7 @@ export class Screen {
   }
 
   press(event) {
-    if (event.key === "Escape") this.#fault.hidden = true;
+    if (event.key === "Escape") this.showFault(null);
     const isTyping = event.target.matches("input[type=text], select");
     const isClick = event.key === " " && event.target.matches("button, input");
     if (isTyping || isClick || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -58,17 +59,25 @@ export class Screen {
   }
 
   #moveOn({ target }) {
-    if (!this.#fault.contains(target)) this.#fault.hidden = true;
+    if (!this.#fault.contains(target)) this.showFault(null);
   }
 
-  // Null takes the notice away.
-  showFault(fault) {
+  // A fault that is part of the view's state stays until it is replaced, or ended by null.
+  showLastingFault(fault) {
+    const isShown = this.#fault.hidden || !this.#fault.querySelector("button");
+    this.#lasting = fault;
+    if (isShown) this.showFault(null);
+  }
+
+  // Null takes the notice away, unless a fault lasts.
+  showFault(passing) {
+    const fault = passing ?? this.#lasting;
     this.#fault.hidden = !fault;
     if (!fault) return;
     const { error, trace } = fault;
     const lines = trace?.length ? h("pre", {}, trace.join("\n")) : null;
-    const dismiss = iconButton("close", "Dismiss", () => (this.#fault.hidden = true));
-    this.#fault.replaceChildren(h("div", {}, error, lines), dismiss);
+    const dismiss = iconButton("close", "Dismiss", () => this.showFault(null));
+    this.#fault.replaceChildren(h("div", {}, error, lines), passing ? dismiss : "");
   }
 
   #wait(isBusy) {
