@@ -195,12 +195,53 @@ def test_a_fault_that_needs_a_large_grid_is_shrunk_to_the_least_that_shows_it(co
     assert len(scene["zombies"] + scene["humans"]) == 1
 
 
-def test_an_exception_is_reported_once_with_its_line_and_any_python_2_habit(course):
-    done = course(altered("_ in self._cells", "_ in xrange(self._grid_height)"), "--check")
+def test_an_exception_is_reported_once_with_its_line(course):
+    done = course(altered("_ in self._cells", "_ in xrange(height)"), "--check")
     assert done.status == 1
     assert "has 1 fault." in done.out
     assert "`compute_distance_field` raised NameError" in done.out
-    assert "line 41: write  field = [[far] * self._grid_width for _ in range(" in done.out
+    assert "line 41:  field = [[far] * self._grid_width for _ in xrange(height)]" in done.out
+
+
+def test_a_solution_in_python_2_passes(course):
+    halved = altered("[col] + 1", "[col] + 3 / 2")
+    assert course(halved + "print 'done'", "--check").status == 0
+    assert course(halved, "--check", "--python2").status == 0
+    assert course(halved, "--check").status == 1
+
+
+KEEPING = (
+    "        self._zombies = list(",
+    "        self.kept = list(obstacle_list or [])\n        self._zombies = list(",
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("self.is_empty(r, c)", "(r, c) not in self.kept", "after set_full(0, "),
+        ("self.is_empty(r, c)", "self.is_empty(r, c) and (r, c) not in self.kept", "after clear()"),
+        ("self.is_empty(*cell)", "cell not in self.kept", "`move_humans` still went by the old"),
+    ],
+)
+def test_going_by_the_constructors_walls_is_a_fault(course, old, new, words):
+    done = course(altered(*KEEPING, old, new), "--check", "--json")
+    fault = done.json["faults"][0]
+    assert (done.status, words in fault["message"]) == (1, True)
+    assert fault["expected"] != fault["happened"]
+
+
+def test_taking_the_largest_distance_for_a_wall_is_named(course, every_scene):
+    by_distance = "if field[cell[0]][cell[1]] != self._grid_height * self._grid_width]"
+    done = course(altered("if self.is_empty(*cell)]", by_distance), "--check", "--json")
+    [fault] = done.json["faults"]
+    assert "for a wall, because its distance is height × width (4)" in fault["message"]
+
+
+def test_one_who_uses_eight_neighbors_is_not_told_to(course, every_scene):
+    shy = "if self.is_empty(*cell) and self.is_empty(here[0], cell[1])]"
+    done = course(altered("if self.is_empty(*cell)]", shy), "--check")
+    assert (done.status, "eight_neighbors" in done.out) == (1, False)
 
 
 @pytest.mark.parametrize(
@@ -253,9 +294,8 @@ def test_an_error_below_the_class_does_not_hide_the_classs_faults(course):
 
 
 def test_a_file_that_does_not_compile_fails(course):
-    done = course(SOLUTION + "print 'done'", "--check")
-    assert (done.status, "write  print('done')" in done.out) == (1, True)
-    assert "\n1. mine.py has Python 2 syntax." in done.out
+    done = course(SOLUTION + "print 'done' 1", "--check")
+    assert (done.status, "1. SyntaxError: invalid syntax\n" in done.out) == (1, True)
 
 
 @pytest.mark.parametrize("program", ["x = 1", "from poc_zombie import Apocalypse"])

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from brushfire.course import install, running
+from brushfire.course import advice, install
 
 NAMES = (
     "grid queue stack simpletest zombie wildfire gol string_sort zombie_gui wildfire_gui gol_gui"
@@ -56,7 +56,7 @@ def test_run_gui_hands_the_learners_object_to_the_studio(course, monkeypatch, na
     assert course(gui_program(name, kind), "--port", 8123, "--no-browser").status == 0
     [(shown, simulation, options)] = calls
     assert (shown, type(simulation).__name__) == (shown_as, kind)
-    assert options == {"port": 8123, "browser": False, "advise": running.advice}
+    assert options == {"port": 8123, "browser": False, "advise": advice.advice}
 
 
 @pytest.mark.parametrize(("name", "kind", "_"), GUIS)
@@ -107,98 +107,20 @@ def test_bad_arguments_are_named(run, course):
     assert "--json goes with --check" in course("", "--json").err
 
 
-@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("program", "words"),
     [
-        ('print "a", 1  # note', 'print("a", 1)  # note'),
-        ('print"a;b#"', 'print("a;b#")'),
-        ("print 1,", 'print(1, end=" ")'),
-        ("print (1), 2 <> 3", "print((1), 2 != 3)"),
-        ("if 1: print 'x'; print 'y'", "if 1: print('x'); print('y')"),
-        ("print >>sys.stdout, 'x'", "print('x', file=sys.stdout)"),
-        ("print ('%d') % 1", "print(('%d') % 1)"),
-        ("print [1]", "print([1])"),
-        ("exec 'x = 1'", "exec('x = 1')"),
-        ("if 0: raise ValueError, 'no, no'", "if 0: raise ValueError('no, no')"),
-        ("x = `1`, 0755, 10L, 1e-07, 0.01, ur'a'", "x = repr(1), 0o755, 10, 1e-07, 0.01, r'a'"),
-        ("x = xrange(2), 'xrange'", "x = range(2), 'xrange'"),
-        ("x = [1, 2][2 / 2]", "x = [1, 2][2 // 2]"),
-        ("x = [1, 2][: 2 / 2]", "x = [1, 2][: 2 // 2]"),
-        ("x = range(4 / 2)", "x = range(4 // 2)"),
-        ("x = [0] * (4 / 2)", "x = [0] * (4 // 2)"),
-        ("x = range(len('ab')) + [2]", "x = list(range(len('ab'))) + [2]"),
-        ("x = [2] + range(2)", "x = [2] + list(range(2))"),
-        ("x = map(abs, [1])[0]", "x = list(map(abs, [1]))[0]"),
-        ("x = table.keys()[0]", "x = list(table.keys())[0]"),
-        ("x = table.has_key((1, 2))", "x = ((1, 2) in table)"),
-        ("x = table.iteritems()", "x = table.items()"),
-        ("x = sys.maxint", "x = sys.maxsize"),
-    ],
-)
-def test_python_2_gets_the_line_and_a_change_that_works(course, old, new):
-    opening = "import sys\ntable = {1: 2}\n"
-    done = course(opening + old)
-    assert done.status == 2
-    assert f"  line 3: write  {new}\n" in done.err
-    assert course(opening + new).status == 0
-
-
-def test_all_python_2_syntax_is_listed_at_once(course):
-    program = '''"""
-print "in a docstring"
-"""
-try:
-    print "a", \\
-        "b"
-except (OSError, ValueError), error:
-    print("fine")
-    print
-print """x
-y"""
-'''
-    assert course(program).err.splitlines() == [
-        "brushfire: mine.py has Python 2 syntax. For Python 3:",
-        '  line 5: write  print("a", \\',
-        '  line 6: write  "b")',
-        "  line 7: write  except (OSError, ValueError) as error:",
-        "  line 9: write  print()",
-        '  line 10: write  print("""x',
-        '  line 11: write  y""")',
-    ]
-
-
-@pytest.mark.parametrize(
-    ("program", "advice"),
-    [
-        ("a = 1 / 2\nmid = 4 / 2\n'abc'[mid]", "number.\n  line 2: write  mid = 4 // 2\n"),
-        ("x = range(3)\nx.append(3)", "line 1: write  x = list(range(3))"),
-        ("import random\nx = range(3)\nrandom.shuffle(x)", "line 2: write  x = list(range(3))"),
-        ("reduce(max, [1])", "from functools import reduce"),
-        ("1 > None", "cannot order None"),
-        ("[2, 1].sort(lambda a, b: a - b)", "cmp_to_key"),
         ("import simplegui", "only on the CodeSkulptor site"),
         ("import poc_ttt_provided", "only on the CodeSkulptor site"),
-        ("import urllib2", "line 1: write  import urllib.request as urllib2"),
-        ("import string\nstring.join(['a'])", '" ".join(words)'),
-        ("max(1, 'a')", "cannot order text against a number"),
-        ("class A:\n  def __cmp__(a, b): return 0\nA() < A()", "define __lt__"),
+        ("print max(1, 'a')", "compare two numbers"),
         ("import poc_gol_gui\npoc_gol_gui.run_gui(dict)", "write run_gui(dict(30, 40))"),
-        ("def f((a, b)): pass", "line 1: take the tuple as one parameter"),
-        ("if 1:\n\tx = 1\n        y = 2", "replace each tab"),
-        ("x = = 1\nprint x", "SyntaxError: invalid syntax\n  mine.py, line 1"),
     ],
 )
-def test_other_habits_get_advice(course, program, advice):
-    assert advice in course(program).err
+def test_a_familiar_mistake_gets_advice(course, program, words):
+    assert words in course(program).err
 
 
 @pytest.mark.parametrize("program", ["x = (1", "print(1 / 0)", "missing", "print(len(3))"])
 def test_an_ordinary_mistake_is_not_blamed_on_python_2(course, program):
     done = course(program)
     assert (done.status, "line 1" in done.err, "Python" in done.err) == (2, True, False)
-
-
-def test_python_2_in_an_imported_file_is_reported_there(course, tmp_path):
-    (tmp_path / "my_helper.py").write_text("x = 1\nprint x\n")
-    assert "my_helper.py has Python 2 syntax" in course("import my_helper").err

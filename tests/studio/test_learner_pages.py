@@ -3,7 +3,7 @@ import runpy
 
 import pytest
 
-from brushfire.course import poc_gol, poc_wildfire, poc_zombie, running
+from brushfire.course import advice, poc_gol, poc_wildfire, poc_zombie
 from brushfire.studio import limits, openings
 from tests.studio.driver import Line, expect
 
@@ -76,13 +76,13 @@ def test_a_learners_exception_is_shown_with_its_line_and_the_page_lives_on(visit
     assert tab.colour((0, 1)) == tab.theme_colour("zombie")
 
 
-def test_a_python_2_habit_in_a_method_gets_its_change_on_the_page(visit, serve, tmp_path):
+def test_a_python_2_habit_in_a_method_gets_its_advice_on_the_page(visit, serve, tmp_path):
     file = tmp_path / "old.py"
-    file.write_text(LEARNER.format(move="xrange(3)", constants="6, 7"))
+    file.write_text(LEARNER.format(move="field[2 / 2]", constants="6, 7"))
     obj = runpy.run_path(str(file), {"Base": poc_zombie.Apocalypse})["Apocalypse"](2, 2)
-    tab = visit("", serve(openings.for_learner("zombies", obj, running.advice)))
+    tab = visit("", serve(openings.for_learner("zombies", obj, advice.advice)))
     tab.press("Humans flee")
-    expect(tab.notice).to_contain_text("That name is from Python 2.\n  line 12: write  range(3)")
+    expect(tab.notice).to_contain_text("If it is Python 2, add --python2.")
 
 
 def test_somebody_standing_in_a_wall_is_pointed_out(visit, serve):

@@ -29,13 +29,17 @@ def command(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Serve the studio without opening a browser.")
     ] = False,
+    python2: Annotated[
+        bool,
+        typer.Option("--python2", help="Take the file for Python 2, even if nothing shows it."),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run a Principles of Computing program, with its `poc_*` modules importable."""
     if check:
         from brushfire.course.check import check_file
 
-        report = check_file(file)
+        report = check_file(file, python2)
         if as_json:
             document = asdict(report)
             document["faults"] = [{key: each[key] for key in _KEYS} for each in document["faults"]]
@@ -50,7 +54,7 @@ def command(
     from brushfire.course.running import run_file
 
     install(gui=not no_gui, port=port, browser=not no_browser)
-    run_file(file)
+    run_file(file, python2)
 
 
 def _show(report: "Report", file: str) -> None:

@@ -25,7 +25,7 @@ def show(kind: Literal["zombies", "wildfire", "life"], simulation: object) -> No
         name = simulation.__name__
         raise InvalidInput(f"run_gui needs an object, not the class: write run_gui({name}(30, 40))")
     if options.is_on:
-        from brushfire.course.running import advice
+        from brushfire.course.advice import advice
         from brushfire.studio import show_learner
 
         show_learner(kind, simulation, port=options.port, browser=options.browser, advise=advice)

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from brushfire.course.check.faults import Fault
-from brushfire.course.check.rules import CHECKS, SETUP
+from brushfire.course.check.rules import CHECKS, FOLLOWS, SETUP
 from brushfire.course.check.sandbox import Sandbox
 from brushfire.course.check.scenes import all_scenes
 from brushfire.course.running import read_source
@@ -23,9 +23,9 @@ class Report:
     faults: list[Fault]
 
 
-def check_file(path: str) -> Report:
+def check_file(path: str, is_python2: bool = False) -> Report:
     """Check the zombie class in a file, and report one fault of each kind."""
-    with closing(Sandbox(path, read_source(path))) as sandbox:
+    with closing(Sandbox(path, read_source(path), is_python2)) as sandbox:
         error, name = sandbox.load()
         found = {error.kind: error} if error else {}
         if name is None:
@@ -36,8 +36,13 @@ def check_file(path: str) -> Report:
                 "define a class called Apocalypse or Zombie"
             )
         scenes = all_scenes()
+        failed = set()
         for check in CHECKS:
+            if FOLLOWS.get(check) in failed:
+                continue
             faults = sandbox.run(check, scenes)
+            if faults:
+                failed.add(check)
             for fault in [each for each in faults if not each.is_vague] or faults:
                 if fault.kind not in found or found[fault.kind] is error:
                     found[fault.kind] = _shrink(fault, check, sandbox)

@@ -30,10 +30,10 @@ def main() -> None:
 
     course.install(gui=False)
     display.options.is_quiet = True
-    path, source = pickle.load(requests)
-    with running.as_program(path, "learner") as module:
+    path, source, is_python2 = pickle.load(requests)
+    with running.as_program(path, "learner", is_python2) as module:
         learner = Learner(module, give_up)
-        name, fault = learner.load(path, source)
+        name, fault = learner.load(path, source, is_python2)
         reply(fault, name)
         while requests.peek(1):
             check, scenes = pickle.load(requests)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import FrameType, ModuleType
 from typing import Any, NoReturn, TypeVar
 
-from brushfire.course import running
+from brushfire.course import advice, running
 from brushfire.course.check.faults import Fault
 from brushfire.course.check.scenes import Scene
 from brushfire.runtime.checks import brief
@@ -43,11 +43,13 @@ class Learner:
         self._doing = ""
         self._lines_left = 0
 
-    def load(self, path: str, source: str) -> tuple[str | None, Fault | None]:
+    def load(self, path: str, source: str, is_python2: bool) -> tuple[str | None, Fault | None]:
         """Run the file. Return its class's name and its error: it may have either, or both."""
         fault = None
         try:
-            self._guarded("running the file", lambda: running.execute(source, path, self._module))
+            self._guarded(
+                "running the file", lambda: running.execute(source, path, self._module, is_python2)
+            )
         except Crash as crash:
             fault = None if isinstance(crash.__cause__, SystemExit) else crash.fault
         self._class = _zombie_class(self._module)
@@ -109,7 +111,7 @@ class Learner:
             own = [frame.lineno for frame in users_frames(error)]
             kind = f"exception:{type(error).__name__}:{own[-1] if own else doing}"
             opening = "" if isinstance(error, SyntaxError) else f"{doing} raised "
-            raise Crash(Fault(kind, opening + running.explain(error))) from error
+            raise Crash(Fault(kind, opening + advice.explain(error))) from error
 
     def _watch(self, frame: FrameType, event: str, _: object) -> Any:
         """Count the learner's own lines as they run."""
@@ -118,7 +120,7 @@ class Learner:
         self._lines_left -= 1
         if self._lines_left < 0:
             stack = [f for f in traceback.extract_stack(frame) if is_users(f.filename)]
-            lines = running.quote([(f.filename, f.lineno or 1) for f in stack])
+            lines = advice.quote([(f.filename, f.lineno or 1) for f in stack])
             headline = f"{self._doing} seems to be in an endless loop. It was stopped here:"
             self._give_up(Fault(f"endless:{stack[0].name}", "\n".join([headline, *lines])))
         return self._watch

@@ -32,8 +32,8 @@ _Reply = tuple[Fault | None, str | None]
 class Sandbox:
     """Starts the child again whenever a fault has ended it."""
 
-    def __init__(self, path: str, source: str) -> None:
-        self._file = (path, source)
+    def __init__(self, path: str, source: str, is_python2: bool) -> None:
+        self._file = (path, source, is_python2)
         self._child: subprocess.Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[_Reply | None] = queue.SimpleQueue()
 
