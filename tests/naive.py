@@ -186,7 +186,14 @@ class World:
     moves: object = 4
     diagonal: float = math.sqrt(2)
     corners: str = "strict"
-    wrap: bool = False
+    wrap: object = False
+    spacing: tuple | None = None
+    step_cost: str = "entered"
+    zero: str = "wall"
+
+    @property
+    def wraps(self):
+        return self.wrap if isinstance(self.wrap, tuple) else (self.wrap,) * len(self.shape)
 
 
 def grid_cells(shape):
@@ -195,24 +202,57 @@ def grid_cells(shape):
 
 def grid_shift(world, cell, offset):
     moved = tuple(a + b for a, b in zip(cell, offset, strict=True))
-    return tuple(a % n for a, n in zip(moved, world.shape, strict=True)) if world.wrap else moved
+    axes = zip(moved, world.shape, world.wraps, strict=True)
+    return tuple(a % n if wraps else a for a, n, wraps in axes)
+
+
+def grid_span(world, start, end):
+    """Return the straight distance between two centres, with no regard to wrapping."""
+
+    def place(cell):
+        if world.moves == "hex":
+            cell = cell[0] * math.sqrt(3) / 2, cell[1] + cell[0] % 2 / 2
+        return [a * size for a, size in zip(cell, world.spacing or (1, 1, 1), strict=False)]
+
+    return math.dist(place(start), place(end))
+
+
+def grid_gap(world, start, end):
+    """Return the straight distance between two centres, the short way round."""
+    laps = [
+        (-n, 0, n) if wraps else (0,) for n, wraps in zip(world.shape, world.wraps, strict=True)
+    ]
+    ends = (tuple(map(sum, zip(end, lap, strict=True))) for lap in itertools.product(*laps))
+    return min(grid_span(world, start, each) for each in ends)
 
 
 def grid_offsets(world, cell):
     """Yield each offset, its length, and whether corners matter to it."""
+
+    def span(offset):
+        return round(grid_span(world, cell, tuple(map(sum, zip(cell, offset, strict=True)))), 14)
+
     if world.moves == "hex":
         side = 1 if cell[0] % 2 else -1
         for offset in [(0, 1), (0, -1), (1, 0), (-1, 0), (1, side), (-1, side)]:
-            yield offset, 1, False
+            yield offset, span(offset), False
     elif isinstance(world.moves, int):
         lengths = {1: 1, 2: world.diagonal, 3: 3 ** math.log2(world.diagonal)}
         for offset in itertools.product((-1, 0, 1), repeat=len(cell)):
             axes = sum(map(abs, offset))
-            if axes == 1 or (axes and world.moves in (8, 26)):
-                yield offset, lengths[axes], axes > 1
+            if axes == 1 or (axes and world.moves in (8, 16, 26)):
+                yield offset, span(offset) if world.spacing else lengths[axes], axes > 1
+        for offset in itertools.product((-2, -1, 1, 2), repeat=2) if world.moves == 16 else ():
+            passed = [tuple(round(d * share) for d in offset) for share in (0.4, 0.6)]
+            is_clear = all(grid_shift(world, cell, part) in world.cost for part in passed)
+            if abs(offset[0]) != abs(offset[1]) and is_clear:
+                yield offset, span(offset), False
+    elif isinstance(world.moves, dict):
+        for offset, length in world.moves.items():
+            yield offset, length, False
     else:
         for offset in world.moves:
-            yield offset, math.hypot(*offset), False
+            yield offset, span(offset), False
 
 
 def grid_steps(world):
@@ -229,7 +269,9 @@ def grid_steps(world):
                 if not (all(clear) if world.corners == "strict" else any(clear)):
                     continue
             length = int(length) if length == int(length) else length
-            steps.append((cell, end, offset, length * world.cost[end]))
+            mean = (world.cost[cell] + world.cost[end]) / 2
+            price = mean if world.step_cost == "mean" else world.cost[end]
+            steps.append((cell, end, offset, length * price))
     return steps
 
 
@@ -308,11 +350,12 @@ def grid_clearance(world, border=False):
 
     cells = grid_cells(world.shape)
     walls = [cell for cell in cells if cell not in world.cost]
-    if world.wrap:
-        shifts = list(itertools.product(*[(-n, 0, n) for n in world.shape]))
-        walls = [tuple(map(sum, zip(w, shift, strict=True))) for w in walls for shift in shifts]
-    elif border:
-        walls += set(itertools.product(*[range(-1, n + 1) for n in world.shape])) - set(cells)
+    axes = list(zip(world.shape, world.wraps, strict=True))
+    if border:
+        lines = [range(n) if wraps else range(-1, n + 1) for n, wraps in axes]
+        walls += set(itertools.product(*lines)) - set(cells)
+    shifts = list(itertools.product(*[(-n, 0, n) if wraps else (0,) for n, wraps in axes]))
+    walls = [tuple(map(sum, zip(w, shift, strict=True))) for w in walls for shift in shifts]
     return {
         cell: min((math.dist(place(cell), place(wall)) for wall in walls), default=math.inf)
         for cell in cells

@@ -1,19 +1,7 @@
 import pytest
 
 from brushfire.grid import flood, kernels
-
-
-@pytest.fixture(autouse=True)
-def compiled(monkeypatch):
-    """Use compiled kernels even on tiny grids, whichever tests ran before."""
-    monkeypatch.setattr(kernels, "_plain_cells_left", 0)
-
-
-@pytest.fixture
-def plain(monkeypatch, compiled):
-    """Run the kernels as plain Python, as a program's first tiny jobs do."""
-    monkeypatch.setattr(kernels, "_plain_cells_left", 10**12)
-    monkeypatch.setattr(kernels, "_compiled", {})
+from brushfire.runtime.kernels import MODE
 
 
 @pytest.fixture
@@ -24,10 +12,10 @@ def cramped(monkeypatch):
     monkeypatch.setattr(kernels, "FIRST_CAPACITY", 2)
 
 
-@pytest.fixture(params=["compiled", "cramped", "plain"])
+@pytest.fixture(params=["roomy", "cramped"])
 def rounds(request):
     """Choose how the kernels run, and return the seeds of the random cases to try that way."""
-    request.getfixturevalue(request.param)
-    return {"compiled": range(24), "cramped": range(100, 108), "plain": range(200, 204)}[
-        request.param
-    ]
+    if request.param == "roomy":
+        return range(4 if MODE == "plain" else 24)
+    request.getfixturevalue("cramped")
+    return range(100, 102 if MODE == "plain" else 108)

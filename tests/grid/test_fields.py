@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.grid import flood, kernels, pacing
+from brushfire.grid import flood, pacing
 from tests import naive
 from tests.grid.worlds import array_of, floats, grid_of
 
@@ -50,7 +50,7 @@ def test_cells_of_any_integer_type_do_not_overflow(dtype):
     ("cost", "length", "dtype"),
     [(255, 3000, np.int32), (2**31, 3000, np.int64), (2**52 + 1, 9, np.int64)],
 )
-def test_large_costs_along_a_corridor_do_not_overflow(cost, length, dtype, plain):
+def test_large_costs_along_a_corridor_do_not_overflow(cost, length, dtype):
     grid = bf.Grid(cost=np.full((1, length + 1), cost, np.min_scalar_type(cost)))
     field = bf.distance_field(grid, (0, 0))
     assert field.distances.dtype == dtype
@@ -62,7 +62,7 @@ def test_64_bit_distances_are_exact_in_compiled_kernels():
     assert field.distances.tolist() == [[0, 2**52 + 1, 2**53 + 2, 2**53 + 3, 2**63 - 1]]
 
 
-def test_distances_are_int32_whenever_they_fit(plain):
+def test_distances_are_int32_whenever_they_fit():
     field = bf.distance_field(bf.Grid(cost=[[1, 2**30, 1, 0]]), (0, 0))
     assert field.distances.dtype == np.int32
     assert field.distances.tolist() == [[0, 2**30, 2**30 + 1, 2**31 - 1]]
@@ -265,7 +265,7 @@ def test_an_interruption_stops_the_fields_on_other_threads(monkeypatch):
             begun.wait(30)
             raise KeyboardInterrupt
         begun.set()
-        kernels.abandoned.get().wait(30)
+        pacing.abandoned.get().wait(30)
         with pytest.raises(KeyboardInterrupt):
             flood.flood(network, query, distances)
         stopped.append(True)
@@ -288,7 +288,7 @@ def test_a_large_open_field_is_the_taxicab_distance():
     np.testing.assert_array_equal(field.distances, abs(rows - 1000) + abs(cols - 900))
 
 
-def test_a_tiny_job_does_not_import_numba():
+def test_numba_is_never_imported():
     script = """if True:
         import sys, brushfire as bf
         grid = bf.Grid(walls=[[0] * 20] * 20, moves=8)

@@ -11,12 +11,16 @@ from tests import naive
 KNIGHT = [(a * i, b * j) for a, b in [(1, 2), (2, 1)] for i in (1, -1) for j in (1, -1)]
 ONE_WAY = [(0, 1), (1, 0), (-3, -4), (0, -2), (40, 0)]
 DISC = [(r, c) for r in range(-2, 3) for c in range(-2, 3) if r or c]
-MOVES = {4: 4, 8: 8, "hex": "hex", 6: 6, 26: 26, "knight": KNIGHT, "one-way": ONE_WAY, "disc": DISC}
+WINDY = {(0, 1): 1, (0, -1): 5, (1, 0): 2, (-1, 0): 2, (2, 2): 1, (-2, -2): 3}
+MOVES = {name: name for name in (4, 8, 16, "hex", 6, 26)}
+MOVES |= {"knight": KNIGHT, "one-way": ONE_WAY, "disc": DISC, "windy": WINDY}
 COSTS = {
     "uniform": [1],
     "whole": [1, 1, 2, 3, 9, 255],
     "fractional": [0.5, 0.7, 1, 2.3],
     "wide": [1, 2, 3000],
+    "free": [0, 0, 1, 2],
+    "free and fractional": [0, 0.3, 1],
 }
 
 every_kind = pytest.mark.parametrize("moves", MOVES)
@@ -24,11 +28,15 @@ every_kind = pytest.mark.parametrize("moves", MOVES)
 
 def random_world(rng, moves, costs=None, side=11, **rules):
     """Return a world, its grid, and the costs that its cells were drawn from."""
+    axes, is_plain = 3 if moves in (6, 26) else 2, "wrap" in rules
+    spacing = tuple(rng.choices([0.5, 2, 2, 3], k=axes))
     rules = {
         "moves": MOVES[moves],
         "diagonal": rng.choice([math.sqrt(2)] * 4 + [1, 1, 1.5, 2, 3, 0.5]),
         "corners": rng.choice(["strict", "one", "free"]),
-        "wrap": rng.random() < 0.25,
+        "wrap": rng.choice([False] * 4 + [True, tuple(rng.choices([False, True], k=axes))]),
+        "spacing": None if is_plain or rng.random() < 0.75 else spacing,
+        "step_cost": "entered" if is_plain or rng.random() < 0.7 else "mean",
         **rules,
     }
     shape = [rng.randint(1, side), rng.randint(1, side)]
@@ -37,6 +45,7 @@ def random_world(rng, moves, costs=None, side=11, **rules):
     if moves == "hex" and rules["wrap"]:
         shape[0] += shape[0] % 2
     palette = COSTS[costs or rng.choice(["uniform", *COSTS])]
+    rules["zero"] = "free" if 0 in palette else "wall"
     density, cells = rng.choice([0, 0.1, 0.25, 0.45]), naive.grid_cells(shape)
     cost = {cell: rng.choice(palette) for cell in cells if rng.random() >= density}
     world = naive.World(tuple(shape), cost or {cells[0]: 1}, **rules)
@@ -45,11 +54,14 @@ def random_world(rng, moves, costs=None, side=11, **rules):
 
 def grid_of(world):
     return bf.Grid(
-        cost=array_of(world, world.cost, 0.0),
+        cost=array_of(world, world.cost, math.inf),
         moves=world.moves,
-        diagonal=world.diagonal,
+        diagonal=None if world.spacing else world.diagonal,
         corners=world.corners,
         wrap=world.wrap,
+        spacing=world.spacing,
+        step_cost=world.step_cost,
+        zero=world.zero,
     )
 
 

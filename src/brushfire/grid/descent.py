@@ -5,23 +5,33 @@ from functools import cached_property
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import descent, grown, runner
+from brushfire.grid.kernels import descent, grown
 from brushfire.grid.kernels.shared import ROUNDING, Array
 from brushfire.grid.network import Network
 from brushfire.grid.pacing import batches, unsplit
 from brushfire.grid.query import UNREACHED, Query
 
+_NONE = np.empty(0, np.int32)
 
-def trace(network: Network, forwards: bool, distances: Array, labels: Array, cell: int) -> Array:
+
+def trace(
+    network: Network,
+    forwards: bool,
+    distances: Array,
+    labels: Array,
+    cell: int,
+    hops: Array = _NONE,
+) -> Array:
     """Return the indices from a reached cell down to its source, keeping to the cell's label."""
     back, steady = network.edges(forwards), network.moves.steady
-    run = runner(descent.trace, network.layout.count)
     cells = np.empty(kernels.FIRST_CAPACITY, np.int32)
     cells[0] = cell
     count, heading = 1, descent.STAY
     while True:
         stop = min(count + network.batch, len(cells))
-        count, heading = run(back, distances, labels, steady, cells[:stop], count, heading)
+        count, heading = descent.trace(
+            back, distances, labels, hops, steady, cells[:stop], count, heading
+        )
         if count < stop:
             return cells[:count]
         if count == len(cells):
@@ -33,12 +43,12 @@ class Descent:
 
     def __init__(self, network: Network, query: Query, distances: Array) -> None:
         self._network, self._query, self._distances = network, query, distances
-        self._unreached = UNREACHED[distances.dtype]
+        self._unreached, self._hops = UNREACHED[distances.dtype], _NONE
 
     def path(self, cell: int) -> Array:
         """Return the indices from a reached cell to its nearest source."""
         labels = self._labelled(cell, cell + 1)
-        return trace(self._network, self._query.toward, self._distances, labels, cell)
+        return trace(self._network, self._query.toward, self._distances, labels, cell, self._hops)
 
     def nearest(self) -> Array:
         """Return the index of each cell's nearest source, or -1."""
@@ -52,9 +62,10 @@ class Descent:
         network, layout = self._network, self._network.layout
         back, labels = network.edges(self._query.toward), self._labelled(0, layout.size)
         moves = np.full(layout.size, descent.STAY, np.int16)
-        run = runner(descent.point, layout.count)
         for start, stop in batches(layout.size, network.batch):
-            run(back, self._distances, self._unreached, labels, moves, start, stop)
+            descent.point(
+                back, self._distances, self._unreached, labels, self._hops, moves, start, stop
+            )
         offsets = np.array([*network.moves.offsets, [0] * len(layout.shape)], np.int32)
         if not (self._query.toward or network.moves.are_two_way):
             offsets = -offsets
@@ -67,30 +78,42 @@ class Descent:
     @cached_property
     def _labels(self) -> Array:
         network, sources = self._network, self._query.sources
-        if len(sources) <= 1:
-            return np.empty(0, np.int32)
+        has_free_ground = network.terrain.least == 0
+        if len(sources) <= 1 and not has_free_ground:
+            return _NONE
         starts = self._query.start_values(self._distances.dtype)
         distances = self._distances[sources]
         is_reached = distances != self._unreached
         if distances.dtype.kind == "f":
-            step = network.terrain.least * network.moves.shortest
+            step = (network.terrain.least or network.terrain.most) * network.moves.shortest
             distances += np.minimum(ROUNDING * (np.abs(starts) + 100 * step), 1e-6 * step)
         owners = np.flatnonzero(is_reached & (starts <= distances)).astype(np.int32)
         labels = np.zeros(network.layout.size, np.int32)
         labels[sources[owners]] = -len(sources)
         np.maximum.at(labels, sources[owners], -1 - owners)
+        if has_free_ground:
+            self._hops = self._label_outwards(labels, sources[owners])
         return labels
+
+    def _label_outwards(self, labels: Array, owners: Array) -> Array:
+        network, out = self._network, self._network.edges(not self._query.toward)
+        hops, queue, state = np.zeros(len(labels), np.int32), np.empty_like(labels), (0, 0, 0)
+        known = self._distances, self._unreached
+        while state[0] < len(owners) or state[1] < state[2]:
+            state = descent.label_outwards(
+                out, *known, labels, hops, owners, queue, state, network.batch
+            )
+        return hops
 
     def _labelled(self, start: int, stop: int) -> Array:
         labels, network = self._labels, self._network
-        if len(labels):
+        if len(labels) and not len(self._hops):
             back = network.edges(self._query.toward)
-            run = runner(descent.label, network.layout.count)
             stack, state = np.empty(kernels.FIRST_CAPACITY, np.int32), (start, 0)
             while state != (stop, 0):
                 if state[1] == len(stack):
                     stack = grown(stack)
-                state = run(
+                state = descent.label(
                     back,
                     self._distances,
                     self._unreached,

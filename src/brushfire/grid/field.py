@@ -8,20 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brushfire.grid import kernels
 from brushfire.grid.descent import Descent
 from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import CellLike, Cells, read_only
-from brushfire.grid.pacing import unsplit
+from brushfire.grid.pacing import abandoned, unsplit
 from brushfire.grid.path import Path
 from brushfire.grid.query import INT32, INT64, UNREACHED, Query, checked_query
 from brushfire.grid.repair import Mender
 from brushfire.grid.terrain import NEVER
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
-from brushfire.runtime.threads import Workers
 
 
 class Field:
@@ -256,6 +254,8 @@ def distance_fields(
     >>> [field[0, 0] for field in distance_fields(Grid(walls=[[0, 0, 0]]), [(0, 1), (0, 2)])]
     [1, 2]
     """
+    from brushfire.runtime.threads import Workers
+
     network = network_of(grid)
     if not isinstance(source_sets, Iterable):
         raise InvalidInput(f"source_sets must list each field's sources, not {brief(source_sets)}")
@@ -274,11 +274,11 @@ def distance_fields(
     finished = threading.Event()
 
     def compute(query: Query) -> Field:
-        token = kernels.abandoned.set(finished)
+        token = abandoned.set(finished)
         try:
             return Field(grid, query)
         finally:
-            kernels.abandoned.reset(token)
+            abandoned.reset(token)
 
     with Workers(threads) as workers:
         try:

@@ -1,6 +1,7 @@
 """Best paths between two cells."""
 
 import math
+import operator
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from brushfire.grid import kernels
 from brushfire.grid.descent import trace
 from brushfire.grid.field import distance_field
 from brushfire.grid.grid import Grid, network_of
-from brushfire.grid.kernels import astar, grown, jumps, runner
+from brushfire.grid.kernels import astar, grown, jumps
 from brushfire.grid.kernels.shared import FOUND, Array, Frontier
 from brushfire.grid.layout import MOST_CELLS, CellLike
 from brushfire.grid.moves import ANYWHERE
@@ -34,12 +35,14 @@ def find_path(grid: Grid, start: CellLike, goal: CellLike) -> Path | None:
     layout, terrain, moves = network.layout, network.terrain, network.moves
     first = check_open(network, layout.index(start, "start"), "start")
     last = check_open(network, layout.index(goal, "goal"), "goal")
-    is_whole = moves.are_whole and not terrain.fractional
+    is_whole = network.is_whole
     if first == last:
         return Path(layout.cells(np.array([first])), 0 if is_whole else 0.0, grid)
     if network.regions.are_apart(first, last):
         return None
 
+    if terrain.least == 0:
+        return distance_field(grid, start).path(goal)
     # A frontier that an exception leaves dirty is never put back.
     frontier = _take_frontier(network)
     frontier.best[first], frontier.touched[0] = 0.0, first
@@ -86,14 +89,14 @@ def _jump(
     layout, tables = network.layout, network.rays.get()
     spare = 8 * layout.shape[0] + 8  # four sweeps, with two rays from each cell
     frontier.entries[0] = start << 4 | ANYWHERE
-    run, state = runner(jumps.search, layout.count), (1, 1)
+    run, state = jumps.search, (1, 1)
     while state[0] > 0:
         frontier = _with_room(frontier, state[0] + spare)
         state = run(tables, goal, frontier, state, spare, 4 * kernels.BATCH)
     frontier.best.put(frontier.touched[: state[1]], math.inf)
     count = diagonals = 0
     if state[0] == FOUND:
-        unwind = runner(jumps.unwind, layout.count)
+        unwind = jumps.unwind
         count, diagonals = unwind(tables, frontier.notes, start, goal, frontier.touched)
     return frontier, frontier.touched[:count], count - 1 - diagonals + diagonals * tables.diagonal
 
@@ -104,7 +107,7 @@ def _astar(
     """Return the cleaned frontier, the path backwards (empty if there is none) and its cost."""
     edges, compass = network.edges(True), _compass(network, is_whole)
     frontier.entries[0] = start
-    run, state = runner(astar.search, network.layout.count), (1, 1)
+    run, state = astar.search, (1, 1)
     while state[0] > 0:
         frontier = _with_room(frontier, state[0] + len(edges.offsets))
         state = run(edges, compass, goal, frontier, state, network.batch)
@@ -117,18 +120,28 @@ def _astar(
 
 def _compass(network: Network, is_whole: bool) -> astar.Compass:
     layout, terrain, moves = network.layout, network.terrain, network.moves
-    weights = (1.0, 1.0, 1.0)
-    if moves.name in (8, 26) and moves.diagonal < 1:
-        weights = (moves.shortest, 0.0, 0.0)
-    elif moves.name in (8, 26) and moves.diagonal < 2:
-        weights = (1.0, moves.diagonal - 1, moves.longest - moves.diagonal)
-    levels, rows, cols = (1, *layout.shape)[-3:] if moves.wrap else (2 * MOST_CELLS,) * 3
+    metric, weights, units = astar.BOX, (1.0, 1.0, 1.0), moves.spacing or (1.0, 1.0, 1.0)
+    if moves.is_hex:
+        metric, units = astar.HEX, (moves.shortest,) * 3
+    elif moves.is_custom or moves.name == 16 or (moves.name in (8, 26) and len(set(units)) > 1):
+        shrink = min(map(operator.truediv, moves.lengths, map(moves.span, moves.offsets)))
+        metric, units = astar.EUCLID, tuple(unit * shrink for unit in units)
+    elif moves.name in (8, 26):
+        diagonal, longest = moves.diagonal / units[0], moves.longest / units[0]
+        if diagonal < 1:
+            weights = (moves.shortest, 0.0, 0.0)
+        elif diagonal < 2:
+            weights = (1.0, diagonal - 1, longest - diagonal)
+    sides = [
+        n if wraps else 2 * MOST_CELLS for n, wraps in zip(layout.shape, moves.wraps, strict=True)
+    ]
     # The bias must stay below one unit of a whole cost.
     dearest = terrain.most * moves.longest * layout.count
     return astar.Compass(
-        astar.EUCLID if moves.is_custom else astar.HEX if moves.is_hex else astar.BOX,
+        metric,
         weights,
-        (levels, rows, cols),
+        (units[0], units[-2], units[-1]),
+        (sides[0], sides[-2], sides[-1]),
         layout.stride * layout.padded[-2],
         terrain.least,
         min(_BIAS, 0.25 / dearest) if is_whole else _BIAS,

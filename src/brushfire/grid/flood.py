@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import eight, four, grown, runner, weighted
+from brushfire.grid.kernels import eight, four, grown, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
-from brushfire.grid.pacing import batches, fill, unsplit
+from brushfire.grid.pacing import batches, fill, stoppable, unsplit
 from brushfire.grid.query import UNREACHED, Query
 from brushfire.grid.terrain import Terrain
 
@@ -49,7 +49,7 @@ def flood(network: Network, query: Query, distances: Array) -> None:
                 return (_queue_in_place if in_place else _queue)(network, sources, distances, last)
             if moves.is_plain_eight:
                 return _two_queues(network, sources, distances, last)
-        elif moves.is_plain_four and _suits_bytes(terrain, len(sources)):
+        elif moves.is_plain_four and _suits_bytes(network, len(sources)):
             return _byte_buckets(network, sources, distances, last, query.toward)
 
     least, most = terrain.least * moves.shortest, terrain.most * moves.longest
@@ -72,10 +72,11 @@ def _seeds(
     return query.sources[order], starts[order]
 
 
-def _suits_bytes(terrain: Terrain, sources: int) -> bool:
+def _suits_bytes(network: Network, sources: int) -> bool:
+    terrain = network.terrain
     # Every bucket has room for all the sources.
     is_small = terrain.most <= 255 and sources * terrain.most <= _MOST_BUCKET_CELLS
-    return is_small and not terrain.fractional
+    return is_small and terrain.least > 0 and network.is_whole
 
 
 def _rank(starts: Array, width: float) -> Array:
@@ -102,7 +103,7 @@ def _queue(network: Network, sources: Array, distances: Array, last: int) -> Non
     fresh.put(sources, 0)
     layers = np.empty((2, _capacity(8 * count)), np.int32)
     layers[0, :count] = sources
-    run, rough = runner(four.flood, layout.count), _is_rough(network, count)
+    run, rough = stoppable(four.flood), _is_rough(network, count)
     while count and depth <= last:
         if 4 * count >= layers.shape[1]:
             layers = grown(layers)
@@ -123,7 +124,7 @@ def _queue_in_place(network: Network, sources: Array, distances: Array, last: in
     distances.put(sources, 0)
     layers = np.empty((2, _capacity(8 * count)), np.int32)
     layers[0, :count] = sources
-    run, rough = runner(four.flood_in_place, layout.count), _is_rough(network, count)
+    run, rough = stoppable(four.flood_in_place), _is_rough(network, count)
     while count and depth < last:
         if 4 * count >= layers.shape[1]:
             layers = grown(layers)
@@ -145,7 +146,7 @@ def _byte_buckets(
     found[: len(sources)] = sources.astype(np.int64) << 8 | (fresh[sources] if toward else 0)
     fresh.put(sources, 0)
     state, budget = (len(sources), 0, 0), kernels.BATCH
-    run = runner(four.flood_costs, layout.count)
+    run = stoppable(four.flood_costs)
     while pending := state[0] + state[1]:
         if pending > buckets.shape[1]:
             buckets, found = grown(buckets), grown(found)
@@ -161,7 +162,7 @@ def _two_queues(network: Network, sources: Array, distances: Array, last: float)
     queues = np.empty((3, _capacity(8 * len(sources))), np.int64)
     queues[0, : len(sources)] = sources.astype(np.int64) << 4 | ANYWHERE
     state = (len(sources), 0, 0)
-    run = runner(eight.flood, network.layout.count)
+    run = stoppable(eight.flood)
     while state[0] + state[1]:
         if state[1] + 8 * state[0] > queues.shape[1]:
             queues = grown(queues)
@@ -185,7 +186,7 @@ def _buckets(
         np.array([0, width], distances.dtype),
     )
     state = (0, 0, weighted.END, 0)
-    run = runner(weighted.flood_buckets, network.layout.count)
+    run = stoppable(weighted.flood_buckets)
     while state[0] < len(sources) or state[1]:
         if state[1] + len(moves.offsets) >= len(buckets.keys):
             buckets = buckets._replace(
@@ -201,7 +202,7 @@ def _heap(
     np.minimum.at(distances, sources, starts)
     keys, cells = np.empty(_capacity(size), distances.dtype), np.empty(_capacity(size), np.int32)
     keys[:size], cells[:size] = starts, sources  # a sorted array is a heap
-    run = runner(weighted.flood_heap, network.layout.count)
+    run = stoppable(weighted.flood_heap)
     while size:
         if size + len(edges.offsets) > len(keys):
             keys, cells = grown(keys), grown(cells)

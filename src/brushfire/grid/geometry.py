@@ -1,58 +1,122 @@
-"""Grids as shapes: straight-line distances to walls, and cells on a screen."""
+"""Grids as shapes: straight-line distances, room for large units, and cells on a screen."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.clearance import spread
-from brushfire.grid.kernels.shared import Array
-from brushfire.grid.moves import Moves
+from brushfire.grid.kernels.shared import ROUNDING, Array
+from brushfire.grid.layout import Cell
+from brushfire.grid.moves import HEX_ROW, Moves
 from brushfire.grid.pacing import batches, unsplit
 
 # Hexagons stand on a point, and their centres are one unit apart.
-_HEX_ROW = math.sqrt(3) / 2
 _HEX_RADIUS = 1 / math.sqrt(3)
+_FIRST_RADIUS = 3
 
 
 def clearance(passable: Array, moves: Moves, border: bool) -> Array:
     """Return the distance from the centre of each cell to the centre of the nearest wall."""
-    margin = int(border and not moves.wrap)
-    floor = np.pad(passable, margin)
+    margins = [int(border and not wraps) for wraps in moves.wraps]
+    floor = np.pad(passable, [(margin, margin) for margin in margins])
     squares = unsplit(lambda: np.where(floor, np.inf, 0.0), floor.size)
     weights = [1.0] * floor.ndim
-    odd, even = slice(1 - margin, None, 2), slice(margin, None, 2)
+    odd, even = slice(1 - margins[0], None, 2), slice(margins[0], None, 2)
     if moves.is_hex:  # the centres lie on every other point of a rectangular lattice
         lattice = np.full((len(floor), 2 * floor.shape[1]), np.inf)
         lattice[even, ::2], lattice[odd, 1::2] = squares[even], squares[odd]
         squares, weights = lattice, [0.75, 0.25]
     for axis, weight in enumerate(weights):
-        _spread_along(np.moveaxis(squares, axis, -1), weight, moves.wrap, passable.size)
+        _spread_along(np.moveaxis(squares, axis, -1), weight, moves.wraps[axis])
     if moves.is_hex:
         squares[odd, ::2] = squares[odd, 1::2]
         squares = squares[:, ::2]
-    inside = squares[tuple(slice(margin, margin + side) for side in passable.shape)]
+    inside = squares[
+        tuple(slice(m, m + side) for m, side in zip(margins, passable.shape, strict=True))
+    ]
     return unsplit(lambda: np.asarray(np.sqrt(inside)), inside.size)
 
 
-def _spread_along(squares: Array, weight: float, wrap: bool, cells: int) -> None:
+def _spread_along(squares: Array, weight: float, wrap: bool) -> None:
     length = squares.shape[-1]
     extra = length // 2 if wrap else 0
     scratch = [np.empty(length + 2 * extra, dtype) for dtype in (np.int64, float, float)]
-    run = kernels.runner(spread, cells)
     for plane in squares if squares.ndim == 3 else [squares]:
         for start, stop in batches(len(plane), kernels.BATCH // 8 // length):
             lines = plane[start:stop]
             work = np.pad(lines, ((0, 0), (extra, extra)), "wrap") if extra else lines
             work = np.ascontiguousarray(work)
-            run(work, weight, *scratch)
+            spread(work, weight, *scratch)
             lines[...] = work[:, extra : extra + length]
+
+
+def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float]) -> float:
+    """Return the length of the straight lines that join cells, the short way where edges wrap."""
+    steps = np.diff(cells, axis=0).astype(float)
+    if moves.is_hex:
+        steps[:, 1] += 0.5 * np.diff(cells[:, 0] % 2)
+    squares = (
+        _gaps(steps[:, axis], shape, moves, axis, size) ** 2 for axis, size in enumerate(sizes)
+    )
+    return float(np.sqrt(sum(squares)).sum())
+
+
+def _gaps(apart: Array, shape: Cell, moves: Moves, axis: int, size: float) -> Array:
+    """Turn differences along an axis into lengths."""
+    gaps = np.abs(apart)
+    if moves.wraps[axis]:
+        gaps = np.minimum(gaps, np.abs(shape[axis] - gaps))
+    return np.asarray(gaps * (size * HEX_ROW if moves.is_hex and axis == 0 else size))
+
+
+def nearest(wanted: Array, moves: Moves, cell: Cell) -> list[Cell]:
+    """Return the cells of a mask that are nearest to a cell in a straight line, row by row."""
+    shape, sizes = wanted.shape, moves.spacing or (1.0,) * wanted.ndim
+    radius = _FIRST_RADIUS * min(sizes)
+    while True:
+        lines = []  # of a box that holds every cell within the radius
+        for place, side, size, wraps in zip(cell, shape, sizes, moves.wraps, strict=True):
+            span = min(int(radius / size / HEX_ROW) + 1, side)
+            line = np.arange(place - span, place + span + 1)
+            if wraps:
+                line = np.sort(line[:side] % side)
+            lines.append(line[(line >= 0) & (line < side)])
+        box = np.ix_(*lines)
+        apart = [line - place for line, place in zip(box, cell, strict=True)]
+        if moves.is_hex:
+            apart[1] = apart[1] + 0.5 * (box[0] % 2 - cell[0] % 2)
+        squares = sum(_gaps(apart[a], shape, moves, a, size) ** 2 for a, size in enumerate(sizes))
+        squares = np.where(wanted[box], squares, np.inf)
+        least = squares.min()
+        if least <= radius**2 or squares.shape == shape:
+            ties = np.nonzero((squares <= least * (1 + ROUNDING)) & (squares < np.inf))
+            places = (line[tie].tolist() for line, tie in zip(lines, ties, strict=True))
+            return list(zip(*places, strict=True))
+        radius = min(4 * radius, math.sqrt(least) * (1 + ROUNDING))
+
+
+def eroded(passable: Array, size: Cell, wraps: Sequence[bool]) -> Array:
+    """Return where a box of some size, placed by its first cell, covers only open cells."""
+    fits = passable
+    for axis, length in enumerate(size):
+        if length > fits.shape[axis]:
+            return np.zeros_like(fits)
+        covered = 1
+        while covered < length:  # the stretch that is known to be open doubles
+            shift = min(covered, length - covered)
+            beyond = np.roll(fits, -shift, axis)
+            if not wraps[axis]:
+                np.moveaxis(beyond, axis, 0)[-shift:] = False
+            fits, covered = fits & beyond, covered + shift
+    return fits
 
 
 def centre(row: int, col: int, is_hex: bool) -> tuple[float, float]:
     """Return the `(x, y)` of a cell's centre, where cells are one unit wide."""
     if is_hex:
-        return col + 0.5 + 0.5 * (row % 2), _HEX_RADIUS + row * _HEX_ROW
+        return col + 0.5 + 0.5 * (row % 2), _HEX_RADIUS + row * HEX_ROW
     return col + 0.5, row + 0.5
 
 
@@ -60,6 +124,6 @@ def cell_under(x: float, y: float, is_hex: bool) -> tuple[int, int]:
     """Return the cell that covers a point, on an endless grid of cells one unit wide."""
     if not is_hex:
         return math.floor(y), math.floor(x)
-    above = math.floor((y - _HEX_RADIUS) / _HEX_ROW)
+    above = math.floor((y - _HEX_RADIUS) / HEX_ROW)
     candidates = [(row, math.floor(x - 0.5 * (row % 2))) for row in (above, above + 1)]
     return min(candidates, key=lambda cell: math.dist((x, y), centre(cell[0], cell[1], is_hex)))

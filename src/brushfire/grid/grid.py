@@ -1,7 +1,6 @@
 """A map of walls and costs, with the rules for moving on it."""
 
 import copy
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,10 +11,10 @@ from brushfire.grid import geometry
 from brushfire.grid.frame import Frame, coordinates, positive
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_only
-from brushfire.grid.moves import Moves, MovesLike
+from brushfire.grid.moves import Moves, MovesLike, each_axis
 from brushfire.grid.network import Network
 from brushfire.grid.terrain import Terrain
-from brushfire.runtime.checks import brief, real
+from brushfire.runtime.checks import brief, real, whole
 from brushfire.runtime.errors import InvalidInput
 
 
@@ -25,14 +24,17 @@ class Grid:
     Args:
         passable: Non-zero where a cell is open.
         walls: Non-zero where a cell is a wall. Give this or `passable`, or only `cost`.
-        cost: A step costs its length times the cost of the cell that it enters. Zero or infinity
-            is a wall.
-        moves: 4, 8, `"hex"` (odd rows shifted right), 6 or 26 in three dimensions, or a list of
-            offsets, which are one-way jumps of Euclidean length.
-        diagonal: The length of a diagonal step.
+        cost: What a unit of length costs in each cell. Infinity is a wall.
+        moves: 4, 8, 16 (with the knight's), `"hex"` (odd rows shifted right), 6 or 26 in three
+            dimensions, or one-way jumps: a list of offsets, or a mapping from offsets to lengths.
+        diagonal: The length of a diagonal step, if not √2.
         corners: A diagonal step needs both cells beside it open (`"strict"`), `"one"`, or none
             (`"free"`).
-        wrap: Whether opposite edges are joined.
+        wrap: Whether opposite edges are joined: on all axes, or on each.
+        spacing: A cell's size along each axis. Steps then have their Euclidean length.
+        step_cost: A step costs its length times the cost of the cell `"entered"`, or times the
+            `"mean"` of its two cells.
+        zero: Whether a cost of 0 is a `"wall"`, or `"free"` ground.
         marks: Named cells, such as a map's `S` and `G`.
         frame: The map's place in the world.
 
@@ -47,21 +49,24 @@ class Grid:
         walls: ArrayLike | None = None,
         cost: ArrayLike | None = None,
         moves: MovesLike = 4,
-        diagonal: float = math.sqrt(2),
+        diagonal: float | None = None,
         corners: str = "strict",
-        wrap: bool = False,
+        wrap: bool | Sequence[bool] = False,
+        spacing: float | Sequence[float] | None = None,
+        step_cost: str = "entered",
+        zero: str = "wall",
         marks: Mapping[str, Cells] | None = None,
         frame: Frame | None = None,
     ) -> None:
         shape, arrays = _checked_arrays(passable=passable, walls=walls, cost=cost)
-        rules = Moves(shape, moves, diagonal, corners, wrap)
+        rules = Moves(shape, moves, diagonal, corners, wrap, spacing, step_cost)
         self._layout = layout = Layout(shape, rules.margins)
         floor = None
         if "passable" in arrays:
             floor = _truth("passable", arrays["passable"])
         elif "walls" in arrays:
             floor = ~_truth("walls", arrays["walls"])
-        self._terrain = Terrain(layout, floor, arrays.get("cost"))
+        self._terrain = Terrain(layout, floor, arrays.get("cost"), zero)
         self._network = Network(self._terrain, rules)
         if not isinstance(frame, Frame | None):
             raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
@@ -90,9 +95,12 @@ class Grid:
         return read_only(self._layout.inside(cost)) if len(cost) else None
 
     @property
-    def moves(self) -> int | str | tuple[Cell, ...]:
-        """4, 8, `"hex"`, 6, 26 or the offsets."""
-        return self._network.moves.name
+    def moves(self) -> int | str | tuple[Cell, ...] | dict[Cell, float]:
+        """4, 8, 16, `"hex"`, 6, 26 or the offsets, with their lengths if those were given."""
+        moves = self._network.moves
+        if moves.has_own_lengths:
+            return dict(zip(moves.offsets, moves.lengths, strict=True))
+        return moves.name
 
     @property
     def diagonal(self) -> float:
@@ -105,9 +113,25 @@ class Grid:
         return self._network.moves.corners
 
     @property
-    def wrap(self) -> bool:
-        """Whether opposite edges are joined."""
-        return self._network.moves.wrap
+    def wrap(self) -> bool | tuple[bool, ...]:
+        """Whether opposite edges are joined: for each axis, if they differ."""
+        wraps = self._network.moves.wraps
+        return wraps if len(set(wraps)) > 1 else wraps[0]
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        """A cell's size along each axis, if that was given."""
+        return self._network.moves.spacing
+
+    @property
+    def step_cost(self) -> str:
+        """`"entered"` or `"mean"`."""
+        return self._network.moves.step_cost
+
+    @property
+    def zero(self) -> str:
+        """`"wall"` or `"free"`."""
+        return self._terrain.zero
 
     def set_passable(self, cells: Cells, value: ArrayLike) -> None:
         """Open or close a cell, cells or a boolean mask, with one value or one for each cell.
@@ -123,7 +147,7 @@ class Grid:
         self._terrain.set_passable(indices, value)
 
     def set_cost(self, cells: Cells, value: ArrayLike) -> None:
-        """Set the cost of cells. Zero or infinity makes a wall, and any other cost opens one.
+        """Set the cost of cells. One that stands for a wall makes one, and any other opens one.
 
         >>> grid = Grid(walls=[[0, 0, 1]])
         >>> grid.set_cost((0, 2), 2.5)
@@ -176,6 +200,36 @@ class Grid:
         grid.set_passable(self.passable & (self.clearance(border=border) <= reach), False)
         return grid
 
+    def for_unit(self, size: Sequence[int] | int) -> "Grid":
+        """Return a new grid of the places for the top-left cell of a unit of `(height, width)`.
+
+        >>> Grid(walls=[[0, 0, 0, 1], [0, 0, 0, 0]]).for_unit((2, 2)).passable.astype(int)
+        array([[1, 1, 0, 0],
+               [0, 0, 0, 0]])
+        """
+        moves, sides = self._network.moves, each_axis(size, self.shape)
+        if len(sides) != len(self.shape):
+            raise InvalidInput(f"size must have {len(self.shape)} sides, not {brief(size)}")
+        sides = tuple(whole("a side of the unit", side, 1) for side in sides)
+        if moves.is_hex and sides[0] > 1:
+            raise InvalidInput("rows of hexagons are staggered, so a unit must be one row high")
+        grid = self.copy()
+        grid.set_passable(
+            self.passable & ~geometry.eroded(self.passable, sides, moves.wraps), False
+        )
+        return grid
+
+    def nearest_open(self, cell: CellLike) -> Cell | None:
+        """Return the open cell nearest in a straight line, or `None` if all are walls.
+
+        Of several, it is the first row by row.
+
+        >>> Grid(walls=[[1, 1, 1], [1, 1, 0]]).nearest_open((0, 0))
+        (1, 2)
+        """
+        place = self._layout.cell(self._layout.index(cell))
+        return next(iter(geometry.nearest(self.passable, self._network.moves, place)), None)
+
     def cell_at(self, point: Sequence[float], cell_size: float) -> tuple[int, int] | None:
         """Return the cell under a screen's `(x, y)`, or `None` off the grid.
 
@@ -217,7 +271,7 @@ class Grid:
 
         is_hex = self._network.moves.is_hex
         return heatmap_png(
-            self.passable, values, cost=self.cost, hex=is_hex, wrap=self.wrap, **cells
+            self.passable, values, cost=self.cost, hex=is_hex, wrap=bool(self.wrap), **cells
         )
 
 
@@ -229,6 +283,13 @@ def network_of(grid: Grid) -> Network:
             "make one with Grid(walls=array), Grid(passable=array) or load_grid(path)"
         )
     return grid._network
+
+
+def rules_of(grid: Grid) -> dict[str, Any]:
+    """Return the keywords of `Grid` that would give another map the same rules."""
+    lengths = {"spacing": grid.spacing} if grid.spacing else {"diagonal": grid.diagonal}
+    names = ("moves", "corners", "wrap", "step_cost", "zero")
+    return {name: getattr(grid, name) for name in names} | lengths
 
 
 def revision(grid: Grid) -> int:

@@ -2,6 +2,8 @@
 
 import math
 import operator
+import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any
@@ -57,11 +59,13 @@ class Layout:
         rows = np.indices(self.shape[:-1]).reshape(len(self.shape) - 1, -1)
         return np.asarray(self.origin + np.dot(self.strides[:-1], rows), np.int32)
 
-    def homes(self) -> Array:
-        """Return, for each index, the real cell that it stands for when the grid wraps."""
+    def homes(self, wraps: Sequence[bool]) -> Array:
+        """Return, for each index, the cell that it stands for when some axes wrap."""
         home = np.full(self.padded, self.origin, np.int32)
         for axis, (side, margin) in enumerate(zip(self.shape, self.margins, strict=True)):
-            places = (np.arange(self.padded[axis], dtype=np.int32) - margin) % side
+            places = np.arange(self.padded[axis], dtype=np.int32) - margin
+            if wraps[axis]:
+                places %= side
             home += (places * self.strides[axis]).reshape(-1, *[1] * (home.ndim - 1 - axis))
         return home.ravel()
 
@@ -128,6 +132,8 @@ class Layout:
                 f"{name}s must be one {self._form}, a list of them or a boolean mask, "
                 f"not {given}{hint}"
             )
+        if type(cells) is tuple and len(cells) == len(self.shape):
+            _warn_if_ambiguous(cells, name)
         if array.dtype.kind not in "iu":
             return np.array([self.index(tuple(row), name) for row in array.tolist()], np.int32)
         return self._listed(array, name)
@@ -149,6 +155,21 @@ class Layout:
                 self.index(cells[np.argmax((places < 0) | (places >= side))], name)
             indices += places.astype(np.int32, copy=False) * stride
         return indices
+
+
+def _warn_if_ambiguous(cells: tuple[Any, ...], name: str) -> None:
+    """`numpy.where` with a hit for each axis looks just like that many cells."""
+    if not all(isinstance(part, np.ndarray) for part in cells):
+        return
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("brushfire."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(
+        f"a tuple of index arrays is read as the {name}s {[tuple(p.tolist()) for p in cells]}. If "
+        "it came from numpy.where or nonzero, pass the mask or numpy.argwhere(mask); if those "
+        f"are the {name}s, pass them in a list",
+        stacklevel=level,
+    )
 
 
 def read_only(array: Array) -> Array:

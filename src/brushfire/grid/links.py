@@ -6,7 +6,7 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels.links import link
 from brushfire.grid.kernels.shared import Array, Edges
 from brushfire.grid.moves import Moves
-from brushfire.grid.pacing import batches, unsplit
+from brushfire.grid.pacing import batches, stoppable, unsplit
 from brushfire.grid.terrain import Derived, Terrain
 
 _NO_HOMES = np.empty(0, np.int32)
@@ -40,9 +40,12 @@ class Links(Derived[Edges]):
             np.array(moves.lengths),
             np.array(moves.headings, np.int64),
             layout.stride,
-            unsplit(layout.homes, layout.size) if moves.wrap else _NO_HOMES,
+            unsplit(lambda: layout.homes(moves.wraps), layout.size)
+            if any(moves.wraps)
+            else _NO_HOMES,
             self.terrain.cost,
             self._forwards,
+            moves.step_cost == "mean",
         )
         rows, width = layout.row_starts, layout.shape[-1]
         for start, stop in batches(len(rows), kernels.BATCH // width):
@@ -56,7 +59,7 @@ class Links(Derived[Edges]):
         return value if value.cost is self.terrain.cost else value._replace(cost=self.terrain.cost)
 
     def _link(self, edges: Edges, starts: Array, around: Array, length: int) -> None:
-        run = kernels.runner(link, self.terrain.layout.count)
+        run = stoppable(link)
         run(self.terrain.passable, edges, self._beside, self._needed, starts, around, length)
 
 

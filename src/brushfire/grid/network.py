@@ -58,6 +58,12 @@ class Network:
         return (self.forwards if forwards else self.backwards).get()
 
     @property
+    def is_whole(self) -> bool:
+        """Whether every step costs a whole number."""
+        is_halved = self.moves.step_cost == "mean" and len(self.terrain.cost)
+        return self.moves.are_whole and not (self.terrain.fractional or is_halved)
+
+    @property
     def batch(self) -> int:
         """The cells that a kernel may expand in one call, given how many moves each has."""
         return max(kernels.BATCH * 8 // max(len(self.moves.offsets), 8), 1)
@@ -78,7 +84,7 @@ class Network:
     def rays(self) -> "Rays":
         if self.moves.name == 8:
             return Rays(self.forwards, self.moves)
-        eight = Moves(self.layout.shape, 8, 2.0, "strict", False)
+        eight = Moves(self.layout.shape, 8, 2.0)
         return Rays(Links(self.terrain, eight), self.moves)
 
 
@@ -142,15 +148,13 @@ class Rays(Derived[jumps.Jumps]):
             layout.stride,
             self._moves.diagonal if has_diagonals else 2.0,
         )
-        cast_rays = kernels.runner(jumps.cast_rays, layout.count)
         for start, stop in batches(layout.size):
-            cast_rays(tables, start, stop)
+            jumps.cast_rays(tables, start, stop)
         return tables
 
     def _patch(self, value: jumps.Jumps, edited: Array) -> jumps.Jumps:
         value = value._replace(masks=self._eight.get().masks[0])
-        recast_rays = kernels.runner(jumps.recast_rays, self.terrain.layout.count)
         changed = np.add.outer(edited, self._eight.around).ravel()
         for start, stop in batches(len(changed), kernels.BATCH >> 9):
-            recast_rays(value, changed[start:stop])
+            jumps.recast_rays(value, changed[start:stop])
         return value

@@ -1,13 +1,31 @@
 """Keeps Ctrl-C prompt, however large the grid."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from contextvars import ContextVar
+from threading import Event
+from typing import Any, TypeVar, cast
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.shared import Array
-from brushfire.runtime.threads import watched
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+"""A worker thread gets no Ctrl-C. Its kernels stop once the event that it puts here is set."""
+
+
+def stoppable(kernel: F) -> F:
+    """Return a kernel that will not start once this thread's work is `abandoned`."""
+    if (event := abandoned.get()) is None:
+        return kernel
+
+    def unless_abandoned(*arguments: Any) -> Any:
+        if event.is_set():
+            raise KeyboardInterrupt
+        return kernel(*arguments)
+
+    return cast(F, unless_abandoned)
 
 
 def batches(count: int, size: int | None = None) -> Iterator[tuple[int, int]]:
@@ -26,4 +44,8 @@ def fill(flat: Array, value: float) -> Array:
 
 def unsplit(work: Callable[[], T], size: int) -> T:
     """Do work that cannot be split, such as a sort. If it is large, Ctrl-C leaves it behind."""
-    return work() if size <= 4 * kernels.BATCH else watched(work, 0.1)
+    if size <= 4 * kernels.BATCH:
+        return work()
+    from brushfire.runtime.threads import watched
+
+    return watched(work, 0.1)

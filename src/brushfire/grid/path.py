@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
-from brushfire.grid.grid import Grid
+from brushfire.grid import geometry
+from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell
+from brushfire.grid.moves import each_axis
 from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
 
 
 class Path:
     """Cells in walking order, both ends included, and the cost of walking them.
 
-    It has a length and can be iterated. `numpy.asarray(path)` has a row for each cell.
+    It is a sequence of cells, and `path[1]` is the next step.
+    `numpy.asarray(path)` has a row for each cell.
 
     >>> from brushfire import find_path
     >>> path = find_path(Grid(cost=[[1, 2, 3]]), (0, 0), (0, 2))
@@ -35,6 +39,35 @@ class Path:
     def cost(self) -> float:
         """The cost of all the steps. A field's path adds its source's start value."""
         return self._cost
+
+    @property
+    def length(self) -> float:
+        """The length on the ground, whatever it costs: by the grid's `spacing`, or else its frame.
+
+        >>> from brushfire import find_path
+        >>> find_path(Grid(cost=[[1, 2, 3]], spacing=30), (0, 0), (0, 2)).length
+        60.0
+        """
+        grid = self._grid
+        sizes = grid.spacing or each_axis(grid.frame.resolution if grid.frame else 1, grid.shape)
+        return geometry.walked(self._array, grid.shape, network_of(grid).moves, sizes)
+
+    @property
+    def points(self) -> Array:
+        """The `(x, y)` of each cell's centre in the grid's frame, one a row."""
+        if self._grid.frame is None:
+            raise InvalidInput(
+                "the grid has no frame, so its cells have no place in the world: use path.cells, "
+                "or give the grid a Frame"
+            )
+        return np.asarray(self._grid.frame.to_metres(self._array))
+
+    @overload
+    def __getitem__(self, index: int) -> Cell: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Cell]: ...
+    def __getitem__(self, index: int | slice) -> Cell | list[Cell]:
+        return self.cells[index]
 
     def __len__(self) -> int:
         return len(self._array)

@@ -53,7 +53,7 @@ class Query:
         """Return a type that is sure to hold every distance on a grid, and a few steps more."""
         terrain, moves = network.terrain, network.moves
         step = terrain.most * moves.longest
-        is_whole = moves.are_whole and self.has_whole_starts and not terrain.fractional
+        is_whole = network.is_whole and self.has_whole_starts
         if not is_whole or step > EXACT_IN_FLOAT:
             return FLOAT64
         margin = self.largest_start + 4 * step

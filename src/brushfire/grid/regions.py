@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from brushfire.grid import kernels
 from brushfire.grid.kernels import regions
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.links import Links
@@ -42,17 +41,17 @@ class Regions(Derived[Array | None]):
         layout, moves, edges = self.terrain.layout, self._moves, self._links.get()
         # A two-way step is seen from either end, and a diagonal that hugs a corner joins nothing
         # that two straight steps do not.
-        wanted = edges.offsets < 0 if moves.are_two_way and not moves.wrap else edges.offsets != 0
+        wanted = (
+            edges.offsets < 0 if moves.are_two_way and not any(moves.wraps) else edges.offsets != 0
+        )
         if moves.name == 8 and moves.corners != "free":
             wanted[4:] = False
         wanted_bits = np.packbits(wanted, bitorder="little")
         labels, count = np.zeros(layout.size, np.int32), 0
-        join = kernels.runner(regions.join, layout.count)
-        number = kernels.runner(regions.number, layout.count)
         for start, stop in batches(layout.size):
-            join(edges, wanted_bits, labels, start, stop)
+            regions.join(edges, wanted_bits, labels, start, stop)
         for start, stop in batches(layout.size):
-            count = number(self.terrain.passable, labels, count, start, stop)
+            count = regions.number(self.terrain.passable, labels, count, start, stop)
         self._count, self._labelled = count, self.terrain.version
         return labels
 
@@ -62,7 +61,7 @@ class Regions(Derived[Array | None]):
             return None
         for cell in opened.tolist():
             near = cell + self._links.around
-            if self._moves.wrap:
+            if any(self._moves.wraps):
                 near = self._links.get().home[near]
             met = set(value[near].tolist()) - {-1}
             if len(met) > 1:

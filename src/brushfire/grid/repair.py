@@ -3,7 +3,7 @@
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import repair, runner, weighted
+from brushfire.grid.kernels import repair, weighted
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.network import Network
 from brushfire.grid.pacing import unsplit
@@ -36,9 +36,11 @@ class Mender:
         network, distances, space, last = self._network, self._distances, self._space, self._last
         out, back = network.edges(self._outwards), network.edges(not self._outwards)
         passable, around = network.terrain.passable, network.forwards.around
-        reopen = runner(repair.reopen, network.layout.count)
-        size = reopen(out, back, passable, distances, edited, around, space, last, self._unreached)
+        size = repair.reopen(
+            out, back, passable, distances, edited, around, space, last, self._unreached
+        )
         if size > 0:
-            spread = runner(weighted.flood_heap, network.layout.count)
-            size = spread(out, distances, space.keys, space.cells, size, last, self._budget)
+            size = weighted.flood_heap(
+                out, distances, space.keys, space.cells, size, last, self._budget
+            )
         return size == 0

@@ -9,6 +9,7 @@ import numpy as np
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Layout
 from brushfire.grid.pacing import batches, fill, unsplit
+from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
 
 T = TypeVar("T")
@@ -30,10 +31,13 @@ class Terrain:
         least, most: Bounds on the costs of open cells. Edits may leave them loose.
         fractional: How many costs are not whole.
         version: How many changes there have been.
+        zero: What a cost of 0 means: `"wall"` or `"free"`.
     """
 
-    def __init__(self, layout: Layout, passable: Array | None, cost: Array | None) -> None:
-        self.layout = layout
+    def __init__(
+        self, layout: Layout, passable: Array | None, cost: Array | None, zero: str = "wall"
+    ) -> None:
+        self.layout, self.zero = layout, one_of("zero", zero, ("wall", "free"))
         self.passable = np.zeros(layout.size, np.uint8)
         inside = layout.inside(self.passable.view(bool))
         inside[...] = True if passable is None else passable
@@ -43,7 +47,7 @@ class Terrain:
         self._log: list[int] = []
         self._log_capacity = min(max(layout.count // 32, 64), _MOST_EDITS)
         if cost is not None:
-            is_open = unsplit(lambda: check_costs(cost), cost.size)
+            is_open = unsplit(lambda: check_costs(cost, zero, inside), cost.size)
             inside &= is_open
             self._store = fill(np.empty(layout.size), 1)
             unsplit(lambda: np.copyto(layout.inside(self._store), cost, where=is_open), cost.size)
@@ -64,8 +68,8 @@ class Terrain:
             self._record(indices[before != self.passable[indices]])
 
     def set_cost(self, indices: Array, values: Array) -> None:
-        """Set one cost for each cell, which opens the cell unless it is 0 or infinity."""
-        is_open = check_costs(values)
+        """Set one cost for each cell, which opens the cell unless it stands for a wall."""
+        is_open = check_costs(values, self.zero)
         if not len(self._store):
             self._store = fill(np.empty(self.layout.size), 1)
         cells = np.unique(indices) if len(indices) > 1 else indices
@@ -90,11 +94,11 @@ class Terrain:
         self.cost = self._store if self._uneven else _UNIFORM
 
     def _measure(self) -> None:
-        least, most = np.inf, 0.0
+        least, most = np.inf, -1.0
         for start, stop in batches(len(self.cost)):
             costs = self.cost[start:stop][self.passable[start:stop].view(bool)]
             least, most = costs.min(initial=least), costs.max(initial=most)
-        self.least, self.most = (float(least), float(most)) if most else (1.0, 1.0)
+        self.least, self.most = (float(least), float(most)) if most >= 0 else (1.0, 1.0)
 
     def _record(self, changed: Array) -> None:
         self.version += len(changed)
@@ -112,16 +116,15 @@ class Terrain:
             self.least, self.most = min(self.least, *costs), max(self.most, *costs)
 
 
-def check_costs(cost: Array) -> Array:
-    """Refuse costs that mean nothing, and return where the rest are not walls."""
-    is_wall = (cost == 0) | (cost == np.inf)
-    is_open = (cost > 0) & (cost <= np.float64(LARGEST))
-    if not (is_valid := is_wall | is_open).all():
+def check_costs(cost: Array, zero: str, floor: Array | bool = True) -> Array:
+    """Refuse costs that mean nothing, unless a wall hides them. Return where ground is open."""
+    is_open = (cost >= 0 if zero == "free" else cost > 0) & (cost <= np.float64(LARGEST))
+    if not (is_valid := is_open | (cost == 0) | (cost == np.inf) | np.logical_not(floor)).all():
         place = tuple(map(int, np.unravel_index(np.argmin(is_valid), cost.shape)))
         where = f" at {place}" if cost.ndim > 1 else ""
         raise InvalidInput(
             f"the cost{where} is {cost[place]}: a cost is above 0 and at most {LARGEST:g}, "
-            "or else 0 or infinity for a wall"
+            f"or else 0 {'for free ground, ' * (zero == 'free')}or infinity for a wall"
         )
     return np.asarray(is_open)
 

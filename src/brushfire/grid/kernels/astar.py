@@ -7,15 +7,14 @@ from brushfire.grid.kernels.shared import (
     FOUND,
     Edges,
     Frontier,
-    at,
     beyond,
     follow,
-    lowest_bit,
     pop,
     push,
     slack,
-    wide,
 )
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import kernel
 
 BOX, HEX, EUCLID = range(3)
 
@@ -25,7 +24,8 @@ class Compass(NamedTuple):
 
     Attributes:
         metric: `BOX` weighs the sorted distances along the axes by `weights`.
-        shape: The grid's three sides where it wraps, and otherwise sides too long to matter.
+        units: What the distance along each axis is multiplied by first.
+        shape: The grid's three sides where they wrap, and otherwise sides too long to matter.
         plane: The length of a padded plane.
         least: The least cost of a cell.
         bias: A share of the estimate too small to change the answer. It breaks ties.
@@ -33,6 +33,7 @@ class Compass(NamedTuple):
 
     metric: int
     weights: tuple[float, float, float]
+    units: tuple[float, float, float]
     shape: tuple[int, int, int]
     plane: int
     least: float
@@ -52,8 +53,9 @@ def _gap(difference: int, side: int) -> int:
 
 def _estimate(compass: Compass, stride: int, cell: int, goal: tuple[int, int, int]) -> float:
     level, row, col = _place(compass, stride, cell)
-    levels, rows = _gap(level - goal[0], compass.shape[0]), _gap(row - goal[1], compass.shape[1])
-    cols = _gap(col - goal[2], compass.shape[2])
+    levels = _gap(level - goal[0], compass.shape[0]) * compass.units[0]
+    rows = _gap(row - goal[1], compass.shape[1]) * compass.units[1]
+    cols = _gap(col - goal[2], compass.shape[2]) * compass.units[2]
     if compass.metric == BOX:
         most, fewest = max(levels, max(rows, cols)), min(levels, min(rows, cols))
         middle = levels + rows + cols - most - fewest
@@ -62,12 +64,13 @@ def _estimate(compass: Compass, stride: int, cell: int, goal: tuple[int, int, in
         )
     elif compass.metric == HEX:  # the rows that are shifted right are the even padded ones
         halves = _gap(2 * (col - goal[2]) - (row & 1) + (goal[1] & 1), 2 * compass.shape[2])
-        length = rows + 0.5 * max(halves - rows, 0)
+        length = rows + 0.5 * max(halves * compass.units[2] - rows, 0.0)
     else:
         length = math.sqrt(levels * levels + rows * rows + cols * cols)
     return length * compass.least * (1.0 + compass.bias)
 
 
+@kernel
 def search(
     edges: Edges,
     compass: Compass,
@@ -84,7 +87,7 @@ def search(
     best, expanded, touched, keys, cells = frontier
     size, count = state
     target = _place(compass, edges.stride, goal)
-    most_nudge = 0.25 * compass.bias * compass.least * compass.weights[0]
+    most_nudge = 0.25 * compass.bias * compass.least * compass.weights[0] * min(compass.units)
     nudge = most_nudge / len(edges.offsets)
     while size and budget > 0 and size + len(edges.offsets) <= len(keys):
         budget -= 1
@@ -100,7 +103,7 @@ def search(
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)])
             while bits:
-                move = 8 * plane + lowest_bit(bits)
+                move = 8 * plane + trailing_zeros(bits)
                 bits &= bits - 1
                 other, step = follow(edges, cell, move)
                 there = beyond(best, here, step)

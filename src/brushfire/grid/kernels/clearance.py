@@ -2,10 +2,20 @@
 
 import math
 
-from brushfire.grid.kernels.shared import Array, at, wide
+import numpy as np
+
+from brushfire.grid.kernels.shared import (
+    Floats,
+    Longs,
+)
+from brushfire.runtime.intrinsics import at, wide
+from brushfire.runtime.kernels import Matrix, kernel
 
 
-def spread(lines: Array, weight: float, sites: Array, heights: Array, begins: Array) -> None:
+@kernel
+def spread(
+    lines: Matrix[np.float64], weight: float, sites: Longs, heights: Floats, begins: Floats
+) -> None:
     """Replace each squared distance by the least of `line[j] + weight * (i - j)²` along its line.
 
     The other arrays hold the parabolas of the lower envelope, and where each begins to be lowest.

@@ -3,22 +3,37 @@
 `labels` holds 1 + the index of each cell's nearest source. Until that is known it holds zero, or
 the negative of that where the cell's own start value accounts for its distance. It is empty where
 there is only one source.
+
+Distances do not fall across free ground. There, `hops` holds each cell's number of steps from its
+source, which does. It is empty where no ground is free.
 """
 
-from typing import Any
+import numpy as np
 
-from brushfire.grid.kernels.shared import Array, Edges, at, follow, leads_to, lowest_bit, wide
+from brushfire.grid.kernels.shared import (
+    Array,
+    Distance,
+    Distances,
+    Edges,
+    Indices,
+    follow,
+    is_level,
+    leads_to,
+)
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import Vector, kernel
 
 STAY = -1
 _NO_LABEL = 1 << 62
 
 
+@kernel
 def label(
     back: Edges,
-    distances: Array,
-    unreached: Any,
-    labels: Array,
-    stack: Array,
+    distances: Distances,
+    unreached: Distance,
+    labels: Indices,
+    stack: Indices,
     state: tuple[int, int],
     stop: int,
     budget: int,
@@ -42,7 +57,7 @@ def label(
         for plane in range(len(back.masks)):
             bits = wide(back.masks[plane, at(cell)])
             while bits:
-                other, step = follow(back, cell, 8 * plane + lowest_bit(bits))
+                other, step = follow(back, cell, 8 * plane + trailing_zeros(bits))
                 bits &= bits - 1
                 if leads_to(distances, distances[at(other)], step, distances[at(cell)]):
                     if labels[at(other)] > 0:
@@ -58,8 +73,52 @@ def label(
     return cursor, size
 
 
-def _way_down(
-    back: Edges, distances: Array, labels: Array, cell: int, heading: int
+@kernel
+def label_outwards(
+    out: Edges,
+    distances: Distances,
+    unreached: Distance,
+    labels: Indices,
+    hops: Indices,
+    owners: Indices,
+    queue: Indices,
+    state: tuple[int, int, int],
+    budget: int,
+) -> tuple[int, int, int]:
+    """Fill in `labels` and `hops`, breadth first from each of `owners` in turn.
+
+    `owners` are the cells with negative labels, lowest source first. `state` is (owners taken,
+    the queue's head, its tail).
+    """
+    taken, head, tail = state
+    while (head < tail or taken < len(owners)) and budget > 0:
+        budget -= 1
+        if head == tail:
+            cell = wide(owners[at(taken)])
+            taken += 1
+            if labels[at(cell)] < 0:
+                labels[at(cell)] = -labels[at(cell)]
+                queue[0], head, tail = cell, 0, 1
+            continue
+        cell = wide(queue[at(head)])
+        head += 1
+        for plane in range(len(out.masks)):
+            bits = wide(out.masks[plane, at(cell)])
+            while bits:
+                other, step = follow(out, cell, 8 * plane + trailing_zeros(bits))
+                bits &= bits - 1
+                here, there = distances[at(cell)], distances[at(other)]
+                if labels[at(other)] > 0 or there == unreached:
+                    continue
+                if leads_to(distances, here, step, there) or is_level(here, step, there):
+                    labels[at(other)], hops[at(other)] = labels[at(cell)], hops[at(cell)] + 1
+                    queue[at(tail)] = other
+                    tail += 1
+    return taken, head, tail
+
+
+def way_down(
+    back: Edges, distances: Array, labels: Array, hops: Array, cell: int, heading: int
 ) -> tuple[int, int]:
     """Return the best move and its heading: the one given if possible, or else the lowest."""
     headings = back.headings[(cell // back.stride) & 1]
@@ -67,23 +126,28 @@ def _way_down(
     for plane in range(len(back.masks)):
         bits = wide(back.masks[plane, at(cell)])
         while bits:
-            move = 8 * plane + lowest_bit(bits)
+            move = 8 * plane + trailing_zeros(bits)
             bits &= bits - 1
             rank = -1 if headings[at(move)] == heading else wide(headings[at(move)])
             if rank < chosen_rank:
                 other, step = follow(back, cell, move)
-                is_down = leads_to(distances, distances[at(other)], step, distances[at(cell)])
+                there, here = distances[at(other)], distances[at(cell)]
+                is_down = leads_to(distances, there, step, here)
+                if len(hops) and is_level(there, step, here):
+                    is_down = hops[at(other)] < hops[at(cell)]
                 if is_down and (not len(labels) or labels[at(other)] == labels[at(cell)]):
                     chosen, chosen_rank = move, rank
     return chosen, (heading if chosen_rank < 0 else chosen_rank)
 
 
+@kernel
 def trace(
     back: Edges,
-    distances: Array,
-    labels: Array,
+    distances: Distances,
+    labels: Indices,
+    hops: Indices,
     steady: int,
-    cells: Array,
+    cells: Indices,
     count: int,
     heading: int,
 ) -> tuple[int, int]:
@@ -93,7 +157,7 @@ def trace(
     """
     while count < len(cells):
         cell = wide(cells[at(count - 1)])
-        move, heading = _way_down(back, distances, labels, cell, heading)
+        move, heading = way_down(back, distances, labels, hops, cell, heading)
         if move == STAY:
             break
         if heading >= steady:
@@ -103,16 +167,18 @@ def trace(
     return count, heading
 
 
+@kernel
 def point(
     back: Edges,
-    distances: Array,
-    unreached: Any,
-    labels: Array,
-    moves: Array,
+    distances: Distances,
+    unreached: Distance,
+    labels: Indices,
+    hops: Indices,
+    moves: Vector[np.int16],
     start: int,
     stop: int,
 ) -> None:
     """Write the first move of the way down from each reached cell in a range."""
     for cell in range(start, stop):
         if distances[at(cell)] != unreached:
-            moves[at(cell)] = _way_down(back, distances, labels, cell, STAY)[0]
+            moves[at(cell)] = way_down(back, distances, labels, hops, cell, STAY)[0]

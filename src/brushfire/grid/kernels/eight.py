@@ -1,13 +1,22 @@
 """Eight-way fields on uniform ground, with a diagonal of at least 1 and less than 2."""
 
-from brushfire.grid.kernels.shared import ROUNDING, Array, Edges, at, lowest_bit, wide
+import numpy as np
+
+from brushfire.grid.kernels.shared import (
+    ROUNDING,
+    Edges,
+    Floats,
+)
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import Matrix, Vector, kernel
 
 
+@kernel
 def flood(
     edges: Edges,
-    onward: Array,
-    distances: Array,
-    queues: Array,
+    onward: Matrix[np.uint8],
+    distances: Vector[np.int32 | np.float64],
+    queues: Matrix[np.int64],
     state: tuple[int, int, int],
     last: float,
     budget: int,
@@ -31,7 +40,7 @@ def flood(
             here = distances[at(cell)]
             bits = wide(onward[at(entry & 15), at(masks[at(cell)])])
             while bits:
-                move = lowest_bit(bits)
+                move = trailing_zeros(bits)
                 bits &= bits - 1
                 other, there = cell + wide(offsets[at(move)]), here + lengths[at(move)]
                 if there + noise < distances[at(other)] and there <= last:

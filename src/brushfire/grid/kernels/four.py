@@ -5,7 +5,15 @@ walls, padding and visited cells. So one byte decides each neighbour, and `dista
 ever written.
 """
 
-from brushfire.grid.kernels.shared import Array, at, prefetch, wide
+import numpy as np
+
+from brushfire.grid.kernels.shared import (
+    Array,
+    Bytes,
+    Longs,
+)
+from brushfire.runtime.intrinsics import at, prefetch, wide
+from brushfire.runtime.kernels import Matrix, Vector, kernel
 
 _AHEAD = 64
 
@@ -25,11 +33,12 @@ def _visit_blindly(fresh: Array, queue: Array, tail: int, cell: int) -> int:
     return tail + is_new
 
 
+@kernel
 def flood(
-    fresh: Array,
+    fresh: Bytes,
     stride: int,
-    distances: Array,
-    layers: Array,
+    distances: Vector[np.int32],
+    layers: Matrix[np.int32],
     count: int,
     depth: int,
     last: int,
@@ -81,10 +90,11 @@ def _lower_blindly(distances: Array, queue: Array, tail: int, cell: int, depth: 
     return tail + wide(held > depth)
 
 
+@kernel
 def flood_in_place(
-    distances: Array,
+    distances: Vector[np.int32],
     stride: int,
-    layers: Array,
+    layers: Matrix[np.int32],
     count: int,
     depth: int,
     last: int,
@@ -125,13 +135,14 @@ def _collect(fresh: Array, found: Array, count: int, cell: int) -> int:
     return count + wide(cost != 0)
 
 
+@kernel
 def flood_costs(
-    fresh: Array,
+    fresh: Bytes,
     stride: int,
-    distances: Array,
-    buckets: Array,
-    sizes: Array,
-    found: Array,
+    distances: Vector[np.int32 | np.int64],
+    buckets: Matrix[np.int32],
+    sizes: Longs,
+    found: Longs,
     state: tuple[int, int, int],
     last: int,
     outwards: bool,

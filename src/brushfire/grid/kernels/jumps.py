@@ -8,17 +8,20 @@ the heap. Rays are looked up, not walked.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from brushfire.grid.kernels.shared import (
     FOUND,
     ROUNDING,
-    Array,
+    Bytes,
     Frontier,
-    at,
-    lowest_bit,
+    Indices,
+    Longs,
     pop,
     push,
-    wide,
 )
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import Matrix, kernel
 
 _FORCED = 1
 _LONGEST = 0xFFFE
@@ -38,10 +41,10 @@ class Jumps(NamedTuple):
         diagonal: The cost of getting one row and one column further.
     """
 
-    masks: Array
-    onward: Array
-    rays: Array
-    moves: Array
+    masks: Bytes
+    onward: Matrix[np.uint8]
+    rays: Matrix[np.uint16]
+    moves: Matrix[np.int64]
     stride: int
     diagonal: float
 
@@ -56,6 +59,7 @@ def _ray(jumps: Jumps, cell: int, move: int) -> int:
     return ray
 
 
+@kernel
 def cast_rays(jumps: Jumps, start: int, stop: int) -> None:
     """Fill in a range of cells: from the front for rays up and left, from the back for the rest."""
     for cell in range(start, stop):
@@ -66,7 +70,8 @@ def cast_rays(jumps: Jumps, start: int, stop: int) -> None:
         jumps.rays[at(opposite), 3] = _ray(jumps, opposite, 3)
 
 
-def recast_rays(jumps: Jumps, changed: Array) -> None:
+@kernel
+def recast_rays(jumps: Jumps, changed: Longs) -> None:
     """Correct the rays that pass through cells whose masks have changed."""
     for index in range(len(changed)):
         for move in range(4):
@@ -83,6 +88,7 @@ def _estimate(jumps: Jumps, rows: int, cols: int) -> float:
     return _BIAS * (max(abs(rows), abs(cols)) + (jumps.diagonal - 1.0) * min(abs(rows), abs(cols)))
 
 
+@kernel
 def search(
     jumps: Jumps, goal: int, frontier: Frontier, state: tuple[int, int], spare: int, budget: int
 ) -> tuple[int, int]:
@@ -113,7 +119,7 @@ def search(
         while casts or sweeps or sweep >= 0:
             budget -= 1
             if casts:
-                move = lowest_bit(casts)
+                move = trailing_zeros(casts)
                 casts &= casts - 1
                 down, right = wide(moves[at(move), 1]), wide(moves[at(move), 2])
                 ray = wide(jumps.rays[at(cell), at(move)])
@@ -126,7 +132,7 @@ def search(
                 rest = _estimate(jumps, rows - steps * down, cols - steps * right)
             else:
                 if sweep < 0:
-                    sweep = lowest_bit(sweeps)
+                    sweep = trailing_zeros(sweeps)
                     sweeps &= sweeps - 1
                     cell, rows, cols, here = origin, origin_rows, origin_cols, best[at(origin)]
                 move = sweep
@@ -149,7 +155,10 @@ def search(
     return size, count
 
 
-def unwind(jumps: Jumps, parents: Array, start: int, goal: int, cells: Array) -> tuple[int, int]:
+@kernel
+def unwind(
+    jumps: Jumps, parents: Indices, start: int, goal: int, cells: Indices
+) -> tuple[int, int]:
     """Write every cell from the goal back to the start. Return their count, and the diagonals'."""
     stride, has_diagonals = jumps.stride, jumps.moves[0, 3] < 0
     cell, count, diagonals = goal, 1, 0

@@ -1,6 +1,17 @@
 """Works out which moves are legal at each cell, so that no search looks at corners or edges."""
 
-from brushfire.grid.kernels.shared import Array, Edges, at, fold, wide
+import numpy as np
+
+from brushfire.grid.kernels.shared import (
+    Array,
+    Bytes,
+    Edges,
+    Indices,
+    Longs,
+    fold,
+)
+from brushfire.runtime.intrinsics import at, wide
+from brushfire.runtime.kernels import Matrix, kernel
 
 
 def _link_run(
@@ -32,13 +43,14 @@ def _link_run(
                     masks[at(cell)] &= 255 ^ (1 << bit)
 
 
+@kernel
 def link(
-    passable: Array,
+    passable: Bytes,
     edges: Edges,
-    beside: Array,
-    needed: Array,
-    starts: Array,
-    around: Array,
+    beside: Matrix[np.int64],
+    needed: Longs,
+    starts: Indices,
+    around: Longs,
     length: int,
 ) -> None:
     """Set the masks of the runs of `length` cells that begin at each start plus each of `around`.

@@ -3,7 +3,15 @@
 While joining, `labels` holds how far back each cell's parent lies, so zeros are a valid start.
 """
 
-from brushfire.grid.kernels.shared import Array, Edges, at, fold, lowest_bit, wide
+from brushfire.grid.kernels.shared import (
+    Array,
+    Bytes,
+    Edges,
+    Indices,
+    fold,
+)
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import kernel
 
 
 def _root(labels: Array, cell: int) -> int:
@@ -13,14 +21,15 @@ def _root(labels: Array, cell: int) -> int:
     return cell
 
 
-def join(edges: Edges, wanted: Array, labels: Array, start: int, stop: int) -> None:
+@kernel
+def join(edges: Edges, wanted: Bytes, labels: Indices, start: int, stop: int) -> None:
     """Unite each cell in a range with the neighbours that the moves in `wanted` lead to."""
     for cell in range(start, stop):
         mine = _root(labels, cell)
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)] & wanted[plane])
             while bits:
-                offset = wide(edges.offsets[at(8 * plane + lowest_bit(bits))])
+                offset = wide(edges.offsets[at(8 * plane + trailing_zeros(bits))])
                 bits &= bits - 1
                 theirs = _root(labels, fold(edges.home, cell + offset))
                 if theirs != mine:
@@ -28,7 +37,8 @@ def join(edges: Edges, wanted: Array, labels: Array, start: int, stop: int) -> N
                     mine = min(mine, theirs)
 
 
-def number(passable: Array, labels: Array, count: int, start: int, stop: int) -> int:
+@kernel
+def number(passable: Bytes, labels: Indices, count: int, start: int, stop: int) -> int:
     """Replace parents by region numbers from `count` up, or -1 for walls. Return the new count."""
     for cell in range(start, stop):
         if not passable[at(cell)]:

@@ -4,17 +4,22 @@ from typing import Any, NamedTuple
 
 from brushfire.grid.kernels.shared import (
     Array,
+    Bytes,
+    Distance,
+    Distances,
     Edges,
-    at,
+    Indices,
+    Longs,
     beyond,
     fold,
     follow,
+    is_level,
     leads_to,
-    lowest_bit,
     push,
     slack,
-    wide,
 )
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import kernel
 
 TOO_MUCH = -1
 
@@ -22,11 +27,11 @@ TOO_MUCH = -1
 class Workspace(NamedTuple):
     """A field's sources, sorted by cell and then by start value, and buffers of one length."""
 
-    sources: Array
-    starts: Array
-    suspects: Array
-    keys: Array
-    cells: Array
+    sources: Indices
+    starts: Distances
+    suspects: Indices
+    keys: Distances
+    cells: Indices
 
 
 def _own_start(space: Workspace, passable: Array, cell: int, unreached: Any) -> Any:
@@ -46,27 +51,29 @@ def _is_supported(back: Edges, distances: Array, cell: int) -> bool:
     for plane in range(len(back.masks)):
         bits = wide(back.masks[plane, at(cell)])
         while bits and not supported:
-            other, step = follow(back, cell, 8 * plane + lowest_bit(bits))
+            other, step = follow(back, cell, 8 * plane + trailing_zeros(bits))
             bits &= bits - 1
             supported = leads_to(distances, distances[at(other)], step, distances[at(cell)])
     return supported
 
 
+@kernel
 def reopen(
     out: Edges,
     back: Edges,
-    passable: Array,
-    distances: Array,
-    edited: Array,
-    around: Array,
+    passable: Bytes,
+    distances: Distances,
+    edited: Indices,
+    around: Longs,
     space: Workspace,
-    last: Any,
-    unreached: Any,
+    last: Distance,
+    unreached: Distance,
 ) -> int:
     """Erase the distances that edits have undermined, and put each cell that can improve in a heap.
 
-    A distance stands while its own start value or a lower neighbour accounts for it. Return the
-    size of the heap, or `TOO_MUCH` if the damage outgrows the workspace.
+    A distance stands while its own start value or a lower neighbour accounts for it, so free
+    ground is erased and filled again. Return the size of the heap, or
+    `TOO_MUCH` if the damage outgrows the workspace.
     """
     suspects, count = space.suspects, 0
     if len(edited) * len(around) > len(suspects):
@@ -91,10 +98,11 @@ def reopen(
         for plane in range(len(out.masks)):
             bits = wide(out.masks[plane, at(cell)])
             while bits:
-                other, step = follow(out, cell, 8 * plane + lowest_bit(bits))
+                other, step = follow(out, cell, 8 * plane + trailing_zeros(bits))
                 bits &= bits - 1
                 there = distances[at(other)]
-                if there != unreached and leads_to(distances, here, step, there):
+                is_up = leads_to(distances, here, step, there) or is_level(here, step, there)
+                if there != unreached and is_up:
                     suspects[at(count)] = other
                     count += 1
 
@@ -105,7 +113,7 @@ def reopen(
         for plane in range(len(back.masks)):
             bits = wide(back.masks[plane, at(cell)])
             while bits:
-                other, step = follow(back, cell, 8 * plane + lowest_bit(bits))
+                other, step = follow(back, cell, 8 * plane + trailing_zeros(bits))
                 bits &= bits - 1
                 if distances[at(other)] != unreached:
                     offer = beyond(distances, distances[at(other)], step)

@@ -1,10 +1,19 @@
 """What several kernels have in common: the edges of a grid, rounding rules and a binary heap."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array = NDArray[Any]
+from brushfire.runtime.intrinsics import at, wide
+from brushfire.runtime.kernels import Matrix, Vector
+
+Array = np.ndarray[Any, np.dtype[Any]]
+Bytes = Vector[np.uint8]
+Indices = Vector[np.int32]
+Longs = Vector[np.int64]
+Floats = Vector[np.float64]
+Distances = Vector[np.int32 | np.int64 | np.float64]
+Distance = Annotated[Any, np.int32 | np.int64 | np.float64]
 
 ROUNDING = 1e-12
 """Sums of the same steps in another order differ by less than this share of their value."""
@@ -24,16 +33,18 @@ class Edges(NamedTuple):
         home: The real cell that each padding cell stands for. Empty unless the grid wraps.
         cost: Each cell's cost. Empty where all are 1.
         forwards: Whether a walker enters the cell that a move leads to, or the one it leaves.
+        is_mean: Whether a step pays for half of each of its cells, and not for the one entered.
     """
 
-    masks: Array
-    offsets: Array
-    lengths: Array
-    headings: Array
+    masks: Matrix[np.uint8]
+    offsets: Longs
+    lengths: Floats
+    headings: Matrix[np.int64]
     stride: int
-    home: Array
-    cost: Array
+    home: Indices
+    cost: Floats
     forwards: bool
+    is_mean: bool
 
 
 class Frontier(NamedTuple):
@@ -45,34 +56,15 @@ class Frontier(NamedTuple):
         keys, entries: The heap.
     """
 
-    best: Array
-    notes: Array
-    touched: Array
-    keys: Array
-    entries: Array
+    best: Floats
+    notes: Indices
+    touched: Indices
+    keys: Floats
+    entries: Longs
 
 
 FOUND = -1
 """In place of a heap's size: the search has reached its goal."""
-
-
-def at(index: Any) -> int:
-    """Mark an index as not negative. Compiled, it is unsigned and skips the wraparound test."""
-    return int(index)
-
-
-def wide(number: Any) -> int:
-    """Return an array's element as a signed machine word."""
-    return int(number)
-
-
-def prefetch(array: Array, index: int) -> None:
-    """Start loading an element into the cache. Only compiled kernels do anything."""
-
-
-def lowest_bit(bits: int) -> int:
-    """Return the position of the lowest set bit."""
-    return (bits & -bits).bit_length() - 1
 
 
 def fold(home: Array, cell: int) -> int:
@@ -85,14 +77,17 @@ def follow(edges: Edges, cell: int, move: int) -> tuple[int, float]:
     other = fold(edges.home, cell + wide(edges.offsets[at(move)]))
     step = edges.lengths[at(move)]
     if len(edges.cost):
-        step *= edges.cost[at(other if edges.forwards else cell)]
+        if edges.is_mean:
+            step *= 0.5 * (edges.cost[at(cell)] + edges.cost[at(other)])
+        else:
+            step *= edges.cost[at(other if edges.forwards else cell)]
     return other, step
 
 
 def beyond(distances: Array, here: Any, step: float) -> Any:
-    """Add a step. Even one too small for the sum to hold leads uphill, so paths never loop."""
+    """Add a step. One that is not free leads uphill, even if it is too small to show in the sum."""
     there = here + distances.dtype.type(step)
-    return there if there > here else distances.dtype.type(here + abs(here) * _ULP)
+    return there if there > here or step == 0 else distances.dtype.type(here + abs(here) * _ULP)
 
 
 def slack(distances: Array, value: Any, step: float) -> Any:
@@ -106,6 +101,11 @@ def leads_to(distances: Array, before: Any, step: float, here: Any) -> Any:
     return before < here and (
         before + distances.dtype.type(step) <= here + slack(distances, here, step)
     )
+
+
+def is_level(before: Any, step: float, here: Any) -> Any:
+    """Say whether a free step joins two equal distances."""
+    return step == 0 and before == here
 
 
 def push(keys: Array, items: Array, size: int, key: Any, item: int) -> int:

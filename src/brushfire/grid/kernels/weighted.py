@@ -3,17 +3,18 @@
 from typing import Any, NamedTuple
 
 from brushfire.grid.kernels.shared import (
-    Array,
+    Distance,
+    Distances,
     Edges,
-    at,
+    Indices,
     beyond,
     follow,
-    lowest_bit,
     pop,
     push,
     slack,
-    wide,
 )
+from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.kernels import kernel
 
 END = -1
 
@@ -25,11 +26,11 @@ class Buckets(NamedTuple):
     cell and next entry. `span` holds where the current bucket begins, and a bucket's width.
     """
 
-    heads: Array
-    keys: Array
-    cells: Array
-    links: Array
-    span: Array
+    heads: Indices
+    keys: Distances
+    cells: Indices
+    links: Indices
+    span: Distances
 
 
 def _file(buckets: Buckets, slot: int, key: Any, cell: int, free: int, waiting: int) -> int:
@@ -42,14 +43,15 @@ def _file(buckets: Buckets, slot: int, key: Any, cell: int, free: int, waiting: 
     return still_free
 
 
+@kernel
 def flood_buckets(
     edges: Edges,
-    distances: Array,
-    sources: Array,
-    starts: Array,
+    distances: Distances,
+    sources: Indices,
+    starts: Distances,
     buckets: Buckets,
     state: tuple[int, int, int, int],
-    last: Any,
+    last: Distance,
     budget: int,
 ) -> tuple[int, int, int, int]:
     """Spread through buckets as wide as the least step, so that a bucket needs no order.
@@ -88,7 +90,7 @@ def flood_buckets(
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)])
             while bits:
-                other, step = follow(edges, cell, 8 * plane + lowest_bit(bits))
+                other, step = follow(edges, cell, 8 * plane + trailing_zeros(bits))
                 bits &= bits - 1
                 there = here + distances.dtype.type(step)
                 if there < distances[at(other)] and there <= last:
@@ -100,8 +102,15 @@ def flood_buckets(
     return taken, waiting, free, slot
 
 
+@kernel
 def flood_heap(
-    edges: Edges, distances: Array, keys: Array, cells: Array, size: int, last: Any, budget: int
+    edges: Edges,
+    distances: Distances,
+    keys: Distances,
+    cells: Indices,
+    size: int,
+    last: Distance,
+    budget: int,
 ) -> int:
     """Run Dijkstra's algorithm from the cells in a heap. Return how many entries remain."""
     while size and budget > 0 and size + len(edges.offsets) <= len(keys):
@@ -113,7 +122,7 @@ def flood_heap(
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)])
             while bits:
-                other, step = follow(edges, cell, 8 * plane + lowest_bit(bits))
+                other, step = follow(edges, cell, 8 * plane + trailing_zeros(bits))
                 bits &= bits - 1
                 there = beyond(distances, here, step)
                 if there + slack(distances, there, step) < distances[at(other)] and there <= last:
