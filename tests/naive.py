@@ -202,6 +202,8 @@ def grid_cells(shape):
 
 def grid_shift(world, cell, offset):
     moved = tuple(a + b for a, b in zip(cell, offset, strict=True))
+    if not world.wrap:
+        return moved
     axes = zip(moved, world.shape, world.wraps, strict=True)
     return tuple(a % n if wraps else a for a, n, wraps in axes)
 
@@ -230,6 +232,8 @@ def grid_offsets(world, cell):
     """Yield each offset, its length, and whether corners matter to it."""
 
     def span(offset):
+        if not world.spacing:
+            return 1 if world.moves == "hex" else math.hypot(*offset)
         return round(grid_span(world, cell, tuple(map(sum, zip(cell, offset, strict=True)))), 14)
 
     if world.moves == "hex":

@@ -184,7 +184,7 @@ def write_outputs(
             if output.suffix.lower() == ".npy":
                 np.save(file, array)
             else:
-                file.write(heatmap_png(**_ground(grid), wrap=grid.wrap, **drawing))
+                file.write(heatmap_png(**_ground(grid), wrap=bool(grid.wrap), **drawing))
 
 
 def draw_map(grid: "Grid", drawing: Mapping[str, Any]) -> bool:

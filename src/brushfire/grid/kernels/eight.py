@@ -5,7 +5,6 @@ import numpy as np
 from brushfire.grid.kernels.shared import (
     ROUNDING,
     Edges,
-    Floats,
 )
 from brushfire.runtime.intrinsics import at, trailing_zeros, wide
 from brushfire.runtime.kernels import Matrix, Vector, kernel
