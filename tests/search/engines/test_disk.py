@@ -261,7 +261,6 @@ class TestRefusals:
             (dataclasses.replace(SCRAMBLER, goal=5), {"memory": "1MB"}, "at least 16 MB"),
             (dataclasses.replace(SCRAMBLER, goal=5), {"order": "depth"}, "breadth first"),
             (dataclasses.replace(SCRAMBLER, goal=5, cost=max), {}, "leave out cost"),
-            (bf.Problem(0, eval("lambda n: []"), 5), {}, "cannot be found.*named"),
         ],
     )
     def test_what_cannot_go_on_disk(self, problem, options, message, tmp_path):

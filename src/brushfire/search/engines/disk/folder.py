@@ -6,7 +6,9 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
+
+from filelock import FileLock, Timeout
 
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
@@ -54,16 +56,17 @@ class Folder:
                     f"the folder {path} holds {name}, which is not part of a search:"
                     " give workdir a new or empty folder"
                 )
-        self._lock = (path / LOCK).open("ab")
-        if not _try_lock(self._lock):
-            self._lock.close()
+        self._lock = FileLock(path / LOCK)
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
             raise InvalidInput(
                 f"the folder {path} is in use by another run: wait for it, or use another folder"
-            )
+            ) from None
 
     def close(self) -> None:
         """Let another run have the folder."""
-        self._lock.close()
+        self._lock.release()
 
     def new_file(self, kind: str) -> Path:
         """Return a name that no file has."""
@@ -171,22 +174,6 @@ class Folder:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
-
-
-def _try_lock(file: IO[bytes]) -> bool:
-    """Take a lock that the system drops when the process ends, however that happens."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
 
 
 def _checksum(body: object) -> str:

@@ -20,7 +20,7 @@ from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.disk import files
 from brushfire.search.engines.disk.files import Stored
 from brushfire.search.engines.disk.folder import Folder, Layer
-from brushfire.search.engines.disk.identity import identity_of
+from brushfire.search.engines.disk.identity import Identity
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Held, Piece, Pulse, Sifting
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
@@ -59,7 +59,11 @@ class Disk:
                 f"a search on disk needs memory of at least {format_size(LEAST_MEMORY)},"
                 f" not {format_size(budget.memory)}"
             )
-        self._path, self._identity, self._budget = Path(path), identity_of(problem, task), budget
+        self._path, self._identity, self._budget = (
+            Path(path),
+            Identity(problem, task).data_of_version_1,
+            budget,
+        )
         self._threads = min(threads, budget.memory // LEAST_MEMORY)
         self._share = (budget.memory - _BYTES_FOR_THE_SEARCH) // self._threads - _BYTES_FOR_A_THREAD
         self._stopping = threading.Event()

@@ -103,7 +103,9 @@ def spans(
 def grouped(rows: Words, key_words: int, bits: int, room: Words) -> Held:
     """Sort rows into all the buckets of a division, at the head of `room`."""
     out = room[: len(rows)]
-    return Held(bits, 0, rows.shape[1], kernels.group(rows, key_words, bits, out), out)
+    starts = np.zeros((1 << bits) + 2, np.int64)
+    kernels.group(rows, key_words, bits, out, starts)
+    return Held(bits, 0, rows.shape[1], starts[:-1], out)
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ class Sifting:
             pulse()
             some = piece.read(start, stop, into=rows[held : held + stop - start])
             if piece.bits < bits:
-                edges[:] = kernels.group(some.copy(), len(self.root), bits, some)[low : high + 1]
+                edges[:] = grouped(some.copy(), len(self.root), bits, some).starts[low : high + 1]
             else:
                 ends = (np.arange(low, high + 1) << piece.bits - bits) - piece.first
                 edges[:] = piece.starts[ends.clip(0, len(piece.starts) - 1)] - start

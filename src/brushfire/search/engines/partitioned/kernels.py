@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brushfire.runtime.intrinsics import prefetch
-from brushfire.runtime.jit import inline, kernel
-from brushfire.search.engines.compiled.codecs import Words
+from brushfire.runtime.intrinsics import on_stack, prefetch
+from brushfire.runtime.kernels import Matrix, Vector, kernel, subroutine
+
+Words = Matrix[np.uint64]
 
 _BLOCK = 1024  # rows hashed at once
 _LINE = 8  # words in a cache line
@@ -15,18 +15,15 @@ _STABLE = np.uint64(0xFF51AFD7ED558CCD)
 _ONE, _HALF, _IN_WORD, _PLACE, _TWO_PLACES = (np.uint64(n) for n in (1, 32, 63, 6, 12))
 
 
-@inline
 def _mix(mixed: np.uint64, word: np.uint64) -> np.uint64:
     product = (mixed ^ word) * _STABLE
     return product ^ product >> _HALF
 
 
-@inline
 def _top(mixed: np.uint64, bits: int) -> np.uint64:
     return (mixed * _STABLE) >> _ONE >> np.uint64(63 - bits)
 
 
-@inline
 def bucket_of(rows: Words, row: Any, words: int, bits: int) -> np.uint64:
     """Hash a key to so many bits, up to 63. Stored folders depend on this, so it never changes."""
     mixed = np.uint64(0)
@@ -35,8 +32,8 @@ def bucket_of(rows: Words, row: Any, words: int, bits: int) -> np.uint64:
     return _top(mixed, bits)
 
 
-@kernel
-def _find_buckets(rows: Words, words: int, bits: int, homes: NDArray[np.uint32]) -> None:
+@subroutine
+def _find_buckets(rows: Words, words: int, bits: int, homes: Vector[np.uint32]) -> None:
     flat, is_plain = rows.reshape(-1), rows.shape[1] == 1
     for row in range(len(rows) if is_plain else 0):  # this one becomes vector code
         homes[row] = _top(_mix(np.uint64(0), flat[row]), bits)
@@ -45,9 +42,12 @@ def _find_buckets(rows: Words, words: int, bits: int, homes: NDArray[np.uint32])
 
 
 @kernel
-def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
-    """Sort rows by bucket, stably. Return where each bucket begins, and where the last ends."""
-    starts, homes = np.zeros((1 << bits) + 2, np.int64), np.empty(_BLOCK, np.uint32)
+def group(rows: Words, words: int, bits: int, out: Words, starts: Vector[np.int64]) -> None:
+    """Sort rows by bucket, stably. `starts` is `2**bits + 2` zeros.
+
+    All but the last become where each bucket begins, and where the last ends.
+    """
+    homes = on_stack(_BLOCK, np.uint32)
     counts, places, width, target = starts[2:], starts[1:], rows.shape[1], out.reshape(-1)
     for first in range(0, len(rows), _BLOCK):
         some = rows[first : first + _BLOCK]
@@ -70,17 +70,15 @@ def group(rows: Words, words: int, bits: int, out: Words) -> NDArray[np.int64]:
                 out[np.uint64(place), word] = some[row, word]
             places[homes[row]] = place + 1
             prefetch(target, (place + 1) * width + _LINE)
-    return starts[:-1]
 
 
-@inline
 def _pair(hashed: np.uint64) -> np.uint64:
     bits: np.uint64 = _ONE << (hashed & _IN_WORD) | _ONE << (hashed >> _PLACE & _IN_WORD)
     return bits
 
 
 @kernel
-def fill_sieve(sieve: NDArray[np.uint64], bits: int, rows: Words, words: int) -> None:
+def fill_sieve(sieve: Vector[np.uint64], bits: int, rows: Words, words: int) -> None:
     """Set two bits for each key, in the word of its bucket among `2**bits`, wrapped round.
 
     Rows come in the order of their buckets, so the part of the sieve in use stays in the cache.
@@ -93,7 +91,7 @@ def fill_sieve(sieve: NDArray[np.uint64], bits: int, rows: Words, words: int) ->
 
 @kernel
 def suspects(
-    sieve: NDArray[np.uint64], bits: int, rows: Words, words: int, found: NDArray[np.uint32]
+    sieve: Vector[np.uint64], bits: int, rows: Words, words: int, found: Vector[np.uint32]
 ) -> int:
     """List the rows whose bits are set: all whose keys were put in, and a few more."""
     count, mask, is_plain = np.uint64(0), np.uint64(len(sieve) - 1), rows.shape[1] == 1
