@@ -8,8 +8,9 @@ import codecs
 import gzip
 import io
 import os
+import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path, PurePath
 
 from brushfire.runtime.checks import brief
@@ -18,17 +19,12 @@ from brushfire.runtime.memory import format_size
 
 MAX_BYTES = 2_500_000_000  # holds 16,384² cells of eight bytes
 MAX_UNPACKED_BYTES = 600_000_000  # holds 16,384² cells of two bytes
+MAX_LINES = 1_000_000
 
 _GZIP = b"\x1f\x8b\x08"
 _CHUNK = 1 << 22
-_TRUSTED_BYTES = 1 << 25  # up to here, unpacked data is kept before its full size is known
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark begins this one
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
+_HELD_BYTES = 1 << 25  # what is unpacked beyond this waits on disk until it is known to fit
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "utf_16_le", "utf_16_be", "latin_1"]
 
 Watch = Callable[[bytes], None]
 
@@ -72,19 +68,24 @@ def unpack(data: bytes, name: str, limit: int = MAX_BYTES, watch: Watch | None =
     if not data.startswith(_GZIP):
         return data
     limit = min(limit, MAX_UNPACKED_BYTES)
-    kept, size = io.BytesIO(), 0
-    for chunk in _inflate(data, name):
-        if watch:
-            watch(chunk)
-        size += len(chunk)
-        if size > limit:
-            raise InvalidInput(f"{name} unpacks to more than the limit of {format_size(limit)}")
-        if size <= _TRUSTED_BYTES:
-            kept.write(chunk)
-    if size > _TRUSTED_BYTES:
-        kept = io.BytesIO()
-        kept.writelines(_inflate(data, name))
-    return kept.getvalue()
+    try:
+        with (
+            gzip.open(io.BytesIO(data)) as file,
+            tempfile.SpooledTemporaryFile(_HELD_BYTES) as kept,
+        ):
+            while chunk := file.read(_CHUNK):
+                if watch:
+                    watch(chunk)
+                if kept.tell() + len(chunk) > limit:
+                    most = format_size(limit)
+                    raise InvalidInput(f"{name} unpacks to more than the limit of {most}")
+                kept.write(chunk)
+            kept.seek(0)
+            return kept.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InvalidInput(f"{name} is a damaged gzip file ({error}): copy it again") from error
+    except OSError as error:
+        raise InvalidInput(f"cannot unpack {name}: {error.strerror}") from error
 
 
 def decode(data: bytes, name: str) -> str:
@@ -93,21 +94,12 @@ def decode(data: bytes, name: str) -> str:
     >>> decode("é\r\n#\r".encode("utf-16"), "maze.txt")
     'é\n#\n'
     """
-    encoding = _wide_encoding(data)
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise InvalidInput(
-                f"{name} is damaged {encoding.upper()} text (byte {error.start:,}): save it again"
-            ) from error
-        text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-    if "\0" in text:
-        raise InvalidInput(f"{name} is not text, nor in any binary format that brushfire reads")
-    if "\r" in text:
-        # CR CR LF is what a CRLF file becomes when Windows converts it a second time.
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\x1a")  # the end-of-file mark of DOS
+    if (text := _text(data)) is None:
+        raise InvalidInput(
+            f"{name} is not text, nor in any binary format that brushfire reads: "
+            "if it is damaged UTF-16, save it again"
+        )
+    return text
 
 
 def text_lines(data: bytes, name: str) -> list[str]:
@@ -124,9 +116,8 @@ def text_lines(data: bytes, name: str) -> list[str]:
 
 def opening(data: bytes, size: int = 4096) -> str:
     """Return the first of the text in `data`, to recognise its format by. It never fails."""
-    head = data[:size]
-    text = head.decode(_wide_encoding(head) or "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    whole = (end for end in range(size, 0, -4) if not b"\x80" <= data[end : end + 1] < b"\xc0")
+    return _text(data[: next(whole, size)]) or ""  # no character is cut in two
 
 
 def extension(name: str) -> str:
@@ -138,26 +129,27 @@ def extension(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    """Name the encoding of UTF-16 or UTF-32 text. With no mark, the zero bytes give it away."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:512:2].count(0), data[1:512:2].count(0)
-    if bool(even) == bool(odd):
-        return None
-    encoding = "utf-16-be" if even else "utf-16-le"
-    is_plausible = 4 * max(even, odd) >= len(data[:512]) or "\n".encode(encoding) in data[:512]
-    return encoding if is_plausible else None
+def _text(data: bytes) -> str | None:
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if data.isascii() and b"\0" not in data:  # nearly every map, and many times quicker
+        text = data.decode()
+    else:
+        from charset_normalizer import from_bytes
+
+        # Its own ranking looks for prose. A map is the reading with the most ASCII in it.
+        found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e3, preemptive_behaviour=False)
+        readings = map(str, sorted(found, key=lambda match: _ENCODINGS.index(match.encoding)))
+        text = max((each for each in readings if "\0" not in each), key=_ascii_share, default="")
+        if not text:
+            return None
+    if "\r" in text:
+        # CR CR LF is what a CRLF file becomes when Windows converts it a second time.
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\x1a")  # the end-of-file mark of DOS
 
 
-def _inflate(data: bytes, name: str) -> Iterator[bytes]:
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            while chunk := file.read(_CHUNK):
-                yield chunk
-    except (OSError, EOFError, zlib.error) as error:
-        raise InvalidInput(f"{name} is a damaged gzip file ({error}): copy it again") from error
+def _ascii_share(text: str) -> float:
+    return len(text.encode("ascii", "ignore")) / max(len(text), 1)
 
 
 def _too_large(name: str, limit: int) -> InvalidInput:

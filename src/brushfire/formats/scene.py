@@ -5,14 +5,14 @@ import json
 import math
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.formats.reading import decode, opening, read_bytes, unpack
+from brushfire.formats.reading import MAX_LINES, Watch, decode, opening, read_bytes, unpack
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 
@@ -32,9 +32,14 @@ LISTS = {
     "balls": ("positions", "velocities"),
 }
 _ON_A_MAP = ("map", "zombies", "wildfire")
-_GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap")
+_GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost")
 _SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
+_ROWS_START = re.compile(rb'"rows"\s*:\s*\[')
+_ROWS_END = re.compile(rb"[:}]")
+_SYNTAX = b'[]", \t\r\n'
+_SPARE_LISTS = 10_000  # for a map's rows and the options
 
+Admit = Callable[[int, int], None]
 Cells = NDArray[np.int64]
 
 
@@ -108,12 +113,23 @@ def is_scene(data: bytes) -> bool:
 
 def load_scene(path: str | os.PathLike[str]) -> Scene:
     """Read a scene file."""
-    return parse_scene(read_bytes(path, MOST_BYTES), os.fspath(path))
+    name = os.fspath(path)
+    return parse_scene(read_bytes(path, MOST_BYTES, size_watch(name)), name)
 
 
-def parse_scene(data: bytes, name: str) -> Scene:
-    """Read a scene from a file's bytes. `name` is for messages."""
-    text = decode(unpack(data, name, MOST_BYTES), name)
+def parse_scene(
+    data: bytes, name: str, admit: Admit | None = None, most_pairs: int | None = None
+) -> Scene:
+    """Read a scene from a file's bytes. `name` is for messages.
+
+    Parsing takes many times a file's size, so a caller with limits of its own can refuse it first:
+    `admit(rows, cols)` may raise, and `most_pairs` bounds the lists of cells and balls together.
+    """
+    data = unpack(data, name, MOST_BYTES, size_watch(name, admit))
+    size_watch(name, admit)(data)
+    if most_pairs is not None and data.count(b"[") > most_pairs + _SPARE_LISTS:
+        raise InvalidInput(f"{name} lists more than the limit of {most_pairs:,} cells or balls")
+    text = decode(data, name)
     try:
         return _scene(json.loads(text, parse_float=_number, parse_constant=_number))
     except json.JSONDecodeError as error:
@@ -123,6 +139,31 @@ def parse_scene(data: bytes, name: str) -> Scene:
         raise InvalidInput(f"{name}: lists are nested too deeply for a scene") from None
     except ValueError as error:
         raise InvalidInput(f"{name}: {error}") from None
+
+
+def size_watch(name: str, admit: Admit | None = None) -> Watch:
+    """Return a function that measures a scene's map from its bytes, given in order."""
+    has_begun = has_ended = False
+    lists = quotes = commas = letters = 0
+
+    def watch(piece: bytes) -> None:
+        nonlocal has_begun, has_ended, lists, quotes, commas, letters
+        piece = piece.replace(b"\0", b"")
+        if not has_begun and (start := _ROWS_START.search(piece)):
+            has_begun, piece = True, piece[start.end() :]
+        if has_ended or not has_begun:
+            return
+        if end := _ROWS_END.search(piece):
+            has_ended, piece = True, piece[: piece.rfind(b"]", 0, end.start()) + 1]
+        lists, quotes = lists + piece.count(b"["), quotes + piece.count(b'"')
+        commas, letters = commas + piece.count(b","), letters + len(piece.translate(None, _SYNTAX))
+        rows = lists + (quotes + 1) // 2
+        if rows > MAX_LINES:
+            raise InvalidInput(f"{name}: the map has more than the limit of {MAX_LINES:,} rows")
+        if admit and rows and (cols := (commas + 1 if lists else letters) // rows):
+            admit(rows, cols)
+
+    return watch
 
 
 def dump_scene(scene: Scene) -> bytes:

@@ -1,13 +1,13 @@
 """How much memory there is, how much is in use, and sizes as people write them."""
 
-import re
+import contextlib
+import math
 import threading
 from pathlib import Path
 
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
 
-_SIZE = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
@@ -20,12 +20,13 @@ def parse_size(size: int | float | str) -> int:
     """
     if not isinstance(size, str):
         return whole("memory", int(size) if isinstance(size, float) and size % 1 == 0 else size, 1)
-    match = _SIZE.fullmatch(size)
-    if match:
-        number, prefix, binary = match.groups()
-        power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
-        if count := int(float(number[:30]) * (1024 if binary else 1000) ** power):
-            return count
+    import bitmath
+
+    spelt = size.strip().upper().replace("I", "i")  # a small b would mean bits
+    with contextlib.suppress(ValueError):
+        count = bitmath.parse_string(spelt, bitmath.SI, strict=False).bytes
+        if 1 <= count < math.inf:
+            return int(count)
     raise InvalidInput(f"memory must be a size such as 500MB or 2GB, not {brief(size)}")
 
 

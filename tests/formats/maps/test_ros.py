@@ -52,8 +52,8 @@ def test_raw_mode_takes_the_grey_as_a_percentage(read):
     assert costs(read([[0, 25, 100, 255]], "free", mode="raw")) == [[1, 1.25, 0, 1]]
 
 
-def test_transparent_is_unknown_and_colour_is_averaged(read):
-    pixels = [[(255, 255, 255, 0), (0, 0, 0, 0), (0, 255, 0, 255), (255, 120, 255, 255)]]
+def test_transparent_is_unknown_and_a_colour_is_its_brightness(read):
+    pixels = [[(255, 255, 255, 0), (0, 0, 0, 0), (0, 0, 255, 255), (255, 255, 0, 255)]]
     assert picture(read(pixels)) == ["###."]
     assert picture(read(pixels, "free")) == ["..#."]
 

@@ -18,11 +18,10 @@ FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (npy, image, saved, movingai, ros, pelita, table, text)
 }
-_RULES = ("moves", "diagonal", "corners", "wrap")
+_RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "zero")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
 _BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
 _HEADER_BYTES = 1 << 20
-_NOT_CELLS = bytes(set(range(256)) - set(b"#.0123456789"))
 
 
 def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
@@ -120,25 +119,25 @@ def byte_limit(max_cells: int | None) -> int:
 
 def _size_watch(name: str, format: str | None, max_cells: int | None) -> reading.Watch:
     """Return a function that stops the unpacking of a map once it is known to be too large."""
-    start: MapFile | None = None
-    is_drawing, drawn = False, 0
+    watches: list[reading.Watch] | None = None
+
+    def begin(piece: bytes) -> list[reading.Watch]:
+        start = MapFile(piece, name, max_cells=MAX_CELLS if max_cells is None else max_cells)
+        try:
+            chosen = _format_of(start, format)
+            shape = chosen.stated_shape(start) if chosen.stated_shape else ()
+        except InvalidInput:
+            return []  # the whole file may be sound, and otherwise its reader will say why not
+        if math.prod(shape) > start.max_cells:
+            start.admit(*shape)
+        return [chosen.watch(start)] if chosen.watch else []
 
     def watch(piece: bytes) -> None:
-        nonlocal start, is_drawing, drawn
-        if start is None:
-            start = MapFile(piece, name, max_cells=MAX_CELLS if max_cells is None else max_cells)
-            try:
-                chosen = _format_of(start, format)
-                shape = chosen.stated_shape(start) if chosen.stated_shape else ()
-            except InvalidInput:
-                return  # the whole file may be sound, and otherwise its reader will say why not
-            if math.prod(shape) > start.max_cells:
-                start.admit(*shape)
-            is_drawing = chosen is text.FORMAT and text.recognises(start)
-        if is_drawing:  # it has no header, so its cells are counted as they go by
-            drawn += len(piece.translate(None, _NOT_CELLS))
-            if drawn > start.max_cells:
-                raise start.too_large("the map")
+        nonlocal watches
+        if watches is None:
+            watches = begin(piece)
+        for each in watches:
+            each(piece)
 
     return watch
 

@@ -1,8 +1,9 @@
 """What the numbers of a map stand for, in every format that is an array of numbers."""
 
+import math
 import numbers
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -11,34 +12,58 @@ from brushfire.formats.maps.source import Array, MapFile, bands, option
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
-_TRUTH = {"true": 1.0, "false": 0.0}
+_MISSING = ("na", "n/a", "#n/a", "<na>", "null")
+_WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(_MISSING, math.nan)
+_VAST = 1e15  # a number beyond this stands for no data, and is typed to a few digits
 
 
 def as_number(text: str) -> float | None:
-    """Return the number that a cell spells, counting TRUE as 1 and FALSE as 0."""
+    """Return the number that a cell spells, counting TRUE as 1, FALSE as 0 and NA as NaN."""
     try:
         return None if "_" in text else float(text.replace("\N{MINUS SIGN}", "-"))
     except ValueError:
-        return _TRUTH.get(text.strip().lower())
+        return _WORDS.get(text.strip().lower())
 
 
-def named_walls(walls: object) -> tuple[list[float], str]:
-    """Split the `walls` option into its numbers and its other characters.
+def named(name: str, given: object) -> tuple[list[float], str]:
+    """Split the option `walls` or `floor` into its numbers and its other characters.
 
-    >>> named_walls(1), named_walls("100,-1"), named_walls("X*")
+    >>> named("walls", 1), named("walls", "100,-1"), named("walls", "X*")
     (([1.0], ''), ([100.0, -1.0], ''), ([], 'X*'))
     """
-    if isinstance(walls, str):
-        walls = re.split(r"[,\s]+", walls)
+    if isinstance(given, str):
+        given = re.split(r"[,\s]+", given)
     values, symbols = [], ""
-    for part in walls if isinstance(walls, Iterable) else [walls]:
+    for part in given if isinstance(given, Iterable) else [given]:
         if not isinstance(part, str | numbers.Real | np.bool_):
-            raise InvalidInput(f"walls must be numbers, such as 1, not {brief(part)}")
+            raise InvalidInput(f"{name} must be numbers, such as 1, not {brief(part)}")
         if (value := as_number(str(part))) is None:
             symbols += str(part)
         else:
             values.append(value)
     return values, symbols
+
+
+def named_numbers(file: MapFile, name: str, given: object) -> list[float]:
+    """Return the numbers in an option, for a format that has nothing else."""
+    values, symbols = named(name, given)
+    if symbols:
+        raise file.error(f"the {name} of this map are numbers, such as 1, not {brief(given)}")
+    return values
+
+
+def matches(values: Array, wanted: Iterable[float]) -> Array:
+    """Return where an array holds any of some numbers, once they are cast to its type."""
+    found = np.zeros(values.shape, bool)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for number in wanted:
+            if math.isnan(number):
+                found |= np.isnan(values)
+            elif _VAST < abs(number) < math.inf:
+                found |= np.abs(values / np.float64(number) - 1) < 1e-5
+            else:
+                found |= values == number
+    return found
 
 
 def has_only_bits(values: Array) -> bool:
@@ -47,37 +72,58 @@ def has_only_bits(values: Array) -> bool:
     return all(((part == 0) | (part == 1)).all() for part in parts)
 
 
+def check_bits(file: MapFile, values: Array, named: list[float]) -> None:
+    """Refuse a map of 0 and 1 unless one of the two is `named`, or they are said to be costs."""
+    if 0 in named or 1 in named or "zero" in file.rules or not has_only_bits(values):
+        return
+    if not named or (values.min() < values.max() and not any(map(math.isnan, named))):
+        raise legend.which_is_wall(file)
+
+
 def interpret(
     file: MapFile,
     values: Array,
     walls: list[float] | None,
     fault: Callable[[str, tuple[int, ...]], InvalidInput],
+    floor: Sequence[float] = (),
+    absent: Array | None = None,
 ) -> tuple[Array, Array | None]:
     """Return where a map is passable, and its costs unless all are 1.
 
-    With no `walls`, the numbers are costs, and 0 is a wall. Otherwise 0 is floor unless it is
-    named. Infinity is always a wall. `fault` makes the error for a message and a cell.
+    With no `walls`, the numbers are costs and 0 is a wall, or else all but `floor` are walls. With
+    `walls`, 0 is floor unless it is named. The rule `zero` overrules both. Infinity is always a
+    wall, as are the cells that are `absent`. `fault` makes the error for a message and a cell.
     """
-    if walls is None and has_only_bits(values):
-        raise legend.which_is_wall(file)
-    walls = [0] if walls is None else walls
+    zero = file.rules.get("zero", "wall" if walls is None else None)
+    closed = [math.inf, *(walls or ()), *[0] * (zero == "wall")]
+    plain = [*floor, *[0] * (zero != "free")]  # where these are open, they cost 1
     passable = np.empty(values.shape, bool)
     is_uniform = True
     for band in bands(len(values), values[0].size):
         part = values[band]
-        is_open = part != np.inf if part.dtype.kind == "f" else np.ones(part.shape, bool)
-        for wall in walls:
-            is_open &= ~np.isnan(part) if np.isnan(wall) else part != wall
-        if (is_bad := is_open & ~(part >= 0)).any():
+        is_open = matches(part, floor)
+        if walls is not None or not floor:
+            is_open |= ~matches(part, closed)
+        if absent is not None:
+            is_open &= ~absent[band]
+        is_priced = is_open & ~matches(part, plain)
+        if (is_bad := is_priced & ~(part >= 0)).any():
             first, *rest = np.argwhere(is_bad)[0].tolist()
-            value = f"{part[(first, *rest)]:g}"
-            remedy = f"if it stands for a wall, say so with {option('walls', value)}"
-            raise fault(f"{value} cannot be a cost: {remedy}", (band.start + first, *rest))
+            raise fault(_not_a_cost(part[(first, *rest)], walls), (band.start + first, *rest))
         passable[band] = is_open
-        is_uniform = is_uniform and not (is_open & (part != 0) & (part != 1)).any()
+        is_uniform = is_uniform and not (is_priced & (part != 1)).any()
     if is_uniform:
         return passable, None
     cost = np.empty(values.shape, values.dtype.newbyteorder("="))
     for band in bands(len(values), values[0].size):
-        cost[band] = np.where(passable[band] & (values[band] != 0), values[band], 1)
+        cost[band] = np.where(passable[band] & ~matches(values[band], plain), values[band], 1)
     return passable, cost
+
+
+def _not_a_cost(number: object, walls: list[float] | None) -> str:
+    value = str(number).removesuffix(".0")
+    all_walls = ",".join([*(str(wall).removesuffix(".0") for wall in walls or ()), value])
+    remedy = f"if it stands for a wall, say so with {option('walls', all_walls)}"
+    if value == "-1":
+        remedy += f", or if for floor, as in Tiled's CSV, with {option('floor', value)}"
+    return f"{value} cannot be a cost: {remedy}"

@@ -1,4 +1,4 @@
-"""Pictures (PNG, PGM, BMP, GIF and JPEG), one pixel a cell. Dark is wall."""
+"""Pictures (PNG, PGM, BMP, GIF and JPEG), one pixel a cell. Dark is wall, or greys are costs."""
 
 import importlib
 import io
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from brushfire.formats import reading
-from brushfire.formats.maps.source import Array, Format, MapFile, bands
+from brushfire.formats.maps import costs
+from brushfire.formats.maps.source import Array, Format, MapFile, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import one_of, real
 
@@ -33,26 +34,74 @@ _PNG_CHANNELS = {2: 3, 4: 2, 6: 4}  # by colour type
 _PNG_BITE = 1 << 13  # unpacks to under 9 MB
 _WHITE = 255
 _DEEP_WHITE = 65535
+_SHADES = ("dark", "light")
+_ORIENTATION = 0x0112
+_TURNS: dict[object, str] = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_270",
+    7: "TRANSVERSE",
+    8: "ROTATE_90",
+}
 
 
 def recognises(file: MapFile) -> bool:
     return _kind(file.data) is not None or _PLAIN_NETPBM.match(file.opening) is not None
 
 
-def read(file: MapFile, walls: str = "dark", threshold: float = 128) -> Grid:
-    is_dark_wall = one_of("walls in an image", walls, ("dark", "light")) == "dark"
-    threshold = real("threshold", threshold, 0, _WHITE)
-    picture = decode(file)
-    if picture.format == "JPEG":  # a camera stores its picture sideways, with a note to turn it
-        from PIL import ImageOps
+def read(
+    file: MapFile, walls: object = None, threshold: float | None = None, cost: str | None = None
+) -> Grid:
+    picture = _upright(decode(file))
+    is_shade = isinstance(walls, str) and walls in _SHADES
+    if cost is None or is_shade:
+        passable = _floor(picture, "dark" if walls is None else walls, threshold)
+        if cost is None:
+            return file.grid(passable)
+    elif threshold is not None:
+        raise file.error(f"a threshold parts walls from floor: add {option('walls', 'dark')}")
+    levels, is_opaque, white = _levels(picture)
+    numbers = [] if is_shade or walls is None else costs.named_numbers(file, "walls", walls)
+    passable = is_opaque & (passable if is_shade else ~np.isin(levels, numbers))
+    if one_of("cost in an image", cost, _SHADES) == "dark":
+        return file.grid(passable, cost=np.subtract(white + 1, levels, dtype=np.uint32))
+    return file.grid(passable, cost=levels)
 
-        ImageOps.exif_transpose(picture, in_place=True)
+
+def _floor(picture: "Image", walls: object, threshold: float | None) -> Array:
+    is_dark_wall = one_of("walls in an image", walls, _SHADES) == "dark"
+    threshold = real("threshold", 128 if threshold is None else threshold, 0, _WHITE)
     passable = np.empty((picture.height, picture.width), bool)
     for band, grey, alpha in greys(picture):
         if alpha is not None:
             grey = _WHITE - (_WHITE - grey) * (alpha / np.float32(_WHITE))
         passable[band] = (grey >= threshold) == is_dark_wall
-    return file.grid(passable)
+    return passable
+
+
+def _levels(picture: "Image") -> tuple[Array, Array, int]:
+    """Return the greys at the file's own depth, where they are not transparent, and white."""
+    white = _DEEP_WHITE if picture.mode.startswith("I") else _WHITE
+    levels = np.empty((picture.height, picture.width), np.min_scalar_type(white))
+    is_opaque = np.ones(levels.shape, bool)
+    for band, grey, alpha in greys(picture):
+        levels[band] = grey if white == _WHITE else np.rint(grey * (white // _WHITE))
+        if alpha is not None:
+            is_opaque[band] = alpha > 0
+    return levels, is_opaque, white
+
+
+def _upright(picture: "Image") -> "Image":
+    """Turn a JPEG as its camera's note says. Other notes are often mistyped, and are left alone."""
+    from PIL.Image import Transpose
+
+    try:
+        note = picture.getexif().get(_ORIENTATION) if picture.format == "JPEG" else None
+    except _damage():
+        return picture
+    return picture.transpose(Transpose[_TURNS[note]]) if note in _TURNS else picture
 
 
 def decode(file: MapFile) -> "Image":
@@ -89,13 +138,14 @@ def _damage() -> tuple[type[Exception], ...]:
     """Return what Pillow raises for a damaged file."""
     from PIL.Image import DecompressionBombError
 
-    return OSError, SyntaxError, ValueError, EOFError, struct.error, DecompressionBombError
+    malformed = SyntaxError, ValueError, TypeError, EOFError, struct.error
+    return OSError, *malformed, DecompressionBombError
 
 
-def greys(picture: "Image", average: bool = False) -> Iterator[tuple[slice, Array, Array | None]]:
+def greys(picture: "Image") -> Iterator[tuple[slice, Array, Array | None]]:
     """Yield bands of rows, with their grey and any opacity, both from 0 to 255.
 
-    The grey of a colour is its brightness to the eye or, with `average`, the mean of its channels.
+    The grey of a colour is its brightness to the eye.
     """
     for band in bands(picture.height, picture.width):
         part = picture.crop((0, band.start, picture.width, band.stop))
@@ -108,10 +158,7 @@ def greys(picture: "Image", average: bool = False) -> Iterator[tuple[slice, Arra
         if part.has_transparency_data:
             part = part.convert("RGBA")
             alpha = np.asarray(part.getchannel("A"))
-        if average and part.mode not in ("1", "L"):
-            yield band, np.asarray(part.convert("RGB")).mean(axis=-1), alpha
-        else:
-            yield band, np.asarray(part.convert("L")), alpha
+        yield band, np.asarray(part.convert("L")), alpha
 
 
 def _lacks_rows(png: bytes, height: int, width: int) -> bool:
@@ -142,7 +189,7 @@ FORMAT = Format(
     "an image",
     recognises,
     read,
-    ("walls", "threshold"),
-    (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
+    ("walls", "threshold", "cost"),
+    (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".webp"),
     stated_shape=lambda file: _open(file)[0].size[::-1],
 )

@@ -57,5 +57,11 @@ def _stated_shape(file: MapFile) -> tuple[int, ...]:
 
 
 FORMAT = Format(
-    "movingai", "a Moving AI map", recognises, read, ("walls", "floor"), stated_shape=_stated_shape
+    "movingai",
+    "a Moving AI map",
+    recognises,
+    read,
+    ("walls", "floor"),
+    stated_shape=_stated_shape,
+    watch=MapFile.line_watch,
 )

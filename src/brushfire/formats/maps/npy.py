@@ -10,17 +10,15 @@ import numpy as np
 from brushfire.formats.maps import costs
 from brushfire.formats.maps.source import Format, MapFile
 from brushfire.grid import Grid
-from brushfire.runtime.checks import brief
 
 
 def recognises(file: MapFile) -> bool:
     return file.data.startswith(np.lib.format.MAGIC_PREFIX)
 
 
-def read(file: MapFile, walls: object = None) -> Grid:
-    numbers, symbols = (None, "") if walls is None else costs.named_walls(walls)
-    if symbols:
-        raise file.error(f"the walls of an array are numbers, such as 1, not {brief(walls)}")
+def read(file: MapFile, walls: object = None, floor: object = ()) -> Grid:
+    numbers = None if walls is None else costs.named_numbers(file, "walls", walls)
+    plain = costs.named_numbers(file, "floors", floor)
     shape, is_fortran, dtype, start = _header(file)
     if dtype.kind not in "biuf":
         raise file.error(f"a map holds real numbers or booleans, not {dtype}: convert the array")
@@ -34,8 +32,9 @@ def read(file: MapFile, walls: object = None) -> Grid:
         )
     values = np.frombuffer(file.data, dtype, count, start)
     values = values.reshape(shape, order="F" if is_fortran else "C")
+    costs.check_bits(file, values, [*(numbers or ()), *plain])
     passable, cost = costs.interpret(
-        file, values, numbers, lambda message, cell: file.error(f"at {cell}, {message}")
+        file, values, numbers, lambda message, cell: file.error(f"at {cell}, {message}"), plain
     )
     return file.grid(passable, cost=cost, moves=4 if len(shape) == 2 else 6)
 
@@ -56,7 +55,7 @@ FORMAT = Format(
     "a NumPy array",
     recognises,
     read,
-    ("walls",),
+    ("walls", "floor"),
     (".npy", ".npz"),
     stated_shape=lambda file: _header(file)[0],
 )

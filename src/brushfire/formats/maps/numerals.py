@@ -33,15 +33,22 @@ def plain_numbers(file: MapFile, rows: Rows, separator: str, decimal: str | None
             return cells
         return thousands.sub("", cells).replace(decimal, ".")
 
+    if separator == "," and decimal == "." and not any(map(_has_grouping, rows)):
+        return rows
     if separator != ",":
         return [(line, rewritten(text)) for line, text in rows]
     return [(line, _QUOTED.sub(lambda cell: rewritten(cell[0]), text)) for line, text in rows]
 
 
+def _has_grouping(row: tuple[int, str]) -> bool:
+    """Tell whether a row of commas may have anything between thousands."""
+    return not row[1].isascii() or any("," in cell[0] for cell in _QUOTED.finditer(row[1]))
+
+
 def _decimal_mark(file: MapFile, rows: Rows, separator: str) -> str:
     """Return the mark that some number proves to be decimal. Where it matters, never guess."""
     if separator == ",":
-        if not any("," in cell for _, text in rows for cell in _QUOTED.findall(text)):
+        if not any(map(_has_grouping, rows)):
             return "."
         rows = [(line, re.sub('("[^"]*")|,', r"\1 ", text)) for line, text in rows]
     marks = [mark for mark in ".," if any(mark in text for _, text in rows)]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.formats import reading
 from brushfire.formats.maps import costs, image
 from brushfire.formats.maps.source import Array, Format, MapFile
 from brushfire.grid import Frame, Grid
@@ -55,13 +54,13 @@ def read(file: MapFile, unknown: str = "wall") -> Grid:
         settings = _settings(document)
         if file.read_beside is None:
             raise InvalidInput(f"a ROS map needs its image too, {settings.image}")
-        data = reading.unpack(file.read_beside(settings.image), settings.image)
+        data = file.beside(settings.image)
         picture = image.decode(dataclasses.replace(file, data=data, name=settings.image))
     except InvalidInput as error:
         raise file.error(str(error)) from error
     occupancy = np.empty((picture.height, picture.width), np.uint8)
     of_byte = settings.occupancy(np.arange(256))
-    for band, grey, alpha in image.greys(picture, average=True):
+    for band, grey, alpha in image.greys(picture):
         part = of_byte.take(grey) if grey.dtype == np.uint8 else settings.occupancy(grey)
         if alpha is not None:
             part[alpha < 255] = _UNKNOWN

@@ -1,7 +1,7 @@
 """The map in a scene that the studio has saved."""
 
 from brushfire.formats.maps.source import Format, MapFile
-from brushfire.formats.scene import is_scene, parse_scene
+from brushfire.formats.scene import is_scene, parse_scene, size_watch
 from brushfire.grid import Grid
 from brushfire.runtime.errors import InvalidInput
 
@@ -11,9 +11,7 @@ def recognises(file: MapFile) -> bool:
 
 
 def read(file: MapFile) -> Grid:
-    scene = parse_scene(file.data, file.name)
-    if scene.cost is not None:
-        file.admit(*scene.cost.shape)
+    scene = parse_scene(file.data, file.name, file.admit)
     try:
         return scene.grid(**file.rules)
     except InvalidInput:
@@ -24,4 +22,11 @@ def read(file: MapFile) -> Grid:
         raise  # the caller's rules are at fault, and not the file
 
 
-FORMAT = Format("scene", "a saved scene", recognises, read, extensions=(".json",))
+FORMAT = Format(
+    "scene",
+    "a saved scene",
+    recognises,
+    read,
+    extensions=(".json",),
+    watch=lambda start: size_watch(start.name, start.admit),
+)

@@ -1,9 +1,12 @@
 """What every map format is given, and what it must provide."""
 
+import contextlib
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,7 +17,6 @@ from brushfire.runtime import memory
 from brushfire.runtime.errors import InvalidInput, LimitReached
 
 MAX_CELLS = 400_000_000  # 20,000²
-MAX_LINES = 1_000_000
 
 Array = NDArray[Any]
 Marks = dict[str, list[tuple[int, int]]]
@@ -41,14 +43,39 @@ class MapFile:
 
     def lines(self) -> tuple[int, list[str]]:
         """Return the lines, less blanks on the right and at both ends, after the first's number."""
+        self.line_watch()(self.data)
         text = reading.decode(self.data, self.name)
-        if text.count("\n") > MAX_LINES:
-            raise self.error(f"it has more than the limit of {MAX_LINES:,} lines")
         lines = [line.rstrip() for line in text.split("\n")]
         filled = [index for index, line in enumerate(lines) if line]
         if not filled:
             raise self.error("the file is empty")
         return filled[0] + 1, lines[filled[0] : filled[-1] + 1]
+
+    def line_watch(self) -> reading.Watch:
+        """Return a function that counts the lines in pieces of the file, and refuses too many."""
+        count = 0
+
+        def watch(piece: bytes) -> None:
+            nonlocal count
+            count += piece.count(b"\n") or piece.count(b"\r")
+            if count > reading.MAX_LINES:
+                raise self.error(f"it has more than the limit of {reading.MAX_LINES:,} lines")
+
+        return watch
+
+    def companion(self, suffix: str) -> str | None:
+        """Return the text of the file beside this one that differs only in its suffix, if any."""
+        stem = PurePath(re.sub(r"(?i)\.gz$", "", self.name)).stem
+        for name in (stem + suffix, stem + suffix.upper()) if self.read_beside else ():
+            with contextlib.suppress(InvalidInput, LookupError, OSError):
+                return reading.decode(self.beside(name), name)
+        return None
+
+    def beside(self, name: str) -> bytes:
+        """Return the unpacked bytes of a file that this one names."""
+        if self.read_beside is None:
+            raise InvalidInput(f"it needs the file {name} too")
+        return reading.unpack(self.read_beside(name), name)
 
     def admit(self, *shape: int) -> None:
         """Refuse a map of this shape if it is empty or too large. Call it before allocating."""
@@ -90,6 +117,8 @@ class Format:
         extensions: Where no format recognises a file, these decide.
         stated_shape: Reads the shape in a header from a file's start alone. It raises
             `InvalidInput` if that is not enough.
+        watch: Given a packed file's start, returns a function that sees each piece as it is
+            unpacked, and raises once the map is known to be too large.
     """
 
     name: str
@@ -99,6 +128,7 @@ class Format:
     options: tuple[str, ...] = ()
     extensions: tuple[str, ...] = ()
     stated_shape: Callable[[MapFile], tuple[int, ...]] | None = None
+    watch: Callable[[MapFile], reading.Watch] | None = None
 
 
 def bands(height: int, row_cells: int) -> Iterator[slice]:

@@ -2,12 +2,14 @@
 
 import re
 
+from brushfire.formats import reading
 from brushfire.formats.maps import legend
 from brushfire.formats.maps.source import Format, MapFile
 from brushfire.grid import Grid
 
 _DRAWING = re.compile(r"[#.\s0-9SGHZ]+")
 _BITS = re.compile("[01SGHZ]*")
+_NOT_CELLS = bytes(set(range(256)) - set(b"#.0123456789"))
 
 
 def recognises(file: MapFile) -> bool:
@@ -35,4 +37,18 @@ def _has_only_bits(rows: list[str]) -> bool:
     return any("0" in row for row in rows) or not any(row.strip("1") for row in rows)
 
 
-FORMAT = Format("text", "a text map", recognises, read, ("walls", "floor", "marks"))
+def _watch(start: MapFile) -> reading.Watch:
+    """A drawing has no header, so its cells are counted as they go by."""
+    count_lines, is_drawing, drawn = start.line_watch(), recognises(start), 0
+
+    def watch(piece: bytes) -> None:
+        nonlocal drawn
+        count_lines(piece)
+        drawn += len(piece.translate(None, _NOT_CELLS)) if is_drawing else 0
+        if drawn > start.max_cells:
+            raise start.too_large("the map")
+
+    return watch
+
+
+FORMAT = Format("text", "a text map", recognises, read, ("walls", "floor", "marks"), watch=_watch)
