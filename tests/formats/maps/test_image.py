@@ -1,13 +1,15 @@
+import io
 import random
+import struct
 import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import brushfire as bf
 from brushfire.formats import parse_grid
-from tests.formats.maps.samples import FLOOR, ROOM, image_bytes, picture
+from tests.formats.maps.samples import FLOOR, ROOM, costs, image_bytes, picture
 
 GREY = np.where(FLOOR, 220, 40).astype(np.uint8)
 
@@ -85,3 +87,31 @@ def test_a_damaged_image_is_read_or_refused_and_never_crashes(kind):
         except bf.InvalidInput:
             refused += 1
     assert refused > 0
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_is_turned_even_if_another_of_its_notes_is_mistyped(orientation):
+    def jpeg(*entries):
+        notes = b"Exif\0\0II*\0\x08\0\0\0" + struct.pack("<H", len(entries)) + b"".join(entries)
+        return image_bytes(FLOOR.astype("u1") * 255, "JPEG", quality=100, exif=notes + bytes(4))
+
+    turn = struct.pack("<HHII", 0x0112, 3, 1, orientation)
+    text_for_a_ratio = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    wanted = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(jpeg(turn))))) > 127
+    assert np.array_equal(parse_grid(jpeg(turn, text_for_a_ratio), "a").passable, wanted)
+
+
+def test_greys_can_be_costs():
+    data = image_bytes(np.array([[0, 1, 200, 255]], "u1"))
+    assert costs(parse_grid(data, "a", cost="light")) == [[0, 1, 200, 255]]
+    assert costs(parse_grid(data, "a", cost="dark")) == [[256, 255, 56, 1]]
+    assert costs(parse_grid(data, "a", cost="dark", walls="0,1")) == [[0, 0, 56, 1]]
+    assert costs(parse_grid(data, "a", cost="dark", walls="dark")) == [[0, 0, 56, 1]]
+    assert parse_grid(data, "a", cost="light", zero="free").passable.all()
+
+
+def test_costs_keep_sixteen_bits_and_transparency_is_a_wall():
+    deep = image_bytes(np.array([[1, 300, 65535]], "u2"))
+    assert costs(parse_grid(deep, "a", cost="light")) == [[1, 300, 65535]]
+    clear = image_bytes(np.array([[(9, 255), (9, 0)]], "u1"))
+    assert costs(parse_grid(clear, "a", cost="light")) == [[9, 0]]

@@ -13,7 +13,17 @@ from brushfire.formats import load_scenario, parse_grid
 from brushfire.formats.scene import Scene, dump_scene
 from brushfire.runtime import memory
 from tests import naive
-from tests.formats.maps.samples import FLOOR, MOVING_AI, ROOM, ROS, image_bytes, npy_bytes, picture
+from tests.formats.maps.samples import (
+    ESRI,
+    FLOOR,
+    MOVING_AI,
+    ROOM,
+    ROS,
+    TMX,
+    image_bytes,
+    npy_bytes,
+    picture,
+)
 
 TEXTS = {
     "text": ("\n".join(ROOM) + "\n", {}),
@@ -21,6 +31,8 @@ TEXTS = {
     "csv": ("1,0,0,1,0\n0,0,1,0,0\n1,0,0,0,1\n", {"walls": 1}),
     "plain pgm": ("P2\n# café\n5 3\n1\n0 1 1 0 1\n1 1 0 1 1\n0 1 1 1 0\n", {}),
     "ros": (ROS, {}),
+    "esri": (ESRI, {}),
+    "tiled": (TMX, {"walls": "Walls"}),
     "scene": (dump_scene(Scene("map", cost=FLOOR.astype(int))).decode(), {}),
 }
 HABITS = {
@@ -137,7 +149,7 @@ def test_a_map_that_will_not_fit_in_memory_is_a_limit(monkeypatch):
         parse_grid(b"#" * 5000 + b"\n#" * 5000, "a")
 
 
-@pytest.mark.filterwarnings("ignore:Reading `.npy`")
+@pytest.mark.filterwarnings("ignore:Reading `.npy`", "ignore:.*cannot be negative")
 @pytest.mark.parametrize("kind", [*TEXTS, "npy"])
 def test_a_mangled_file_is_read_or_refused_and_never_crashes(kind):
     text, options = TEXTS.get(kind, ("", {"walls": 0}))
@@ -165,7 +177,10 @@ def test_an_image_of_16384_squared_is_read():
 
 
 def test_every_real_file_loads(maps):
-    files = [path for path in maps.rglob("*.*") if not path.name.startswith("LICENSE")]
+    folders = [maps / name for name in ("mazes", "movingai", "ros")]  # the rest have own tests
+    files = [
+        path for folder in folders for path in folder.rglob("*.*") if "LICENSE" not in path.name
+    ]
     assert len(files) > 30
     for path in files:
         if path.suffix == ".scen":
@@ -211,3 +226,44 @@ def test_a_packed_map_at_the_limit_is_read():
 
 def test_text_is_read_as_its_bytes_are():
     assert picture(parse_grid("█.\n..", "a", walls="█")) == ["#.", ".."]
+
+
+def peak_of(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+SCENE_START = b'{"format": "brushfire-scene", "version": 1, "kind": "map", "map": {"rows": ['
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        SCENE_START + b"[1]," * 5_000_000 + b"[1]]}}",
+        SCENE_START + b'".",' * 5_000_000 + b'"."]}}',
+        b"2,3\n" * 5_000_000,
+        b"#\r" * 5_000_000,
+    ],
+    ids=["lists", "text rows", "csv", "text"],
+)
+def test_millions_of_packed_rows_are_refused_in_little_memory(data):
+    packed = gzip.compress(data, 1)
+
+    def refuse():
+        with pytest.raises(bf.InvalidInput, match="limit of 1,000,000 (rows|lines)"):
+            parse_grid(packed, "a")
+
+    assert peak_of(refuse) < 40_000_000
+
+
+@pytest.mark.parametrize("cells", [b"12,0,", b'"2","0",', b"1.5 0 ", b"2;#;"])
+def test_one_long_row_takes_memory_in_proportion(cells):
+    data, grids = cells * 500_000, []
+    peak = peak_of(lambda: grids.append(parse_grid(data, "a.csv")))
+    assert grids[0].shape == (1, 1_000_000)
+    assert np.array_equal(grids[0].passable[0], np.arange(1_000_000) % 2 == 0)
+    assert peak < 60_000_000  # the grid itself, with its margins, is most of that

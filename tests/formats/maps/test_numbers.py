@@ -1,11 +1,12 @@
 import io
+import re
 
 import numpy as np
 import pytest
 
 import brushfire as bf
 from brushfire.formats import parse_grid
-from brushfire.formats.maps import source
+from brushfire.formats.maps import source, table
 from tests.formats.maps.samples import FLOOR, ROOM, costs, npy_bytes, picture
 
 
@@ -42,12 +43,12 @@ def test_random_tables_and_arrays_come_back_as_they_were_written(monkeypatch):
     rng = np.random.default_rng(2)
     for _ in range(150):
         choices = [0, 1, 2, 9, 300, 0.25, 1e-9, 2**31][: rng.integers(3, 9)]
-        table = rng.choice(choices, rng.integers(2, 7, 2))
-        table[0, 0] = 7
+        sheet = rng.choice(choices, rng.integers(2, 7, 2))
+        sheet[0, 0] = 7
         separator = rng.choice(list(",;\t "))
-        text = "\n".join(separator.join(f"{value:.12g}" for value in row) for row in table)
-        assert costs(read(text)) == table.tolist()
-        assert costs(parse_grid(npy_bytes(table), "a")) == table.tolist()
+        text = "\n".join(separator.join(f"{value:.12g}" for value in row) for row in sheet)
+        assert costs(read(text)) == sheet.tolist()
+        assert costs(parse_grid(npy_bytes(table), "a")) == sheet.tolist()
 
 
 @pytest.mark.parametrize(
@@ -163,3 +164,69 @@ def test_an_array_of_three_dimensions_has_six_moves_unless_told_otherwise():
 def test_a_bad_array_is_explained(data, message):
     with pytest.raises(bf.InvalidInput, match=message):
         parse_grid(data, "a")
+
+
+@pytest.mark.parametrize("header", [False, None])
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("NA,NA,NA\n1,5,3\n2,2,4", ["###", "...", "..."]),
+        (",,\n1,5,3\n2,2,4", ["###", "...", "..."]),
+        ("1,5,\n2,2,\n3,4,", ["..#", "..#", "..#"]),
+        ('"1";"5";""\n2;#N/A;\n;;', ["..#", ".##", "###"]),
+        ("\t7\t3\n\t5\t\nnan\t2\t4", ["#..", "#.#", "#.."]),
+        (",1,2\n7,5,3\n2,2,4", ["#..", "...", "..."]),
+        ("\t\t\n1\t5\t\n2\t2\t\n\t\t\n", ["###", "..#", "..#", "###"]),
+    ],
+)
+def test_with_nan_for_walls_empty_and_missing_cells_are_walls_anywhere(text, rows, header):
+    assert picture(read(text, walls="nan", header=header)) == rows
+
+
+def test_labels_from_pandas_are_dropped_round_missing_cells():
+    assert costs(read(",0,1,2\n0,,,\n1,2,,3\n", walls="nan")) == [[0, 0, 0], [2, 0, 3]]
+
+
+def test_a_row_of_missing_values_is_never_taken_for_names():
+    with pytest.raises(bf.InvalidInput, match=r"line 1, column 1: .*--walls nan"):
+        read("NA,NA,NA\n1,5,3\n2,2,4")
+    assert costs(read("EU,NA,AS\n1,5,3")) == [[1, 5, 3]]
+
+
+@pytest.mark.parametrize("walls", ["light", "one", "walls=1", "X", 2])
+def test_walls_that_name_neither_0_nor_1_are_an_error(walls):
+    with pytest.raises(bf.InvalidInput, match="--walls 1"):
+        read("0,1\n1,0", walls=walls)
+
+
+@pytest.mark.parametrize("no_data", [np.finfo("f4").min, np.float32(-3.4e38), np.float32(-0.1)])
+def test_the_hint_for_no_data_can_be_followed(no_data):
+    data = npy_bytes(np.array([[2, no_data]], "f4"))
+    with pytest.raises(bf.InvalidInput) as refusal:
+        parse_grid(data, "a")
+    for walls in (re.search("walls='(.*?)'", str(refusal.value))[1], f"{no_data:g}"):
+        assert costs(parse_grid(data, "a", walls=walls)) == [[2, 0]]
+
+
+def test_in_tileds_csv_minus_one_is_floor():
+    text = "-1,0,-1\n17,-1,-2147483631\n"
+    with pytest.raises(bf.InvalidInput, match="--floor '-1'"):
+        read(text)
+    assert picture(read(text, floor=-1)) == picture(read(text, floor="-1")) == [".#.", "#.#"]
+    assert costs(read("-1,4,9", floor=-1, walls=9)) == [[1, 4, 0]]
+
+
+@pytest.mark.parametrize("data", [b"0,1,3", b"013", npy_bytes(np.array([[0, 1, 3]]))], ids=range(3))
+def test_zero_can_be_free_ground(data):
+    assert bf.distance_field(parse_grid(data, "a", zero="free"), (0, 2))[0, 0] == 1
+    assert picture(parse_grid(data, "a", zero="wall")) == ["#.."]
+
+
+def test_long_rows_are_read_in_pieces(monkeypatch):
+    monkeypatch.setattr(table, "_PIECE", 7)
+    numbers = np.random.default_rng(3).choice([0, 2, 1.5, 300], (3, 40))
+    for separator, form, mark in ((",", "{}", "."), (" ", " {}", "."), (",", '"{}"', ",")):
+        rows = [separator.join(map(form.format, row)).replace(".", mark) for row in numbers]
+        assert costs(read("\n".join(rows))) == numbers.tolist()
+    with pytest.raises(bf.InvalidInput, match="line 2, column 31: 'what'"):
+        read("2," * 39 + "2\n" + "2," * 30 + "what" + ",2" * 9)

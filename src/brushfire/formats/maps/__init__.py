@@ -7,7 +7,20 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from brushfire.formats import reading
-from brushfire.formats.maps import image, movingai, npy, pelita, ros, saved, scenario, table, text
+from brushfire.formats.maps import (
+    esri,
+    geotiff,
+    image,
+    movingai,
+    npy,
+    pelita,
+    ros,
+    saved,
+    scenario,
+    table,
+    text,
+    tiled,
+)
 from brushfire.formats.maps.source import MAX_CELLS, Format, MapFile, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import one_of, whole
@@ -16,7 +29,7 @@ from brushfire.runtime.errors import InvalidInput
 # The first to recognise a file reads it, so the surest signatures come first.
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
-    for module in (npy, image, saved, movingai, ros, pelita, table, text)
+    for module in (npy, geotiff, image, saved, tiled, esri, movingai, ros, pelita, table, text)
 }
 _RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "zero")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
@@ -25,21 +38,25 @@ _HEADER_BYTES = 1 << 20
 
 
 def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
-    r"""Read a map: text, CSV, `.npy`, Moving AI, an image, a ROS YAML file or a saved scene.
+    r"""Read a map: text, CSV, `.npy`, Moving AI, an image, ROS, Tiled, a GIS raster or a scene.
 
     The format is recognised by the file's content. An option of `None` is left at its default.
 
     Args:
-        moves, diagonal, corners, wrap: As for `Grid`.
-        walls: What is a wall: characters (`"X*"`), numbers (`1`), or in an image `"light"`.
-        floor: More characters that are floor.
+        moves, diagonal, corners, wrap, spacing, step_cost, zero: As for `Grid`.
+        walls: What is a wall: characters (`"X*"`), numbers (`1`), in an image `"light"`, or in a
+            Tiled map layers, properties and tile ids (`"Walls, solid=true, 14-20"`).
+        floor: Likewise, what is floor.
+        cost: In an image, which end is costly: `"light"` or `"dark"`. In a Tiled map, the
+            property that holds costs.
         marks: More characters that, like `S` and `G`, are floor and are kept in `grid.marks`.
         header: Whether a table's first row only names its columns.
         decimal: A table's decimal mark, `"."` or `","`, where its numbers do not show it.
         threshold: In an image, the grey from which a pixel is light. The default is 128.
         unknown: In a ROS map, whether unknown cells are `"wall"` (the default) or `"free"`.
-        format: `"text"`, `"csv"`, `"npy"`, `"movingai"`, `"image"`, `"ros"`, `"pelita"` or
-            `"scene"`, for a file that could be more than one.
+        band: In a GeoTIFF of several bands, the one that holds the costs, from 1.
+        format: `"text"`, `"csv"`, `"npy"`, `"movingai"`, `"image"`, `"ros"`, `"tiled"`,
+            `"geotiff"`, `"esri"`, `"pelita"` or `"scene"`, for a file that could be more than one.
         max_cells: The largest map that is read. The default is 400,000,000.
 
     >>> import pathlib, tempfile
@@ -64,7 +81,8 @@ def parse_grid(
 ) -> Grid:
     r"""Read a map from a file's bytes or from text, with the options of `load_grid`.
 
-    Nothing is read from disk: a ROS map gets its image from `read_beside(image_name)`.
+    Nothing is read from disk: a ROS map gets its image, and a Tiled map its tilesets, from
+    `read_beside(name)`.
 
     >>> parse_grid(b"0,1\n0,0\n", "yard.csv", walls=1).passable.tolist()
     [[True, False], [True, True]]

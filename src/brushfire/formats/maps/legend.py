@@ -10,7 +10,7 @@ from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
 # A character's meaning is its cost, from 1 to 9, or one of these.
-WALL, FLOOR, MARK, UNKNOWN = 0, 1, 10, 11
+WALL, FLOOR, FREE, MARK, UNKNOWN = 0, 1, 10, 11, 12
 
 Legend = dict[str, int]
 

@@ -41,11 +41,11 @@ class MapFile:
         """The first of the text, from its first character that is not blank."""
         return reading.opening(self.data, 1 << 16).lstrip()
 
-    def lines(self) -> tuple[int, list[str]]:
+    def lines(self, blanks: str | None = None) -> tuple[int, list[str]]:
         """Return the lines, less blanks on the right and at both ends, after the first's number."""
         self.line_watch()(self.data)
         text = reading.decode(self.data, self.name)
-        lines = [line.rstrip() for line in text.split("\n")]
+        lines = [line.rstrip(blanks) for line in text.split("\n")]
         filled = [index for index, line in enumerate(lines) if line]
         if not filled:
             raise self.error("the file is empty")

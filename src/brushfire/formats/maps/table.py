@@ -92,6 +92,8 @@ class _Table:
     def __post_init__(self) -> None:
         first_line, lines = self.file.lines()
         self.separator = _separator(lines) or ","
+        if self.keeps_gaps and self.separator == "\t":  # a tab at the end of a line parts cells
+            first_line, lines = self.file.lines(blanks=" ")
         self.rows = [(number, line) for number, line in enumerate(lines, first_line) if line]
 
     def split(self, row: Row) -> list[str]:

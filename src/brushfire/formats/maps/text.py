@@ -20,14 +20,19 @@ def read(file: MapFile, walls: object = "", floor: object = "", marks: object = 
     first_line, rows = file.lines()
     named = legend.amended({}, walls, floor, marks)
     meanings = legend.STANDARD | named
-    if named.get("1") == legend.WALL:
+    if "zero" in file.rules and named.get("1") != legend.WALL:
+        meanings.setdefault("0", legend.FREE if file.rules["zero"] == "free" else legend.WALL)
+    elif named.get("1") == legend.WALL:
         meanings.setdefault("0", legend.FLOOR)
     elif named.get("0") == legend.FLOOR and _has_only_bits(rows):
         meanings["1"] = named.get("1", legend.WALL)
     elif not named.keys() & {"0", "1"} and _has_only_bits(rows):
         raise legend.which_is_wall(file)
     cost, marked = legend.spell(file, rows, first_line, meanings)
-    return file.grid(cost > 0, cost=cost if cost.max() > 1 else None, marks=marked)
+    passable, is_costly = cost > 0, cost.max() > 1
+    if meanings.get("0") == legend.FREE:
+        cost[cost == legend.FREE] = 0
+    return file.grid(passable, cost=cost if is_costly else None, marks=marked)
 
 
 def _has_only_bits(rows: list[str]) -> bool:

@@ -85,7 +85,7 @@ class Level:
                 f"the layer {brief(layer.path[-1])} should have {count:,} tiles, and has {found}: "
                 "save the map again"
             )
-        return (ids & _ID_BITS).reshape(height, width)
+        return np.reshape(ids & _ID_BITS, (height, width))
 
     def _owner(self, gid: int) -> Tileset:
         return next((each for each in self.tilesets[::-1] if each.first <= gid), Tileset(1))

@@ -60,7 +60,7 @@ def _details(file: MapFile, walls: object, floor: object, cost: object) -> dict[
             costs[where] = np.where(np.isnan(prices), costs[where], prices)
     passable = floored | ~walled
     if not _is_infinite(level):
-        passable[:-top] = False
+        passable[:-top] = False  # the row added above a hexagonal map, if one was
     marks: Marks = {}
     for name, (row, col) in [*places, *[(ORIGIN, (0, 0))] * (box[:2] != (0, 0))]:
         if top <= row < bottom and left <= col < right:
@@ -96,9 +96,8 @@ def _box(level: Level, lattice: Lattice, marked: list[tuple[int, int]]) -> Box:
             for chunk in layer.chunks:
                 rows, cols = np.nonzero(level.ids(layer, chunk))
                 for end in (np.min, np.max) if len(rows) else ():
-                    held.append(
-                        (int(chunk["y"]) + int(end(rows)), int(chunk["x"]) + int(end(cols)))
-                    )
+                    row, col = int(end(rows)), int(end(cols))
+                    held.append((int(chunk["y"]) + row, int(chunk["x"]) + col))
         corners = [(0, 0), *held] if held else corners
     elif min(corners[1]) < 0:
         return 0, 0, 0, 0

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -119,7 +120,7 @@ class Lattice:
     def _crossed(self, outline: Array, box: Box) -> Array:
         most = 2 * max(box[2] - box[0], box[3] - box[1])
         points = [outline]
-        for start, end in zip(outline, outline[1:], strict=False):
+        for start, end in pairwise(outline):
             cells = min(np.abs((end - start) / self.pitch).max(), most)
             points.append(np.linspace(start, end, int(cells * _SAMPLES_A_CELL) + 2))
         return np.unique(self._cells(np.concatenate(points)), axis=0)
