@@ -19,10 +19,19 @@ MOST_GROWTH = 13
 
 
 def rows(side: int = 2048, generations: int = 1000, count: int = 1_000_000) -> Iterator[Row]:
-    ours, theirs = measure(_life, side, generations), _golly(side, generations)
+    from brushfire.formats.patterns import save_life
+    from brushfire.sims import Life
+
+    with tempfile.TemporaryDirectory() as folder:
+        save_life(Life(_soup(side)), path := str(Path(folder, "soup.rle")))
+        loaded, (whole, stepping) = measure(_loaded, path, generations), _golly(path, generations)
+    ours = measure(_life, side, generations)
     work = f"Life: {generations:,} generations of a {side}² soup at {DENSITY:.0%}, open edges"
-    agree(work, *(each.answer for each in (ours, theirs) if each))
-    yield speedup(work, ours, "bgolly QuickLife, less its start and reading", theirs, 3)
+    agree(work, *(each.answer for each in (ours, loaded, whole) if each))
+    yield speedup(work, ours, "bgolly QuickLife, less its start and reading", stepping, 3)
+    yield speedup(
+        "The same, loaded from RLE", loaded, "bgolly QuickLife, reading included", whole, 3
+    )
 
     ours, theirs = measure(_buckets, count), measure(_tree, count)
     work = f"Colliding pairs among {count:,} balls"
@@ -52,20 +61,25 @@ def _life(side: int, generations: int) -> Work:
     return Work(run)
 
 
-def _golly(side: int, generations: int) -> Measurement | None:
-    """Time bgolly in one stride, its fastest way, less a run of no generations."""
-    from brushfire.formats.patterns import save_life
-    from brushfire.sims import Life
+def _loaded(path: str, generations: int) -> Work:
+    from brushfire import load_life
 
+    def run() -> int:
+        life = load_life(path)
+        life.step(generations)
+        return life.population
+
+    return Work(run)
+
+
+def _golly(path: str, generations: int) -> tuple[Measurement | None, Measurement | None]:
+    """Time bgolly in one stride, its fastest way: whole, and less a run of no generations."""
     if not shutil.which("bgolly"):
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder, "soup.rle"))
-        save_life(Life(_soup(side)), path)
-        command = ["bgolly", "-a", "QuickLife", "-i", str(generations), "-m"]
-        whole, idle = (measure_process([*command, str(n), path]) for n in (generations, 0))
-    population = int(whole.answer.split()[-1].replace(",", ""))
-    return replace(whole, warm=whole.warm - idle.warm, answer=population)
+        return None, None
+    command = ["bgolly", "-a", "QuickLife", "-i", str(generations), "-m"]
+    whole, idle = (measure_process([*command, str(n), path]) for n in (generations, 0))
+    whole = replace(whole, answer=int(whole.answer.split()[-1].replace(",", "")))
+    return whole, replace(whole, warm=whole.warm - idle.warm)
 
 
 def _centres(count: int) -> np.ndarray:

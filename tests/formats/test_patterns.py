@@ -1,6 +1,8 @@
 import gzip
 import random
 import re
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -186,3 +188,45 @@ def test_spaces_that_only_part_the_cells_are_ignored():
 def test_a_pattern_is_never_lost_among_the_comments(text, message):
     with pytest.raises(bf.InvalidInput, match=message):
         parse_life(text)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_runs_of_any_length_at_any_place_are_decoded(seed):
+    rng = random.Random(seed)
+    row, col = top, left = rng.randint(-200, 200), rng.randint(-200, 200)
+    text, cells = f"#CXRLE Pos={left},{top}\nx = 0, y = 0\n", []
+    for _ in range(300):
+        count, tag = rng.choice([1, 1, 2, 3, 63, 64, 65, 128, 700]), rng.choice("bbooo$")
+        text += rng.choice(["", "\n"]).join(f"{count if count > 1 else ''}{tag}")
+        cells += [[row, col + n] for n in range(count) if tag == "o"]
+        row, col = (row + count, left) if tag == "$" else (row, col + count)
+    assert parse_life(text + "!").points.tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("start", "unit", "limit"),
+    [
+        (b"x = 0, y = 0\n", b"9ob" * 50 + b"$", "live cells"),
+        (b"x = 0, y = 0\n", b"o$", "tiles"),
+        (b"!Name: much\n", b"OOOOOOO.", "live cells"),
+    ],
+)
+def test_a_packed_pattern_past_a_limit_is_refused_before_its_end(start, unit, limit):
+    packed = gzip.compress(start) + gzip.compress(unit * (4_000_000 // len(unit))) * 20
+    with pytest.raises(bf.InvalidInput, match=f"more than .* {limit}"):
+        parse_life(packed[:-9])  # reading this far would be another error
+
+
+@pytest.mark.skipif(not shutil.which("bgolly"), reason="Golly's bgolly is not installed")
+@pytest.mark.parametrize("edges", ["open", "dead", "wrap"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23"])
+def test_bgolly_reads_what_is_saved_and_runs_it_to_the_same_cells(tmp_path, edges, rule):
+    life = Life.soup((37, 150), seed=4, rule=rule, edges=edges)
+    life.step(7)
+    save_life(life, saved := tmp_path / "saved.rle")
+    command = ["bgolly", "-m", "57", "-o", result := tmp_path / "result.rle", saved]
+    subprocess.run(command, check=True, capture_output=True)
+    life.step(50)
+    theirs = bf.load_life(result, edges="open")
+    assert (theirs.rule, theirs.population > 100) == (rule, True)
+    assert theirs.cells.tolist() == life.window(*life.bounds).tolist()

@@ -254,7 +254,7 @@ def test_millions_of_packed_rows_are_refused_in_little_memory(data):
     packed = gzip.compress(data, 1)
 
     def refuse():
-        with pytest.raises(bf.InvalidInput, match="limit of 1,000,000 (rows|lines)"):
+        with pytest.raises(bf.InvalidInput, match=r"limit of 1,000,000 (rows|lines)"):
             parse_grid(packed, "a")
 
     assert peak_of(refuse) < 40_000_000

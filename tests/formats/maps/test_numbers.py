@@ -48,7 +48,7 @@ def test_random_tables_and_arrays_come_back_as_they_were_written(monkeypatch):
         separator = rng.choice(list(",;\t "))
         text = "\n".join(separator.join(f"{value:.12g}" for value in row) for row in sheet)
         assert costs(read(text)) == sheet.tolist()
-        assert costs(parse_grid(npy_bytes(table), "a")) == sheet.tolist()
+        assert costs(parse_grid(npy_bytes(sheet), "a")) == sheet.tolist()
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_the_message_lists_what_the_map_offers(options):
 
 def test_a_name_with_two_meanings_must_be_settled():
     body = tiles("solid", [[1, 0]]) + tiles("b", [[0, 11]])
-    with pytest.raises(bf.InvalidInput, match="'layer:solid'.*'property:solid'"):
+    with pytest.raises(bf.InvalidInput, match=r"'layer:solid'.*'property:solid'"):
         read(body, shape=(1, 2), walls="solid")
     assert picture(read(body, shape=(1, 2), walls="property:solid")) == [".#"]
 
@@ -187,7 +187,7 @@ def test_hexagons_are_neighbours_where_they_touch_in_tiled(index):
     body = objects(
         *(f'<object name="{n}" x="{x + 1}" y="{y - 2}"/>' for n, (x, y) in centres.items())
     )
-    header = f'orientation="hexagonal" tileheight="8" hexsidelength="4" staggeraxis="y" staggerindex="{index}"'
+    header = f'orientation="hexagonal" tileheight="8" hexsidelength="4" staggerindex="{index}"'
     grid = read(body, header, walls="none")
     assert grid.passable.sum() == 15
     for name, here in centres.items():

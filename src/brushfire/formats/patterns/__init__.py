@@ -1,6 +1,7 @@
 """Life patterns: RLE, plaintext, Life 1.05 and Life 1.06. `docs/life.md` describes them."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from brushfire.formats import reading
@@ -16,7 +17,8 @@ __all__ = ["dump_rle", "load_life", "parse_life", "save_life"]
 
 MAX_BYTES = 200_000_000
 
-# Each has `recognises(text)` and `read(text, pattern)`. The first to recognise a file reads it.
+# Each has `recognises(text)`, `read(text, pattern)` and `skim(pattern)`, which only measures a
+# file as its pieces go by. The first to recognise a file reads it.
 _FORMATS = (life106, life105, rle, plaintext)
 _UNSUPPORTED = {"[M2]": "Golly's macrocell format", "#MCell": "MCell's format"}
 
@@ -40,7 +42,7 @@ def load_life(
     ...     load_life(path, edges="wrap", shape=(20, 20))
     <Life B3/S23, wrap edges, tick 0, 5 alive>
     """
-    data = reading.read_bytes(path, MAX_BYTES)
+    data = reading.read_bytes(path, MAX_BYTES, size_watch(str(path)))
     return parse_life(data, os.fspath(path), rule=rule, edges=edges, shape=shape)
 
 
@@ -59,7 +61,7 @@ def parse_life(
     """
     if isinstance(data, str):
         data = data.encode(errors="replace")
-    text = reading.decode(reading.unpack(data, name, MAX_BYTES), name)
+    text = reading.decode(reading.unpack(data, name, MAX_BYTES, size_watch(name)), name)
     if not text or text.isspace():
         raise InvalidInput(f"{name} is empty: it should hold a Life pattern")
     for signature, title in _UNSUPPORTED.items():
@@ -68,6 +70,24 @@ def parse_life(
     pattern = Pattern(name, rule)
     next(each for each in _FORMATS if each.recognises(text)).read(text, pattern)
     return pattern.build(edges, shape)
+
+
+def size_watch(name: str) -> reading.Watch:
+    """Return a function that stops the unpacking of a pattern once it is past a limit."""
+    pattern = Pattern(name, "B3/S23", keeps_cells=False)  # any rule: the reader judges the file's
+    skim: Callable[[str], None] | None = None
+
+    def watch(piece: bytes) -> None:
+        nonlocal skim
+        if skim is None:
+            text = reading.opening(piece, len(piece))
+            chosen = next(each for each in _FORMATS if each.recognises(text))
+            skim = chosen.skim(pattern)
+        else:
+            text = piece.replace(b"\0", b"").replace(b"\r", b"\n").decode("latin-1")
+        skim(text)
+
+    return watch
 
 
 def dump_rle(life: "Life") -> bytes:

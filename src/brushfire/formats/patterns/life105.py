@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from brushfire.formats.patterns import plaintext
-from brushfire.formats.patterns.pattern import CHUNK, Pattern, find, without_comments
+from brushfire.formats.patterns.pattern import CHUNK, Pattern, find, up_to_last, without_comments
 from brushfire.runtime.checks import brief
 
 _DIRECTIVE = re.compile(r"^[^\S\n]*+#(\w*)(.*)\n?", re.MULTILINE)
@@ -13,12 +13,14 @@ _PLACE = re.compile(r"(?:\s+([-+]?[0-9]{1,18})\s+([-+]?[0-9]{1,18}))?\s*")
 _LIVE_RUN = re.compile(r"[*Oo]+")
 _SMALL_BLOCK = 1000  # characters; below this, arrays cost more than they save
 
+skim = plaintext.skim
+
 
 def recognises(text: str) -> bool:
     """Look for the header or, in a file of pictures that has none, a block or a rule."""
     if re.match(r"\s*#\s*life\s*1\.05", text, re.IGNORECASE):
         return True
-    has_directive = find(r"^[^\S\n]*+#[PR]\b", text) is not None
+    has_directive = find(r"^[^\S\n]*+#[PR]\b", up_to_last(text, "#")) is not None
     return has_directive and not find(r"[^.o*\s]", without_comments(text, "#"))
 
 

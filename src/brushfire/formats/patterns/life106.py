@@ -1,10 +1,11 @@
 """Life 1.06: one live cell a line, as signed `x y`."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
-from brushfire.formats.patterns.pattern import Pattern, chunks, find, without_comments
+from brushfire.formats.patterns.pattern import Integers, Pattern, chunks, find, without_comments
 from brushfire.runtime.checks import brief
 from brushfire.sims.life.model import FARTHEST
 
@@ -33,5 +34,23 @@ def read(text: str, pattern: Pattern) -> None:
             f" not {brief(stray[1])}",
         )
     for _, piece in chunks(bare, "\n"):
-        cols, rows = np.array(list(map(int, piece.split())), np.int64).reshape(-1, 2).T
-        pattern.add_runs(rows, cols, np.ones_like(rows))
+        _add(np.array(piece.split(), np.int64), pattern)
+
+
+def skim(pattern: Pattern) -> Callable[[str], None]:
+    """Return a function that reads the whole lines in pieces of a file."""
+
+    def take(piece: str) -> None:
+        lines = without_comments(piece[piece.find("\n") : piece.rfind("\n")], "#")
+        try:
+            numbers = np.array(lines.split(), np.int64).reshape(-1, 2)
+        except (ValueError, OverflowError):
+            return  # the reader will say what is wrong
+        _add(numbers, pattern)
+
+    return take
+
+
+def _add(numbers: Integers, pattern: Pattern) -> None:
+    cols, rows = numbers.reshape(-1, 2).T
+    pattern.add_runs(rows, cols, np.ones_like(rows))

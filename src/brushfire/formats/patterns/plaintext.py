@@ -1,6 +1,7 @@
 """Plaintext (`.cells`): `!` comments, then a picture in which a blank line is a dead row."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,6 +31,11 @@ def read(text: str, pattern: Pattern) -> None:
     if find(r"\. \S|\S \.", picture) and not find(r"\S(?:\S|  ++\S)", picture):
         picture = picture.replace(" ", "")  # beside dots, single spaces only part the cells
     pattern.frame = (0, 0, *add_picture(picture.rstrip(), 0, 0, pattern))
+
+
+def skim(pattern: Pattern) -> Callable[[str], None]:
+    """Return a function that counts the live cells in pieces of a file."""
+    return lambda piece: pattern.count(sum(map(without_comments(piece, "!#").count, "Oo*")))
 
 
 def check_picture(text: str, pattern: Pattern, comment_marks: str) -> None:

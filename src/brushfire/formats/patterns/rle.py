@@ -1,15 +1,16 @@
 """Run-length encoded patterns, with Golly's position line and bounded grids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from brushfire.formats.patterns import runs
 from brushfire.formats.patterns.pattern import (
     CHUNK,
+    MOST_CELLS,
     Integers,
     Pattern,
-    chunks,
     find,
     without_comments,
 )
@@ -32,7 +33,7 @@ _OTHER_BOARDS = {
 }
 _EDGES = {"p": "dead", "t": "wrap"}
 _STRAY = r"(?-i:[^0-9bo.$xyzA\s])"
-_MOST_DIGITS = 16
+_LETTERS = b"0123456789bo.$xyzA \t\n"
 _LINE = re.compile(r".{0,69}[bo$!]")  # at most 70 characters, and no count is split
 
 
@@ -44,6 +45,41 @@ def recognises(text: str) -> bool:
 def read(text: str, pattern: Pattern) -> None:
     """Read the header, the comments that place the pattern, and the runs."""
     bare = without_comments(text, "#")
+    start, height, cursor = _read_head(text, bare, pattern)
+    top = int(cursor[runs.ROW])
+    end = bare.find("!", start)
+    body = bare[start:] if end < 0 else bare[start:end]
+    if body.encode().translate(None, _LETTERS):
+        _check_letters(body, bare, start, pattern)
+    if (last := body.rstrip())[-1:].isdigit():
+        problem = "the last count has no b, o or $ after it: is the file cut short?"
+        raise pattern.error(bare, start + len(last) - 1, problem)
+    _read_runs(body, cursor, pattern)
+    begun = cursor[runs.ROW] - top + (cursor[runs.COL] > cursor[runs.LEFT])
+    if end < 0 and begun < height:
+        problem = f"there is no ! and only {begun:,} of {height:,} rows"
+        raise pattern.error(bare, start + len(last), f"{problem}: is the file cut short?")
+
+
+def skim(pattern: Pattern) -> Callable[[str], None]:
+    """Return a function that reads the runs in pieces of a file, without checking their letters."""
+    cursor, has_ended = None, False
+
+    def take(piece: str) -> None:
+        nonlocal cursor, has_ended
+        bare, start = without_comments(piece, "#"), 0
+        if cursor is None:
+            start, _, cursor = _read_head(piece, bare, pattern)
+        if not has_ended:
+            body, mark, _ = bare[start:].partition("!")
+            _read_runs(body, cursor, pattern)
+            has_ended = bool(mark)
+
+    return take
+
+
+def _read_head(text: str, bare: str, pattern: Pattern) -> tuple[int, int, Integers]:
+    """Return where the runs start in `bare`, the stated height, and a cursor at the first cell."""
     header = find(_HEADER_LINE, bare)
     if header and find(r"^[0-9bo.$ ]++!", bare[: header[0]]):
         header = None  # that of a second pattern, after the end of the first
@@ -54,25 +90,17 @@ def read(text: str, pattern: Pattern) -> None:
     height, width = _read_header(bare, *header, pattern) if header else (0, 0)
     top, left = _read_place(comments, height, width, pattern)
     pattern.frame = (top, left, height, width)
+    return start, height, np.array([top, left, 0, 0, left], np.int64)
 
-    end = bare.find("!", start)
-    body = bare[start:] if end < 0 else bare[start:end]
+
+def _check_letters(body: str, bare: str, start: int, pattern: Pattern) -> None:
     if not find(r"(?-i:[^0-9BO$\s])", body) and "O" in body:  # typed in capitals
-        body = body.lower()
+        return
     if stray := find(_STRAY, body):
         problem = "is not RLE, which has counts, b for dead, o for alive, $ and a last !"
         if re.fullmatch("[B-X]|[p-w][A-X]", body[stray[0] : stray[0] + 1 + stray[1].islower()]):
             problem = "is a cell of a multi-state pattern, and only two states are supported"
         raise pattern.error(bare, start + stray[0], f"{stray[1]!r} {problem}")
-    if (last := body.rstrip())[-1:].isdigit():
-        problem = "the last count has no b, o or $ after it: is the file cut short?"
-        raise pattern.error(bare, start + len(last) - 1, problem)
-    row = col = 0
-    for _, piece in chunks(body, r"[^0-9\s]"):
-        row, col = _read_runs("".join(piece.split()), row, col, (top, left), pattern)
-    if end < 0 and row + (col > 0) < height:
-        problem = f"there is no ! and only {row + (col > 0):,} of {height:,} rows"
-        raise pattern.error(bare, start + len(last), f"{problem}: is the file cut short?")
 
 
 def _read_header(text: str, at: int, line: str, pattern: Pattern) -> tuple[int, int]:
@@ -120,33 +148,21 @@ def _read_place(comments: str, height: int, width: int, pattern: Pattern) -> tup
     return (-(height // 2), -(width // 2)) if fits else (top, left)
 
 
-def _read_runs(
-    runs: str, row: int, col: int, corner: tuple[int, int], pattern: Pattern
-) -> tuple[int, int]:
-    """Add whole runs that begin at `(row, col)`, and return where the next would begin."""
-    if not runs:
-        return row, col
-    letters = np.frombuffer(runs.encode(), np.uint8)
-    places = np.flatnonzero((letters < ord("0")) | (letters > ord("9")))
-    digits = np.diff(places, prepend=-1) - 1
-    if digits.max() > _MOST_DIGITS:
-        raise pattern.too_large(f"a count has {digits.max():,} digits")
-    counts = np.zeros(len(places), np.int64)
-    for power in range(digits.max()):
-        longer = np.flatnonzero(digits > power)
-        counts[longer] += (letters[places[longer] - 1 - power] - ord("0")) * np.int64(10**power)
-    counts = np.maximum(counts, 1)  # Golly reads a count of 0 as 1, too
-    if max(row, col) + counts.sum(dtype=float) > 2**61:
-        raise pattern.too_large(f"it runs more than {FARTHEST:,} cells from the origin")
-
-    tags = letters[places]
-    ends_row = tags == ord("$")
-    rows = row + (counts * ends_row).cumsum()
-    along = col + (counts * ~ends_row).cumsum()
-    stops = along - np.maximum.accumulate(along * ends_row)
-    alive = ~ends_row & (tags != ord("b")) & (tags != ord("."))
-    pattern.add_runs(rows[alive] + corner[0], (stops - counts)[alive] + corner[1], counts[alive])
-    return int(rows[-1]), int(stops[-1])
+def _read_runs(body: str, cursor: Integers, pattern: Pattern) -> None:
+    """Add the runs that begin at `cursor`, and move it past them."""
+    letters = np.frombuffer(body.encode(), np.uint8)
+    while len(letters) or cursor[runs.OWED]:
+        room = min(CHUNK, len(letters) + int(cursor[runs.OWED]) // 64) // 8 + 1
+        rows, cols, words = (np.empty(room, kind) for kind in (np.int64, np.int64, np.uint64))
+        used, filled = runs.decode(letters, runs.KINDS, cursor, rows, cols, words)
+        if cursor[runs.OWED] > MOST_CELLS:
+            pattern.count(int(cursor[runs.OWED]))
+        if used == runs.TOO_FAR:
+            if count := re.search("[0-9]{17,}", body):
+                raise pattern.too_large(f"a count has {len(count[0]):,} digits")
+            raise pattern.too_large(f"it runs more than {FARTHEST:,} cells from the origin")
+        pattern.add_words(rows[:filled], cols[:filled], words[:filled])
+        letters = letters[used:]
 
 
 def write(life: Life) -> Iterator[bytes]:
@@ -161,9 +177,9 @@ def write(life: Life) -> Iterator[bytes]:
     points, row, col = life.points, 0, 0
     for start in range(0, max(len(points), 1), CHUNK):
         batch = points[start : start + CHUNK] - (top, left)
-        runs = _written_runs(batch, row, col) if len(batch) else ""
+        spelt = _written_runs(batch, row, col) if len(batch) else ""
         ending = "!" if start + CHUNK >= len(points) else ""
-        yield "".join(f"{line}\n" for line in _LINE.findall(runs + ending)).encode()
+        yield "".join(f"{line}\n" for line in _LINE.findall(spelt + ending)).encode()
         if not ending:
             row, col = batch[-1] + (0, 1)
 

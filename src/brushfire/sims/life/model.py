@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.sims.life.kernels import SIDE, Integers
+from brushfire.sims.life.kernels import SIDE, Integers, Words
 from brushfire.sims.life.plane import MOST_TILES, Plane
 from brushfire.sims.life.rules import parse_rule
 
@@ -228,6 +228,28 @@ class Life:
 
     def __repr__(self) -> str:
         return f"<Life {self.rule}, {self._edges} edges, tick {self.tick}, {self.population} alive>"
+
+
+def set_words(life: Life, rows: Integers, lefts: Integers, words: Words) -> None:
+    """Make the cell `(rows[i], lefts[i] + b)` alive for each bit `b` of `words[i]`."""
+    for bits in end_bits(words) if life.shape else ():
+        life._check_on_board(np.stack([rows, lefts + bits], axis=1))
+    life._plane.set_words(rows - life._top, lefts - life._left, words)
+
+
+def end_bits(words: Words) -> tuple[Integers, Integers]:
+    """Return the lowest and the highest bit that is set in each word.
+
+    >>> end_bits(np.array([0b0110, 2**63 + 1], np.uint64))
+    (array([1, 0]), array([ 2, 63]))
+    """
+    smeared = words.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        smeared |= smeared >> shift
+    lowest, highest = (
+        np.bitwise_count(bits) - np.int64(1) for bits in (words ^ (words - 1), smeared)
+    )
+    return lowest, highest
 
 
 def as_pair(name: str, value: Any, least: int) -> tuple[int, int]:

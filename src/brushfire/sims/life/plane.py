@@ -58,6 +58,13 @@ class Plane:
         rows, cols = np.ascontiguousarray(points.T)
         self._paint(rows, cols // SIDE, Word(1) << (cols % SIDE).astype(Word), alive)
 
+    def set_words(self, rows: Integers, lefts: Integers, words: Words) -> None:
+        """Set the cells of words that begin at any column, and so may lie across two tiles."""
+        cols, shift = lefts // SIDE, (lefts % SIDE).astype(Word)
+        for place, part in ((cols, words << shift), (cols + 1, words >> 1 >> (SIDE - 1 - shift))):
+            live = np.flatnonzero(part)
+            self._paint(rows[live], place[live], part[live], True)
+
     def set_picture(self, picture: NDArray[np.bool_], top: int, left: int) -> None:
         """Set the true cells of a picture. `left` is a multiple of the tile's side."""
         packed = np.zeros((len(picture), -(-picture.shape[1] // SIDE) * 8), np.uint8)
