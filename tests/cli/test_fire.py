@@ -108,7 +108,7 @@ def test_any_line_joins_its_ends_by_cells_that_share_sides():
         ("--wind E:-2", "--wind must be"),
         ("--chance 2", "chance must be a number from 0 to 1"),
         ("--probability p.npy", "add --runs"),
-        ("--arrival times.txt", "a map is a .png, .npy or .csv"),
+        ("--arrival times.txt", "must end in .png, .npy, .csv, .tif or .asc"),
         ("--runs 2 -o run.gif", "leave out --runs"),
         ("--arrival a.png -o a.png", "named twice"),
     ],

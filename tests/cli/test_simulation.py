@@ -9,7 +9,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from brushfire import InvalidInput
-from brushfire.cli.simulation import Output, Show, play
+from brushfire.cli.simulation import Output, play
+from brushfire.sims.shows import Show
 
 
 class Clock:

@@ -1,14 +1,12 @@
 import math
 import random
 import threading
-import time
 
 import numpy as np
 import pytest
 
 import brushfire as bf
 from brushfire.sims import Wildfire, burn_probability
-from brushfire.sims.runs import over_seeds
 from tests import naive
 
 
@@ -160,14 +158,15 @@ def test_burn_probability_is_the_same_on_any_number_of_threads():
 def test_an_interruption_stops_the_endless_runs_of_other_threads():
     has_begun = threading.Event()
 
-    def work(seed, advance):
+    def begin(seed):
         if seed == 0:
             has_begun.wait(10)
             raise KeyboardInterrupt
-        advance(lambda ticks: has_begun.set() or time.sleep(0.06), lambda: False, 2**53)
+        has_begun.set()
+        return bf.sims.Balls(5, seed=seed)
 
     with pytest.raises(KeyboardInterrupt):
-        list(over_seeds(work, range(2), 2))
+        bf.sims.repeat(begin, 2, steps=2**53, seed=0, threads=2)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """`brushfire balls`: equal discs that bounce in a box."""
 
-import math
+import dataclasses
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,11 +12,9 @@ from brushfire.cli.output import JsonOption
 from brushfire.cli.saved import scene_options
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
+from brushfire.sims.shows import show_of
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from brushfire.sims.balls import Balls
 
 STEPS = 300
@@ -71,17 +69,8 @@ def command(
     else:
         balls, seed = _open(scene, options), None
 
-    def figures() -> sim.Figures:
-        tests = balls.pair_tests[balls.method]
-        return {"collisions": balls.collisions, "energy": balls.energy, "pair_tests": tests}
-
-    show = sim.Show(
-        balls,
-        figures,
-        picture=lambda rows, cols: _picture(balls, rows, cols),
-        summary=lambda: {"count": balls.count, "method": balls.method, "seed": seed},
-    )
-    sim.play(show, steps, where)
+    summary = {"count": balls.count, "method": balls.method, "seed": seed}
+    sim.play(dataclasses.replace(show_of(balls), summary=lambda: summary), steps, where)
 
 
 def _box(text: str | None) -> tuple[float, float] | None:
@@ -105,14 +94,3 @@ def _open(path: Path, given: dict[str, Any]) -> "Balls":
         balls = Balls(0, **options | given)
         balls.add(saved.positions, saved.velocities)
     return balls
-
-
-def _picture(balls: "Balls", rows: int, cols: int) -> "NDArray[np.uint8]":
-    """Draw the balls, brighter the faster they are."""
-    import numpy as np
-
-    from brushfire.render.discs import draw_discs
-
-    usual = math.sqrt(2 * balls.energy / max(balls.count, 1)) or 1.0
-    heat = 0.25 + 0.4 * np.hypot(*balls.velocities.T) / usual
-    return draw_discs(balls.positions, balls.radius, balls.box, heat, (rows, cols))

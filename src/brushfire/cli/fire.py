@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,16 +15,16 @@ from brushfire.cli import simulation as sim
 from brushfire.cli import stage
 from brushfire.cli.maps import MapOptions, OpenMap
 from brushfire.cli.output import JsonOption
-from brushfire.cli.repeats import RunsOption, ThreadsOption, repeat, report_runs
+from brushfire.cli.repeats import RunsOption, ThreadsOption, watched_runs
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
+from brushfire.sims.shows import show_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from brushfire.grid import Grid
-    from brushfire.sims import Wildfire
 
 _OPTIONS = ("neighbours", "wind", "chance", "density")
 _COMPASS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
@@ -36,7 +36,7 @@ def _rule(*flags: str, help: str, metavar: str) -> Any:
 
 
 def _map_file(flag: str, help: str) -> Any:
-    help = f"{help} as `.png`, `.npy` or `.csv`."
+    help = f"{help} as `.png`, `.npy`, `.csv`, `.tif` or `.asc`."
     return typer.Option(flag, metavar="FILE", help=help, rich_help_panel="Output")
 
 
@@ -104,7 +104,7 @@ def command(
 
     from brushfire.grid import Grid
     from brushfire.sims.landscapes import woodland
-    from brushfire.sims.wildfire import Wildfire
+    from brushfire.sims.wildfire import Wildfire, burn_probability
 
     def generate(*shape: int) -> dict[str, Any]:
         return {"cost": woodland(*shape)} if density is None else {"passable": np.ones(shape, bool)}
@@ -117,33 +117,29 @@ def command(
     options = stage.settings(opened, "wildfire", _OPTIONS, check, **given)
     options["burnt"] = opened.scene.burnt if opened.scene else ()
     ignitions = stage.parse_places(ignite, "--ignite", grid) if ignite else _usual_ignitions(opened)
-    edits = stage.parse_edits(firebreak, "--firebreak", grid, passable=False)
-
-    def begin(seed: int) -> sim.Show:
-        return _show(
-            Wildfire(grid.copy() if edits else grid, ignitions, seed=seed, **options), edits
-        )
-
+    events = stage.parse_events(firebreak, "--firebreak", grid, Wildfire.cut)
     seed, steps = stage.first_seed(opened, seed), sim.MOST_STEPS if steps is None else steps
-    if runs is None:
-        with _maps(grid, "tick of arrival", arrival) as write:
-            show = begin(seed)
-            if every is None and (output.is_gif or output.is_animated):
-                show = dataclasses.replace(show, length=_rehearse(begin(seed), steps))
-            summary = sim.perform(show, steps, output)
-            write(lambda: cast("Wildfire", show.model).arrival)
-        sim.report(summary, output)
+    if runs is not None:
+        with (
+            watched_runs(runs, seed, steps, threads, output) as plan,
+            _maps(grid, "chance of burning", picture, probability) as write,
+        ):
+            shares = burn_probability(grid, ignitions, events=events, **plan, **options)
+            write(lambda: shares)
         return
-    with _maps(grid, "chance of burning", picture, probability) as write:
-        lit = np.zeros(grid.shape if picture or probability else 0, np.int64)
 
-        def count(fire: Wildfire) -> None:
-            if lit.size:
-                np.add(lit, fire.arrival < np.inf, out=lit)
+    def begin() -> Wildfire:
+        return Wildfire(grid.copy() if events else grid, ignitions, seed=seed, **options)
 
-        summary = repeat(begin, seed, runs, steps, output, threads, count)
-        write(lambda: lit / runs)
-    report_runs(summary, output)
+    with _maps(grid, "tick of arrival", arrival) as write:
+        show = show_of(fire := begin(), events)
+        if every is None and (output.is_gif or output.is_animated):
+            # A rehearsal finds how long the fire lasts, in far less time than drawing it takes.
+            *_, (length, _) = show_of(begin(), events).pauses(steps)
+            show = dataclasses.replace(show, length=length)
+        summary = sim.perform(show, steps, output)
+        write(lambda: fire.arrival)
+    sim.report(summary, output)
 
 
 def parse_wind(text: str) -> tuple[float, float]:
@@ -182,60 +178,27 @@ def _usual_ignitions(opened: OpenMap) -> Any:
     return row, cols[np.abs(cols - passable.shape[1] // 2).argmin()]
 
 
-def _show(fire: "Wildfire", edits: list[stage.Edit]) -> sim.Show:
-    from brushfire.render.sims import fire_picture
-
-    grid = fire.grid
-
-    def summary() -> sim.Figures:
-        lit = fire.arrival[:, [0, -1]] < math.inf
-        return {
-            "unburnt": int(fire.unburnt.sum()),
-            "crossed": bool(lit.any(axis=0).all()),
-            "ended": fire.ended,
-            "seed": fire.seed,
-        }
-
-    return sim.Show(
-        fire,
-        figures=lambda: {"burning": fire.burning_count, "burnt": fire.burnt_count},
-        picture=lambda *room: fire_picture(
-            grid.passable, grid.cost, fire.unburnt, fire.burning, fire.tick - fire.arrival, room
-        ),
-        summary=summary,
-        has_ended=lambda: fire.ended is not None,
-        advance=stage.scripted(fire, fire.run, edits, lambda edit: fire.cut(edit.cells)),
-    )
-
-
-def _rehearse(show: sim.Show, steps: int) -> int:
-    """Return how long a fire lasts, which takes far less time than drawing it."""
-    (show.advance or show.model.step)(min(max(steps, 0), sim.MOST_STEPS))
-    return show.model.tick
-
-
 @contextmanager
 def _maps(
     grid: "Grid", label: str, *paths: Path | None
 ) -> Iterator[Callable[[Callable[[], "NDArray[Any]"]], None]]:
     """Open files for a map of numbers before the work, and yield the function that fills them."""
-    import numpy as np
-
+    from brushfire.formats import results
     from brushfire.render.heatmap import heatmap_png
 
     def write(values: Callable[[], "NDArray[Any]"]) -> None:
         for kind, file in files:
             if kind == ".png":
                 file.write(heatmap_png(grid.passable, values(), label=label))
-            elif kind == ".npy":
-                np.save(file, values())
             else:
-                np.savetxt(file, values(), "%.15g", ",")
+                results.write_array(file, kind, values(), grid.frame)
 
     with ExitStack() as stack:
-        files = []
-        for path in filter(None, paths):
-            if path.suffix.lower() not in (".png", ".npy", ".csv"):
-                raise InvalidInput(f"cannot write {path}: a map is a .png, .npy or .csv file")
-            files.append((path.suffix.lower(), stack.enter_context(whole_file(path))))
+        files = [
+            (
+                results.kind_of(path, (".png", *results.ARRAYS)),
+                stack.enter_context(whole_file(path)),
+            )
+            for path in filter(None, paths)
+        ]
         yield write

@@ -15,6 +15,7 @@ from brushfire.cli.stage import parse_size
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
+from brushfire.sims.shows import show_of
 
 if TYPE_CHECKING:
     from brushfire.sims.life import Life
@@ -108,12 +109,10 @@ def command(
         raise InvalidInput("--density is for a random soup: leave out either it or the pattern")
     else:
         life, seed = _open(pattern, rule, edges, shape), None
-    if window is None and life.shape and all(life.shape):
-        window = (*life.origin, *life.shape)
-    show = sim.Show(
-        life,
-        figures=lambda: {"population": life.population},
-        picture=Camera(life, window),
+    show = show_of(life)
+    show = dataclasses.replace(
+        show,
+        picture=Camera(life, window) if window else show.picture,
         summary=lambda: {
             "rule": life.rule,
             "edges": life.edges,

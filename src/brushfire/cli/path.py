@@ -107,26 +107,20 @@ def _best(
 
 
 def _run_scenario(file: FilePath, options: MapOptions, scenario: FilePath, as_json: bool) -> None:
-    from brushfire.formats.maps.scenario import RULES, load_scenario
-    from brushfire.grid import find_path
+    from brushfire.formats.maps.scenario import RULES, load_scenario, run_scenario
 
     queries = load_scenario(scenario)
     opened = open_map(file, options, **RULES)
-    grid = opened.grid
-    if stray := next((query for query in queries if query.shape != grid.shape), None):
-        sizes = [" × ".join(map(str, shape)) for shape in (stray.shape, grid.shape)]
-        raise InvalidInput(
-            f"{scenario}, line {stray.line}: this query is for a map of {sizes[0]}, "
-            f"and {file} is {sizes[1]}: give the map that the scenario was made for"
-        )
+    try:
+        results = run_scenario(opened.grid, queries)
+    except InvalidInput as error:
+        raise InvalidInput(f"{scenario}, {error}") from None
     misses = []
     with progress_line() as show:
-        for done, query in enumerate(queries):
+        for done, (query, found) in enumerate(results, 1):
             show(f"{done:,} of {len(queries):,} queries")
-            is_open = grid.passable[query.start] and grid.passable[query.goal]
-            path = find_path(grid, query.start, query.goal) if is_open else None
-            if not query.matches(math.inf if path is None else path.cost):
-                misses.append((query, None if path is None else path.cost))
+            if not query.matches(found):
+                misses.append((query, found if found < math.inf else None))
     matched = len(queries) - len(misses)
     if as_json:
         mismatches = [
@@ -138,8 +132,8 @@ def _run_scenario(file: FilePath, options: MapOptions, scenario: FilePath, as_js
         say(map_output.heading(opened))
         say(f"{matched:,} of {len(queries):,} lengths match.")
         for query, cost in misses[:_SHOWN_MISMATCHES]:
-            found = "no path" if cost is None else map_output.figure(cost)
-            say(f"  line {query.line}: expected {map_output.figure(query.length)}, found {found}")
+            words = "no path" if cost is None else map_output.figure(cost)
+            say(f"  line {query.line}: expected {map_output.figure(query.length)}, found {words}")
         if len(misses) > _SHOWN_MISMATCHES:
             say(f"  and {len(misses) - _SHOWN_MISMATCHES:,} more, which --json lists")
     if misses:

@@ -1,22 +1,14 @@
-"""The files of a simulation, written as it runs and put in place when it ends."""
+"""`--csv`: a simulation's figures, written as it runs and put in place when it ends."""
 
 import csv
 import io
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from brushfire.runtime.files import whole_file
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from brushfire.render.animation import Picture
-
-Figures = Mapping[str, object]
+from brushfire.sims.shows import Figures
 
 
 @contextmanager
@@ -37,31 +29,3 @@ def table(path: Path) -> Iterator[Callable[[Figures], None]]:
             writer.writerow(int(v) if isinstance(v, bool) else v for v in figures.values())
 
         yield record
-
-
-@contextmanager
-def film(
-    picture: "Picture", path: Path, fps: float, pixels: int
-) -> Iterator[Callable[[], None] | None]:
-    """Open `-o`. For a GIF, yield the function that adds a frame; a PNG is drawn at the end."""
-    from PIL import Image
-
-    from brushfire.render.gif import GifWriter
-
-    with whole_file(path) as file:
-        if path.suffix.lower() == ".gif":
-            gif = GifWriter(file, fps)
-            yield lambda: gif.add(_sized(picture, pixels))
-            gif.finish()
-        else:
-            yield None
-            Image.fromarray(_sized(picture, pixels)).save(file, "PNG")
-
-
-def _sized(picture: "Picture", pixels: int) -> "NDArray[np.uint8]":
-    from brushfire.render.cells import fit
-
-    rgb = picture(pixels, pixels)
-    if factor := pixels // max(rgb.shape[:2]):
-        return rgb.repeat(factor, axis=1).repeat(factor, axis=0)
-    return fit(rgb, pixels, pixels // 2)

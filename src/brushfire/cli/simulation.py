@@ -1,17 +1,15 @@
 """The runner that the simulation commands share: options, animation, files and the summary.
 
-A command builds an `Output` from its options (which checks them, before any slow work), describes
-its model in a `Show`, and calls `play`.
+A command builds an `Output` from its options (which checks them, before any slow work), takes
+its model's `Show`, and calls `play`.
 """
 
 import os
 import sys
-import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Protocol
+from typing import Annotated
 
 import typer
 
@@ -19,15 +17,10 @@ from brushfire.cli import recording
 from brushfire.cli.output import console, print_json, progress_line, say
 from brushfire.runtime.checks import real, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.sims.runs import next_batch
-
-if TYPE_CHECKING:
-    from brushfire.render.animation import Picture
-
-FPS = 20.0
-PIXELS = 720
-MOST_FRAMES = 500
-MOST_STEPS = 2**53
+from brushfire.sims.shows import FPS as FPS
+from brushfire.sims.shows import MOST_FRAMES, Figures, Show
+from brushfire.sims.shows import MOST_STEPS as MOST_STEPS
+from brushfire.sims.shows import PIXELS as PIXELS
 
 _PANEL = "Output"
 StepsOption = Annotated[
@@ -86,42 +79,6 @@ PixelsOption = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-
-Figures = recording.Figures
-
-
-class Model(Protocol):
-    """What every simulation has."""
-
-    @property
-    def tick(self) -> int: ...
-
-    def step(self, n: int = 1, /) -> object: ...
-
-
-@dataclass(frozen=True)
-class Show:
-    """A model, and how to present it.
-
-    Attributes:
-        figures: Returns this tick's plain numbers by name, for the CSV, caption and summary.
-            The runner adds `tick`.
-        picture: Given the room in rows and columns of pixels, returns RGB of shape
-            (rows, columns, 3). The runner enlarges a smaller picture by a whole factor for a
-            file, and shrinks a larger one by averaging.
-        summary: Returns what the summary holds beyond the last figures, such as the seed.
-        has_ended: Says whether the run is over before its steps are.
-        advance: Takes the place of `model.step`. With `has_ended`, it must stop at the end.
-        length: The ticks that the run is likely to take, where that is fewer than its steps.
-    """
-
-    model: Model
-    figures: Callable[[], Figures]
-    picture: "Picture"
-    summary: Callable[[], Figures] = dict
-    has_ended: Callable[[], bool] = lambda: False
-    advance: Callable[[int], object] | None = None
-    length: int = MOST_STEPS
 
 
 @dataclass(frozen=True)
@@ -202,47 +159,34 @@ def play(show: Show, steps: int, output: Output) -> None:
 def perform(show: Show, steps: int, output: Output) -> Figures:
     """Do as `play`, but return the summary."""
     steps = whole("--steps", steps, 0, MOST_STEPS)
-    every = output.every or max(-(-min(steps, show.length) // MOST_FRAMES), 1)
-    model, first = show.model, show.model.tick
-    of_steps = f" of {first + steps:,}" if steps < MOST_STEPS else ""
-
-    def figures() -> Figures:
-        return {"tick": model.tick, **show.figures()}
-
+    every = output.every or show.stride(steps)
+    of_steps = f" of {show.model.tick + steps:,}" if steps < MOST_STEPS else ""
     with ExitStack() as stack:
         record = stack.enter_context(recording.table(output.csv)) if output.csv else None
-        film = None
+        add_frame = None
         if output.picture:
-            camera = recording.film(show.picture, output.picture, output.fps, output.pixels)
-            film = stack.enter_context(camera)
+            from brushfire.render.film import film
+
+            camera = film(show.picture, output.picture, output.fps, output.pixels)
+            add_frame = stack.enter_context(camera)
         if output.is_animated:
             from brushfire.render.animation import animation
 
             screen, progress = stack.enter_context(animation(console(), output.fps)), None
         else:
             screen, progress = None, stack.enter_context(progress_line())
-        batch = 1
-        while True:
-            done = model.tick - first
-            is_last = done >= steps or show.has_ended()
+        stride = 1 if record else every if add_frame or screen else MOST_STEPS
+        for done, is_last in show.pauses(steps, stride):
             if record:
-                record(figures())
+                record(show.row())
             if is_last or done % every == 0:
-                if film:
-                    film()
+                if add_frame:
+                    add_frame()
                 if screen:
-                    screen(show.picture, "" if is_last else in_words(figures()))
-            if is_last:
-                break
-            if progress and not output.shows_rows:
-                progress(f"tick {model.tick:,}{of_steps}")
-            ticks = 1 if record else min(batch, steps - done)
-            if film or screen:
-                ticks = min(ticks, every - done % every)
-            began = time.monotonic()
-            (show.advance or model.step)(ticks)
-            batch = next_batch(ticks, time.monotonic() - began)
-    return {**figures(), **show.summary()}
+                    screen(show.picture, "" if is_last else in_words(show.row()))
+            if progress and not (is_last or output.shows_rows):
+                progress(f"tick {show.model.tick:,}{of_steps}")
+    return {**show.row(), **show.summary()}
 
 
 def report(summary: Figures, output: Output) -> None:

@@ -4,7 +4,6 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,9 +11,9 @@ import typer
 
 from brushfire.cli.maps import MapOptions, OpenMap, open_map, parse_cells, takes_map_options
 from brushfire.cli.saved import map_scene_options
-from brushfire.cli.simulation import Model
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
+from brushfire.sims.shows import Event
 
 if TYPE_CHECKING:
     from brushfire.grid import Grid
@@ -145,48 +144,20 @@ def _stretch(text: str, flag: str, grid: "Grid") -> "Cells | None":
         ends = np.array([int(number) for number in match.groups() if number]).reshape(-1, 2)
         ends = cells_on_map(f"{flag} cell", ends, grid.shape)
         return line(ends[0], ends[-1])
-    if len(text) != 1:
+    if len(text) != 1 and text not in grid.marks:
         raise InvalidInput(f"{flag} must be {PLACES.replace('`', '')}, not {brief(text)}")
     return None
 
 
-@dataclass(frozen=True)
-class Edit:
-    """Cells that become floor, or walls, once a run has reached a tick."""
-
-    tick: int
-    cells: "Cells"
-    passable: bool
-
-
-def parse_edits(texts: Sequence[str] | None, flag: str, grid: "Grid", passable: bool) -> list[Edit]:
-    """Return the edits in `PLACE@TICK`. Without a tick, an edit is made before the first step."""
-    edits = []
+def parse_events(
+    texts: Sequence[str] | None, flag: str, grid: "Grid", act: Callable[..., object]
+) -> list[Event]:
+    """Return the events in `PLACE@TICK`, each `act(model, cells=…)`. The default tick is 0."""
+    events: list[Event] = []
     for text in texts or ():
         place, has_tick, tick = text.partition("@")
         if has_tick and not re.fullmatch(r"\s*\d{1,15}\s*", tick):
             raise InvalidInput(f"{flag} {text}: a tick must follow the @, as in 3,4@20")
-        edits.append(Edit(int(tick or 0), parse_places([place], flag, grid, False), passable))
-    return edits
-
-
-def scripted(
-    model: Model,
-    run: Callable[[int], object],
-    edits: Sequence[Edit],
-    make: Callable[[Edit], object],
-) -> Callable[[int], None]:
-    """Return `run`, changed so that it pauses to `make` each edit at its tick."""
-    waiting = sorted(edits, key=lambda edit: edit.tick)
-
-    def advance(ticks: int) -> None:
-        last = model.tick + ticks
-        while waiting and waiting[0].tick <= last:
-            run(waiting[0].tick - model.tick)
-            if model.tick < waiting[0].tick:  # the run has ended
-                return
-            make(waiting.pop(0))
-        run(last - model.tick)
-
-    advance(0)
-    return advance
+        cells = parse_places([place], flag, grid, False)
+        events.append((int(tick or 0), functools.partial(act, cells=cells)))
+    return events

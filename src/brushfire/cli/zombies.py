@@ -1,6 +1,7 @@
 """`brushfire zombies`: humans flee and zombies stalk."""
 
 from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,9 +10,11 @@ from brushfire.cli import simulation as sim
 from brushfire.cli import stage
 from brushfire.cli.maps import MapOptions, OpenMap
 from brushfire.cli.output import JsonOption
-from brushfire.cli.repeats import RunsOption, ThreadsOption, repeat, report_runs
+from brushfire.cli.repeats import RunsOption, ThreadsOption, watched_runs
 from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
+from brushfire.sims.runs import repeat
+from brushfire.sims.shows import show_of
 
 if TYPE_CHECKING:
     from brushfire.sims import Pursuit
@@ -116,22 +119,23 @@ def command(
     if exits:
         options["exits"] = stage.parse_places(exits, "--exit", opened.grid)
     crowds = _crowds(opened, humans, zombies)
-    edits = [
-        *stage.parse_edits(build, "--build", opened.grid, passable=False),
-        *stage.parse_edits(demolish, "--demolish", opened.grid, passable=True),
+    events = [
+        *stage.parse_events(build, "--build", opened.grid, partial(_edit, passable=False)),
+        *stage.parse_events(demolish, "--demolish", opened.grid, partial(_edit, passable=True)),
     ]
 
-    def begin(seed: int) -> sim.Show:
-        grid, each = opened.grid.copy() if edits else opened.grid, threads if runs is None else 1
-        return _show(Pursuit(grid, *crowds, seed=seed, threads=each, **options), edits)
+    def begin(seed: int) -> Pursuit:
+        grid, each = opened.grid.copy() if events else opened.grid, threads if runs is None else 1
+        return Pursuit(grid, *crowds, seed=seed, threads=each, **options)
 
     if steps is None:
         steps = STEPS_TO_AN_END if options.get("catch") or len(options["exits"]) else STEPS
     seed = stage.first_seed(opened, seed)
     if runs is None:
-        sim.play(begin(seed), steps, output)
+        sim.play(show_of(begin(seed), events), steps, output)
     else:
-        report_runs(repeat(begin, seed, runs, steps, output, threads), output)
+        with watched_runs(runs, seed, steps, threads, output) as plan:
+            repeat(begin, events=events, **plan)
 
 
 def _crowds(opened: OpenMap, humans: int | None, zombies: int | None) -> tuple[Any, Any]:
@@ -149,30 +153,5 @@ def _crowds(opened: OpenMap, humans: int | None, zombies: int | None) -> tuple[A
     return usual[0] if humans is None else humans, usual[1] if zombies is None else zombies
 
 
-def _show(chase: "Pursuit", edits: list[stage.Edit]) -> sim.Show:
-    from brushfire.render.sims import chase_picture
-
-    grid = chase.grid
-    return sim.Show(
-        chase,
-        figures=lambda: {
-            "survivors": chase.survivors,
-            "caught": chase.caught,
-            "escaped": chase.escaped,
-            "zombies": chase.zombie_count,
-        },
-        picture=lambda rows, cols: chase_picture(
-            grid.passable,
-            grid.cost if chase.rules.terrain else None,
-            (chase.exits, chase.humans, chase.zombies),
-            (rows, cols),
-        ),
-        summary=lambda: {"ended": chase.ended, "seed": chase.seed},
-        has_ended=lambda: chase.ended is not None,
-        advance=stage.scripted(
-            chase,
-            chase.run if chase.survivors else chase.step,
-            edits,
-            lambda edit: grid.set_passable(edit.cells, edit.passable),
-        ),
-    )
+def _edit(chase: "Pursuit", cells: Any, passable: bool) -> None:
+    chase.grid.set_passable(cells, passable)

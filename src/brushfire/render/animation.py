@@ -11,9 +11,8 @@ from rich.live import Live
 from rich.text import Text
 
 from brushfire.render.cells import draw_cells, fit, has_colour
+from brushfire.render.film import Picture
 from brushfire.render.sims import LETTERS
-
-Picture = Callable[[int, int], NDArray[np.uint8]]
 
 _SPARE_LINES = 4  # for the caption, the summary and the next prompt
 _SHADES = np.array(list(" .:=+*#%@"))

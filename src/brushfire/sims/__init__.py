@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from brushfire.sims.balls import colliding_pairs as colliding_pairs
     from brushfire.sims.life import Life as Life
     from brushfire.sims.pursuit import Pursuit as Pursuit
+    from brushfire.sims.runs import repeat as repeat
+    from brushfire.sims.shows import record as record
     from brushfire.sims.wildfire import Wildfire as Wildfire
     from brushfire.sims.wildfire import burn_probability as burn_probability
 else:
@@ -26,6 +28,8 @@ else:
             "balls": "Balls colliding_pairs",
             "life": "Life",
             "pursuit": "Pursuit",
+            "runs": "repeat",
+            "shows": "record",
             "wildfire": "Wildfire burn_probability",
         },
     )

@@ -3,11 +3,14 @@
 import math
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from brushfire.formats import reading
 from brushfire.formats.maps.source import MapFile
+from brushfire.grid import Grid, find_path
 from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
 
 TOLERANCE = 0.006  # published lengths are rounded, some to two decimals
 RULES = {"moves": 8, "diagonal": math.sqrt(2), "corners": "strict", "wrap": False}
@@ -47,6 +50,32 @@ def load_scenario(path: str | os.PathLike[str]) -> list[Query]:
     if queries := [_query(file, line, row) for line, row in rows if row]:
         return queries
     raise file.error(f"the scenario has no queries: each is a row of {_COLUMNS}")
+
+
+def run_scenario(grid: Grid, queries: Iterable[Query]) -> Iterator[tuple[Query, float]]:
+    """Yield each query with the cost that is found for it, or infinity where there is no path.
+
+    The published lengths are for a grid with `moves=8`.
+
+    >>> query = Query(line=2, shape=(2, 2), start=(0, 0), goal=(1, 1), length=1.41421)
+    >>> yard = Grid(walls=[[0, 0], [0, 0]], moves=8)
+    >>> [query.matches(cost) for query, cost in run_scenario(yard, [query])]
+    [True]
+    """
+    queries, passable = list(queries), grid.passable
+    if stray := next((query for query in queries if query.shape != grid.shape), None):
+        theirs, ours = (" × ".join(map(str, shape)) for shape in (stray.shape, grid.shape))
+        raise InvalidInput(
+            f"line {stray.line}: this query is for a map of {theirs}, and the map is {ours}: "
+            "give the map that the scenario was made for"
+        )
+
+    def cost(query: Query) -> float:
+        is_open = passable[query.start] and passable[query.goal]
+        path = find_path(grid, query.start, query.goal) if is_open else None
+        return math.inf if path is None else path.cost
+
+    return ((query, cost(query)) for query in queries)
 
 
 def recognises(file: MapFile) -> bool:

@@ -153,7 +153,7 @@ def _read_runs(body: str, cursor: Integers, pattern: Pattern) -> None:
     letters = np.frombuffer(body.encode(), np.uint8)
     while len(letters) or cursor[runs.OWED]:
         room = min(CHUNK, len(letters) + int(cursor[runs.OWED]) // 64) // 8 + 1
-        rows, cols, words = (np.empty(room, kind) for kind in (np.int64, np.int64, np.uint64))
+        (rows, cols), words = np.empty((2, room), np.int64), np.empty(room, np.uint64)
         used, filled = runs.decode(letters, runs.KINDS, cursor, rows, cols, words)
         if cursor[runs.OWED] > MOST_CELLS:
             pattern.count(int(cursor[runs.OWED]))

@@ -4,13 +4,14 @@ import math
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.balls import motion, pairs
 from brushfire.sims.balls.buckets import Floats
 from brushfire.sims.balls.pairs import LARGEST, METHODS, MOST_BALLS, as_length, as_vectors
+from brushfire.sims.shows import Figures, Show
 
 MOST_SUBSTEPS = 64
 _COVER = 0.15  # the share of a default box that the balls cover
@@ -226,6 +227,21 @@ class Balls:
     def _headings(self, count: int) -> Floats:
         angles = self._random.random(count) * math.tau
         return np.stack([self._speed * np.sin(angles), self._speed * np.cos(angles)], axis=1)
+
+    def _show(self) -> Show:
+        def figures() -> Figures:
+            tests = self.pair_tests[self.method]
+            return {"collisions": self.collisions, "energy": self.energy, "pair_tests": tests}
+
+        def picture(rows: int, cols: int) -> NDArray[np.uint8]:
+            """Draw the balls, brighter the faster they are."""
+            from brushfire.render.discs import draw_discs
+
+            usual = math.sqrt(2 * self.energy / max(self.count, 1)) or 1.0
+            heat = 0.25 + 0.4 * np.hypot(*self.velocities.T) / usual
+            return draw_discs(self.positions, self.radius, self.box, heat, (rows, cols))
+
+        return Show(self, figures, picture)
 
     def __repr__(self) -> str:
         return f"<Balls: {self.count} in {self._box[0]:g} × {self._box[1]:g}, tick {self._tick}>"

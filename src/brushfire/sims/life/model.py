@@ -10,6 +10,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.life.kernels import SIDE, Integers, Words
 from brushfire.sims.life.plane import MOST_TILES, Plane
 from brushfire.sims.life.rules import parse_rule
+from brushfire.sims.shows import Show
 
 EDGES = ("open", "dead", "wrap")
 FARTHEST = 10**15  # exact as a float too, so cells survive JSON
@@ -214,6 +215,12 @@ class Life:
     def clear(self) -> None:
         """Kill every cell, and go back to tick 0."""
         self._begin(self.rule, self._edges, self.shape, self.origin)
+
+    def _show(self) -> Show:
+        from brushfire.render.camera import Camera
+
+        board = (*self.origin, *self._sides) if all(self._sides) else None
+        return Show(self, lambda: {"population": self.population}, Camera(self, board))
 
     def _check_on_board(self, points: NDArray[np.integer[Any]]) -> None:
         for axis, name in enumerate(("rows", "columns")):

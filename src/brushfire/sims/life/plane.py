@@ -63,7 +63,7 @@ class Plane:
         cols, shift = lefts // SIDE, (lefts % SIDE).astype(Word)
         for place, part in ((cols, words << shift), (cols + 1, words >> 1 >> (SIDE - 1 - shift))):
             live = np.flatnonzero(part)
-            self._paint(rows[live], place[live], part[live], True)
+            self._paint(rows[live], place[live], part[live].astype(Word), True)
 
     def set_picture(self, picture: NDArray[np.bool_], top: int, left: int) -> None:
         """Set the true cells of a picture. `left` is a multiple of the tile's side."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Field, Grid
 from brushfire.grid.grid import revision
@@ -22,6 +22,7 @@ from brushfire.sims.pursuit.crowd import place
 from brushfire.sims.pursuit.rules import Rules
 from brushfire.sims.pursuit.tactics import Streets, fleeing, stalking
 from brushfire.sims.seeds import choose_seed
+from brushfire.sims.shows import Show
 
 
 class Pursuit:
@@ -184,6 +185,28 @@ class Pursuit:
                 return
             self.move_humans()
             self.move_zombies()
+
+    def _show(self) -> Show:
+        def picture(rows: int, cols: int) -> NDArray[np.uint8]:
+            from brushfire.render.sims import chase_picture
+
+            cost = self._grid.cost if self._rules.terrain else None
+            crowds = self.exits, self.humans, self.zombies
+            return chase_picture(self._grid.passable, cost, crowds, (rows, cols))
+
+        return Show(
+            self,
+            figures=lambda: {
+                "survivors": self.survivors,
+                "caught": self.caught,
+                "escaped": self.escaped,
+                "zombies": self.zombie_count,
+            },
+            picture=picture,
+            summary=lambda: {"ended": self.ended, "seed": self._seed},
+            has_ended=lambda: self.ended is not None,
+            advance=self.run if self.survivors else self.step,
+        )
 
     def _streets(self) -> Streets:
         """Return the map as it is now, with nobody left in a wall."""

@@ -20,6 +20,7 @@ from brushfire.sims.ground import (
     frozen,
     mask_of,
 )
+from brushfire.sims.shows import Figures, Show
 from brushfire.sims.wildfire import kernels
 
 LAST_TICK = 2**53  # times are floats, and every tick up to here is one
@@ -186,6 +187,31 @@ class Wildfire:
             )
             self._lit += lit
         self._note_end()
+
+    def _show(self) -> Show:
+        def picture(rows: int, cols: int) -> NDArray[np.uint8]:
+            from brushfire.render.sims import fire_picture
+
+            land, age = (self._grid.passable, self._grid.cost), self.tick - self._arrival
+            return fire_picture(*land, self.unburnt, self.burning, age, (rows, cols))
+
+        def summary() -> Figures:
+            lit = self._arrival[:, [0, -1]] < np.inf
+            return {
+                "unburnt": int(self.unburnt.sum()),
+                "crossed": bool(lit.any(axis=0).all()),
+                "ended": self.ended,
+                "seed": self._seed,
+            }
+
+        return Show(
+            self,
+            figures=lambda: {"burning": self.burning_count, "burnt": self.burnt_count},
+            picture=picture,
+            summary=summary,
+            has_ended=lambda: self.ended is not None,
+            advance=self.run,
+        )
 
     def _note_end(self) -> None:
         if not self._count and self.ended is None:
