@@ -12,6 +12,7 @@ from brushfire.runtime.lazy import lazy_names
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from brushfire import formats as formats
     from brushfire import puzzles as puzzles
     from brushfire import sims as sims
     from brushfire.formats import load_grid as load_grid
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from brushfire.grid import distance_field as distance_field
     from brushfire.grid import distance_fields as distance_fields
     from brushfire.grid import find_path as find_path
+    from brushfire.grid.mazes import maze_openings as maze_openings
+    from brushfire.grid.mazes import solve_maze as solve_maze
     from brushfire.runtime.errors import BrushfireError as BrushfireError
     from brushfire.runtime.errors import InvalidInput as InvalidInput
     from brushfire.runtime.errors import LimitReached as LimitReached
@@ -41,9 +44,10 @@ else:
     __all__, __getattr__, __dir__ = lazy_names(
         __name__,
         {
-            "": "puzzles sims",
+            "": "formats puzzles sims",
             "formats": "load_grid load_life",
             "grid": "Field Grid Path distance_field distance_fields find_path",
+            "grid.mazes": "maze_openings solve_maze",
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "runtime.limits": "Progress",
             "search.diagram": "Diagram",

@@ -1,12 +1,14 @@
 """Where a walk starts and ends: as typed, as marked on the map, or at a maze's openings."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from brushfire.cli.map_output import Units
 from brushfire.cli.maps import Cell, OpenMap, parse_cells
 from brushfire.cli.saved import map_scene_options
+from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -16,11 +18,21 @@ if TYPE_CHECKING:
 _FIELD_OPTIONS = ("start_values", "limit", "toward")
 
 
-def chosen(texts: Sequence[str], flag: str, mark: str, units: Units) -> list[Cell]:
+def chosen(
+    texts: Sequence[str], flag: str, mark: str, units: Units, walls_too: bool = False
+) -> list[Cell]:
     """Return the cells that the user typed, or else those with the map's `mark`, if any."""
     if not texts and mark in units.grid.marks:
         texts = [mark]
-    return [cell for text in texts for cell in parse_cells(text, flag, units.grid, units.metres)]
+    found = (parse_cells(text, flag, units.grid, units.metres, walls_too) for text in texts)
+    return [cell for cells in found for cell in cells]
+
+
+def snapped(grid: "Grid", cells: list[Cell]) -> list[Cell]:
+    """Return the open cell that is nearest to each of `cells`."""
+    if cells and not grid.passable.any():
+        raise InvalidInput("--snap finds no open cell: the whole map is wall")
+    return [grid.nearest_open(cell) or cell for cell in cells]
 
 
 def with_openings(
@@ -63,14 +75,26 @@ def saved_options(opened: OpenMap, has_own_sources: bool) -> dict[str, Any]:
     return options
 
 
-def for_robot(opened: OpenMap, radius: float | None, units: Units, ends: list[Cell]) -> OpenMap:
-    """Return the map with its walls grown by `radius`, provided that `ends` stay open."""
-    if radius is None:
-        return opened
-    grid = opened.grid.grow_walls(units.in_cells("--radius", radius, 0))
-    if buried := [cell for cell in ends if not grid.passable[cell]]:
-        raise InvalidInput(
-            f"{units.place(buried[0])} is within --radius {radius:g} of a wall: "
-            "move it, or lower the radius"
-        )
+def for_robot(
+    opened: OpenMap, radius: float | None, unit: str | None, units: Units, ends: list[Cell]
+) -> OpenMap:
+    """Return the map for a walker of some size, provided that `ends` stay open."""
+    grid = opened.grid
+    if radius is not None:
+        grid = grid.grow_walls(units.for_grid("--radius", radius, 0))
+        if buried := [cell for cell in ends if not grid.passable[cell]]:
+            raise InvalidInput(
+                f"{units.place(buried[0])} is within --radius {radius:g} of a wall: "
+                "move it, lower the radius, or add --snap"
+            )
+    if unit is not None:
+        if not re.fullmatch(r"[0-9]{1,9}(?:[xX×,][0-9]{1,9})*", unit):
+            raise InvalidInput(f"--unit must be ROWSxCOLS, such as 2x3, not {brief(unit)}")
+        sides = [int(side) for side in re.split("[xX×,]", unit)]
+        grid = grid.for_unit(sides if len(sides) > 1 else sides[0])
+        if buried := [cell for cell in ends if not grid.passable[cell]]:
+            raise InvalidInput(
+                f"a --unit of {unit} does not fit at {units.place(buried[0])}: "
+                "move it, or add --snap"
+            )
     return dataclasses.replace(opened, grid=grid)

@@ -4,12 +4,20 @@ import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path as FilePath
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
 from brushfire.cli import ends, map_output
-from brushfire.cli.map_output import DrawOption, MetresOption, RadiusOption, Units, figure
+from brushfire.cli.map_output import (
+    DrawOption,
+    MetresOption,
+    RadiusOption,
+    SnapOption,
+    UnitOption,
+    Units,
+    figure,
+)
 from brushfire.cli.maps import Cell, MapArgument, MapOptions, open_map, takes_map_options
 from brushfire.cli.output import JsonOption, Status
 from brushfire.runtime.checks import real
@@ -52,7 +60,7 @@ def command(
     sources: Annotated[
         list[str] | None,
         typer.Option(
-            "--from", metavar="ROW,COL", help="A source, or a mark's letter. Repeat it. Default: S."
+            "--from", metavar="ROW,COL", help="A source, or a mark's name. Repeat it. Default: S."
         ),
     ] = None,
     goal: Annotated[
@@ -88,11 +96,16 @@ def command(
         typer.Option(metavar="WHAT", help="distances, nearest, directions, clearance or regions."),
     ] = View.DISTANCES,
     radius: RadiusOption = None,
+    unit: UnitOption = None,
+    snap: SnapOption = False,
     metres: MetresOption = False,
     outputs: Annotated[
         list[FilePath] | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Write a heat map (.png) or the array (.npy)."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a heat map (.png), a raster (.tif, .asc) or the array (.npy, .csv).",
         ),
     ] = None,
     draw: DrawOption = True,
@@ -115,26 +128,28 @@ def command(
             each is not None for each in (sources, goal, start_values, limit, toward, flee_factor)
         ):
             raise InvalidInput(f"--show {show} has no sources: leave out --from and its options")
-        opened = ends.for_robot(opened, radius, units, [])
+        opened = ends.for_robot(opened, radius, unit, units, [])
         result = (_clearance if show is View.CLEARANCE else _regions)(opened.grid, units)
     else:
         from brushfire.grid import distance_field, mazes
 
         if is_fleeing and show is View.NEAREST:
             raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
-        starts = ends.chosen(sources or [], "--from", "S", units)
-        goals = ends.chosen(goal or [], "--to", "G", units)
+        starts = ends.chosen(sources or [], "--from", "S", units, snap)
+        goals = ends.chosen(goal or [], "--to", "G", units, snap)
         maze = None if starts else mazes.inset_maze(opened.grid, goals)
         starts = starts or _entrance(opened.grid, maze)
         options = ends.saved_options(opened, has_own_sources=bool(sources))
         if start_values:
             options["start_values"] = _start_values(start_values, sources or [], len(starts), units)
         if limit is not None:
-            options["limit"] = units.in_cells("--limit", limit)
+            options["limit"] = units.for_grid("--limit", limit)
         if toward is not None:
             options["toward"] = toward
-        opened = ends.for_robot(opened, radius, units, starts + goals)
+        opened = ends.for_robot(opened, radius, unit, units, [] if snap else starts + goals)
         mazes.close_margin(opened.grid, maze)
+        if snap:
+            starts, goals = ends.snapped(opened.grid, starts), ends.snapped(opened.grid, goals)
         found = distance_field(opened.grid, starts, **options)
         if flee_factor is not None:
             found = found.flee(flee_factor)
@@ -142,7 +157,16 @@ def command(
         if goals:
             _add_path(result, found, goals, units, is_fleeing)
         result.has_missed &= bool(goal)  # a G that nobody asked about is not a failure
-    map_output.write_outputs(outputs or [], opened.grid, result.arrays[show], result.drawing)
+
+    def write(file: BinaryIO, kind: str) -> None:
+        from brushfire.formats.results import write_array
+
+        # In a raster, a cell of no group has no data.
+        is_plain = kind in (".npy", ".csv") or show is View.DIRECTIONS
+        array = result.arrays[show] if is_plain else result.drawing["values"]
+        write_array(file, kind, array, opened.grid.frame)
+
+    map_output.write_outputs(outputs or [], opened.grid, result.drawing, write)
     if as_json:
         document = {"shape": opened.grid.shape, "unit": units.name, **result.document}
         map_output.print_with_arrays(document, result.arrays)
@@ -168,8 +192,8 @@ def _start_values(values: list[float], texts: list[str], count: int, units: Unit
             f"give one --start-value for each of the {len(texts) or count} sources, "
             f"not {len(values)}"
         )
-    counts = [len(ends.chosen([text], "--from", "S", units)) for text in texts] or [1] * count
-    lengths = [units.in_cells("--start-value", value) for value in values]
+    counts = [len(ends.chosen([text], "--from", "S", units, True)) for text in texts] or [1] * count
+    lengths = [units.for_grid("--start-value", value) for value in values]
     return [length for length, times in zip(lengths, counts, strict=True) for _ in range(times)]
 
 
@@ -194,7 +218,7 @@ def _of_field(
         cell = _where(distances, distances.min()) if is_fleeing else _highest(distances, reached)
         result.document["farthest"] = {"cell": cell, "distance": found[cell] * units.scale}
         words = "Safest" if is_fleeing else "Farthest"
-        result.lines.append(f"{words}: {units.length(found[cell])}, at {units.place(cell)}.")
+        result.lines.append(f"{words}: {units.distance(found[cell])}, at {units.place(cell)}.")
     if view is View.NEAREST:
         result.arrays["nearest"] = found.nearest
         result.drawing |= _groups(found.nearest, "nearest source")
@@ -252,7 +276,11 @@ def _groups(numbers: "NDArray[Any]", label: str) -> dict[str, Any]:
 
 
 def _unit_label(units: Units) -> str:
-    return "" if units.grid.frame is None else f" in {units.name}"
+    return (
+        ""
+        if units.grid.frame is None or (units.grid.spacing and units.grid.cost is not None)
+        else f" in {units.name}"
+    )
 
 
 def _highest(values: "NDArray[Any]", among: "NDArray[Any]") -> Cell:

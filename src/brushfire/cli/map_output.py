@@ -3,10 +3,10 @@
 import json
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path as FilePath
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
@@ -24,56 +24,95 @@ if TYPE_CHECKING:
 MetresOption = Annotated[
     bool,
     typer.Option(
-        "--metres", "--meters", help="On a ROS map: positions are X,Y, and lengths are metres."
+        "--metres",
+        "--meters",
+        "--xy",
+        help="On a ROS map or a raster: positions are X,Y, and lengths are metres.",
     ),
 ]
 RadiusOption = Annotated[
     float | None,
     typer.Option("--radius", metavar="LENGTH", help="First grow the walls by a robot's radius."),
 ]
+UnitOption = Annotated[
+    str | None,
+    typer.Option(
+        "--unit", metavar="ROWSxCOLS", help="Move a unit this large, by its top-left cell."
+    ),
+]
+SnapOption = Annotated[
+    bool, typer.Option("--snap", help="Move an end that is in a wall to the nearest open cell.")
+]
 DrawOption = Annotated[
     bool, typer.Option("--draw/--no-draw", help="Draw the map in the terminal, if it fits.")
 ]
 
 
+_OUTPUTS = (".png", ".npy", ".csv", ".tif", ".tiff", ".asc")
+_UNIT_NAMES = {"m": "metres", "ft": "feet", "": "map units"}
+
+
 @dataclass(frozen=True)
 class Units:
-    """How the user measures a map: in cells or, with `metres`, by its frame."""
+    """How the user measures a map: as its grid does or, with `metres`, by its frame.
+
+    A grid measures in cells, unless it has a `spacing`.
+    """
 
     grid: "Grid"
     metres: bool
 
     def __post_init__(self) -> None:
         if self.metres and self.grid.frame is None:
-            raise InvalidInput("--metres needs a map with a scale: give the YAML file of a ROS map")
+            raise InvalidInput(
+                "--metres needs a map with a scale: give the YAML file of a ROS map, or a raster"
+            )
+
+    @property
+    def symbol(self) -> str:
+        """The unit of lengths on the ground. The cells of a raster in degrees have metres."""
+        return self.grid.frame.unit.replace("°", "m") if self.grid.frame else ""
 
     @property
     def name(self) -> str:
-        return "metres" if self.metres else "cells"
+        is_ground = self.metres or self.grid.spacing
+        return _UNIT_NAMES.get(self.symbol, self.symbol) if is_ground else "cells"
+
+    @property
+    def ground(self) -> float:
+        """The length on the ground of the grid's own unit."""
+        return self.grid.frame.resolution if self.grid.frame and not self.grid.spacing else 1
 
     @property
     def scale(self) -> float:
-        """The length of a cell's side."""
-        return self.grid.frame.resolution if self.metres and self.grid.frame else 1
+        """The user's measure of the grid's own unit."""
+        return self.ground if self.metres else 1
 
-    def in_cells(self, flag: str, length: float, least: float | None = None) -> float:
+    def for_grid(self, flag: str, length: float, least: float | None = None) -> float:
         """Return a length that the user gave. Rounding keeps 0.15 m at exactly 3 cells of 5 cm."""
         length = real(flag, length, least)
         return round(length / self.scale, 9) if self.metres else length
 
-    def length(self, cells: float) -> str:
-        """Return a length in words, with its metres if the map has a scale."""
+    def length(self, length: float) -> str:
+        """Return one of the grid's lengths in words, with its metres if the map has a scale."""
         if self.grid.frame is None:
-            return figure(cells)
-        metres = f"{figure(cells * self.grid.frame.resolution)} m"
-        return metres if self.metres else f"{figure(cells)} ({metres})"
+            return figure(length)
+        metres = f"{figure(length * self.ground)} {self.symbol}".rstrip()
+        return metres if self.metres or self.grid.spacing else f"{figure(length)} ({metres})"
+
+    def distance(self, value: float) -> str:
+        """Return a field's value in words. On a raster of costs it is no length."""
+        is_priced = self.grid.spacing and self.grid.cost is not None
+        return f"cost {figure(value)}" if is_priced else self.length(value)
 
     def place(self, cell: Cell) -> str:
-        """Return a position in words, with its metres if the map has a scale."""
+        """Return a position in words, with its x and y if the map has a frame."""
         if self.grid.frame is None:
             return spell(cell)
-        metres = f"{spell_metres(cell, self.grid)} m"
-        return f"{metres} (cell {spell(cell)})" if self.metres else f"{spell(cell)} ({metres})"
+        point = f"{spell_metres(cell, self.grid)} {self.grid.frame.unit}".rstrip().replace(
+            " °", "°"
+        )
+        return f"{point} (cell {spell(cell)})" if self.metres else f"{spell(cell)} ({point})"
 
     def places(self, cells: Sequence[Cell], noun: str) -> str:
         """Return one position in words, or else count them."""
@@ -103,25 +142,16 @@ def heading(opened: OpenMap) -> str:
         facts.append("with costs")
     if grid.wrap:
         facts.append("wrapping")
-    if grid.frame is not None:
-        facts.append(f"{grid.frame.resolution:g} m a cell")
+    if sides := grid.spacing or (grid.frame and [grid.frame.resolution]):
+        size = " × ".join(dict.fromkeys(f"{side:g}" for side in sides))
+        facts.append(" ".join(filter(None, [size, Units(grid, False).symbol, "a cell"])))
     return f"{FilePath(opened.name).name}: {', '.join(facts)}"
 
 
-def walked(path: "Path", grid: "Grid") -> float:
-    """Return a path's length on the ground, in cells, whatever its steps cost."""
-    import numpy as np
-
-    steps = np.abs(np.diff(np.asarray(path), axis=0))
-    if grid.wrap:
-        steps = np.minimum(steps, np.array(grid.shape) - steps)
-    return float(len(steps) if grid.moves == "hex" else np.linalg.norm(steps, axis=1).sum())
-
-
-def path_words(path: "Path", units: Units, is_escape: bool = False) -> str:
+def path_words(path: "Path", units: Units, is_escape: bool = False, step: str = "step") -> str:
     """Return a sentence about a path. An escape's `cost` is a flee value, and is left out."""
-    cells, length = path.cells, walked(path, units.grid)
-    steps = f"{len(cells) - 1:,} step{'s' * (len(cells) != 2)}"
+    cells, length = path.cells, path.length / units.ground
+    steps = f"{len(cells) - 1:,} {step}{'s' * (len(cells) != 2)}"
     measure = f"length {units.length(length)}"
     if not (is_escape or math.isclose(length, path.cost)):
         measure += f", cost {figure(path.cost * units.scale)}"
@@ -133,9 +163,11 @@ def path_document(path: "Path", units: Units) -> dict[str, Any]:
     """Return a path as JSON. On a map with a scale it also has its points and length in metres."""
     cells = path.cells
     document = {"cells": cells, "cost": path.cost * units.scale}
+    document["length"] = path.length / units.ground * units.scale
     if (frame := units.grid.frame) is not None:
-        document["points"] = [[round(axis, 9) for axis in frame.to_metres(cell)] for cell in cells]
-        document["metres"] = walked(path, units.grid) * frame.resolution
+        document["points"] = frame.to_metres(cells).round(9).tolist()
+        if units.symbol == "m":
+            document["metres"] = path.length
     return document
 
 
@@ -157,9 +189,10 @@ def print_with_arrays(document: Mapping[str, Any], arrays: Mapping[str, "NDArray
 
 def check_outputs(outputs: Sequence[FilePath], source: FilePath) -> None:
     """Refuse, before any slow work, a file that could not or should not be written."""
+    from brushfire.formats.results import kind_of
+
     for output in outputs:
-        if output.suffix.lower() not in (".png", ".npy"):
-            raise InvalidInput(f"-o {output}: the name must end in .png or .npy")
+        kind_of(output, _OUTPUTS)
         try:
             has_folder = output.parent.is_dir()
             is_source = output.exists() and source.exists() and output.samefile(source)
@@ -172,19 +205,20 @@ def check_outputs(outputs: Sequence[FilePath], source: FilePath) -> None:
 
 
 def write_outputs(
-    outputs: Sequence[FilePath], grid: "Grid", array: "NDArray[Any]", drawing: Mapping[str, Any]
+    outputs: Sequence[FilePath],
+    grid: "Grid",
+    drawing: Mapping[str, Any],
+    write: Callable[[BinaryIO, str], None],
 ) -> None:
-    """Write `array` to each `.npy` file, and `drawing` (see `heatmap_png`) to each `.png`."""
-    import numpy as np
-
-    from brushfire.render.heatmap import heatmap_png
-
+    """Draw `drawing` (see `heatmap_png`) in each `.png`, and `write(file, suffix)` the others."""
     for output in outputs:
         with whole_file(output) as file:
-            if output.suffix.lower() == ".npy":
-                np.save(file, array)
+            if (kind := output.suffix.lower()) == ".png":
+                from brushfire.render.heatmap import heatmap_png
+
+                file.write(heatmap_png(**_ground(grid), wrap=grid.wrap, **drawing))
             else:
-                file.write(heatmap_png(**_ground(grid), wrap=bool(grid.wrap), **drawing))
+                write(file, kind)
 
 
 def draw_map(grid: "Grid", drawing: Mapping[str, Any]) -> bool:

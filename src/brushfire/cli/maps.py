@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from brushfire.runtime.checks import brief
+from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -28,13 +28,14 @@ if TYPE_CHECKING:
 
 Cell = tuple[int, ...]
 
+_MOST_NAMED = 40
 _KNIGHT = [(r, c) for r in (-2, -1, 1, 2) for c in (-2, -1, 1, 2) if abs(r) != abs(c)]
 
 MapArgument = Annotated[
     Path,
     typer.Argument(
         metavar="MAP",
-        help="A map (text, CSV, .npy, Moving AI, an image or ROS YAML), or a saved scene.",
+        help="A map (text, CSV, .npy, Moving AI, an image, ROS, Tiled, GeoTIFF, .asc) or a scene.",
         show_default=False,
     ),
 ]
@@ -54,7 +55,11 @@ class MapOptions:
 
     moves: Annotated[
         str | None,
-        _rule("--moves", "4 (the default), 8, hex, 6, 26, knight, or offsets: '0,1;1,0'.", "MOVES"),
+        _rule(
+            "--moves",
+            "4 (the default), 8, 16, hex, 6, 26, knight, or offsets and any lengths: '0,1;1,0=5'.",
+            "MOVES",
+        ),
     ] = None
     diagonal: Annotated[
         float | None, _rule("--diagonal", "A diagonal step's length (√2 by default).", "LENGTH")
@@ -64,11 +69,37 @@ class MapOptions:
         _rule("--corners", "Beside a diagonal step: strict (both open), one or free.", "RULE"),
     ] = None
     wrap: Annotated[bool | None, _rule("--wrap/--no-wrap", "Join opposite edges.")] = None
+    wrap_axes: Annotated[
+        str | None,
+        _rule("--wrap-axes", "Wrap each axis or not: `no,yes` joins left to right.", "ROWS,COLS"),
+    ] = None
+    spacing: Annotated[
+        str | None,
+        _rule("--spacing", "A cell's size, or its height and width. A raster has its own.", "SIZE"),
+    ] = None
+    step_cost: Annotated[
+        str | None,
+        _rule(
+            "--step-cost", "That of the cell entered (the default), or the mean of both.", "RULE"
+        ),
+    ] = None
+    zero: Annotated[
+        str | None, _rule("--zero", "A cost of 0 is a wall (the default), or free.", "KIND")
+    ] = None
     walls: Annotated[
         str | None,
-        _reading("--walls", "Characters (`X*`), numbers (`1`), or `light` in an image.", "WALLS"),
+        _reading(
+            "--walls",
+            "Characters (`X*`), numbers (`1`), `light` in an image, or Tiled's layers, properties "
+            "and ids.",
+            "WALLS",
+        ),
     ] = None
-    floor: Annotated[str | None, _reading("--floor", "More floor characters.", "CHARS")] = None
+    floor: Annotated[str | None, _reading("--floor", "Likewise, what is floor.", "FLOOR")] = None
+    cost: Annotated[
+        str | None,
+        _reading("--cost", "An image's costly end, light or dark, or a Tiled property.", "WHAT"),
+    ] = None
     marks: Annotated[
         str | None, _reading("--marks", "More characters that mark cells, as S does.", "CHARS")
     ] = None
@@ -84,9 +115,16 @@ class MapOptions:
     unknown: Annotated[
         str | None, _reading("--unknown", "A ROS map's unknown cells: wall or free.", "KIND")
     ] = None
+    band: Annotated[
+        int | None, _reading("--band", "The band of a GeoTIFF that holds the costs.", "N")
+    ] = None
     format: Annotated[
         str | None,
-        _reading("--format", "text, csv, npy, movingai, image, ros, pelita or scene.", "NAME"),
+        _reading(
+            "--format",
+            "text, csv, npy, movingai, image, ros, tiled, geotiff, esri, pelita or scene.",
+            "NAME",
+        ),
     ] = None
     max_cells: Annotated[
         int | None, _reading("--max-cells", "The largest map to read (400,000,000).", "N")
@@ -95,7 +133,20 @@ class MapOptions:
     def keywords(self) -> dict[str, Any]:
         """Return the options that were given, as `load_grid` takes them."""
         given = {key: value for key, value in vars(self).items() if value is not None}
-        return given if self.moves is None else given | {"moves": parse_moves(self.moves)}
+        if self.moves is not None:
+            given["moves"] = parse_moves(self.moves)
+        if self.spacing is not None:
+            if not (sizes := _numbers(self.spacing.lower().replace("x", ","))):
+                raise InvalidInput(f"--spacing must be like 30 or 30,20, not {brief(self.spacing)}")
+            given["spacing"] = sizes if len(sizes) > 1 else sizes[0]
+        if self.wrap_axes is not None:
+            if self.wrap is not None:
+                raise InvalidInput("--wrap-axes takes the place of --wrap: give one of them")
+            words = given.pop("wrap_axes").lower().replace(" ", "").split(",")
+            given["wrap"] = [
+                one_of("each of --wrap-axes", w, ("yes", "no")) == "yes" for w in words
+            ]
+        return given
 
 
 @dataclass(frozen=True)
@@ -143,43 +194,63 @@ def open_map(path: Path, options: MapOptions, **defaults: Any) -> OpenMap:
     return OpenMap(name, grid, scene.parse_scene(data, name) if scene.is_scene(data) else None)
 
 
-def parse_moves(text: str) -> int | str | list[Cell]:
+def parse_moves(text: str) -> int | str | list[Cell] | dict[Cell, float]:
     """Return the `moves` of a grid from their spelling on the command line.
 
-    >>> parse_moves("8"), parse_moves("Hex"), parse_moves("0,1; 1,-1")
-    (8, 'hex', [(0, 1), (1, -1)])
+    >>> parse_moves("8"), parse_moves("Hex"), parse_moves("0,1; 1,-1"), parse_moves("0,1; 1,0=5")
+    (8, 'hex', [(0, 1), (1, -1)], {(0, 1): 1.0, (1, 0): 5.0})
     """
     word = text.strip().lower()
-    if word in ("4", "8", "6", "26"):
+    if word in ("4", "8", "16", "6", "26"):
         return int(word)
     if word in ("hex", "knight"):
         return "hex" if word == "hex" else list(_KNIGHT)
-    offsets = [_numbers(part) for part in word.split(";") if part.strip()]
-    if offsets and all(len(each) > 1 and all(n % 1 == 0 for n in each) for each in offsets):
-        return [tuple(map(int, offset)) for offset in offsets]
+    parts = [part.partition("=") for part in word.split(";") if part.strip()]
+    offsets = [_numbers(offset) for offset, _, _ in parts]
+    lengths = [
+        _numbers(length) if sign else [math.hypot(*offset)]
+        for offset, (_, sign, length) in zip(offsets, parts, strict=True)
+    ]
+    is_whole = all(len(each) > 1 and all(n % 1 == 0 for n in each) for each in offsets)
+    if offsets and is_whole and all(len(each) == 1 for each in lengths):
+        cells = [tuple(map(int, offset)) for offset in offsets]
+        return dict(zip(cells, (n for (n,) in lengths), strict=True)) if "=" in word else cells
     raise InvalidInput(
-        f"--moves must be 4, 8, hex, 6, 26, knight or offsets such as '0,1;1,0', not {brief(text)}"
+        "--moves must be 4, 8, 16, hex, 6, 26, knight or offsets such as '0,1;1,0', "
+        f"perhaps with lengths ('0,1=1;1,0=5'), not {brief(text)}"
     )
 
 
-def parse_cells(text: str, flag: str, grid: "Grid", metres: bool = False) -> list[Cell]:
-    """Return the open cells that the option `flag` names: one position, or all of a mark's."""
+def parse_cells(
+    text: str, flag: str, grid: "Grid", metres: bool = False, walls_too: bool = False
+) -> list[Cell]:
+    """Return the cells that the option `flag` names: one position, or all of a mark's."""
     if text in grid.marks:
-        return [tuple(map(int, cell)) for cell in grid.marks[text]]
-    if len(text) == 1 and text.isalpha():
-        known = f"it has {', '.join(sorted(grid.marks))}" if grid.marks else "give ROW,COL"
+        cells = [tuple(map(int, cell)) for cell in grid.marks[text]]
+    elif text[:1].isalpha() and "," not in text and (grid.marks or len(text) == 1):
+        names = ", ".join(sorted(grid.marks)[:_MOST_NAMED])
+        known = f"it has {names}" if grid.marks else "give ROW,COL"
         raise InvalidInput(f"{flag} {text}: the map has no mark {text}: {known}")
-    return [parse_cell(text, flag, grid, metres)]
+    else:
+        cells = [_parse_cell(text, flag, grid, metres)]
+    if not walls_too and (walled := [cell for cell in cells if not grid.passable[cell]]):
+        raise InvalidInput(f"{flag} {text} is a wall{_way_out(walled[0], grid, metres)}")
+    return cells
 
 
-def parse_cell(text: str, flag: str, grid: "Grid", metres: bool = False) -> Cell:
-    """Return the open cell at `ROW,COL` or, with `metres`, at `X,Y` in the map's frame."""
+def _parse_cell(text: str, flag: str, grid: "Grid", metres: bool) -> Cell:
+    """Return the cell at `ROW,COL` or, with `metres`, at `X,Y` in the map's frame."""
     numbers = _numbers(text)
     form = "X,Y" if metres else ",".join(("LAYER", "ROW", "COL")[-len(grid.shape) :])
     if len(numbers) != len(grid.shape):
         raise InvalidInput(f"{flag} must be {form}, not {brief(text)}")
-    given = f"{flag} {text}"
-    hint = "" if metres or grid.frame is None else " (for X,Y in metres, add --metres)"
+    given, hint = f"{flag} {text}", ""
+    if grid.frame is not None and not metres:
+        hint = (
+            " (for X,Y in metres, add --metres)"
+            if grid.frame.unit == "m"
+            else " (for X,Y, add --xy)"
+        )
     if metres:
         cell = _cell_at(numbers, given, grid)
     elif any(number % 1 for number in numbers):
@@ -189,8 +260,6 @@ def parse_cell(text: str, flag: str, grid: "Grid", metres: bool = False) -> Cell
     if not all(0 <= index < side for index, side in zip(cell, grid.shape, strict=True)):
         first, last = spell((0,) * len(cell)), spell(tuple(side - 1 for side in grid.shape))
         raise InvalidInput(f"{given} is off the map: {form} runs from {first} to {last}{hint}")
-    if not grid.passable[cell]:
-        raise InvalidInput(f"{given} is a wall{_way_out(cell, grid, metres)}")
     return cell
 
 
@@ -206,7 +275,7 @@ def spell(cell: Cell) -> str:
 def spell_metres(cell: Cell, grid: "Grid") -> str:
     """Return the middle of a cell as it is typed with `--metres`."""
     assert grid.frame is not None
-    return ",".join(f"{round(float(value), 6) + 0.0:.10g}" for value in grid.frame.to_metres(cell))
+    return ",".join(f"{round(float(value), 6) + 0.0:.13g}" for value in grid.frame.to_metres(cell))
 
 
 def _numbers(text: str) -> list[float]:
@@ -219,26 +288,18 @@ def _numbers(text: str) -> list[float]:
 
 
 def _cell_at(point: list[float], given: str, grid: "Grid") -> Cell:
-    if grid.frame is None:
-        raise InvalidInput("--metres needs a map with a scale: give the YAML file of a ROS map")
+    assert grid.frame is not None
     height, width = grid.shape
     row, col = map(int, grid.frame.to_cell((point[0], point[1])))
     if not (0 <= row < height and 0 <= col < width):
         low, high = spell_metres((height - 1, 0), grid), spell_metres((0, width - 1), grid)
-        raise InvalidInput(f"{given} is off the map, which runs from {low} to {high} metres")
+        unit = " metres" * (grid.frame.unit == "m")
+        raise InvalidInput(f"{given} is off the map, which runs from {low} to {high}{unit}")
     return row, col
 
 
 def _way_out(cell: Cell, grid: "Grid", metres: bool) -> str:
-    """Name an open cell near a wall, looking in ever larger boxes."""
-    import numpy as np
-
-    for reach in (2, 8, 32, 128, 512)[: 3 if len(cell) > 2 else None]:
-        corner = [max(index - reach, 0) for index in cell]
-        box = tuple(slice(low, at + reach + 1) for low, at in zip(corner, cell, strict=True))
-        if len(found := np.argwhere(grid.passable[box]) + corner):
-            near = tuple(found[((found - cell) ** 2).sum(axis=1).argmin()].tolist())
-            return (
-                f": an open cell near it is {spell_metres(near, grid) if metres else spell(near)}"
-            )
-    return ": choose an open cell"
+    """Name the open cell that is nearest to a wall."""
+    if not grid.passable.any() or (near := grid.nearest_open(cell)) is None:
+        return ", as every cell is"
+    return f": an open cell near it is {spell_metres(near, grid) if metres else spell(near)}"

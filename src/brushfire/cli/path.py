@@ -1,13 +1,22 @@
 """`brushfire path`: a best path across a map, or every query of a scenario file."""
 
 import math
+from functools import partial
+from itertools import pairwise
 from pathlib import Path as FilePath
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
 from brushfire.cli import ends, map_output
-from brushfire.cli.map_output import DrawOption, MetresOption, RadiusOption, Units
+from brushfire.cli.map_output import (
+    DrawOption,
+    MetresOption,
+    RadiusOption,
+    SnapOption,
+    UnitOption,
+    Units,
+)
 from brushfire.cli.maps import Cell, MapArgument, MapOptions, open_map, takes_map_options
 from brushfire.cli.output import JsonOption, Status, print_json, progress_line, say
 from brushfire.runtime.errors import InvalidInput
@@ -34,12 +43,27 @@ def command(
         FilePath | None,
         typer.Option("--scen", metavar="FILE", help="Check every query of a Moving AI scenario."),
     ] = None,
+    any_angle: Annotated[
+        bool, typer.Option("--any-angle", help="Go in straight legs, in any direction.")
+    ] = False,
+    blocked: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROW,COL", help="A cell or a mark to go round. Repeat it."),
+    ] = None,
+    closest: Annotated[
+        bool, typer.Option("--closest", help="Get as near as possible to a goal out of reach.")
+    ] = False,
     radius: RadiusOption = None,
+    unit: UnitOption = None,
+    snap: SnapOption = False,
     metres: MetresOption = False,
     outputs: Annotated[
         list[FilePath] | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Write a picture (.png) or the cells (.npy)."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a picture (.png), the cells (.csv, .npy) or a raster (.tif, .asc).",
         ),
     ] = None,
     draw: DrawOption = True,
@@ -57,7 +81,12 @@ def command(
         extras = {
             "--from": start,
             "--to": goal,
+            "--any-angle": any_angle,
+            "--blocked": blocked,
+            "--closest": closest,
             "--radius": radius,
+            "--unit": unit,
+            "--snap": snap,
             "--metres": metres,
             "-o": outputs,
         }
@@ -68,29 +97,39 @@ def command(
     map_output.check_outputs(outputs or [], file)
     opened = open_map(file, map_options)
     units = Units(opened.grid, metres)
-    starts = ends.chosen(start or [], "--from", "S", units)
-    goals = ends.chosen(goal or [], "--to", "G", units)
+    starts = ends.chosen(start or [], "--from", "S", units, snap)
+    goals = ends.chosen(goal or [], "--to", "G", units, snap or closest)
     maze = None if starts and goals else mazes.inset_maze(opened.grid, starts + goals)
     starts, goals = ends.with_openings(opened.grid, maze, starts, goals)
-    opened = ends.for_robot(opened, radius, units, starts + goals)
-    mazes.close_margin(opened.grid, maze)
-    path = _best(opened.grid, starts, goals, ends.saved_options(opened, bool(start)))
+    must_be_open = [] if snap else starts if closest else starts + goals
+    opened = ends.for_robot(opened, radius, unit, units, must_be_open)
+    grid = opened.grid
+    mazes.close_margin(grid, maze)
+    if snap:
+        starts, goals = ends.snapped(grid, starts), goals if closest else ends.snapped(grid, goals)
+    closed = ends.chosen(blocked, "--blocked", "", units, True) if blocked else []
+    if any_angle or closed or closest:
+        path = _best_pair(grid, starts, goals, any_angle=any_angle, blocked=closed, closest=closest)
+    else:
+        path = _best(grid, starts, goals, ends.saved_options(opened, bool(start)))
     cells = [] if path is None else path.cells
     drawing = {"path": cells, "sources": starts, "goals": goals}
-    if outputs:
-        import numpy as np
-
-        array = np.array(cells, np.int64).reshape(-1, len(opened.grid.shape))
-        map_output.write_outputs(outputs, opened.grid, array, drawing)
+    trail = _trail(cells, grid) if any_angle else cells
+    map_output.write_outputs(outputs or [], grid, drawing, partial(_write, grid, cells, trail))
     if path is None:
         document = {"cells": None, "cost": None}
         line = f"No path from {units.places(starts, 'starts')} to {units.places(goals, 'goals')}."
     else:
-        document, line = map_output.path_document(path, units), map_output.path_words(path, units)
+        document = map_output.path_document(path, units)
+        line = map_output.path_words(path, units, step="leg" if any_angle else "step")
+        if cells[-1] not in goals:
+            line += f" It ends as near as it can to {units.places(goals, 'goals')}."
     if as_json:
         print_json({"unit": units.name, **document})
     else:
-        map_output.report(opened, [line], drawing if draw else None, outputs or [])
+        map_output.report(
+            opened, [line], drawing | {"path": trail} if draw else None, outputs or []
+        )
     if path is None:
         raise typer.Exit(Status.NO_SOLUTION)
 
@@ -104,6 +143,48 @@ def _best(
         return find_path(grid, starts[0], goals[0])
     field = distance_field(grid, starts, **options)
     return field.path(min(goals, key=field.__getitem__))
+
+
+def _best_pair(grid: "Grid", starts: list[Cell], goals: list[Cell], **how: Any) -> "Path | None":
+    """Return the path that ends nearest its goal, and of those the cheapest."""
+    from brushfire.grid import find_path
+
+    found = ((find_path(grid, start, goal, **how), goal) for start in starts for goal in goals)
+    ranked = ((math.dist(path[-1], goal), path.cost, path) for path, goal in found if path)
+    return min(ranked, key=lambda each: each[:2], default=(0, 0, None))[2]
+
+
+def _trail(turns: list[Cell], grid: "Grid") -> list[Cell]:
+    """Return the cells along the legs between turning points."""
+    import numpy as np
+
+    cells, shape = turns[:1], np.array(grid.shape)
+    for here, there in pairwise(np.array(turns)):
+        leg = there - here
+        leg = np.where(
+            np.logical_and(grid.wrap, 2 * abs(leg) > shape), leg - np.sign(leg) * shape, leg
+        )
+        along = np.linspace(here, here + leg, abs(leg).max() + 1)[1:]
+        cells += map(tuple, (along.round().astype(int) % shape).tolist())
+    return cells
+
+
+def _write(grid: "Grid", cells: list[Cell], trail: list[Cell], file: BinaryIO, kind: str) -> None:
+    """Write the cells or, in a raster, 1 along their trail."""
+    import numpy as np
+
+    from brushfire.formats import results
+
+    array = np.array(trail if kind in results.RASTERS else cells, np.int64).reshape(
+        -1, len(grid.shape)
+    )
+    if kind == ".csv":
+        results.write_cells(file, array, grid.frame)
+        return
+    if kind in results.RASTERS:
+        places, array = tuple(array.T), np.full(grid.shape, np.inf, np.float32)
+        array[places] = 1
+    results.write_array(file, kind, array, grid.frame)
 
 
 def _run_scenario(file: FilePath, options: MapOptions, scenario: FilePath, as_json: bool) -> None:

@@ -36,7 +36,7 @@ SizeOption = Annotated[
     typer.Option("--size", metavar="ROWSxCOLS", help="The size of the generated map (40x80)."),
 ]
 
-_UNUSED = dict.fromkeys(("moves", "diagonal", "corners"))
+_UNUSED = dict.fromkeys(("moves", "diagonal", "corners", "spacing", "step_cost"))
 _CELL = r"\s*\(?\s*(-?\d{1,18})\s*,\s*(-?\d{1,18})\s*\)?\s*"
 
 
@@ -75,7 +75,7 @@ def open_stage(
     if stray := [name for name in options.keywords() if name != "wrap"]:
         raise InvalidInput(f"--{stray[0].replace('_', '-')} says how to read a map: name one")
     shape = SIZE if size is None else parse_size(size)
-    return OpenMap("the generated map", Grid(**generate(*shape), wrap=bool(options.wrap)))
+    return OpenMap("the generated map", Grid(**generate(*shape), **options.keywords()))
 
 
 def settings(

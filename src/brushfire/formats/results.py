@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from brushfire.formats.maps import esri, geotiff
 from brushfire.grid import Field, Frame, Grid, Path
+from brushfire.render.shading import is_known
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 
@@ -23,7 +24,7 @@ def save_field(
 ) -> None:
     """Write a field, or any array over `grid`, as `.tif`, `.asc`, `.csv` or `.npy`.
 
-    A raster lies where the grid's frame says, and has no data where a value is not finite.
+    A raster lies where the grid's frame says, and has no data where nothing was reached.
 
     >>> import pathlib, tempfile
     >>> from brushfire import distance_field
@@ -67,16 +68,18 @@ def write_array(file: BinaryIO, kind: str, values: NDArray[Any], frame: Frame | 
     """Write an array in the form that the suffix `kind` stands for."""
     if kind == ".npy":
         np.save(file, values)
-    elif values.ndim != 2 and not (kind.startswith(".tif") and values.shape[2:] == (2,)):
+        return
+    if not (known := is_known(values)).all():
+        values = np.where(known, values, np.inf)
+    if values.ndim != 2 and not (kind.startswith(".tif") and values.shape[2:] == (2,)):
         raise InvalidInput(f"a {kind} file holds one number for each cell of a flat map: use .npy")
-    elif kind == ".csv":
+    if kind == ".csv":
         np.savetxt(file, values, "%.15g", ",")
     else:
-        is_known = np.isfinite(values)
-        no_data = min(NO_DATA, int(values.min(where=is_known, initial=0)) - 1)
+        no_data = min(NO_DATA, int(values.min(where=known, initial=0)) - 1)
         kept = values.astype(np.result_type(values, np.int16), copy=False)
         writer = esri.write if kind == ".asc" else geotiff.write
-        writer(file, np.where(is_known, kept, no_data), frame, no_data)
+        writer(file, np.where(known, kept, no_data), frame, no_data)
 
 
 def write_cells(file: BinaryIO, cells: NDArray[Any], frame: Frame | None) -> None:

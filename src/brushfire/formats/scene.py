@@ -32,7 +32,7 @@ LISTS = {
     "balls": ("positions", "velocities"),
 }
 _ON_A_MAP = ("map", "zombies", "wildfire")
-_GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost")
+_GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "lengths")
 _SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _ROWS_START = re.compile(rb'"rows"\s*:\s*\[')
 _ROWS_END = re.compile(rb"[:}]")
@@ -96,7 +96,10 @@ class Scene:
         marks = {key: [(r, c) for r, c in at.tolist()] for key, at in lists.items() if len(at)}
         passable = self.cost > 0
         cost = None if np.array_equal(passable, self.cost) else self.cost
-        return Grid(passable=passable, cost=cost, marks=marks, **{**self.grid_options, **options})
+        rules = dict(self.grid_options)
+        if options.keys() & {"spacing", "diagonal"}:  # each takes the place of the other
+            rules = {key: rules[key] for key in rules.keys() - {"spacing", "diagonal"}}
+        return Grid(passable=passable, cost=cost, marks=marks, **rules | options)
 
     @property
     def command(self) -> str:
@@ -176,7 +179,10 @@ def dump_scene(scene: Scene) -> bytes:
         pairs = json.dumps(getattr(scene, key).tolist(), separators=(",", ":"))
         lines.append(f' "{key}": {pairs}')
     if scene.cost is not None:
-        rules = "".join(f'"{key}": {json.dumps(v)}, ' for key, v in scene.grid_options.items())
+        given = dict(scene.grid_options)
+        if isinstance(moves := given.get("moves"), Mapping):
+            given |= {"moves": list(moves), "lengths": list(moves.values())}
+        rules = "".join(f'"{key}": {json.dumps(value)}, ' for key, value in given.items())
         rows = ",\n  ".join(_written_rows(scene.cost))
         lines.append(f' "map": {{{rules}"rows": [\n  {rows}\n ]}}')
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -230,9 +236,18 @@ def _scene(document: Any) -> Scene:
     rules = _table(document, "map")
     _only(rules, "map", ("rows", *_GRID_OPTIONS))
     cost = _cost(rules.pop("rows", None))
+    if "lengths" in rules:
+        rules["moves"] = _with_lengths(rules.get("moves"), rules.pop("lengths"))
     for key, cells in lists.items():
         _check_on_floor(key, cells, cost)
     return dataclasses.replace(scene, cost=cost, grid_options=rules)
+
+
+def _with_lengths(moves: Any, lengths: Any) -> dict[tuple[int, ...], Any]:
+    offsets = _numbers(moves, "i")
+    if offsets is None or not isinstance(lengths, list) or len(lengths) != len(offsets):
+        raise InvalidInput('map must have one of its "lengths" for each offset in its "moves"')
+    return dict(zip(map(tuple, offsets.tolist()), lengths, strict=True))
 
 
 def _only(table: Mapping[str, Any], owner: str, keys: Collection[str], noun: str = "key") -> None:

@@ -2,12 +2,42 @@
 
 import numpy as np
 
-from brushfire.grid.grid import Grid
+from brushfire.grid.finder import find_path
+from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.layout import Cell
+from brushfire.grid.path import Path
+from brushfire.runtime.errors import InvalidInput
 
 Box = tuple[int, int, int, int]  # the first and last row, and the first and last column
 
 _LEAST_WALLED = 0.75  # of the outline of a maze that lies in a margin
+
+
+def maze_openings(grid: Grid) -> list[Cell]:
+    """Return the middle of each gap in a maze's outer wall, in reading order.
+
+    The maze may fill the map, or lie in a margin of floor.
+
+    >>> maze_openings(Grid(walls=[[1, 0, 1], [1, 0, 0], [1, 1, 1]]))
+    [(0, 1), (1, 2)]
+    """
+    network_of(grid)
+    return [middle(run) for run in openings(grid, inset_maze(grid, []))]
+
+
+def solve_maze(grid: Grid) -> Path | None:
+    """Return a best path between a maze's two openings, which never goes round its outside.
+
+    >>> solve_maze(Grid(walls=[[1, 0, 1], [1, 0, 0], [1, 1, 1]])).cells
+    [(0, 1), (1, 1), (1, 2)]
+    """
+    if len(ends := maze_openings(grid)) != 2:
+        raise InvalidInput(
+            f"a maze has two openings, and this has {len(ends):,}: give find_path the ends"
+        )
+    if maze := inset_maze(grid, []):
+        close_margin(grid := grid.copy(), maze)
+    return find_path(grid, *ends)
 
 
 def inset_maze(grid: Grid, given: list[Cell]) -> Box | None:

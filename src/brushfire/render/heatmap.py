@@ -34,7 +34,7 @@ def heatmap_png(
     directions: Array | None = None,
     groups: bool = False,
     hex: bool = False,
-    wrap: bool = False,
+    wrap: bool | tuple[bool, ...] = False,
     label: str = "distance",
     goal_name: str = "goal",
 ) -> bytes:
@@ -217,10 +217,10 @@ def _far_end(walk: Array, sources: Array) -> Array:
     return walk[:1] if (sources == walk[-1]).all(axis=1).any() else walk[-1:]
 
 
-def _pieces(walk: Array, shape: tuple[int, ...], wrap: bool) -> list[Array]:
+def _pieces(walk: Array, shape: tuple[int, ...], wrap: bool | tuple[bool, ...]) -> list[Array]:
     """Cut a path where it changes layer, or leaves by one edge to come back by another."""
     if not len(walk):
         return []
-    longest = np.maximum(np.array(shape) // 2, 1 if wrap else 2)
+    longest = np.where(wrap, np.maximum(np.array(shape) // 2, 1), shape)
     longest[:-2] = 0
     return np.split(walk, np.flatnonzero((np.abs(np.diff(walk, axis=0)) > longest).any(axis=1)) + 1)

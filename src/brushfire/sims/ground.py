@@ -13,6 +13,7 @@ from brushfire.runtime.errors import InvalidInput
 
 Cells = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Wraps = tuple[bool, bool]  # whether rows wrap, and whether columns do
 
 
 def flat_grid(grid: Grid, model: str) -> Grid:
@@ -22,6 +23,12 @@ def flat_grid(grid: Grid, model: str) -> Grid:
     if len(grid.shape) != 2:
         raise InvalidInput(f"{model} needs a map of two dimensions, not one of shape {grid.shape}")
     return grid
+
+
+def wraps_of(grid: Grid) -> Wraps:
+    """Return whether each axis of a flat grid wraps."""
+    rows, cols = np.broadcast_to(grid.wrap, 2).tolist()
+    return rows, cols
 
 
 def cells_on_map(what: str, value: ArrayLike, shape: tuple[int, ...]) -> Cells:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from brushfire.runtime.intrinsics import popcount, prefetch
 from brushfire.runtime.kernels import Matrix, Vector, kernel
+from brushfire.sims.ground import Wraps
 from brushfire.sims.hashing import random_bits
 
 Cells = Matrix[np.int64]
@@ -41,10 +42,10 @@ def _beside(place: int, size: int, wrap: bool) -> tuple[int, int, bool, bool]:
     return before, after, before != place, (after != place) & (after != before)
 
 
-def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: bool) -> tuple[Any, Any]:
+def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: Wraps) -> tuple[Any, Any]:
     """Return the flat index of the neighbour in each direction, and whether it exists."""
-    up, down, has_up, has_down = _beside(row, shape[0], wrap)
-    left, right, has_left, has_right = _beside(col, shape[1], wrap)
+    up, down, has_up, has_down = _beside(row, shape[0], wrap[0])
+    left, right, has_left, has_right = _beside(col, shape[1], wrap[1])
     above, level, below = up * pitch, row * pitch, down * pitch
     sides = (above + col, below + col, level + left, level + right)
     corners = (above + left, above + right, below + left, below + right)
@@ -55,7 +56,7 @@ def _around(row: int, col: int, shape: tuple[int, ...], pitch: int, wrap: bool) 
 
 @kernel
 def farthest(
-    cells: Cells, passable: Matrix[np.bool_], distances: WholeRows, wrap: bool, choices: Choices
+    cells: Cells, passable: Matrix[np.bool_], distances: WholeRows, wrap: Wraps, choices: Choices
 ) -> None:
     """Choose the open cells, of eight, with the largest whole distance, if that beats staying.
 
@@ -89,7 +90,7 @@ def lowest(
     sign: float,
     toll: Matrix[np.float64],
     ways: int,
-    wrap: bool,
+    wrap: Wraps,
     choices: Choices,
 ) -> None:
     """Choose among the allowed neighbours whose `sign × value` is lower than the agent's own.
@@ -123,7 +124,7 @@ def sniff(
     cells: Cells,
     ground: Matrix[np.uint8],
     sight: int,
-    wrap: bool,
+    wrap: Wraps,
     queue: Matrix[np.int32],
     budget: int,
     choices: Choices,

@@ -34,7 +34,7 @@ class Pursuit:
     only to a strictly better cell, and ties are broken at random. Nobody dies.
 
     Args:
-        grid: The map. Its `moves` and `corners` are ignored. Edits to it count from the next half
+        grid: The map. Of its rules, only `wrap` counts. Edits to it count from the next half
             step, and push aside whoever stands in a new wall.
         humans: Cells as an n×2 array or a boolean mask, or how many to scatter over the floor.
         zombies: The same.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from brushfire.grid import Field, Grid, distance_field
 from brushfire.grid.grid import revision
 from brushfire.runtime.threads import Workers
-from brushfire.sims.ground import Cells, Mask, at, flattened, frozen, mask_of
+from brushfire.sims.ground import Cells, Mask, at, flattened, frozen, mask_of, wraps_of
 from brushfire.sims.pursuit import kernels
 from brushfire.sims.pursuit.rules import Rules
 
@@ -18,6 +18,7 @@ Choices = NDArray[np.uint8]
 Tactic = Callable[[Cells], Choices]
 
 _NO_TOLL = frozen(np.empty((0, 0)))
+_LEAST_COST = 2.0**-20
 _AGENTS_A_JOB = 1 << 16
 _QUEUE_CELLS = 1 << 16
 _SNIFF_MAPS = 0.25  # how much of the map searches may visit before a whole field is cheaper
@@ -31,8 +32,10 @@ class Streets:
     def __init__(self, grid: Grid, exits: Cells, terrain: bool) -> None:
         self.revision = revision(grid)
         cost = grid.cost if terrain else None
+        if cost is not None and grid.zero == "free":  # agents only move to a strictly better cell
+            cost = np.maximum(cost, _LEAST_COST)
         self.grid = Grid(passable=grid.passable, cost=cost, wrap=grid.wrap)
-        self.passable, self.wrap = frozen(self.grid.passable), bool(grid.wrap)
+        self.passable, self.wrap = frozen(self.grid.passable), wraps_of(grid)
         self.cost = None if cost is None else frozen(cost.copy())
         self.exits = exits[at(self.passable, exits)]
         self._rest = 0

@@ -28,7 +28,7 @@ class Spread(NamedTuple):
     delays: Vector[np.float64]
     chance: int
     key: int
-    wrap: bool
+    wrap: tuple[bool, bool]
 
 
 @kernel
@@ -74,7 +74,9 @@ def burn(
                     time = float(tick)
                 r, c = row + ROW_STEP[way], col + COL_STEP[way]
                 if not (0 <= r < height and 0 <= c < width):
-                    if not spread.wrap:
+                    if not (
+                        (spread.wrap[0] or 0 <= r < height) and (spread.wrap[1] or 0 <= c < width)
+                    ):
                         continue
                     r, c = r % height, c % width
                 has_fuel = passable[r * pitch + c] and trees[r * tree_pitch + c]

@@ -19,6 +19,7 @@ from brushfire.sims.ground import (
     flattened,
     frozen,
     mask_of,
+    wraps_of,
 )
 from brushfire.sims.shows import Figures, Show
 from brushfire.sims.wildfire import kernels
@@ -232,7 +233,7 @@ class Wildfire:
             np.round(delays * _DELAY_GRAIN) / _DELAY_GRAIN,
             round(real("chance", chance, 0, 1) * kernels.CERTAIN),
             seeds.key(self._seed, "spread"),
-            bool(self._grid.wrap),
+            wraps_of(self._grid),
         )
         self._wind = down, across
 
