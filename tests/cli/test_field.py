@@ -171,7 +171,7 @@ def test_only_a_goal_that_was_asked_for_makes_no_path_a_failure(field):
         ("--from 0,0 --radius -1", "--radius must be a number of at least 0"),
         ("--from 0,0 --start-value 1 --start-value 2", "one --start-value for each"),
         ("--from 0,0 --show regions", "has no sources"),
-        ("--from 0,0 -o out.jpg", "must end in .png or .npy"),
+        ("--from 0,0 -o out.jpg", "must end in .png, .npy, .csv, .tif or .asc"),
         ("--from 0,0 -o no/such/out.png", "there is no folder"),
     ],
 )

@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
 
@@ -12,6 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 
 import brushfire
 from brushfire.cli.output import Status, complain
+from brushfire.render.text import printable
 from brushfire.runtime.errors import BrushfireError, LimitReached
 
 COMMANDS = (
@@ -52,6 +54,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    warnings.formatwarning = lambda message, *_, **__: printable(f"brushfire: {message}\n")
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

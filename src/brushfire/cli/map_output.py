@@ -163,7 +163,8 @@ def path_document(path: "Path", units: Units) -> dict[str, Any]:
     """Return a path as JSON. On a map with a scale it also has its points and length in metres."""
     cells = path.cells
     document = {"cells": cells, "cost": path.cost * units.scale}
-    document["length"] = path.length / units.ground * units.scale
+    if units.grid.spacing:
+        document["length"] = path.length
     if (frame := units.grid.frame) is not None:
         document["points"] = frame.to_metres(cells).round(9).tolist()
         if units.symbol == "m":

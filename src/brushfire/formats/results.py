@@ -30,7 +30,7 @@ def save_field(
     >>> from brushfire import distance_field
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "field.csv")
-    ...     save_field(distance_field(Grid(walls=[[0, 0, 1]]), (0, 0)), path)
+    ...     save_field(distance_field(Grid(walls=[[0, 0, 1]]), (0, 0)).distances, path)
     ...     print(path.read_text())
     0,1,inf
     """

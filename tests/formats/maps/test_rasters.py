@@ -39,7 +39,7 @@ def test_values_are_costs_and_no_data_is_wall(tmp_path, dtype, no_data):
 
 @pytest.mark.parametrize(
     "transform",
-    [NORTH_UP, Affine(30, 0, 5, 0, 20, 7), NORTH_UP * Affine.scale(2, 3) * Affine.rotation(33)],
+    [NORTH_UP, Affine(30, 0, 5, 0, 20, 7), Affine(24, 12, 5, 18, -16, 7)],
     ids=["north-up", "south-up", "rotated"],
 )
 def test_cells_lie_where_rasterio_says_and_a_result_lies_over_them(tmp_path, transform):
@@ -48,12 +48,15 @@ def test_cells_lie_where_rasterio_says_and_a_result_lies_over_them(tmp_path, tra
     points = np.transpose(rasterio.transform.xy(transform, *cells.T))
     assert grid.frame.to_metres(cells) == pytest.approx(points)
     assert grid.frame.to_cell(points).tolist() == cells.tolist()
-    assert grid.frame.to_cell(transform * (0, 0)) == (0, 0)
+    assert grid.frame.to_cell((transform.c, transform.f)) == (0, 0)
     field = bf.distance_field(grid, (0, 0))
     save_field(field.distances, tmp_path / "b.tif", grid)
     with rasterio.open(tmp_path / "b.tif") as result:
         assert (result.transform, result.crs) == (transform, "EPSG:32633")
-        assert result.read(1, masked=True).filled(np.inf).tolist() == field.distances.tolist()
+        assert (
+            result.read(1, masked=True).tolist()
+            == np.where(field.reached, field.distances, None).tolist()
+        )
 
 
 def test_degrees_become_metres_on_the_ground(tmp_path):
