@@ -1,5 +1,7 @@
 """The views that a studio offers, and what each of them opens on."""
 
+import hashlib
+import pickle
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -50,7 +52,8 @@ def for_scene(scene: Scene, title: str) -> Opening:
     """Open on a scene. One that its view would refuse is refused now."""
     make = partial(_VIEWS[scene.kind], scene)
     make()
-    return Opening(_VIEWS | {scene.kind: make}, scene.kind, title)
+    fingerprint = hashlib.sha256(pickle.dumps(scene)).hexdigest()
+    return Opening(_VIEWS | {scene.kind: make}, scene.kind, title, fingerprint)
 
 
 def for_problem(problem: Problem, title: str) -> Opening:
@@ -61,4 +64,4 @@ def for_problem(problem: Problem, title: str) -> Opening:
 def for_learner(kind: str, obj: Any, advise: Advise | None = None) -> Opening:
     """Offer only the view of a learner's object. There is one object, so all tabs share it."""
     make = partial(_LEARNERS[one_of("kind", kind, _LEARNERS)], Shared(obj, advise))
-    return Opening({kind: make}, kind, f"Your {type(obj).__name__}")
+    return Opening({kind: make}, kind, f"Your {type(obj).__name__}", is_learners=True)

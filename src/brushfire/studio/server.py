@@ -22,6 +22,7 @@ from brushfire.studio.guards import guarded
 from brushfire.studio.session import Opening, Session, Sessions
 
 _HOST = "127.0.0.1"
+USUAL_PORT = 8642  # so that a tab finds a studio that was started again
 _STATIC = Path(__file__).with_name("static")
 _ENVELOPE_BYTES = 1 << 20
 _CLOSE_UNREADABLE, _CLOSE_FULL = 1003, 1013
@@ -124,9 +125,16 @@ def _listen(port: int | None) -> socket.socket:
     return listener
 
 
+def _on_usual_port(opening: Opening) -> Server:
+    try:
+        return Server(opening, USUAL_PORT)
+    except InvalidInput:
+        return Server(opening)
+
+
 def serve(opening: Opening, port: int | None = None, browser: bool = True) -> None:
     """Print the studio's address, open it in a browser, and serve it until Ctrl-C."""
-    with Server(opening, port) as server:
+    with _on_usual_port(opening) if port is None else Server(opening, port) as server:
         print(f"The studio is at {server.address} (Ctrl-C stops it)", flush=True)
         if browser:  # on a thread, because a terminal's browser does not return
             threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()

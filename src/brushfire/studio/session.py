@@ -15,20 +15,24 @@ from brushfire.studio.worker import Send, Worker
 
 @dataclass(frozen=True)
 class Opening:
-    """What each new tab gets: a maker for each view, the view shown first, and a title."""
+    """What each new tab gets: a maker for each view, the view shown first, and a title.
+
+    `fingerprint` tells the scene that the first view opens on from any other file's.
+    """
 
     views: Mapping[str, Callable[[], BaseView]]
     first: str
     title: str = ""
+    fingerprint: str = ""
+    is_learners: bool = False
 
 
 class Session:
     """A tab's views, each made when it is first spoken to."""
 
-    def __init__(self, opening: Opening, studio: str) -> None:
+    def __init__(self, opening: Opening) -> None:
         self.key = secrets.token_urlsafe(16)
         self._opening = opening
-        self._studio = studio
         self._workers: dict[str, Worker] = {}
         self._send: Send | None = None
 
@@ -37,12 +41,13 @@ class Session:
         self._send = send
         hello = {
             "type": "hello",
-            "studio": self._studio,
             "session": self.key,
             "views": list(self._opening.views),
             "alive": list(self._workers),
             "first": self._opening.first,
             "title": self._opening.title,
+            "fingerprint": self._opening.fingerprint,
+            "isLearner": self._opening.is_learners,
             "mostUploadBytes": limits.MOST_UPLOAD_BYTES,
             "ramps": {"heat": palette.HEAT, "categories": palette.CATEGORIES},
         }
@@ -74,7 +79,6 @@ class Sessions:
 
     def __init__(self, opening: Opening) -> None:
         self._opening = opening
-        self._studio = secrets.token_urlsafe(8)
         self._all: dict[str, Session] = {}
         self._lingering: dict[str, asyncio.TimerHandle] = {}
 
@@ -93,7 +97,7 @@ class Sessions:
             if not self._lingering:
                 return None
             self._drop(next(iter(self._lingering)))
-        session = Session(self._opening, self._studio)
+        session = Session(self._opening)
         self._all[session.key] = session
         return session
 

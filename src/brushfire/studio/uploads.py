@@ -11,7 +11,7 @@ import numpy as np
 from brushfire.formats import parse_grid, parse_life, reading
 from brushfire.formats.scene import Scene, is_scene, parse_scene
 from brushfire.grid import Grid
-from brushfire.runtime.checks import brief, whole
+from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.memory import format_size
 from brushfire.sims.life import Life
@@ -19,6 +19,10 @@ from brushfire.studio import limits
 
 _PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
 _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)
+
+_CHOOSE = "choose one file, or a map together with the image or the tilesets that it names"
+_NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj")
+_READER_OPTIONS = ("walls", "floor", "header", "decimal")
 
 # For each kind of scene, the list that a map's marks go into.
 _MARKS = {
@@ -31,8 +35,9 @@ _MARKS = {
 def split(names: Any, sizes: Any, data: Any) -> dict[str, bytes]:
     """Return the files that the page sent end to end, unpacked, by name."""
     is_listed = isinstance(names, list) and isinstance(sizes, list) and len(names) == len(sizes)
-    if not (is_listed and isinstance(data, bytes) and 1 <= len(names) <= 2):
-        raise InvalidInput("choose one file, or a ROS map's YAML file together with its image")
+    if not (is_listed and isinstance(data, bytes) and names):
+        raise InvalidInput(_CHOOSE)
+    limits.check_count("files", len(names), limits.MOST_UPLOAD_FILES)
     if len(data) > limits.MOST_UPLOAD_BYTES:
         raise InvalidInput(f"the studio opens up to {format_size(limits.MOST_UPLOAD_BYTES)}")
     ends = pairwise(accumulate((whole("size", size, 0) for size in sizes), initial=0))
@@ -48,35 +53,37 @@ def is_pattern(data: bytes, name: str) -> bool:
     return has_header or reading.extension(name) in _PATTERN_EXTENSIONS
 
 
-def read(files: Mapping[str, bytes], kind: str, walls: Any = None) -> Scene:
+def read(files: Mapping[str, bytes], kind: str, options: Mapping[str, Any]) -> Scene:
     """Read a scene or a pattern, or else a map, which becomes a scene of `kind` if it can."""
-    headers = [name for name in files if reading.extension(name) in (".yaml", ".yml")]
-    if len(files) > 1 and len(headers) != 1:
-        raise InvalidInput("choose one file, or a ROS map's YAML file together with its image")
-    name = next(iter(headers or files))
+    mains = [name for name in files if len(files) == 1 or _names_others(files[name], name)]
+    if len(mains) != 1:
+        raise InvalidInput(_CHOOSE)
+    name = mains[0]
     if is_scene(files[name]):
         return parse_scene(files[name], name)
     if kind == "life" or is_pattern(files[name], name):
         return of_pattern(parse_life(files[name], name))
+    others = {other.casefold(): other for other in files if other != name}
 
-    def read_beside(wanted: str) -> bytes:
-        if images := [data for other, data in files.items() if other != name]:
-            return images[0]
-        raise InvalidInput(
-            f"choose its image {brief(PureWindowsPath(wanted).name)} together with it"
-        )
+    def read_beside(path: str) -> bytes:
+        wanted = PureWindowsPath(path).name
+        if wanted.casefold() not in others:
+            wrong = f", not {' or '.join(map(brief, others.values()))}" * bool(others)
+            raise InvalidInput(f"choose {brief(wanted)} together with it{wrong}")
+        return files[others[wanted.casefold()]]
 
-    if not isinstance(walls, str | None):
-        raise InvalidInput(f"walls must be text, not {brief(walls)}")
-    try:
-        grid = parse_grid(
-            files[name], name, read_beside=read_beside, max_cells=limits.MOST_SIDE**2, walls=walls
-        )
-    except InvalidInput as error:
-        if "max_cells" in str(error):
-            error.add_note("That limit is fixed in the studio. The commands read larger maps.")
-        raise
+    for option in options:
+        one_of("option", option, _READER_OPTIONS)
+    grid = parse_grid(
+        files[name], name, read_beside=read_beside, max_cells=limits.MOST_SIDE**2, **options
+    )
     return of_grid(grid, name, kind if kind in _MARKS else "map")
+
+
+def _names_others(data: bytes, name: str) -> bool:
+    """Say whether a file is of a kind that needs others beside it."""
+    extension = reading.extension(name)
+    return extension in _NAMING_EXTENSIONS or (extension == ".json" and b'"layers"' in data)
 
 
 def of_grid(grid: Grid, name: str, kind: str) -> Scene:
@@ -89,7 +96,8 @@ def of_grid(grid: Grid, name: str, kind: str) -> Scene:
         key: np.array(grid.marks.get(letter, ()), np.int64).reshape(-1, 2)
         for letter, key in _MARKS[kind].items()
     }
-    return Scene(kind, cost, rules, display={"bare": True}, **lists)
+    world = grid.frame and {"resolution": grid.frame.resolution, "origin": grid.frame.origin}
+    return Scene(kind, cost, rules, display={"bare": True, "world": world}, **lists)
 
 
 def of_pattern(life: Life) -> Scene:

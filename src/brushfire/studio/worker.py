@@ -21,7 +21,10 @@ from brushfire.studio.views.base import BaseView
 Send = Callable[[bytes], None]
 
 FRAMES_IN_FLIGHT = 2  # one is computed while the other is drawn
-QUIET_SECONDS = 0.4  # the lull after which the page is sent a copy of the scene to keep
+# The page is sent a copy of the scene after every change, unless that would take more than this
+# share of the time. Then the copy waits, but no longer than for a lull.
+_BACKUP_SHARE = 1 / 30
+_LULL_SECONDS = 0.4
 
 
 class Worker:
@@ -36,7 +39,8 @@ class Worker:
         self._closed = False
         self._credit = 0
         self._is_stale = False
-        self._keep_at: float | None = None
+        self._backup_at: float | None = None  # set while the page's copy is out of date
+        self._backup_affordable_at = 0.0
         self._done = 0
         self._shown: Message = {}
         threading.Thread(target=self._run, args=(make,), name=f"studio {name}", daemon=True).start()
@@ -102,22 +106,21 @@ class Worker:
             self._touch()
         if self._credit and self._is_stale:
             self._attempt(view, lambda: self._draw(view))
-        if self._keep_at is not None and time.monotonic() >= self._keep_at:
-            self._keep_at = None
-            self._attempt(view, lambda: self._keep(view))
+        if self._backup_at is not None and time.monotonic() >= self._backup_at:
+            self._attempt(view, lambda: self._back_up(view))
         return True
 
     def _rest(self, view: BaseView) -> float | None:
         """Return the seconds until there is something to do, or `None` if only the page can say."""
-        waits = [None if self._keep_at is None else max(self._keep_at - time.monotonic(), 0)]
+        waits = [None if self._backup_at is None else max(self._backup_at - time.monotonic(), 0)]
         if self._credit:
             waits.append(0 if self._is_stale else view.rest())
         return min((wait for wait in waits if wait is not None), default=None)
 
     def _touch(self, is_edit: bool = True) -> None:
         self._is_stale = True
-        if is_edit or self._keep_at is not None:
-            self._keep_at = time.monotonic() + QUIET_SECONDS
+        if is_edit:
+            self._backup_at = min(time.monotonic() + _LULL_SECONDS, self._backup_affordable_at)
 
     def _apply(self, view: BaseView, message: Message) -> None:
         number, name = message.pop("id", 0), message.pop("do", None)
@@ -153,7 +156,8 @@ class Worker:
             self._shown = parts
             with self._changed:
                 self._credit = max(self._credit - 1, 0)
-            self._tell({**news, "type": "frame", "done": self._done})
+            news |= {"done": self._done, "isBackedUp": self._backup_at is None}
+            self._tell({**news, "type": "frame"})
 
     def _is_shown(self, key: str, part: Any) -> bool:
         """Arrays are compared by identity, so a view never changes a part that it has given."""
@@ -162,9 +166,11 @@ class Worker:
             return part is shown
         return bool(part is shown or part == shown)
 
-    def _keep(self, view: BaseView) -> None:
+    def _back_up(self, view: BaseView) -> None:
+        began, self._backup_at = time.monotonic(), None
         if copy := view.backup():
-            self._tell({"type": "keep", "copy": copy})
+            self._tell({"type": "backup", **copy})
+        self._backup_affordable_at = began + (time.monotonic() - began) / _BACKUP_SHARE
 
     def _tell(self, message: Message) -> None:
         if send := self._send:

@@ -4,14 +4,19 @@ import dataclasses
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brushfire.formats.scene import Scene
-from brushfire.runtime.checks import whole
+from brushfire.runtime.checks import brief, one_of, real, whole
+from brushfire.runtime.errors import InvalidInput
+from brushfire.grid.frame import coordinates
 from brushfire.sims.balls import Balls
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.player import MOST_SPEED, Simulation
-from brushfire.studio.views.scenes import among_values, check_options, whole_within
+from brushfire.studio.views.canvas import among_values, whole_within
+from brushfire.studio.views.player import MOST_SPEED
+from brushfire.studio.views.scenes import check_options
+from brushfire.studio.views.simulation import Pairs, Simulation, read_tally, tally
 
 _DEFAULTS = {"radius": 1.0, "box": None, "speed": None, "method": "buckets"}
 _AREA_FOR_A_BALL = {"Gas": 20, "Crowd": 7}
@@ -23,6 +28,7 @@ class BallsView(Simulation):
     KIND = "balls"
     PRESETS = (*_AREA_FOR_A_BALL, "Break")
     SIZE = (48, 72)
+    MOVING = ("positions", "velocities")
     DISPLAY: ClassVar = {
         "speed": (60, whole_within(1, MOST_SPEED)),
         "buckets": (True, among_values(True, False)),
@@ -45,10 +51,16 @@ class BallsView(Simulation):
         limits.check_count("balls", len(scene.positions), limits.MOST_BALLS)
         balls = Balls(0, seed=scene.seed, **check_options(scene, _DEFAULTS))
         balls.add(scene.positions, scene.velocities)
+        self._first_tick, self._earlier_collisions = read_tally(scene, "tick", "collisions")
         self._balls, self._seed = balls, scene.seed
 
     def scene(self) -> Scene:
-        return _scene_of(self._balls, self._seed)
+        counted = tally(tick=self.counts()[0], collisions=self._collisions)
+        return dataclasses.replace(_scene_of(self._balls, self._seed), display=counted)
+
+    @property
+    def _collisions(self) -> int:
+        return self._earlier_collisions + self._balls.collisions
 
     def settings(self) -> Message:
         balls = self._balls
@@ -62,27 +74,43 @@ class BallsView(Simulation):
         balls, scene = self._balls, self.scene()
         if name == "method":
             balls.method = value
-            return
-        if name == "count":
-            count = whole("the number of balls", value, 0, limits.MOST_BALLS)
-            self.load(_scene_of(Balls(count, seed=self._seed, **scene.options), self._seed))
+        elif name == "count":
+            count = whole(name, value, 0, limits.MOST_BALLS)
+            self.begin(_scene_of(Balls(count, seed=self._seed, **scene.options), self._seed))
         else:
             self.load(dataclasses.replace(scene, options={**scene.options, name: value}))
-        self.forget()
 
     def step(self) -> None:
         self._balls.step()
 
     def counts(self) -> tuple[int, ...]:
-        return (self._balls.tick,)
+        return (self._first_tick + self._balls.tick,)
 
-    def do_add(self, point: Any) -> None:
-        limits.check_count("balls", self._balls.count + 1, limits.MOST_BALLS)
-        self._balls.add([point])
+    def ending(self) -> str | None:
+        return None if self._balls.count else "The box is empty. Add some balls."
+
+    def do_paint(self, tool: Any, point: Any) -> None:
+        """Add a ball at a point, or erase those that cover it."""
+        balls = self._balls
+        if one_of("tool", tool, ("add", "erase")) == "add":
+            limits.check_count("balls", balls.count + 1, limits.MOST_BALLS)
+            balls.add([point])
+            for name in self.MOVING:
+                self.note_drawn(name, getattr(balls, name)[-1:])
+        elif (is_hit := self._covering(balls.positions, point)).any():
+            lists: Message = {name: getattr(balls, name)[~is_hit] for name in self.MOVING}
+            self.load(dataclasses.replace(self.scene(), **lists))
+            is_hit = self._covering(self.drawn("positions"), point)
+            for name in self.MOVING:
+                self.keep_drawn(name, self.drawn(name)[~is_hit])
+
+    def _covering(self, positions: Pairs, point: Any) -> NDArray[np.bool_]:
+        away = positions - coordinates("point", point, "down", "right")
+        return np.asarray(np.hypot(*away.T) <= self._balls.radius)
 
     def do_clear(self) -> None:
-        self._balls.clear()
-        self.forget()
+        now = self.scene()
+        self.begin(Scene("balls", options=now.options, seed=now.seed))
 
     def frame(self) -> Message:
         balls = self._balls
@@ -92,7 +120,7 @@ class BallsView(Simulation):
             "speeds": np.hypot(*balls.velocities.T).astype(np.float32),
             "bucketSize": balls.bucket_size,
             "tests": balls.pair_tests,
-            "collisions": balls.collisions,
+            "collisions": self._collisions,
         }
 
 

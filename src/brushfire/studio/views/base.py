@@ -13,7 +13,7 @@ from brushfire.studio.watchdog import Watchdog
 class BaseView(ABC):
     """One view's state. The page may call the methods named `do_…`, and nothing else."""
 
-    READ_ONLY = ("watch", "look", "hover", "save", "cancel")  # the actions that change no scene
+    READ_ONLY = ("look", "hover", "save", "cancel")  # the actions that change no scene
 
     def __init__(self) -> None:
         self.wake: Callable[[], None] = lambda: None  # asks for a frame, from any thread
@@ -59,6 +59,6 @@ class BaseView(ABC):
         """Stop playing."""
         return
 
-    def backup(self) -> str | None:
-        """Return text from which `do_restore` can rebuild the view, if the address cannot."""
+    def backup(self) -> Message | None:
+        """Return the copy from which `do_restore` can rebuild the view, if the address cannot."""
         return None

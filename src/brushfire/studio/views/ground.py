@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Cells, Scene
-from brushfire.grid import Field
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.ground import line
@@ -14,13 +13,10 @@ from brushfire.studio import limits
 from brushfire.studio.protocol import Message
 
 Cell = tuple[int, int]
-Shades = NDArray[np.uint8]
 
 MOST_BRUSH = 64
 LONGEST_STROKE = 4 * limits.MOST_SIDE
-_ROWS_IN_CACHE = 32
 FARTHEST = 10**15
-LEVELS = 255  # a shade is 0 where nothing is reached, and else a level from 1 up
 
 
 def as_cell(value: Any, shape: tuple[int, ...] | None = None) -> Cell:
@@ -53,27 +49,6 @@ def among(cells: Cells, others: Cells) -> NDArray[np.bool_]:
     """Say of each of `cells`, on a map, whether it is one of `others`."""
     weights = (limits.MOST_SIDE, 1)
     return np.isin(cells @ weights, others @ weights)
-
-
-def shade(distances: NDArray[Any], reached: NDArray[np.bool_]) -> Message:
-    """Return distances as a `shade` of a byte a cell, and the `range` that its levels cover."""
-    if not reached.any():
-        return {"shade": np.zeros(reached.shape, np.uint8), "range": None}
-    low = distances.min()
-    high = distances.max(where=reached, initial=low)
-    shades = np.empty(reached.shape, np.uint8)
-    for top in range(0, len(shades), _ROWS_IN_CACHE):
-        levels = np.subtract(distances[top : top + _ROWS_IN_CACHE], low, dtype=np.float64)
-        levels *= (LEVELS - 1) / (float(high - low) or 1)
-        shades[top : top + _ROWS_IN_CACHE] = np.minimum(levels, LEVELS - 1, out=levels)
-    shades += 1
-    shades *= reached
-    return {"shade": shades, "range": [float(low), float(high)]}
-
-
-def shade_field(field: Field) -> Message:
-    """The same for a field."""
-    return shade(field.distances, field.reached)
 
 
 class Ground:
@@ -113,6 +88,15 @@ class Ground:
     def nearest_floor(self, cell: Cell) -> Cells:
         """Return the floor cell nearest to `cell` as a 1×2 array, or none if all is wall."""
         return _nearest(self.cost, cell)
+
+    def off_walls(self, cells: Cells) -> Cells:
+        """Return the cells, each that is a wall moved to the nearest floor, if there is any."""
+        moved = cells.copy()
+        for index in np.flatnonzero(self.cost[cells[:, 0], cells[:, 1]] == 0):
+            if not len(floor := self.nearest_floor(tuple(cells[index]))):
+                return cells[:0]
+            moved[index] = floor[0]
+        return moved
 
     def mainland(self, down: float, across: float) -> Cells:
         """Return the cell of the largest region that is nearest to some share of each side."""

@@ -3,6 +3,7 @@
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -13,18 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Cells
-from brushfire.runtime.checks import brief
+from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits
 from brushfire.studio.faults import fault_report
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.player import Player
 from brushfire.studio.views.record import Record
+from brushfire.studio.views.undo import Measured, UndoStack
 from brushfire.studio.views.wildfire import BURNING, COLD
 
 T = TypeVar("T")
 Advise = Callable[[Exception], list[str]]
 Agent = tuple[str, tuple[int, int]]  # "human" or "zombie", and its cell
+
+_BYTES_A_CELL = 32  # a guess at what a learner's lists take
 
 
 @dataclass
@@ -36,6 +40,7 @@ class Shared:
     lock: threading.Lock = field(default_factory=threading.Lock)
     views: "WeakSet[Learner]" = field(default_factory=WeakSet)
     history: Record = field(default_factory=Record)
+    undo_stack: UndoStack[Measured] = field(default_factory=UndoStack)
     tick: int = 0
     # The agents when they were last looked at, and the fault of each that was out of place.
     agents: set[Agent] | None = None
@@ -54,12 +59,28 @@ class Listing:
         return len(self.cells) + len(self.strays)
 
 
+@dataclass(frozen=True)
+class _Snapshot:
+    """A copy of the object's attributes. Edits are told apart by how the object `looks`."""
+
+    looks: tuple[bytes, tuple[int, ...]]
+    tick: int
+    attributes: dict[str, Any] = field(compare=False)
+    history: Record = field(compare=False)
+    misplaced: dict[Agent, Message] = field(compare=False)
+
+    @property
+    def nbytes(self) -> int:
+        return _BYTES_A_CELL * len(self.looks[0])
+
+
 class Learner(Player):
     """The object is read after every change, and whatever is wrong with it is put on the page."""
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
         self.obj, self.shared, self.history = shared.obj, shared, shared.history
+        self.undo_stack = shared.undo_stack
         self.shape = (1, 1)
         self.figures: tuple[int, ...] = (0, 0, 0)
         self._parts: Message = {"box": [0, 0, 1, 1], "terrain": np.ones(1, np.uint8)}
@@ -79,8 +100,8 @@ class Learner(Player):
         """Have the object take one step."""
 
     @abstractmethod
-    def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
-        """Apply a stretch of a stroke. `pressed` is given for the first."""
+    def paint(self, tool: str, cells: Cells) -> None:
+        """Apply a stretch of a stroke."""
 
     def clear(self) -> None:
         self.obj.clear()
@@ -169,9 +190,31 @@ class Learner(Player):
         self.pause()
         self.change(start_again)
 
-    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
-        cells = self.brushed(start, end, self.shape)
-        self.change(partial(self.paint, tool, cells, (start[0], start[1]) if first else None))
+    def do_paint(self, tool: Any, start: Any, end: Any) -> None:
+        self.change(partial(self.paint, tool, self.brushed(start, end, self.shape)))
+
+    def snapshot(self) -> _Snapshot | None:
+        """The listed methods cannot take an agent back, so the attributes are copied."""
+        shared = self.shared
+
+        def take() -> _Snapshot:
+            looks = self.empty_cells().tobytes(), self.census()
+            attributes = deepcopy(vars(self.obj), {id(self.obj): self.obj})
+            return _Snapshot(looks, shared.tick, attributes, copy(self.history), shared.misplaced)
+
+        try:
+            return self.call(take)
+        except Exception:  # an object that cannot be copied can still be edited
+            return None
+
+    def return_to(self, snapshot: _Snapshot) -> None:
+        def put_back() -> None:
+            vars(self.obj).clear()
+            vars(self.obj).update(snapshot.attributes)
+            self.shared.tick, self.shared.misplaced = snapshot.tick, snapshot.misplaced
+            self.history.become(snapshot.history)
+
+        self.change(put_back)
 
     def frame(self) -> Message:
         earlier = self._parts.get("trouble")
@@ -195,12 +238,10 @@ class Learner(Player):
         rows, cols = map(range, self.shape)
         return np.array([[bool(self.obj.is_empty(row, col)) for col in cols] for row in rows])
 
-    def fill(self, cells: Cells, pressed: tuple[int, int] | None) -> None:
-        """Make cells full, or empty if the stroke began on a full one."""
-        if pressed:
-            self.is_erasing = not self.obj.is_empty(*pressed)
+    def fill(self, cells: Cells, is_full: bool) -> None:
+        """Make cells full or empty."""
         for row, col in cells.tolist():
-            (self.obj.set_empty if self.is_erasing else self.obj.set_full)(row, col)
+            (self.obj.set_full if is_full else self.obj.set_empty)(row, col)
 
 
 class LearnerWildfire(Learner):
@@ -210,15 +251,19 @@ class LearnerWildfire(Learner):
         if self.obj.boundary_size():
             self.obj.update_boundary()
 
-    def is_over(self) -> bool:
-        return not self.call(self.obj.boundary_size)
+    def ending(self) -> str | None:
+        try:
+            is_burning = self.call(self.obj.boundary_size)
+        except Exception:  # the next step will meet it too, and report it
+            return None
+        return None if is_burning else "The boundary is empty. Ignite a cell."
 
     def clear(self) -> None:
         self.obj.clear()
         for _ in range(self.obj.boundary_size()):
             self.obj.dequeue_boundary()
 
-    def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
+    def paint(self, tool: str, cells: Cells) -> None:
         for row, col in cells.tolist():
             if self.obj.is_empty(row, col):
                 self.obj.set_full(row, col)
@@ -246,8 +291,8 @@ class LearnerLife(Learner):
     def update(self) -> None:
         self.obj.update_gol()
 
-    def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
-        self.fill(cells, pressed)
+    def paint(self, tool: str, cells: Cells) -> None:
+        self.fill(cells, one_of("tool", tool, ("draw", "erase")) == "draw")
 
     def census(self) -> tuple[int, ...]:
         return (int(np.count_nonzero(~self.empty_cells())),)

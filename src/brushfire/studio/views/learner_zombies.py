@@ -10,7 +10,8 @@ from brushfire.formats.scene import Cells
 from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.ground import among, shade
+from brushfire.studio.views.ground import among
+from brushfire.studio.views.shading import shade
 from brushfire.studio.views.learner import Agent, Learner
 from brushfire.studio.views.player import Player
 from brushfire.studio.views.zombies import OVERLAY, crowd
@@ -92,16 +93,16 @@ class LearnerZombies(Learner):
         self._flee()
         self._stalk()
 
-    def paint(self, tool: str, cells: Cells, pressed: tuple[int, int] | None) -> None:
-        if one_of("tool", tool, ("wall", "human", "zombie")) == "wall":
-            if pressed:
-                self.is_erasing = not self.obj.is_empty(*pressed)
+    def paint(self, tool: str, cells: Cells) -> None:
+        if one_of("tool", tool, ("wall", "erase", "human", "zombie")) == "erase":
+            self.fill(cells, is_full=False)
+        elif tool == "wall":
             taken = np.concatenate([self.listing(who).cells for who in ("humans", "zombies")])
-            self.fill(cells if self.is_erasing else cells[~among(cells, taken)], None)
-            return
-        for row, col in cells[~among(cells, self.listing(f"{tool}s").cells)].tolist():
-            if self.obj.is_empty(row, col):
-                getattr(self.obj, f"add_{tool}")(row, col)
+            self.fill(cells[~among(cells, taken)], is_full=True)
+        else:
+            for row, col in cells[~among(cells, self.listing(f"{tool}s").cells)].tolist():
+                if self.obj.is_empty(row, col):
+                    getattr(self.obj, f"add_{tool}")(row, col)
 
     def read(self, is_empty: NDArray[np.bool_]) -> Message:
         self._inspect(None)

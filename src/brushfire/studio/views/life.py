@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from brushfire.formats.patterns import dump_rle, parse_life
-from brushfire.formats.scene import Scene
-from brushfire.runtime.checks import whole
+from brushfire.formats.scene import Cells, Scene
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.checks import one_of, whole
 from brushfire.sims.life import Life
 from brushfire.studio import limits, uploads
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.ground import FARTHEST, as_cell
-from brushfire.studio.views.player import Simulation
+from brushfire.studio.views.ground import FARTHEST
+from brushfire.studio.views.simulation import Simulation
 from brushfire.studio.views.scenes import check_options
 
 _PATTERNS = {
@@ -31,8 +32,11 @@ class LifeView(Simulation):
     KIND = "life"
     PRESETS = (*_PATTERNS, "Soup")
     SIZE = (48, 72)
+    MOVING = ("points",)
 
     _window: tuple[int, ...] | None = None
+    _is_steady = False  # whether the last tick left the population as it was
+    _is_still = False  # whether it left every cell so
 
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         if name == "Soup":
@@ -41,13 +45,14 @@ class LifeView(Simulation):
 
     def load(self, scene: Scene) -> None:
         limits.check_count("live cells", len(scene.points), limits.MOST_LIVE_CELLS)
-        self._life = Life.from_points(scene.points, **check_options(scene, _DEFAULTS))
+        options = check_options(scene, _DEFAULTS)
+        self._life, self._is_still = Life.from_points(scene.points, **options), False
 
     def scene(self) -> Scene:
         return uploads.of_life(self._life)
 
-    def with_present_rules(self, scene: Scene) -> Scene:
-        return dataclasses.replace(scene, options={**scene.options, "rule": self._life.rule})
+    def fitted(self, scene: Scene, start: Scene) -> Scene:
+        return dataclasses.replace(scene, options={**scene.options, "tick": start.options["tick"]})
 
     def settings(self) -> Message:
         return super().settings() | {"rule": self._life.rule, "edges": self._life.edges}
@@ -56,24 +61,36 @@ class LifeView(Simulation):
         scene = self.scene()
         options = {**scene.options, name: value}
         if name == "edges":
-            top, left, bottom, right = self._box()
+            start = self.start_scene()  # Restart must fit the board too
+            top, left, bottom, right = self._box(start.points if start else None)
             board = {"shape": (bottom - top, right - left), "origin": (top, left)}
             options |= {"shape": None} if value == "open" else board
         self.load(dataclasses.replace(scene, options=options))
 
     def step(self) -> None:
         limits.check_count("live cells", self._life.population, limits.MOST_LIVE_CELLS)
-        self._life.step()
+        life = self._life
+        population, points = life.population, life.points if self._is_steady else None
+        life.step()
+        self._is_steady = life.population == population
+        self._is_still = points is not None and np.array_equal(points, life.points)
 
     def counts(self) -> tuple[int, ...]:
         return self._life.tick, self._life.population
 
+    def ending(self) -> str | None:
+        life = self._life
+        if not life.population and not life.rule.startswith("B0"):
+            return "Every cell has died." if life.tick else "Nothing is alive. Draw some cells."
+        return "The pattern has stopped changing." if self._is_still else None
+
     def do_clear(self) -> None:
         self._life.clear()
+        self._is_still = False
         self.forget()
 
-    def do_save(self, rle: Any = False) -> Message:
-        return {"file": dump_rle(self._life)} if rle else super().do_save()
+    def files(self) -> dict[str, bytes]:
+        return super().files() | {"rle": dump_rle(self._life)}
 
     def do_look(self, window: Any, stride: Any) -> None:
         """Ask for [top, left, bottom, right], with `stride` × `stride` cells to a pixel."""
@@ -89,19 +106,25 @@ class LifeView(Simulation):
             stride,
         )
 
-    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
+    def do_paint(self, tool: Any, start: Any, end: Any) -> None:
         life, cells = self._life, self.brushed(start, end, None)
-        if first:
-            self.is_erasing = bool(life.window(*as_cell(start), 1, 1).any())
         for axis, side in enumerate(life.shape or ()):
             along = cells[:, axis] - life.origin[axis]
             cells = cells[(along >= 0) & (along < side)] if side else cells
-        life.set_cells(cells, not self.is_erasing)
+        is_alive = one_of("tool", tool, ("draw", "erase")) == "draw"
+        life.set_cells(cells, is_alive)
+        self._is_still = False
+        drawn = self.drawn("points")
+        others = drawn[~np.isin(drawn @ (1, 1j), cells @ (1, 1j))]
+        self.keep_drawn("points", np.concatenate([others, cells]) if is_alive else others)
 
-    def _box(self) -> list[int]:
-        """Return the board or, along a side without end, the pattern with room around it."""
+    def _box(self, more: Cells | None = None) -> list[int]:
+        """Return the board or, along a side without end, room around the cells and any `more`."""
         life = self._life
         bounds, box = life.bounds or (0, 0, 1, 1), [0] * 4
+        if more is not None and len(more):
+            cells = np.concatenate([life.points, more])
+            bounds = (*cells.min(axis=0).tolist(), *(np.ptp(cells, axis=0) + 1).tolist())
         for axis, side in enumerate(life.shape or (0, 0)):
             size = side or max(bounds[axis + 2] * 5 // 4, self.SIZE[axis])
             box[axis] = life.origin[axis] if side else bounds[axis] - (size - bounds[axis + 2]) // 2

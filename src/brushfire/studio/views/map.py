@@ -7,21 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from brushfire.formats.scene import Cells, Scene
-from brushfire.grid import Field, distance_field
-from brushfire.render import palette
-from brushfire.runtime.checks import one_of, real, whole
+from brushfire.grid import Field, Frame, distance_field, mazes
+from brushfire.runtime.checks import brief, one_of, real, whole
+from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import landscapes
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.ground import LEVELS, Cell, Ground, among, as_cell, shade_field
+from brushfire.studio.views import detail
+from brushfire.studio.views.canvas import CanvasView, among_values, whole_within
+from brushfire.studio.views.ground import Cell, Ground, among, as_cell
 from brushfire.studio.views.race import race
-from brushfire.studio.views.scenes import (
-    CanvasView,
-    SceneView,
-    among_values,
-    check_options,
-    whole_within,
-)
+from brushfire.studio.views.scenes import SceneView, check_options
+from brushfire.studio.views.shading import shade_field
 
 _LANDSCAPES = {
     "Rooms": landscapes.rooms,
@@ -31,8 +28,8 @@ _LANDSCAPES = {
 }
 _GRID_DEFAULTS = {"moves": 4, "corners": "strict", "wrap": False}
 _FIELD_DEFAULTS = {"limit": None, "toward": False, "start_values": None}
-_MOST_DETAIL = 1 << 16
-_BANDS = LEVELS // len(palette.CATEGORIES)  # the levels within each source's region
+_SOURCE_COLOURS = 255  # as in js/views/field.js
+_WIDEST_OPENINGS = 0.25  # of the border, for a map to count as a maze
 
 
 class MapView(SceneView):
@@ -40,16 +37,17 @@ class MapView(SceneView):
 
     KIND = "map"
     PRESETS = tuple(_LANDSCAPES)
-    SIZE = (33, 49)
+    SIZE = (34, 50)  # hexagons wrap only at an even height
     DISPLAY: ClassVar = {
         **CanvasView.DISPLAY,
         "mode": ("distances", among_values("distances", "flow", "nearest", "flee", "race")),
         "cost": (5, whole_within(2, 9)),
         "time": (1, lambda name, value: real(name, value, 0, 1)),
     }
+    EDITS: ClassVar = (*SceneView.EDITS, "place")
 
     _hovered: Cell | None = None
-    _window: tuple[int, ...] | None = None
+    _window: detail.Window | None = None
 
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         return Scene("map", _LANDSCAPES[name](shape, seed), {"moves": 8}, display={"bare": True})
@@ -57,20 +55,24 @@ class MapView(SceneView):
     def populate(self, scene: Scene) -> Scene:
         if len(scene.sources):
             return scene
+        if maze := _at_openings(scene):
+            return maze
         ground = Ground(scene)
-        source = ground.mainland(0.35, 0.22)
         goals = scene.goals if len(scene.goals) else ground.mainland(0.72, 0.86)
-        return dataclasses.replace(scene, sources=source, goals=goals)
+        return dataclasses.replace(scene, sources=ground.mainland(0.35, 0.22), goals=goals)
 
     def load(self, scene: Scene) -> None:
-        limits.check_count("sources", len(scene.sources), limits.MOST_SOURCES)
+        limits.check_count("sources", len(scene.sources), limits.MOST_MARKS)
+        limits.check_count("goals", len(scene.goals), limits.MOST_MARKS)
         ground, options = Ground(scene), check_options(scene, _FIELD_DEFAULTS)
         field = distance_field(ground.grid, scene.sources, **options)
+        self._world = _world(scene.display.get("world"), ground.shape[0])
         self._ground, self._options, self._hovered = ground, options, None
-        self._marks = {"source": scene.sources, "goal": scene.goals[:1]}
+        self._marks = {"source": scene.sources, "goal": scene.goals}
         self._changed(field)
 
     def scene(self) -> Scene:
+        world = self._world and {"resolution": self._unit, "origin": self._world.origin}
         return Scene(
             "map",
             self._ground.cost.copy(),
@@ -80,43 +82,47 @@ class MapView(SceneView):
                 for name, value in self._options.items()
                 if value != _FIELD_DEFAULTS[name]
             },
+            display={"world": world} if world else {},
             sources=self._marks["source"],
             goals=self._marks["goal"],
         )
 
+    @property
+    def _unit(self) -> float:
+        """What a distance of 1 is on the page, which uses metres if the map has them."""
+        return self._world.resolution if self._world else 1
+
     def settings(self) -> Message:
         rules = {name: self._ground.grid_options.get(name, v) for name, v in _GRID_DEFAULTS.items()}
-        return (
-            super().settings() | rules | {name: self._options[name] for name in ("limit", "toward")}
-        )
+        limit = self._options["limit"]
+        field = {"limit": limit and round(limit * self._unit, 8), "toward": self._options["toward"]}
+        return super().settings() | rules | field
 
     def configure(self, name: str, value: Any) -> None:
         scene, part = self.scene(), "grid_options" if name in _GRID_DEFAULTS else "options"
+        if name == "limit" and value is not None and self._world:
+            value = round(real(name, value) / self._unit, 9)
         change: Message = {part: {**getattr(scene, part), name: value}}
+        rules, rows = change.get("grid_options", {}), self._ground.shape[0]
+        if rules.get("moves") == "hex" and rules.get("wrap") is True and rows % 2:
+            raise InvalidInput(f"hexagons wrap only on an even number of rows, not {rows:,}")
         self.load(dataclasses.replace(scene, **change))
 
-    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
+    def do_paint(self, tool: Any, start: Any, end: Any) -> None:
         ground = self._ground
-        cost = 0 if one_of("tool", tool, ("wall", "cost")) == "wall" else self.display["cost"]
         cells = self.brushed(start, end, ground.shape)
-        if first:
-            pressed = ground.cost[tuple(start)]
-            self.is_erasing = bool(pressed > 1 if cost else pressed == 0)
-        if cost:
-            cells = ground.floor(cells)
-        elif self.is_erasing:
-            cells = cells[~among(cells, ground.floor(cells))]
+        if one_of("tool", tool, ("wall", "cost", "erase")) == "wall":
+            ground.paint(cells[~among(cells, np.concatenate(list(self._marks.values())))], 0)
+        elif tool == "cost":
+            ground.paint(ground.floor(cells), self.display["cost"])
         else:
-            cells = cells[~among(cells, np.concatenate(list(self._marks.values())))]
-        ground.paint(cells, 1 if self.is_erasing else cost)
+            ground.paint(cells, 1)
         self._changed()
 
     def do_place(self, mark: Any, index: Any, cell: Any) -> None:
-        """Move a mark, or with no `cell` remove it. No `index` adds a source; -1 is the last."""
+        """Move a mark, or with no `cell` remove it. No `index` adds one; -1 is the last."""
         marks = self._marks[one_of("mark", mark, self._marks)]
-        if mark == "goal" or not len(marks):
-            index = 0
-        elif index is None:
+        if index is None or not len(marks):
             index = len(marks)
         else:
             index = whole("index", index, -1, len(marks) - 1) % len(marks)
@@ -124,7 +130,7 @@ class MapView(SceneView):
         if cell is not None:
             new = self._ground.nearest_floor(as_cell(cell, self._ground.shape))
         moved = np.concatenate([marks[:index], new, marks[index + 1 :]])
-        limits.check_count("sources", len(moved), limits.MOST_SOURCES)
+        limits.check_count(f"{mark}s", len(moved), limits.MOST_MARKS)
         self._marks[mark] = moved
         if mark == "source" and len(moved) != len(marks):
             self._options["start_values"] = None  # they went with the old list of sources
@@ -138,15 +144,8 @@ class MapView(SceneView):
         self._hovered = None if cell is None else as_cell(cell, self._ground.shape)
 
     def do_look(self, window: Any, stride: Any) -> None:
-        """Ask for numbers and arrows at every `stride`th cell of [top, left, bottom, right]."""
-        if window is not None:
-            edges = [whole("an edge", edge, 0, limits.MOST_SIDE) for edge in window]
-            top, left, bottom, right = edges
-            stride = whole("stride", stride, 1, limits.MOST_SIDE)
-            whole(
-                "the cells in sight", (bottom - top) * (right - left) // stride**2, 0, _MOST_DETAIL
-            )
-        self._window = None if window is None else (*edges, stride)
+        """Ask for numbers and arrows, one to a square of `stride` cells, within a window."""
+        self._window = None if window is None else detail.checked_window(window, stride)
 
     def _changed(self, field: Field | None = None) -> None:
         self._field = field
@@ -159,7 +158,10 @@ class MapView(SceneView):
         _, field, parts = self._drawn
         marks = {"sources": self._marks["source"].tolist(), "goals": self._marks["goal"].tolist()}
         frame = super().frame() | self._ground.parts() | marks | parts
-        return frame if field is None else frame | self._hover(field) | self._detail(field, mode)
+        frame["isInMetres"] = self._world is not None
+        if field is not None and self._window is not None:
+            frame |= detail.within(self._window, field, self._unit, mode in ("flow", "flee"))
+        return frame if field is None else frame | self._hover(field)
 
     def _draw(self, mode: str) -> tuple[Field | None, Message]:
         """Return the field that a mode shows, and its picture."""
@@ -169,41 +171,59 @@ class MapView(SceneView):
         if self._field is None:
             self._field = distance_field(grid, sources, **self._options)
         field = self._field.flee() if mode == "flee" else self._field
-        parts = shade_field(field) | {"reached": int(np.count_nonzero(field.reached))}
+        parts = shade_field(field, self._unit) | {"reached": int(np.count_nonzero(field.reached))}
         if mode == "nearest":
-            colours = (field.nearest % len(palette.CATEGORIES)).astype(np.uint8)
-            bands = ((np.arange(LEVELS + 1) - 1) * _BANDS // LEVELS).astype(np.uint8)
-            shades = (colours * _BANDS + bands[parts["shade"]] + 1) * field.reached
-            parts |= {"shade": shades, "bands": _BANDS}
-        for goal in goals.tolist():
+            parts["nearest"] = (field.nearest % _SOURCE_COLOURS).astype(np.uint8)
+        if len(goals):
+            goal = goals[self._field.distances[tuple(goals.T)].argmin()].tolist()
             path = None if mode == "flee" else _way(field, goal)  # no flight leads to the goal
-            parts |= {"goalCost": _finite(self._field[tuple(goal)]), "path": path}
+            parts |= {"goal": goal, "goalCost": self._distance(self._field, goal), "path": path}
         return field, parts
+
+    def _distance(self, field: Field, cell: Any) -> float | None:
+        distance = field[tuple(cell)]
+        return distance * self._unit if math.isfinite(distance) else None
 
     def _hover(self, field: Field) -> Message:
         if (cell := self._hovered) is None:
             return {}
         hover = {
             "cell": cell,
-            "value": _finite(field[cell]),
+            "point": self._world and self._world.to_metres(cell),
+            "value": self._distance(field, cell),
             "cost": self._ground.cost[cell].item(),
         }
         return {"hover": hover, "hoverPath": _way(field, cell)}
 
-    def _detail(self, field: Field, mode: str) -> Message:
-        if self._window is None:
-            return {}
-        top, left, bottom, right, stride = self._window
-        part = np.s_[top:bottom:stride, left:right:stride]
-        numbers = np.where(field.reached[part], field.distances[part], np.nan)
-        arrows = field.directions[part].astype(np.int16) if mode in ("flow", "flee") else None
-        return {"detail": [top, left, *numbers.shape, stride], "numbers": numbers, "arrows": arrows}
+
+def _at_openings(scene: Scene) -> Scene | None:
+    """Return a maze with its source and goal where `brushfire path` would put them, if it is one."""
+    assert scene.cost is not None
+    grid, goals = scene.grid(), [(row, col) for row, col in scene.goals.tolist()]
+    outline = mazes.inset_maze(grid, goals)
+    runs = mazes.openings(grid, outline)
+    free = [[mazes.middle(run)] for run in runs if set(goals).isdisjoint(run)]
+    is_walled = sum(map(len, runs)) <= _WIDEST_OPENINGS * 2 * sum(grid.shape)
+    if not is_walled or len(free) != (1 if goals else 2):
+        return None
+    mazes.close_margin(grid, outline)
+    return dataclasses.replace(
+        scene,
+        cost=scene.cost * grid.passable,
+        sources=np.array(free[0]),
+        goals=np.array(goals or free[-1]),
+    )
 
 
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
+def _world(saved: Any, height: int) -> Frame | None:
+    """Return the map's place in the world, from a scene's `display`."""
+    if saved is None:
+        return None
+    if not isinstance(saved, dict) or set(saved) != {"resolution", "origin"}:
+        raise InvalidInput(f"world must have a resolution and an origin, not {brief(saved)}")
+    return Frame(height=height, **saved)
 
 
 def _way(field: Field, cell: Any) -> Cells | None:
     path = field.path(tuple(cell))
-    return None if path is None else np.asarray(path.cells, np.int16)
+    return None if path is None else np.asarray(path, np.int16)

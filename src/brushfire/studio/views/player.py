@@ -1,16 +1,14 @@
 """Stepping and playing a model, and the record of its figures."""
 
-import dataclasses
 import time
 from abc import abstractmethod
 from functools import cached_property
 from typing import Any, ClassVar
 
-from brushfire.formats.scene import Scene
 from brushfire.runtime.checks import whole
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.record import Record
-from brushfire.studio.views.scenes import CanvasView, SceneView, whole_within
+from brushfire.studio.views.canvas import CanvasView, whole_within
+from brushfire.studio.views.record import Counts, Record
 
 MOST_SPEED = 1000
 MOST_STEPS = 100
@@ -34,26 +32,32 @@ class Player(CanvasView):
         """Advance the model by one tick."""
 
     @abstractmethod
-    def counts(self) -> tuple[int, ...]:
+    def counts(self) -> Counts:
         """Return the tick, and then the figures to chart."""
 
-    def is_over(self) -> bool:
-        """Say whether nothing more can happen."""
-        return False
+    def ending(self) -> str | None:
+        """Say why nothing more can happen, if that is so."""
+        return None
 
     def forget(self) -> None:
-        """Begin the record afresh."""
+        """Begin the history afresh."""
         self.history.clear()
 
+    def record(self) -> None:
+        """Note the figures, before a tick."""
+        self.history.note(self.counts())
+
     def frame(self) -> Message:
-        history = self.history.until(self.counts())
-        return super().frame() | {"isPlaying": self._due is not None, "history": history}
+        return super().frame() | {
+            "isPlaying": self._due is not None,
+            "history": self.history.until(self.counts()),
+            "ending": self.ending(),
+        }
 
     def do_step(self, ticks: Any = 1) -> None:
         self.pause()
         for _ in range(whole("ticks", ticks, 1, MOST_STEPS)):
-            self.record()
-            self.step()
+            self._tick()
 
     def do_play(self) -> None:
         self._due = time.monotonic()
@@ -72,44 +76,13 @@ class Player(CanvasView):
         began = time.monotonic()
         due = max(self._due or began, began - _FRAME_SECONDS)
         while due < began + _FRAME_SECONDS:
+            self._tick()
+            due += 1 / self.display["speed"]
+            if time.monotonic() - began > _FRAME_SECONDS / 2:
+                break
+        self._due = None if self.ending() else due
+
+    def _tick(self) -> None:
+        if not self.ending():
             self.record()
             self.step()
-            due += 1 / self.display["speed"]
-            if self.is_over() or time.monotonic() - began > _FRAME_SECONDS / 2:
-                break
-        self._due = None if self.is_over() else due
-
-    def record(self) -> None:
-        """Note the figures, before a tick."""
-        self.history.note(self.counts())
-
-
-class Simulation(Player, SceneView):
-    """One of the library's models, which can go back to the scene that it started from."""
-
-    _origin: Scene | None = None
-
-    def open(self, scene: Scene) -> None:
-        super().open(scene)
-        self.forget()
-
-    def forget(self) -> None:
-        super().forget()
-        self.pause()
-        self._origin = None
-
-    def record(self) -> None:
-        self._origin = self._origin or self.scene()
-        super().record()
-
-    def frame(self) -> Message:
-        return super().frame() | {"canRestart": self._origin is not None}
-
-    def do_restart(self) -> None:
-        if self._origin:
-            self.load(self.with_present_rules(self._origin))
-            self.forget()
-
-    def with_present_rules(self, scene: Scene) -> Scene:
-        """Return an earlier scene with the options that have been chosen since."""
-        return dataclasses.replace(scene, options=self.scene().options)

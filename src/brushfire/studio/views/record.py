@@ -16,6 +16,10 @@ class Record:
         self._entries: tuple[Counts, ...] = ()
         self._every = 1
 
+    def become(self, other: "Record") -> None:
+        """Take on what another record holds."""
+        self._entries, self._every = other._entries, other._every
+
     def note(self, now: Counts) -> None:
         """Add the figures of a tick that is about to end."""
         if not self._entries or now[0] >= self._entries[-1][0] + self._every:

@@ -1,4 +1,4 @@
-"""What the views of a scene share: settings, ready-made scenes, opening, saving and keeping."""
+"""What the views of a scene share: ready-made scenes, opening, saving and the tab's copy."""
 
 import base64
 import dataclasses
@@ -6,65 +6,39 @@ import gzip
 import re
 import secrets
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from brushfire.formats.scene import Cells, Scene, checked_options, dump_scene
+import numpy as np
+
+from brushfire.formats.scene import Scene, checked_options, dump_scene
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.studio import limits, uploads
+from brushfire.studio import limits, questions, uploads
 from brushfire.studio.protocol import Message
-from brushfire.studio.views.base import BaseView
-from brushfire.studio.views.ground import MOST_BRUSH, as_cell, stroke
-
-Check = Callable[[str, Any], object]
+from brushfire.studio.views.canvas import CanvasView
 
 
-def among_values(*values: Any) -> Check:
-    """Return a check that a setting is one of some values."""
-    return lambda name, value: one_of(name, value, values)
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A view's scene and `epoch`, and a simulation's `run` so far with the `history` of it."""
 
+    scene: Scene
+    epoch: str
+    run: Any = None
+    history: Any = None
 
-def whole_within(least: int, most: int) -> Check:
-    """Return a check that a setting is a whole number within bounds."""
-    return lambda name, value: whole(name, value, least, most)
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(part, "nbytes", 0) for part in vars(self.scene).values())
 
-
-class CanvasView(BaseView):
-    """A view that is drawn on a canvas, and drawn on with a brush.
-
-    `DISPLAY` gives the default and the check of each setting that changes no result.
-    """
-
-    DISPLAY: ClassVar[Mapping[str, tuple[Any, Check]]] = {"brush": (1, whole_within(1, MOST_BRUSH))}
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.display = {name: default for name, (default, _) in self.DISPLAY.items()}
-        self.epoch = secrets.token_hex(4)  # changes when the page should fit its camera again
-        self.is_erasing = False
-
-    def settings(self) -> Message:
-        """Return every value that the page may `set`."""
-        return dict(self.display)
-
-    def frame(self) -> Message:
-        return {"settings": self.settings(), "epoch": self.epoch}
-
-    def do_set(self, name: Any, value: Any) -> None:
-        if one_of("setting", name, self.settings()) in self.DISPLAY:
-            self.DISPLAY[name][1](name, value)
-            self.display[name] = value
-        else:
-            self.configure(name, value)
-
-    def configure(self, name: str, value: Any) -> None:
-        """Change a setting that is not in `DISPLAY`."""
-        raise NotImplementedError
-
-    def brushed(self, start: Any, end: Any, shape: tuple[int, ...] | None) -> Cells:
-        """Return the cells of one stretch of a stroke."""
-        return stroke(as_cell(start, shape), as_cell(end, shape), self.display["brush"], shape)
+    def __eq__(self, other: Any) -> bool:
+        parts = zip(vars(self.scene).values(), vars(other.scene).values(), strict=True)
+        return self.run is other.run and all(
+            np.array_equal(ours, theirs) if isinstance(ours, np.ndarray) else ours == theirs
+            for ours, theirs in parts
+        )
 
 
 class SceneView(CanvasView):
@@ -76,6 +50,7 @@ class SceneView(CanvasView):
     KIND: ClassVar[str]
     PRESETS: ClassVar[tuple[str, ...]]
     SIZE: ClassVar[tuple[int, int]]
+    EDITS: ClassVar = (*CanvasView.EDITS, "new", "open", "restore")
 
     def __init__(self, scene: Scene | None = None) -> None:
         super().__init__()
@@ -91,7 +66,7 @@ class SceneView(CanvasView):
 
     @abstractmethod
     def scene(self) -> Scene:
-        """Return the present scene, but for its `display`, sharing nothing that will change."""
+        """Return the present scene, less the `DISPLAY`, sharing nothing that will change."""
 
     def populate(self, scene: Scene) -> Scene:
         """Add what it needs in order to show something to a scene that is only a `bare` map."""
@@ -106,6 +81,13 @@ class SceneView(CanvasView):
         self.display |= shown
         self.epoch = secrets.token_hex(4)
 
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.scene(), self.epoch)
+
+    def return_to(self, snapshot: Snapshot) -> None:
+        self.load(snapshot.scene)
+        self.epoch = snapshot.epoch
+
     def frame(self) -> Message:
         return super().frame() | {"presets": self.PRESETS, "size": "{} × {}".format(*self.SIZE)}
 
@@ -113,25 +95,55 @@ class SceneView(CanvasView):
         shape = _shape(size) if size else self.SIZE
         self.open(self.preset(one_of("preset", preset, self.PRESETS), shape, secrets.randbits(16)))
 
-    def do_open(self, names: Any, sizes: Any, data: Any, walls: Any = None) -> Message | None:
-        """Open files, or reply with the view that they belong `elsewhere`."""
-        scene = uploads.read(uploads.split(names, sizes, data), self.KIND, walls)
+    def do_open(self, names: Any, sizes: Any, data: Any, options: Any = None) -> Message | None:
+        """Open files, or reply with the view that they belong `elsewhere`, or with a question."""
+        if not isinstance(options := options or {}, dict):
+            raise InvalidInput(f"options must be an object, not {brief(options)}")
+        try:
+            scene = uploads.read(uploads.split(names, sizes, data), self.KIND, options)
+        except InvalidInput as error:
+            if question := questions.asked_by(error, options):
+                return question
+            raise
         if scene.kind != self.KIND:
             return {"elsewhere": scene.kind}
         self.open(scene)
         return None
 
-    def do_save(self) -> Message:
-        return {"file": dump_scene(dataclasses.replace(self.scene(), display=self.display))}
+    def files(self) -> dict[str, bytes]:
+        """Return all that the view can save, by name."""
+        scene = self.scene()
+        shown = dataclasses.replace(scene, display={**scene.display, **self.display})
+        return {"scene": dump_scene(shown)}
 
-    def backup(self) -> str:
-        return base64.b64encode(gzip.compress(self.do_save()["file"], 1)).decode()
+    def do_save(self, name: Any = "scene") -> Message:
+        files = self.files()
+        return {"file": files[one_of("name", name, files)]}
 
-    def do_restore(self, copy: Any) -> None:
-        data = base64.b64decode(str(copy))
-        scene = uploads.read(uploads.split(["the tab's copy"], [len(data)], data), self.KIND)
+    def backup(self) -> Message:
+        files = {name: gzip.compress(data, 1) for name, data in self.files().items()}
+        return {
+            "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
+            "isEdited": bool(self.undo_stack.past),
+        }
+
+    def do_restore(self, files: Any, aside: Any = False) -> None:
+        """Take up the files of a `backup`, or with `aside` only put them where Undo finds them."""
+        before = self.snapshot()
+        self.restore({name: self._unpacked(files[name]) for name in {"scene", "start"} & {*files}})
+        if aside:
+            self.undo_stack.push(self.snapshot())
+            self.return_to(before)
+
+    def restore(self, scenes: Mapping[str, Scene]) -> None:
+        """Take up the scenes among the view's `files`."""
+        self.open(scenes["scene"])
+
+    def _unpacked(self, text: Any) -> Scene:
+        data = base64.b64decode(str(text))
+        scene = uploads.read(uploads.split(["the tab's copy"], [len(data)], data), self.KIND, {})
         one_of("kind", scene.kind, [self.KIND])
-        self.open(scene)
+        return scene
 
 
 def check_options(scene: Scene, known: Mapping[str, Any]) -> dict[str, Any]:

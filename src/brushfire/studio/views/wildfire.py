@@ -11,7 +11,7 @@ from brushfire.sims import landscapes
 from brushfire.sims.wildfire import Wildfire
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import Ground, among
-from brushfire.studio.views.player import Simulation
+from brushfire.studio.views.simulation import Simulation, read_tally, tally
 from brushfire.studio.views.scenes import check_options
 
 # A cell's shade: 0 is unburnt, and those between these two are cooling.
@@ -31,6 +31,7 @@ class WildfireView(Simulation):
     KIND = "wildfire"
     PRESETS = tuple(_LANDSCAPES)
     SIZE = (60, 92)
+    MOVING = ("ignitions", "burnt")
 
     def preset(self, name: str, shape: tuple[int, int], seed: int) -> Scene:
         return Scene("wildfire", _LANDSCAPES[name](shape, seed), seed=seed, display={"bare": True})
@@ -46,9 +47,9 @@ class WildfireView(Simulation):
         fire = Wildfire(ground.grid, scene.ignitions, burnt=scene.burnt, seed=scene.seed, **options)
         if options.pop("density") < 1:
             ground.paint(np.argwhere(~fire.unburnt & np.isinf(fire.arrival)), 0)
-            fire = Wildfire(
-                ground.grid, scene.ignitions, burnt=scene.burnt, seed=fire.seed, **options
-            )
+        fire = Wildfire(ground.grid, burnt=scene.burnt, seed=fire.seed, **options)
+        (fire.tick,) = read_tally(scene, "tick")
+        fire.ignite(scene.ignitions)
         self._ground, self._options, self._fire = ground, options, fire
 
     def scene(self) -> Scene:
@@ -59,9 +60,14 @@ class WildfireView(Simulation):
             ground.grid_options,
             dict(self._options),
             fire.seed,
+            tally(tick=fire.tick),
             ignitions=np.argwhere(fire.burning),
             burnt=ground.floor(np.argwhere(fire.burnt)),
         )
+
+    def fitted(self, scene: Scene, start: Scene) -> Scene:
+        floor = self._ground.floor
+        return dataclasses.replace(scene, ignitions=floor(scene.ignitions), burnt=floor(scene.burnt))
 
     def settings(self) -> Message:
         return super().settings() | self._options | {"seed": self._fire.seed}
@@ -69,7 +75,6 @@ class WildfireView(Simulation):
     def configure(self, name: str, value: Any) -> None:
         if name == "seed":
             self.load(dataclasses.replace(self.scene(), seed=value))
-            self.forget()
         else:
             value = _DEFAULTS[name] if value is None else value
             self._fire.change_rules(**{name: value})
@@ -81,24 +86,27 @@ class WildfireView(Simulation):
     def counts(self) -> tuple[int, ...]:
         return self._fire.tick, self._fire.burning_count
 
-    def is_over(self) -> bool:
-        return self._fire.burning_count == 0
+    def ending(self) -> str | None:
+        fire = self._fire
+        if fire.burning_count:
+            return None
+        if not fire.burnt_count:
+            return "Nothing is burning. Ignite a tree."
+        return f"The fire is out, with {fire.burnt_count:,} burnt."
 
     def do_clear(self) -> None:
         """Put the fire out and grow back what it burnt."""
         now = self.scene()
-        self.load(dataclasses.replace(now, ignitions=now.ignitions[:0], burnt=now.burnt[:0]))
-        self.forget()
+        self.begin(dataclasses.replace(now, ignitions=now.ignitions[:0], burnt=now.burnt[:0]))
 
-    def do_paint(self, tool: Any, start: Any, end: Any, first: Any) -> None:
+    def do_paint(self, tool: Any, start: Any, end: Any) -> None:
         ground = self._ground
         cells = self.brushed(start, end, ground.shape)
-        if one_of("tool", tool, ("ignite", "wall")) == "ignite":
-            self._fire.ignite(ground.floor(cells))
-            return
-        if first:
-            self.is_erasing = bool(ground.cost[tuple(start)] == 0)
-        if self.is_erasing:
+        if one_of("tool", tool, ("ignite", "cut", "plant")) == "ignite":
+            fuel = cells[self._fire.unburnt[tuple(cells.T)]]
+            self._fire.ignite(fuel)
+            self.note_drawn("ignitions", fuel)
+        elif tool == "plant":
             ground.paint(cells[~among(cells, ground.floor(cells))], 1)
         else:
             ground.paint(cells, 0)

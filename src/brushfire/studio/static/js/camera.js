@@ -1,6 +1,7 @@
 // Which part of the world a pane shows. World units are cells: x is the column and y the row.
 
 import { clamp } from "./dom.js";
+import { OVERHANG, ROW_HEIGHT } from "./hexagons.js";
 
 const MARGIN = 12;
 const MOST_SCALE = 96;
@@ -9,10 +10,16 @@ const LEAST_OPEN_SCALE = 1 / 4096;
 export class Camera {
   width = 1;
   height = 1;
-  scale = 1; // pixels to a cell
+  scale = 1; // pixels to a column
   left = 0;
   top = 0;
   isFitted = true;
+  isHex = false;
+
+  // Pixels to a row.
+  get rowScale() {
+    return this.isHex ? this.scale * ROW_HEIGHT : this.scale;
+  }
 
   // `box` is [top, left, bottom, right]. A world that is not bounded goes on beyond it.
   aim(box, isBounded) {
@@ -22,16 +29,16 @@ export class Camera {
 
   resize(width, height) {
     this.left -= (width - this.width) / 2 / this.scale;
-    this.top -= (height - this.height) / 2 / this.scale;
+    this.top -= (height - this.height) / 2 / this.rowScale;
     Object.assign(this, { width, height });
     if (this.isFitted && this.box) this.fit();
   }
 
   fit() {
-    const [top, left, bottom, right] = this.box;
+    const [top, left, bottom, right] = this.#extent();
     this.scale = this.#fitting();
     this.left = (left + right - this.width / this.scale) / 2;
-    this.top = (top + bottom - this.height / this.scale) / 2;
+    this.top = (top + bottom - this.height / this.rowScale) / 2;
     this.isFitted = true;
   }
 
@@ -44,11 +51,11 @@ export class Camera {
 
   pan(dx, dy) {
     this.left -= dx / this.scale;
-    this.top -= dy / this.scale;
+    this.top -= dy / this.rowScale;
     this.isFitted = false;
     if (!this.isBounded) return;
     const [top, left, bottom, right] = this.box;
-    const [across, down] = [this.width / this.scale / 2, this.height / this.scale / 2];
+    const [across, down] = [this.width / this.scale / 2, this.height / this.rowScale / 2];
     this.left = clamp(this.left, left - across, right - across);
     this.top = clamp(this.top, top - down, bottom - down);
   }
@@ -65,28 +72,31 @@ export class Camera {
   }
 
   y(row) {
-    return (row - this.top) * this.scale;
+    return (row - this.top) * this.rowScale;
   }
 
   world(x, y) {
-    return [this.top + y / this.scale, this.left + x / this.scale];
+    return [this.top + y / this.rowScale, this.left + x / this.scale];
   }
 
-  // The whole cells in sight, as a box.
+  // The whole cells in sight, as a box. Hexagons reach in from one cell further out.
   get window() {
-    const far = this.world(this.width, this.height).map(Math.ceil);
-    const seen = [Math.floor(this.top), Math.floor(this.left), ...far];
+    const more = Number(this.isHex);
+    const far = this.world(this.width, this.height).map((at) => Math.ceil(at) + more);
+    const seen = [Math.floor(this.top) - more, Math.floor(this.left) - more, ...far];
     if (!this.isBounded) return seen;
     return seen.map((edge, side) => clamp(edge, this.box[side % 2], this.box[2 + (side % 2)]));
   }
 
-  #fitting() {
+  #extent() {
     const [top, left, bottom, right] = this.box;
+    return this.isHex ? [top - OVERHANG, left, bottom + OVERHANG, right + 0.5] : this.box;
+  }
+
+  #fitting() {
+    const [top, left, bottom, right] = this.#extent();
     const room = (size) => Math.max(size - 2 * MARGIN, 1);
-    return Math.min(
-      room(this.width) / (right - left),
-      room(this.height) / (bottom - top),
-      MOST_SCALE,
-    );
+    const rows = (bottom - top) * (this.rowScale / this.scale);
+    return Math.min(room(this.width) / (right - left), room(this.height) / rows, MOST_SCALE);
   }
 }

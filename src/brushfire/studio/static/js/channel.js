@@ -3,7 +3,7 @@
 // A frame holds only what has changed, and is merged into `state`. However many arrive, the view is
 // drawn once for each refresh of the screen, and only then are they acknowledged.
 
-import { tabStore } from "./storage.js";
+import { Backup } from "./backup.js";
 
 export class Channel {
   state = {};
@@ -14,6 +14,7 @@ export class Channel {
   #link;
   #painters = [];
   #waiting = new Map();
+  #idlers = [];
   #asked = 0;
   #unacknowledged = 0;
   #isScheduled = false;
@@ -23,31 +24,38 @@ export class Channel {
   constructor(link, view) {
     this.#link = link;
     this.view = view;
+    this.backup = new Backup(view);
   }
 
   get hello() {
     return this.#link.hello;
   }
 
+  get isOnline() {
+    return this.#link.isOpen;
+  }
+
   get isBusy() {
     return !this.isReady || this.state.done !== this.#asked;
   }
 
-  // Begin to receive frames. A view that the server has lost is restored from the tab's own copy.
+  // Begin to receive frames.
   watch() {
-    if (this.#isWatching || !this.#link.isOpen) return;
+    if (this.#isWatching || !this.isOnline) return;
     this.#isWatching = this.#isFresh = true;
-    const { alive, studio, first, title } = this.hello;
-    const kept = tabStore.get(`scene ${this.view}`);
-    const isReplaced = kept?.studio !== studio && title && first === this.view;
-    if (kept && !alive.includes(this.view) && !isReplaced)
-      this.tell("restore", { copy: kept.copy });
+    if (!this.hello.alive.includes(this.view) && !this.hello.isLearner) this.#restore();
     this.tell("watch");
+  }
+
+  // Resolves once the outcome of every action so far has been drawn, or the connection is lost.
+  async idle() {
+    if (this.isOnline && this.isBusy) await new Promise((resolve) => this.#idlers.push(resolve));
   }
 
   // Resolves to the reply, which has an `error` if the action failed.
   ask(action, args = {}) {
-    if (!this.#link.isOpen) return Promise.resolve({ error: "The studio is not connected." });
+    if (!this.isOnline) return Promise.resolve({ error: "The studio is not connected." });
+    this.watch();
     const id = ++this.#asked;
     this.#link.send({ ...args, view: this.view, do: action, id });
     this.onBusy(true);
@@ -57,7 +65,7 @@ export class Channel {
   // The same, for an action with no field of its own to show an error beside.
   async tell(action, args) {
     const reply = await this.ask(action, args);
-    if (reply.error && this.#link.isOpen) this.onFault(reply);
+    if (reply.error && this.isOnline) this.onFault(reply);
     return reply;
   }
 
@@ -71,15 +79,16 @@ export class Channel {
     requestAnimationFrame(() => this.#paint());
   }
 
-  receive(type, { id, ...message }) {
+  receive(type, { id, isBackedUp, ...message }) {
     if (type === "frame") {
       this.state = this.#isFresh ? message : { ...this.state, ...message };
       this.#isFresh = false;
       this.isReady ||= Object.keys(message).length > 1; // a frame that failed has only `done`
+      this.backup.isCurrent = isBackedUp || !this.backup.copy;
       this.#unacknowledged += 1;
       this.repaint();
-    } else if (type === "keep") {
-      tabStore.set(`scene ${this.view}`, { studio: this.hello.studio, copy: message.copy });
+    } else if (type === "backup") {
+      this.backup.keep({ ...message, fingerprint: this.#fingerprint });
     } else if (this.#waiting.has(id)) {
       this.#waiting.get(id)(message);
       this.#waiting.delete(id);
@@ -93,7 +102,26 @@ export class Channel {
     this.#unacknowledged = 0;
     for (const resolve of this.#waiting.values()) resolve({ error: "The connection was lost." });
     this.#waiting.clear();
+    for (const resolve of this.#idlers.splice(0)) resolve();
     this.onBusy(false);
+  }
+
+  get #fingerprint() {
+    return this.hello.first === this.view ? this.hello.fingerprint : "";
+  }
+
+  // The tab's copy gives way to another file than the one that it came from, but Undo finds it.
+  async #restore() {
+    const { copy } = this.backup;
+    const aside = Boolean(this.#fingerprint) && this.#fingerprint !== copy?.fingerprint;
+    if (!copy || (aside && !copy.isEdited)) return;
+    const { scene, start } = copy.files;
+    const { error } = await this.tell("restore", { files: { scene, start }, aside });
+    if (!aside || error) return;
+    this.onFault({
+      error: `This is ${this.hello.title} as it is on disk. The tab held another scene.`,
+      actions: [["Bring that back", () => this.tell("undo")]],
+    });
   }
 
   #paint() {
@@ -104,6 +132,7 @@ export class Channel {
     }
     if (this.isReady) for (const painter of this.#painters) painter(this.state);
     if (hasNews) this.onFrame();
-    if (this.#link.isOpen) this.onBusy(this.isBusy);
+    this.onBusy(this.isOnline && this.isBusy);
+    if (!this.isBusy) for (const resolve of this.#idlers.splice(0)) resolve();
   }
 }

@@ -1,4 +1,5 @@
-// Labelled inputs, each with a place beside it for what is wrong with its value.
+// Labelled inputs, each with a bubble below it for what is wrong with its value. A bubble floats, so
+// that nothing moves when it appears.
 //
 // A maker returns { element, read, write, complain }. `setting` binds one to a value on the server.
 
@@ -22,13 +23,16 @@ function field(label, input, { layout, help, control = input, read, write }) {
     setText(problem, words ?? "");
     input.ariaInvalid = String(Boolean(words));
   };
-  return { element, input, read, write, complain, event: "change" };
+  input.addEventListener("input", () => complain(null));
+  return { element, label, input, read, write, complain, event: "change" };
 }
 
 export function textField(label, { placeholder, inputmode, ...rest } = {}) {
   const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
   const input = h("input", { type: "text", placeholder, inputmode, ...plain });
   const write = (value) => (input.value = value ?? "");
+  for (const event of ["input", "change", "blur"])
+    input.addEventListener(event, () => input.toggleAttribute("data-typed", event === "input"));
   return field(label, input, { read: () => input.value.trim(), write, ...rest });
 }
 
@@ -83,21 +87,28 @@ export function sliderField(label, values, { unit = "", ...rest } = {}) {
   return { ...field(label, input, { control, read, write, ...rest }), event: "input" };
 }
 
-// Bind a field to one of the view's `settings`.
-export function setting(channel, name, { element, input, read, write, complain, event }) {
-  let pending = 0;
+// The library names a value by its keyword, and a blank as None.
+const inPageWords = (error, name, label) =>
+  error.replace(new RegExp(`^${name}\\b`), label.split(",")[0]).replace(/not None$/, "not blank");
+
+// Bind a field to one of the view's `settings`. A value that is refused gives way to the one in
+// force, and the reason stays until the next thing is done.
+export function setting(channel, name, { element, label, input, read, write, complain, event }) {
+  let [pending, replies] = [0, 0];
   input.addEventListener(event, async () => {
     pending += 1;
-    complain((await channel.ask("set", { name, value: read() })).error);
-    pending -= 1;
+    const { error } = await channel.ask("set", { name, value: read() });
+    await channel.idle();
+    [pending, replies] = [pending - 1, replies + 1];
+    complain(error && inPageWords(error, name, label));
+    channel.repaint();
   });
-  const update = whenChanged((code) => {
-    write(JSON.parse(code));
-    complain(null);
-  });
+  for (const next of ["pointerdown", "keydown"]) addEventListener(next, () => complain(null));
+  const update = whenChanged((code) => write(JSON.parse(code)));
   channel.paintWith(({ settings }) => {
     element.hidden = !(name in settings);
-    if (!pending) update(JSON.stringify(settings[name] ?? null));
+    const isHeld = pending > 0 || "typed" in input.dataset;
+    if (!isHeld) update(JSON.stringify(settings[name] ?? null), replies);
   });
   return element;
 }

@@ -12,63 +12,54 @@ function download(bytes, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function saveButton(channel, label, name, args) {
+// `name` is one of the view's files. With no server, the tab's own copy is saved.
+export function saveButton(channel, label, name, filename) {
   const save = async () => {
-    const { file } = await channel.tell("save", args);
-    if (file) download(file, name);
+    const { file } = channel.isOnline ? await channel.tell("save", { name }) : {};
+    const bytes = file ?? (channel.isOnline ? null : await channel.backup.unpack(name));
+    if (bytes) download(bytes, filename);
   };
   return button(label, save, { symbol: "save" });
+}
+
+async function upload(channel, files, options) {
+  const total = files.reduce((sum, file) => sum + file.size, 0);
+  const most = channel.hello.mostUploadBytes;
+  if (total > most)
+    return { error: `${files[0].name}: the studio opens up to ${numeral(most / 1e6)} MB` };
+  const bytes = await new Blob(files).arrayBuffer().catch(() => null);
+  if (!bytes) return { error: `${files[0].name} cannot be read` };
+  const [names, sizes] = [files.map((file) => file.name), files.map((file) => file.size)];
+  return channel.ask("open", { names, sizes, data: new Uint8Array(bytes), options });
 }
 
 export function sceneCard(screen, ...moreButtons) {
   const { channel } = screen;
   const size = textField("Size of a new one");
-  const walls = textField("Walls in the file", { placeholder: "X* or 1 or light" });
   const presets = row();
   const picker = h("input", { type: "file", multiple: true, hidden: true });
-  const problem = h("p.problem", { role: "alert" });
-  const opened = h("p.note", { role: "status" });
-  let chosen = [];
+  const status = h("p.note", { role: "status" });
+  let opened = null;
 
-  async function send(files) {
-    const total = files.reduce((sum, file) => sum + file.size, 0);
-    const most = channel.hello?.mostUploadBytes ?? Infinity;
-    if (total > most)
-      return { error: `${files[0].name}: the studio opens up to ${numeral(most / 1e6)} MB` };
-    const bytes = await new Blob(files).arrayBuffer().catch(() => null);
-    if (!bytes) return { error: `${files[0].name} cannot be read` };
-    const [names, sizes] = [files.map((file) => file.name), files.map((file) => file.size)];
-    return channel.ask("open", {
-      names,
-      sizes,
-      data: new Uint8Array(bytes),
-      walls: walls.read() || null,
-    });
-  }
-
-  async function open(files) {
+  async function open(files, options = {}) {
     if (!files.length) return;
-    if (files !== chosen) walls.write("");
-    chosen = files;
-    const { error, elsewhere } = await send(files);
-    setText(problem, error ?? "");
-    setText(
-      opened,
-      error || elsewhere ? "" : `Opened ${files.map((file) => file.name).join(" and ")}`,
-    );
-    walls.element.hidden = !(walls.read() || error?.includes("--walls"));
-    if (error) problem.scrollIntoView({ block: "nearest" });
-    if (elsewhere) {
+    screen.showFault(null);
+    const { error, answers = [], elsewhere } = await upload(channel, files, options);
+    if (error) {
+      const actions = answers.map((answer) => [answer.label, () => open(files, answer.options)]);
+      screen.showFault({ error, actions });
+    } else if (elsewhere) {
       handedOver = files;
       location.hash = elsewhere;
+    } else {
+      await channel.idle();
+      opened = { epoch: channel.state.epoch, names: files.map((file) => file.name).join(" and ") };
+      channel.repaint();
     }
   }
 
-  const make = async (preset) => {
+  const make = async (preset) =>
     size.complain((await channel.ask("new", { preset, size: size.read() })).error);
-    for (const words of [problem, opened]) setText(words, "");
-    walls.element.hidden = true;
-  };
   const list = whenChanged((names) =>
     presets.replaceChildren(...names.map((name) => button(name, () => make(name)))),
   );
@@ -76,6 +67,7 @@ export function sceneCard(screen, ...moreButtons) {
     if (state.isLearner) return;
     list(state.presets);
     size.input.placeholder = state.size;
+    setText(status, opened?.epoch === state.epoch ? `Opened ${opened.names}` : "");
     if (handedOver && !screen.element.hidden) open(handedOver.splice(0));
   });
 
@@ -83,8 +75,6 @@ export function sceneCard(screen, ...moreButtons) {
     open([...picker.files]);
     picker.value = "";
   });
-  walls.input.addEventListener("change", () => open(chosen));
-  walls.element.hidden = true;
   screen.element.addEventListener("dragover", (event) => event.preventDefault());
   screen.element.addEventListener("drop", (event) => {
     event.preventDefault();
@@ -92,20 +82,8 @@ export function sceneCard(screen, ...moreButtons) {
   });
 
   const browse = button("Open", () => picker.click(), { symbol: "open" });
-  const files = row(
-    browse,
-    saveButton(channel, "Save", `${channel.view}-scene.json`),
-    ...moreButtons,
-  );
-  const element = card(
-    "Scene",
-    presets,
-    size.element,
-    files,
-    picker,
-    problem,
-    walls.element,
-    opened,
-  );
+  const save = saveButton(channel, "Save", "scene", `${channel.view}-scene.json`);
+  const files = row(browse, save, ...moreButtons);
+  const element = card("Scene", presets, size.element, files, picker, status);
   return shownIf(channel, (state) => !state.isLearner, element);
 }

@@ -7,14 +7,15 @@ import { tabStore } from "./storage.js";
 export class Link {
   #socket = null;
   #channels = new Map();
-  hello = null;
+  #isGreeted = false;
+  hello = null; // the latest, which outlasts its connection
 
   constructor({ onHello, onClose }) {
     Object.assign(this, { onHello, onClose });
   }
 
   get isOpen() {
-    return this.hello !== null && this.#socket.readyState === WebSocket.OPEN;
+    return this.#isGreeted && this.#socket.readyState === WebSocket.OPEN;
   }
 
   connect() {
@@ -24,7 +25,7 @@ export class Link {
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onmessage = ({ data }) => this.#receive(decode(data));
     this.#socket.onclose = ({ reason }) => {
-      this.hello = null;
+      this.#isGreeted = false;
       for (const channel of this.#channels.values()) channel.drop();
       this.onClose(reason);
     };
@@ -41,7 +42,7 @@ export class Link {
 
   #receive({ type, view, ...message }) {
     if (type === "hello") {
-      this.hello = message;
+      [this.hello, this.#isGreeted] = [message, true];
       tabStore.set("session", message.session);
       this.onHello(message);
     } else {

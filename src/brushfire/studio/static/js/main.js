@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
+import { tabStore } from "./storage.js";
 import { theme } from "./theme.js";
 import { balls } from "./views/balls.js";
 import { jugs } from "./views/jugs.js";
@@ -29,14 +30,13 @@ const link = new Link({
     offline.hidden = true;
     document.querySelector("#title").textContent = hello.title;
     for (const name of hello.views) {
-      if (!tabs.has(name)) tabs.set(name, h("a", { href: `#${name}` }, label(name)));
+      if (!tabs.has(name)) tabs.set(name, makeTab(name));
     }
     nav.replaceChildren(...hello.views.map((name) => tabs.get(name)));
     follow();
   },
   onClose(reason) {
-    const words =
-      reason || "The studio has stopped, or the connection was lost. Your scene is kept.";
+    const words = reason || `The studio has stopped, or the connection was lost. ${whatIsKept()}`;
     offline.replaceChildren(
       `${words} `,
       button("Reconnect", () => link.connect()),
@@ -45,8 +45,21 @@ const link = new Link({
   },
 });
 
+// A view's tab leads back to the place where it was left.
+function makeTab(name) {
+  const onclick = () => (tab.href = tabStore.get(`tab ${name}`) ?? `#${name}`);
+  const tab = h("a", { href: `#${name}`, onclick }, label(name));
+  return tab;
+}
+
+function whatIsKept() {
+  if (link.hello?.isLearner) return "What was drawn ends with your program. Run it again, then";
+  const isAll = [...screens.values()].every(({ channel }) => channel.backup.isCurrent);
+  return `Your scene is kept in this tab${isAll ? "" : ", but for its last moments"}.`;
+}
+
 function follow() {
-  if (!link.isOpen) return;
+  if (!link.hello) return;
   const [, wanted, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
   const name = link.hello.views.includes(wanted) ? wanted : link.hello.first;
   if (name !== wanted) history.replaceState(null, "", `#${name}`);
@@ -61,8 +74,6 @@ function follow() {
   shown.enter(new URLSearchParams(name === wanted ? query : ""));
 }
 
-// A view's tab leads back to the place where it was left.
-nav.addEventListener("click", () => shown && (tabs.get(shown.channel.view).href = location.hash));
 document.querySelector("header").append(iconButton("theme", "Switch light and dark", theme.toggle));
 addEventListener("hashchange", follow);
 addEventListener("focus", () => link.connect());

@@ -1,25 +1,50 @@
 // What is drawn over a map: paths, sources, goals, arrows, numbers and captions.
 
-import { inkOn, paint } from "./theme.js";
+import { css, inkOn, paint } from "./theme.js";
 
+const DARK = "#1c1e26";
 const TURN = 2 * Math.PI;
 export const FONT = "system-ui, 'Liberation Sans', sans-serif";
 
 export const markRadius = ({ camera }) => Math.max(camera.scale * 0.46, 7);
 
-// `cells` is flat: row, column, row, column. A step over a wrapped edge is left out.
-export function drawPath(context, stage, cells, { isFaint = false } = {}) {
-  const [, , height, width] = stage.camera.box;
-  context.beginPath();
+// A step's rows and columns, the short way round along each axis that wraps.
+function shortest(step, box, wrap) {
+  return step.map((length, axis) => {
+    const side = box[axis + 2];
+    const isWrapped = (wrap?.[axis] ?? wrap) && Math.abs(length) > Math.max(side / 2, 1);
+    return isWrapped ? length - Math.sign(length) * side : length;
+  });
+}
+
+// `cells` is flat: row, column, row, column. A step over a wrapped edge has a ring at each side.
+export function drawPath(context, stage, cells, { wrap = false, isFaint = false } = {}) {
+  const { box, isHex, scale } = stage.camera;
+  const halfway = (a, b) => stage.centre(...a).map((at, axis) => (at + stage.centre(...b)[axis]) / 2);
   const goesOn = (at) => cells[at] - cells[at - 2] === cells[at + 2] - cells[at];
+  const crossings = [];
+  context.beginPath();
   for (let at = 0; at < cells.length; at += 2) {
     // Each joint is slow to draw, so a straight run is one line. On hexes it would zigzag.
-    if (!stage.isHex && goesOn(at) && goesOn(at + 1)) continue;
-    const [down, across] = [cells[at] - cells[at - 2], cells[at + 1] - cells[at - 1]].map(Math.abs);
-    const isJoined = down <= Math.max(height / 2, 1) && across <= Math.max(width / 2, 1);
-    context[isJoined ? "lineTo" : "moveTo"](...stage.centre(cells[at], cells[at + 1]));
+    if (!isHex && goesOn(at) && goesOn(at + 1)) continue;
+    const [from, to] = [at && at - 2, at].map((index) => [cells[index], cells[index + 1]]);
+    const step = [to[0] - from[0], to[1] - from[1]];
+    const [down, across] = shortest(step, box, wrap);
+    if (down !== step[0] || across !== step[1]) {
+      const out = halfway(from, [from[0] + down, from[1] + across]);
+      const back = halfway([to[0] - down, to[1] - across], to);
+      context.lineTo(...out);
+      context.moveTo(...back);
+      crossings.push(out, back);
+    }
+    context.lineTo(...stage.centre(...to));
   }
-  const thickness = Math.min(Math.max(stage.camera.scale * 0.16, 2), 5) * (isFaint ? 0.7 : 1);
+  const ring = Math.min(Math.max(scale * 0.25, 4), 8);
+  for (const [x, y] of crossings) {
+    context.moveTo(x + ring, y);
+    context.arc(x, y, ring, 0, TURN);
+  }
+  const thickness = Math.min(Math.max(scale * 0.16, 2), 5) * (isFaint ? 0.7 : 1);
   Object.assign(context, { lineJoin: "round", lineCap: "round" });
   for (const [colour, lineWidth] of [
     ["halo", thickness + 2.5],
@@ -64,20 +89,20 @@ export function drawGoal(context, stage, cell) {
   context.stroke();
 }
 
-// Visit each sampled cell that is reached and in view. `colourAt` gives its colour, or null to skip.
-function eachSample({ detail, numbers }, colourAt, visit) {
-  const [top, left, rows, cols, stride] = detail;
-  for (let at = 0; at < rows * cols; at++) {
-    const [row, col] = [top + Math.floor(at / cols) * stride, left + (at % cols) * stride];
-    const colour = Number.isNaN(numbers[at]) ? null : colourAt(row, col);
-    if (colour) visit(at, row, col, inkOn(colour));
+// Visit each sampled cell with its colour. `colourAt` gives that, or null to skip the cell.
+function eachSample({ samples }, colourAt, visit) {
+  for (let at = 0; at < samples.length / 2; at++) {
+    const [row, col] = [samples[2 * at], samples[2 * at + 1]];
+    const colour = colourAt(row, col);
+    if (colour) visit(at, row, col, colour);
   }
 }
 
 export function drawArrows(context, stage, state, colourAt) {
-  const size = stage.camera.scale * state.detail[4] * 0.3;
+  const size = stage.camera.scale * state.stride * 0.3;
   const strokes = new Map();
-  eachSample(state, colourAt, (at, row, col, ink) => {
+  eachSample(state, colourAt, (at, row, col, colour) => {
+    const ink = state.stride > 1 ? DARK : inkOn(colour);
     const [down, across] = [state.arrows[2 * at], state.arrows[2 * at + 1]];
     if (!down && !across) return;
     const [[x, y], [toX, toY]] = [stage.centre(row, col), stage.centre(row + down, col + across)];
@@ -90,27 +115,41 @@ export function drawArrows(context, stage, state, colourAt) {
     path.lineTo(x + dx, y + dy);
     path.lineTo(x + (dx + dy * 2) * 0.3, y + (dy - dx * 2) * 0.3);
   });
-  Object.assign(context, { lineWidth: 1.3, globalAlpha: 0.75 });
-  for (const [strokeStyle, path] of strokes) Object.assign(context, { strokeStyle }).stroke(path);
-  context.globalAlpha = 1;
+  for (const [strokeStyle, path] of strokes) {
+    // An arrow that spans several cells may cross walls, on which it needs a pale edge.
+    if (state.stride > 1)
+      Object.assign(context, { strokeStyle: "#ffffffc0", lineWidth: 3.4 }).stroke(path);
+    Object.assign(context, { strokeStyle, lineWidth: 1.3, globalAlpha: 0.8 }).stroke(path);
+    context.globalAlpha = 1;
+  }
 }
 
+// Numbers go over the paths, each of a path's on a patch of its cell's colour.
 export function drawNumbers(context, stage, state, colourAt) {
   const { scale } = stage.camera;
-  const font = `${Math.min(scale * 0.42, 18)}px ${FONT}`;
-  Object.assign(context, { font, textAlign: "center", textBaseline: "middle", globalAlpha: 0.8 });
-  eachSample(state, colourAt, (at, row, col, ink) => {
-    context.fillStyle = ink;
-    const text = String(Number(state.numbers[at].toFixed(scale > 36 ? 1 : 0)));
-    context.fillText(text, ...stage.centre(row, col), scale - 2);
+  const size = Math.min(scale * 0.42, 18);
+  const digits = Number(scale > 36) + Number(state.isInMetres);
+  const crossed = new Set();
+  for (const path of [state.path ?? [], state.hoverPath ?? []])
+    for (let at = 0; at < path.length; at += 2) crossed.add(`${path[at]} ${path[at + 1]}`);
+  Object.assign(context, { font: `${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  eachSample(state, colourAt, (at, row, col, colour) => {
+    const text = String(Number(state.numbers[at].toFixed(digits)));
+    const [x, y] = stage.centre(row, col);
+    if (state.isAnyAngle || crossed.has(`${row} ${col}`)) {
+      const width = Math.min(context.measureText(text).width + 3, scale - 2);
+      context.beginPath();
+      context.roundRect(x - width / 2, y - size * 0.6, width, size * 1.15, 3);
+      Object.assign(context, { fillStyle: css(colour) }).fill();
+    }
+    Object.assign(context, { fillStyle: inkOn(colour) }).fillText(text, x, y, scale - 2);
   });
-  context.globalAlpha = 1;
 }
 
 // Hatch each cell that costs more than the floor, and the dearest more closely.
 export function drawCosts(context, stage, { terrain, box }) {
   const [top, left, bottom, right] = stage.camera.window;
-  const { scale } = stage.camera;
+  const scale = stage.camera.scale * (stage.camera.isHex ? 0.7 : 1);
   context.beginPath();
   for (let row = top; row < bottom; row++) {
     for (let col = left; col < right; col++) {
@@ -132,12 +171,19 @@ export function drawCosts(context, stage, { terrain, box }) {
   Object.assign(context, { strokeStyle: "#1c1e2670", lineWidth: 1 }).stroke();
 }
 
-// Words in a pill above the map's top left corner, or as near to that as is in sight.
-export function drawCaption(context, { camera }, text) {
+// Words in a pill above the map's top left corner, or as near to that as is in sight. In a narrow
+// pane the `parts` take a line each.
+export function drawCaption(context, { camera }, ...parts) {
   Object.assign(context, { font: `600 13px ${FONT}`, textAlign: "left", textBaseline: "middle" });
-  const [x, y] = [Math.max(camera.x(0), 6), Math.max(camera.y(0) - 30, 4)];
+  const room = camera.width - 30;
+  const widthOf = (text) => Math.min(context.measureText(text).width, room);
+  const lines = widthOf(parts.join(" ")) < room ? [parts.join(" ")] : parts;
+  const [width, height] = [Math.max(...lines.map(widthOf)) + 18, 9 + 16 * lines.length];
+  const x = Math.max(Math.min(camera.x(0), camera.width - width - 6), 6);
+  const y = Math.max(camera.y(0) - height - 5, 4);
   context.beginPath();
-  context.roundRect(x, y, context.measureText(text).width + 18, 25, 7);
+  context.roundRect(x, y, width, height, 7);
   Object.assign(context, { fillStyle: paint("card", 0.94) }).fill();
-  Object.assign(context, { fillStyle: paint("ink") }).fillText(text, x + 9, y + 13);
+  context.fillStyle = paint("ink");
+  lines.forEach((line, at) => context.fillText(line, x + 9, y + 13 + 16 * at, room));
 }

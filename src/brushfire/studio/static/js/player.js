@@ -24,13 +24,14 @@ export function player(screen, { clearLabel = "Clear", extras = [] } = {}) {
     .set("r", () => restart.click());
   screen.onLeave = () => channel.state.isPlaying && channel.tell("pause");
 
-  const buttons = [
+  const onward = [
     play.element,
     button("Step", step(1), { symbol: "step", title: "Full stop" }),
     button("10 steps", step(10)),
     ...extras,
-    button(clearLabel, () => channel.tell("clear")),
   ];
+  channel.paintWith(({ ending }) => onward.forEach((each) => (each.disabled = Boolean(ending))));
+  const buttons = [...onward, button(clearLabel, () => channel.tell("clear"))];
   const rewind = shownIf(channel, isLibrary, restart);
   const speed = sliderField("Speed", SPEEDS, { layout: "inline", unit: "/s" });
   return h(

@@ -4,9 +4,11 @@
 // packed colour for each pair of the two.
 
 import { whenChanged } from "./dom.js";
+import { honeycomb, rowOutline, shiftOf } from "./hexagons.js";
 import { mix, paint, rgb } from "./theme.js";
 
 const TERRAINS = 10;
+const HEXAGONS_FROM_SCALE = 5;
 const LINES_FROM_SCALE = 9;
 
 const pack = ([r, g, b]) => (255 << 24) | (b << 16) | (g << 8) | r; // little-endian RGBA
@@ -50,6 +52,12 @@ export class Raster {
     this.#cells = [height, width, terrain, shade, colours];
   }
 
+  colourAt(row, col) {
+    const [, width, terrain, shade, colours] = this.#cells;
+    const packed = colours[shade[row * width + col] * TERRAINS + terrain[row * width + col]];
+    return [packed & 255, (packed >> 8) & 255, (packed >> 16) & 255];
+  }
+
   #colour = whenChanged((rows, cols, height, width, terrain, shade, colours) => {
     if (this.#image?.width !== cols || this.#image.height !== rows) {
       Object.assign(this.#canvas, { width: cols, height: rows });
@@ -72,55 +80,45 @@ export class Raster {
     const { camera } = stage;
     const [height, width] = this.#cells;
     const size = camera.scale * stride;
+    const extent = [width * size, height * camera.rowScale * stride];
     // Without a graphics card, smoothing takes longer than all else, so a drag goes without.
     context.imageSmoothingEnabled = size * devicePixelRatio < 1.5 && !stage.isPressed;
     if (stage.isPressed && size * devicePixelRatio < 1) {
       // Then a pixel shows one cell, so only those cells are coloured, and nothing is scaled.
       const inPixels = (length) => Math.round(length * devicePixelRatio);
-      const [cols, rows] = [width, height].map((side) => inPixels(side * size) || 1);
+      const [cols, rows] = extent.map((length) => inPixels(length) || 1);
       const place = [inPixels(camera.x(left)), inPixels(camera.y(top)), cols, rows];
       this.#colour(rows, cols, ...this.#cells);
       context.drawImage(this.#canvas, ...place.map((pixels) => pixels / devicePixelRatio));
       return;
     }
     this.#colour(height, width, ...this.#cells);
-    if (!stage.isHex || size < 3) {
-      context.drawImage(this.#canvas, camera.x(left), camera.y(top), width * size, height * size);
+    if (!camera.isHex || size < HEXAGONS_FROM_SCALE) {
+      context.drawImage(this.#canvas, camera.x(left), camera.y(top), ...extent);
       return;
     }
+    // A row of hexagons is a row of stripes, cut to its outline. It is drawn twice, so that the
+    // background does not show through the soft edges that it shares with the rows beside it.
     const [first, , last] = camera.window;
     for (let row = first; row < last; row++) {
-      const [x, y] = [camera.x(stage.shift(row)), Math.round(camera.y(row))];
-      context.drawImage(
-        this.#canvas,
-        0,
-        row,
-        width,
-        1,
-        x,
-        y,
-        width * size,
-        Math.round(camera.y(row + 1)) - y,
-      );
+      const place = [camera.x(shiftOf(row)), camera.y(row - 1), extent[0], 3 * camera.rowScale];
+      context.save();
+      context.clip(rowOutline(camera, row));
+      for (const _ of [1, 2]) context.drawImage(this.#canvas, 0, row, width, 1, ...place);
+      context.restore();
     }
   }
 }
 
-export function drawCellLines(context, stage) {
-  const { camera } = stage;
+export function drawCellLines(context, { camera }) {
   if (camera.scale < LINES_FROM_SCALE) return;
+  const colour = paint("ink", 0.08);
+  Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 1 });
+  if (camera.isHex) return context.stroke(honeycomb(camera));
   const [top, left, bottom, right] = camera.window;
-  const x = camera.x(left);
-  context.fillStyle = paint("ink", 0.08);
-  for (let row = top; row <= bottom; row++) {
+  const [x, y] = [camera.x(left), camera.y(top)];
+  for (let row = top; row <= bottom; row++)
     context.fillRect(x, Math.round(camera.y(row)), camera.x(right) - x, 1);
-  }
-  // Hexagons are drawn as bricks, each row with joints of its own.
-  const course = stage.isHex ? 1 : bottom - top;
-  for (let row = top; row < bottom; row += course) {
-    for (let col = left; col <= right; col++) {
-      const joint = Math.round(camera.x(col + stage.shift(row)));
-      context.fillRect(joint, camera.y(row), 1, course * camera.scale);
-    }
-  }
+  for (let col = left; col <= right; col++)
+    context.fillRect(Math.round(camera.x(col)), y, 1, camera.y(bottom) - y);
 }

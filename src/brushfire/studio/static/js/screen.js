@@ -11,6 +11,7 @@ export class Screen {
   onEnter = () => {};
   onLeave = () => {};
   #fault = h("div.notice", { role: "alert", hidden: true });
+  #passing = null;
   #lasting = null;
   #working;
   #timer = null;
@@ -48,12 +49,16 @@ export class Screen {
 
   press(event) {
     if (event.key === "Escape") this.showFault(null);
-    const isTyping = event.target.matches("input[type=text], select");
+    const isCommand = event.ctrlKey || event.metaKey;
+    // Text that is not yet entered has the browser's own undo.
+    const isTyping = event.target.matches(isCommand ? "[data-typed]" : "input[type=text], select");
     const isClick = event.key === " " && event.target.matches("button, input");
-    if (isTyping || isClick || event.ctrlKey || event.metaKey || event.altKey) return;
-    const act = this.shortcuts.get(event.key.toLowerCase());
+    if (isTyping || isClick || event.altKey) return;
+    const held = isCommand ? (event.shiftKey ? "ctrl+shift+" : "ctrl+") : "";
+    const act = this.shortcuts.get(held + event.key.toLowerCase());
     if (act && this.channel.isReady) {
       event.preventDefault();
+      this.showFault(null);
       act();
     }
   }
@@ -64,20 +69,29 @@ export class Screen {
 
   // A fault that is part of the view's state stays until it is replaced, or ended by null.
   showLastingFault(fault) {
-    const isShown = this.#fault.hidden || !this.#fault.querySelector("button");
     this.#lasting = fault;
-    if (isShown) this.showFault(null);
+    this.showFault(this.#passing);
   }
 
-  // Null takes the notice away, unless a fault lasts.
+  // Null takes the notice away, unless a fault lasts. Each of a fault's `actions` is the label of a
+  // button and what it does.
   showFault(passing) {
-    const fault = passing ?? this.#lasting;
+    const fault = (this.#passing = passing) ?? this.#lasting;
     this.#fault.hidden = !fault;
     if (!fault) return;
-    const { error, trace } = fault;
+    const { error, trace, actions = [] } = fault;
     const lines = trace?.length ? h("pre", {}, trace.join("\n")) : null;
-    const dismiss = iconButton("close", "Dismiss", () => this.showFault(null));
-    this.#fault.replaceChildren(h("div", {}, error, lines), passing ? dismiss : "");
+    const dismiss = () => this.showFault(null);
+    const offers = actions.map(([label, act]) =>
+      button(label, () => {
+        dismiss();
+        act();
+      }),
+    );
+    this.#fault.replaceChildren(
+      h("div", {}, error, lines, h("div.row", {}, offers)),
+      passing ? iconButton("close", "Dismiss", dismiss) : "",
+    );
   }
 
   #wait(isBusy) {

@@ -3,13 +3,16 @@
 // A view gives the `tools` that go above it and the `controls` below, `draw(context, state, pane)`,
 // and `grab(spot)`. That returns null to let the press pan, or { drag(spot), release() }. A spot has
 // the `cell`, the exact `point`, and a finger's `reach` in cells. The state gives the world's `box`,
-// and an `epoch` that changes when a new scene opens. `isHandle(spot)` may say what can be dragged.
+// and an `epoch` that changes when a new scene opens. `isHandle(spot)` may say what can be dragged,
+// and `readout(state)` what to write in the corner.
 
 import { Camera } from "./camera.js";
 import { clamp, h, setText, whenChanged } from "./dom.js";
 import { followKeyboard, followPointer } from "./gestures.js";
+import { hexagonAt, shiftOf } from "./hexagons.js";
 import { tabStore } from "./storage.js";
 import { paint } from "./theme.js";
+import { undoButtons } from "./undo.js";
 import { iconButton } from "./widgets.js";
 
 const REACH_PIXELS = 12;
@@ -19,7 +22,6 @@ const HELP = "Arrow keys move a cursor, Enter uses the tool there, and Shift wit
 export class Stage {
   camera = new Camera();
   cursor = null;
-  isHex = false;
   onHover = () => {};
   #channel;
   #view;
@@ -46,7 +48,12 @@ export class Stage {
       for (const name of keys) screen.shortcuts.set(name, act);
       return iconButton(symbol, title, act);
     });
-    const bar = h("div.bar.tools", {}, ...view.tools, h("div.row.zoom", {}, zooms));
+    const undo = undoButtons(screen, {
+      undo: () => this.isPressed || screen.channel.tell("undo"),
+      redo: () => this.isPressed || screen.channel.tell("redo"),
+      can: ({ canUndo, canRedo }) => [canUndo, canRedo],
+    });
+    const bar = h("div.bar.tools", {}, ...view.tools, h("div.row.zoom", {}, undo, zooms));
     const frame = h("div.stage", {}, this.canvas, this.#readout);
     this.element = h("section.card.fill", {}, bar, frame, view.controls);
     followPointer(this);
@@ -63,21 +70,14 @@ export class Stage {
     return this.#grip !== null;
   }
 
-  say(text) {
-    setText(this.#readout, text);
-  }
-
   moved() {
     this.#channel.repaint();
   }
 
   // The middle of a cell, in pixels.
   centre(row, col) {
-    return [this.camera.x(col + 0.5 + this.shift(row)), this.camera.y(row + 0.5)];
-  }
-
-  shift(row) {
-    return this.isHex && row % 2 ? 0.5 : 0;
+    const shift = this.camera.isHex ? shiftOf(row) : 0;
+    return [this.camera.x(col + 0.5 + shift), this.camera.y(row + 0.5)];
   }
 
   // A canvas position, measured within the pane that `anchor` is in.
@@ -88,8 +88,7 @@ export class Stage {
 
   spotAt(at, anchor) {
     const point = this.camera.world(...this.inPane(at, anchor));
-    const row = Math.floor(point[0]);
-    const cell = [row, Math.floor(point[1] - this.shift(row))];
+    const cell = this.camera.isHex ? hexagonAt(point) : point.map(Math.floor);
     return { point, cell, reach: REACH_PIXELS / this.camera.scale };
   }
 
@@ -163,7 +162,8 @@ export class Stage {
 
   #paint(state) {
     if (!this.#size[0] || !state.box) return;
-    this.isHex = state.settings.moves === "hex";
+    setText(this.#readout, this.#view.readout?.(state) ?? state.ending ?? "");
+    this.camera.isHex = state.settings.moves === "hex";
     this.#split(this.#view.panes?.(state) ?? 1, state.box);
     this.#follow(state.epoch);
     Object.assign(
@@ -188,7 +188,7 @@ export class Stage {
       if (this.cursor) this.#drawCursor(context);
       context.restore();
     });
-    canvas.dataset.camera = [camera.top, camera.left, camera.scale];
+    canvas.dataset.camera = [camera.top, camera.left, camera.scale, camera.rowScale];
   }
 
   #drawCursor(context) {

@@ -62,4 +62,17 @@ export function heat(share) {
   return mix(stops[index], stops[index + 1], place - index);
 }
 
+// The library's colours, and after them hues that go round by the golden angle and never repeat.
+export function sourceColour(index) {
+  const known = theme.ramps.categories;
+  if (index < known.length) return known[index];
+  const hue = ((265 + (index - known.length) * 137.508) % 360) / 30;
+  const light = [0.42, 0.3, 0.62, 0.5][(index - known.length) % 4];
+  return [0, 8, 4].map((offset) => {
+    const place = (offset + hue) % 12;
+    const wave = Math.max(-1, Math.min(place - 3, 9 - place, 1));
+    return 255 * (light - 0.7 * Math.min(light, 1 - light) * wave);
+  });
+}
+
 export const category = (index) => theme.ramps.categories[index % theme.ramps.categories.length];

@@ -1,10 +1,17 @@
 // The tool that the pointer holds. Number keys choose one, and the last always pans.
 
-import { setting, sliderField } from "./fields.js";
+import { selectField, setting } from "./fields.js";
 import { tabStore } from "./storage.js";
 import { choices } from "./widgets.js";
 
 const BRUSHES = [1, 2, 3, 5, 8, 12, 20, 32, 64];
+
+export const sizeField = (label, sizes) =>
+  selectField(
+    label,
+    sizes.map((size) => [size, size]),
+    { layout: "inline" },
+  );
 
 export class Tools {
   #channel;
@@ -30,7 +37,7 @@ export class Tools {
     );
     const kept = tabStore.get(`tool ${channel.view}`);
     pick(all.some(([name]) => name === kept) ? kept : all[0][0]);
-    const brush = setting(channel, "brush", sliderField("Brush", BRUSHES, { layout: "inline" }));
+    const brush = setting(channel, "brush", sizeField("Brush", BRUSHES));
     this.elements = [picker.element, brush];
     this.#channel = channel;
   }
@@ -40,11 +47,11 @@ export class Tools {
     if (this.name === "pan") return null;
     const tool = this.name;
     let start = cell;
-    const paint = (end, first) => {
-      this.#channel.tell("paint", { tool, start, end, first });
+    const paint = (end, joins) => {
+      this.#channel.tell("paint", { tool, start, end, joins });
       start = end;
     };
-    paint(cell, true);
-    return { drag: (spot) => paint(spot.cell, false) };
+    paint(cell, false);
+    return { drag: (spot) => paint(spot.cell, true) };
   }
 }

@@ -120,7 +120,8 @@ export function board(explorer) {
     element.replaceChildren(picture);
   });
 
-  const update = whenChanged((_facts, state, moves) => {
+  const update = whenChanged((facts, state, moves) => {
+    text.classList.toggle("plain", !facts.hasPicture);
     if (state.kind === "text") return setText(text, state.text);
     const layout = layOut(state);
     const before = shown;

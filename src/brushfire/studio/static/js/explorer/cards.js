@@ -2,6 +2,7 @@
 
 import { h, numeral, plural, setText, showOnly, whenChanged } from "../dom.js";
 import { button, card, note, shownIf } from "../widgets.js";
+import { costWords } from "./toolbar.js";
 
 const MOST_LAYERS_SHOWN = 500;
 
@@ -38,7 +39,7 @@ export function nextMoves(explorer, preview = () => null) {
 }
 
 export function pathCard(explorer) {
-  const list = h("ol.lines", { "aria-label": "Path" });
+  const list = h("ol.lines.path", { "aria-label": "Path" });
   const empty = note("No moves yet.");
   const fill = whenChanged((steps, path) => {
     const line = (words, index) =>
@@ -57,7 +58,7 @@ export function pathCard(explorer) {
 
 // A button that starts a search, and becomes the button that stops it. `list` has the results.
 function searchControl(explorer, job, label, list, isWanted) {
-  const start = button(label, () => explorer.channel.tell("search", { job }));
+  const start = button(label, () => explorer.search(job));
   const stop = button("Stop", () => explorer.channel.tell("stop", { job }));
   const words = h("p.note.report", { role: "status" });
   explorer.paintWith((state) => {
@@ -76,7 +77,7 @@ export function solutionsCard(explorer) {
   const fill = whenChanged((solutions) => {
     const { listed = [], count = null } = solutions ?? {};
     const line = ({ path, length, cost }) => {
-      const words = plural(length, "move") + (cost == null ? "" : `, cost ${numeral(cost)}`);
+      const words = plural(length, "move") + (cost == null ? "" : `, ${costWords(explorer.state.facts, cost)}`);
       return h(
         "li",
         {},

@@ -1,39 +1,40 @@
-// What the Jugs and Puzzles views share: the address, the toolbar, hints, and playing a path.
+// What the Jugs and Puzzles views share: going to a place, undoing that, hints, and playing a path.
 //
 // The address is the one record of the puzzle and the path. Every move changes it, and the server
 // is told what it then says, so Back, reload and a shared link all work alike.
 
-import { h, numeral, plural, setText, showOnly } from "../dom.js";
-import { button } from "../widgets.js";
+import { Addresses, parseAddress } from "./addresses.js";
+import { PuzzleForm } from "./form.js";
 
 const isPrefix = (path, whole) => path.every((choice, index) => choice === whole[index]);
 
 export class Explorer {
   isHinting = false;
-  fields = {}; // by name, for the server's complaints
-  #screen;
   #pace;
-  #address = null;
   #script = null;
   #timer = null;
   #wish = null; // what to do once the way to the goal is known
 
-  constructor(screen, { standard, pace }) {
+  constructor(screen, { standard, pace, form }) {
+    this.screen = screen;
     this.channel = screen.channel;
-    this.#screen = screen;
+    this.addresses = new Addresses(this.channel.view);
+    this.form = new PuzzleForm(this, form);
     this.#pace = pace;
-    screen.onEnter = (query) => {
-      this.#halt();
-      const { path = "", ...puzzle } = Object.fromEntries(query);
-      const choices = path ? path.split(".").map(Number) : [];
-      this.#visit(Object.keys(puzzle).length ? puzzle : standard, choices);
-    };
+    screen.onEnter = (query) => this.#enter(parseAddress(query, standard));
     screen.onLeave = () => this.#halt();
-    this.channel.paintWith((state) => this.#grant(state));
+    this.paintWith((state) => {
+      screen.element.classList.toggle("refused", this.form.isRefused);
+      if (!this.channel.isBusy) this.#grant(state);
+    });
   }
 
   get state() {
     return this.channel.state;
+  }
+
+  get isPlaying() {
+    return this.#script !== null;
   }
 
   // Paint only once there is a puzzle.
@@ -44,105 +45,110 @@ export class Explorer {
   // The address changes only if the server accepts the puzzle.
   async open(puzzle) {
     this.#halt();
-    if (await this.#visit(puzzle, [])) this.#record("pushState");
+    const address = { puzzle, path: [] };
+    const reply = await this.#visit(address);
+    this.form.judge(reply);
+    if (!reply.field && this.channel.isOnline) this.addresses.arrive(address, "pushState");
   }
 
-  go(path, how = "pushState") {
-    if (how === "pushState") this.#halt();
-    const visit = this.#visit(this.state.puzzle, path);
-    this.#record(how);
-    return visit;
+  go(path) {
+    this.#halt();
+    return this.#walk(path, "pushState");
   }
 
   move(choice) {
     this.go([...this.state.path, choice]);
   }
 
-  // Walk a path at a pace that can be followed, from here if it passes here.
+  // Walk a path at a pace that can be followed: from here if it goes on from here.
   async play(script) {
     const { path } = this.state;
-    const begun = this.go(script.slice(0, isPrefix(path, script) ? path.length + 1 : 0));
+    const goesOn = path.length < script.length && isPrefix(path, script);
+    const begun = this.go(script.slice(0, goesOn ? path.length + 1 : 0));
     this.#script = script;
+    this.reveal();
     const next = (isSound) => {
       if (this.#script !== script) return;
-      const done = this.#address.path.length;
+      const done = this.addresses.here.path.length;
       if (!isSound || done >= script.length) return this.#halt();
-      const onward = async () => next(await this.go(script.slice(0, done + 1), "replaceState"));
+      const onward = async () => next(await this.#walk(script.slice(0, done + 1), "replaceState"));
       this.#timer = setTimeout(onward, this.#pace);
     };
     next(await begun);
   }
 
-  toolbar() {
-    const want = (wish) => {
-      this.#wish = wish;
-      if (this.state.left == null) this.channel.tell("search", { job: "solve" });
-      this.channel.repaint();
-    };
-    const undo = button("Undo", () => this.go(this.#address.path.slice(0, -1)), {
-      symbol: "undo",
-      title: "U",
-    });
-    const restart = button("Restart", () => this.go([]), { symbol: "restart", title: "R" });
-    const hint = button("Hint", () => want("hint"), { symbol: "hint", title: "H" });
-    const solve = button("Solve from here", () => want("solve"), {
-      symbol: "play",
-      primary: true,
-      title: "S",
-    });
-    const stop = button("Stop", () => this.#stop(), { symbol: "pause", primary: true, title: "S" });
-    const status = h("p.status", { role: "status" });
-    for (const [name, target] of Object.entries({ u: undo, r: restart, h: hint })) {
-      this.#screen.shortcuts.set(name, () => target.click());
-    }
-    this.#screen.shortcuts.set("s", () => (stop.hidden ? solve : stop).click());
-    this.paintWith((state) => {
-      const isRunning = this.#script !== null || state.jobs.solve?.status === "running";
-      undo.disabled = restart.disabled = state.path.length === 0;
-      hint.disabled = solve.disabled =
-        !state.facts.hasGoal || state.isGoal || Boolean(state.impossible);
-      showOnly(isRunning ? stop : solve, [solve, stop]);
-      const hasFailed = (state.jobs.solve ?? state.jobs.glance)?.status === "failed";
-      status.dataset.mood = state.isGoal ? "good" : state.impossible || hasFailed ? "bad" : "";
-      setText(status, outlook(state));
-    });
-    stop.hidden = true;
-    for (const each of [undo, restart, hint, solve]) each.disabled = true;
-    return h("div.bar.spread", {}, h("div.row", {}, solve, stop, hint, undo, restart), status);
+  // On a phone the lists lie far below the board.
+  reveal() {
+    this.screen.element.querySelector(".play").scrollIntoView({ block: "nearest" });
   }
 
-  async #visit(puzzle, path) {
-    const before = this.#address;
-    this.#address = { puzzle, path };
+  async search(job, options) {
+    if (await this.form.accepted()) this.channel.tell("search", { job, ...options });
+  }
+
+  // `wish` is "hint" or "solve". At the goal, to solve is to play the way there again.
+  async want(wish) {
+    if (!(await this.form.accepted())) return;
+    const { isGoal, path, left, facts } = this.state;
+    if (isGoal) return wish === "solve" && path.length && this.play(path);
+    if (!facts.hasGoal) return;
+    this.#wish = wish;
+    if (left == null) this.search("solve");
+    this.channel.repaint();
+  }
+
+  stop() {
+    this.#halt();
+    this.#wish = null;
+    if (this.state.jobs.solve) this.channel.tell("stop", { job: "solve" });
+  }
+
+  // Undo first takes back a puzzle that was refused.
+  async undo() {
+    if (!(await this.form.accepted()) && this.state.puzzle) this.#retrace(() => {});
+    else if (this.addresses.canUndo) this.#retrace(() => this.addresses.undo());
+  }
+
+  async redo() {
+    await this.form.accepted();
+    if (this.addresses.canRedo) this.#retrace(() => this.addresses.redo());
+  }
+
+  async #retrace(step) {
+    if (!this.channel.isOnline) return;
+    this.#halt();
+    step();
+    this.form.judge(await this.#visit(this.addresses.here), this.addresses.here.puzzle);
+  }
+
+  async #enter(address) {
+    this.#halt();
+    if (!this.channel.isOnline) return;
+    const reply = await this.#visit(address);
+    this.form.judge(reply, address.puzzle);
+    if (!reply.field) this.addresses.arrive(address);
+  }
+
+  // A press on the board means nothing while the form holds another puzzle.
+  async #walk(path, how) {
+    const isOutdated = this.form.isRefused || (this.form.isChanging && how === "pushState");
+    if (isOutdated || !this.channel.isOnline) return false;
+    this.addresses.arrive({ puzzle: this.state.puzzle, path }, how);
+    return !(await this.#visit(this.addresses.here)).error;
+  }
+
+  async #visit(address) {
     this.isHinting = false;
     this.#wish = null;
-    const reply = await this.channel.ask("visit", { puzzle, path });
-    for (const [name, field] of Object.entries(this.fields)) {
-      field.complain(reply.field === name ? reply.error : null);
-      if (reply.field && !before && name in puzzle) field.write(puzzle[name]); // from a faulty link
-    }
-    if (reply.field) this.#address = before;
-    else if (reply.error) this.channel.onFault(reply);
-    return !reply.error;
-  }
-
-  #record(how) {
-    const { puzzle, path } = this.#address;
-    const query = new URLSearchParams(path.length ? { ...puzzle, path: path.join(".") } : puzzle);
-    const readable = String(query).replaceAll("%2C", ",").replaceAll("%2F", "/");
-    const hash = `#${this.channel.view}${readable && "?"}${readable}`;
-    if (hash !== location.hash) history[how](null, "", hash);
+    const reply = await this.channel.ask("visit", address);
+    if (!reply.field && this.channel.isOnline) this.channel.onFault(reply.error ? reply : null);
+    return reply;
   }
 
   #halt() {
     clearTimeout(this.#timer);
     this.#script = null;
     this.channel.repaint();
-  }
-
-  #stop() {
-    this.#halt();
-    if (this.state.jobs.solve) this.channel.tell("stop", { job: "solve" });
   }
 
   async #grant({ left }) {
@@ -156,19 +162,4 @@ export class Explorer {
       if (path) this.play(path);
     }
   }
-}
-
-function outlook({ path, isGoal, left, costLeft, impossible, jobs, facts }) {
-  const made = plural(path.length, "move");
-  if (isGoal) return `Solved in ${made}`;
-  if (impossible) return `No solution: ${impossible}`;
-  if (left != null) {
-    const cost = costLeft == null ? "" : `, at a cost of ${numeral(costLeft)}`;
-    return `${made} made · ${numeral(left)} to go${cost}`;
-  }
-  const failed = jobs.glance?.status === "failed" ? jobs.glance : null;
-  const words = jobs.solve?.status === "running" ? jobs.solve.words || "Searching…" : null;
-  const report = jobs.solve ?? failed;
-  if (report) return words ?? [report.words, ...report.trace].join("\n");
-  return facts.hasGoal ? `${made} made` : `${made} made · there is no goal`;
 }

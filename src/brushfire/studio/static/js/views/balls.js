@@ -52,7 +52,10 @@ function drawBalls(context, camera, state) {
 
 export function balls(screen) {
   const { channel } = screen;
-  const tools = new Tools(screen, [["add", "Add balls", "round"]]);
+  const tools = new Tools(screen, [
+    ["add", "Add balls", "round"],
+    ["erase", "Erase", "erase"],
+  ]);
 
   function draw(context, state) {
     const { camera } = stage;
@@ -70,12 +73,15 @@ export function balls(screen) {
   // A drag leaves a trail of balls that do not overlap.
   function grab(spot) {
     if (tools.name === "pan") return null;
-    let last = [Infinity, Infinity];
+    const tool = tools.name;
+    let last = null;
     const drag = ({ point }) => {
       const { box, bucketSize } = channel.state;
       const isInside = point.every((at, axis) => at >= 0 && at <= box[axis + 2]);
-      if (!isInside || Math.hypot(point[0] - last[0], point[1] - last[1]) < bucketSize) return;
-      channel.tell("add", { point: (last = point) });
+      const away = last ? Math.hypot(point[0] - last[0], point[1] - last[1]) : Infinity;
+      if (!isInside || (tool === "add" && away < bucketSize)) return;
+      channel.tell("paint", { tool, point, joins: last !== null });
+      last = point;
     };
     drag(spot);
     return { drag };

@@ -1,59 +1,46 @@
 // The Jugs view.
 
-import { h, whenChanged } from "../dom.js";
+import { h, setText } from "../dom.js";
 import { nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
 import { shelf } from "../explorer/shelf.js";
+import { toolbar } from "../explorer/toolbar.js";
 import { checkField, textField } from "../fields.js";
-import { card } from "../widgets.js";
+import { card, note } from "../widgets.js";
 
 export function jugs(screen) {
-  const explorer = new Explorer(screen, { standard: { jugs: "8,5,3" }, pace: 900 });
-  const fields = (explorer.fields = {
-    jugs: textField("Jugs", { placeholder: "8,5,3" }),
-    start: textField("Start"),
-    goal: textField("Goal", { help: "An amount for each jug, or _ for any." }),
+  const fields = {
+    jugs: textField("Jugs", { layout: "wide", placeholder: "8,5,3" }),
+    start: textField("Start", { layout: "wide" }),
+    goal: textField("Goal", { layout: "wide" }),
     tap: checkField("Tap and drain"),
-  });
-
-  function submit() {
-    const given = Object.entries(fields).map(([name, field]) => [name, field.read()]);
+  };
+  const names = Object.keys(fields);
+  const read = () => {
+    const given = names.map((name) => [name, fields[name].read()]);
     const parts = given.filter(([name, value]) => value || name === "jugs");
-    explorer.open(
-      Object.fromEntries(parts.map(([name, value]) => [name, value === true ? "1" : value])),
-    );
-  }
+    return Object.fromEntries(parts.map(([name, value]) => [name, value === true ? "1" : value]));
+  };
+  const values = ({ puzzle }) => Object.fromEntries(names.map((name) => [name, puzzle[name]]));
+  const form = { fields, read, values };
+  const explorer = new Explorer(screen, { standard: { jugs: "8,5,3" }, pace: 900, form });
 
-  const show = whenChanged((puzzle, { defaults }) => {
-    for (const [name, field] of Object.entries(fields)) {
-      const isBeingTyped = field.input === document.activeElement && field.input.dataset.typed;
-      if (!isBeingTyped) field.write(puzzle[name]);
-    }
-    for (const [name, text] of Object.entries(defaults)) fields[name].input.placeholder = text;
+  const statement = h("p.statement");
+  explorer.paintWith(({ facts }) => {
+    setText(statement, facts.statement);
+    for (const [name, text] of Object.entries(facts.defaults)) fields[name].input.placeholder = text;
   });
-  explorer.paintWith(({ puzzle, facts }) => show(puzzle, facts));
-  for (const { input } of Object.values(fields)) {
-    input.addEventListener("input", () => (input.dataset.typed = "yes"));
-    input.addEventListener("change", () => {
-      delete input.dataset.typed;
-      submit();
-    });
-  }
 
-  const table = h(
-    "section.card.fill.play",
-    {},
-    explorer.toolbar(),
-    shelf(explorer),
-    nextMoves(explorer),
-  );
-  const form = card(
+  const play = [toolbar(explorer), statement, shelf(explorer), nextMoves(explorer)];
+  const puzzle = card(
     "Puzzle",
-    Object.values(fields).map((field) => field.element),
+    fields.tap.element,
+    h("div.abreast", {}, fields.jugs.element, fields.start.element, fields.goal.element),
+    note("Give an amount for each jug, with commas between. In the goal, _ stands for any amount."),
   );
   return {
-    scene: [table, graphCard(explorer)],
-    panel: [form, solutionsCard(explorer), pathCard(explorer)],
+    scene: [h("section.card.fill.play", {}, play), graphCard(explorer)],
+    panel: [puzzle, pathCard(explorer), solutionsCard(explorer)],
   };
 }

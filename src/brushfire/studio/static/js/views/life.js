@@ -25,7 +25,10 @@ function boardInSight(camera, [top, left, height, width]) {
 export function life(screen) {
   const { channel } = screen;
   const raster = new Raster();
-  const tools = new Tools(screen, [["draw", "Draw", "pen"]]);
+  const tools = new Tools(screen, [
+    ["draw", "Draw", "pen"],
+    ["erase", "Erase", "erase"],
+  ]);
   const look = whenChanged((code) => channel.tell("look", JSON.parse(code)));
 
   function draw(context, state) {
@@ -36,7 +39,7 @@ export function life(screen) {
       const window = camera.window.map(
         (edge, side) => (Math.floor(edge / block) + (side < 2 ? 0 : 1)) * block,
       );
-      look(JSON.stringify({ window, stride }), channel.hello?.session);
+      look(JSON.stringify({ window, stride }), channel.hello);
     }
     const board = new Path2D();
     board.rect(...boardInSight(camera, state.board ?? [0, 0, 0, 0]));
@@ -76,7 +79,7 @@ export function life(screen) {
       ]),
     ),
   );
-  const scene = sceneCard(screen, saveButton(channel, "Save RLE", "pattern.rle", { rle: true }));
+  const scene = sceneCard(screen, saveButton(channel, "Save RLE", "rle", "pattern.rle"));
   return {
     scene: stage.element,
     panel: [population, shownIf(channel, isLibrary, rules), scene],

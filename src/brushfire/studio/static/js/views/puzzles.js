@@ -5,20 +5,15 @@ import { board, preview } from "../explorer/board.js";
 import { layersCard, nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
+import { toolbar } from "../explorer/toolbar.js";
 import { selectField, textField } from "../fields.js";
 import { card, note } from "../widgets.js";
 
 export function puzzles(screen) {
-  const explorer = new Explorer(screen, { standard: {}, pace: 500 });
   const puzzle = selectField("Puzzle", []);
   const text = textField("Position", { layout: "wide" });
-  const [summary, usage] = [h("p"), note()];
-  explorer.fields = { puzzle, text };
+  const [statement, usage] = [h("p.statement"), note()];
   text.input.classList.add("code");
-  puzzle.input.addEventListener("change", () => explorer.open({ puzzle: puzzle.read() }));
-  text.input.addEventListener("change", () =>
-    explorer.open({ puzzle: puzzle.read(), text: text.read() }),
-  );
 
   const list = whenChanged((catalogue) => {
     const option = ({ name, label }) => h("option", { value: JSON.stringify(name) }, label);
@@ -26,22 +21,28 @@ export function puzzles(screen) {
     puzzle.input.replaceChildren(...catalogue.map(option));
     puzzle.input.value = value;
   });
-  const show = whenChanged((facts, catalogue) => {
-    const entry = catalogue.find(({ name }) => name === facts.name);
-    puzzle.write(facts.name);
-    text.write(facts.text);
-    text.element.hidden = !entry?.usage;
-    setText(summary, entry?.summary ?? "");
-    setText(usage, entry?.usage ? `Written as ${entry.usage}` : "");
-  });
   screen.channel.paintWith(({ catalogue }) => list(catalogue));
-  explorer.paintWith(({ facts, catalogue }) => show(facts, catalogue));
 
-  const moves = nextMoves(explorer, preview);
-  const table = h("section.card.fill.play", {}, explorer.toolbar(), board(explorer), moves);
-  const form = card("Puzzle", puzzle.element, summary, text.element, usage);
+  const form = {
+    fields: { puzzle, text },
+    read: (changed) => ({ puzzle: puzzle.read(), ...(changed === "text" && { text: text.read() }) }),
+    values: ({ facts }) => ({ puzzle: facts.name, text: facts.text }),
+  };
+  const explorer = new Explorer(screen, { standard: {}, pace: 500, form });
+  explorer.paintWith(({ facts }) => {
+    text.element.hidden = !facts.usage;
+    setText(statement, facts.statement ?? "");
+    setText(usage, facts.usage ? `Written as ${facts.usage}` : "");
+  });
+
+  const play = [toolbar(explorer), statement, board(explorer), nextMoves(explorer, preview)];
   return {
-    scene: [table, graphCard(explorer)],
-    panel: [form, layersCard(explorer), solutionsCard(explorer), pathCard(explorer)],
+    scene: [h("section.card.fill.play", {}, play), graphCard(explorer)],
+    panel: [
+      card("Puzzle", puzzle.element, text.element, usage),
+      pathCard(explorer),
+      layersCard(explorer),
+      solutionsCard(explorer),
+    ],
   };
 }

@@ -36,7 +36,8 @@ export function wildfire(screen) {
   const raster = new Raster();
   const tools = new Tools(screen, [
     ["ignite", "Ignite", "flame"],
-    ["wall", "Cut or plant", "tree", isLibrary],
+    ["cut", "Cut", "cut", isLibrary],
+    ["plant", "Plant", "tree", isLibrary],
   ]);
 
   function draw(context, state) {

@@ -1,22 +1,31 @@
 // The Zombies view.
 
 import { chart } from "../chart.js";
+import { clamp, h } from "../dom.js";
 import { checkField, numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
+import { FONT } from "../marks.js";
 import { isLibrary, latest, player } from "../player.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { Stage } from "../stage.js";
 import { heat, mix, paint, theme } from "../theme.js";
 import { Tools } from "../tools.js";
-import { button, card, figures, key, row, scale, shownIf } from "../widgets.js";
+import { button, card, choices, figures, key, row, scale, shownIf } from "../widgets.js";
 
 const SHAPES_FROM_SCALE = 5;
+const COUNTS_FROM_SCALE = 10;
+const RULE_SETS = {
+  Classic: "Everybody moves once a tick, and nobody is harmed",
+  Outbreak: "Slow, short-sighted humans turn when they are caught",
+  Survival: "Humans shun dead ends, and die when they are caught",
+};
 
 // The overlay is paler than the Map view's, so that the agents stand out on it.
-const colours = cachedTable(() =>
-  table((terrain, shade) =>
-    terrain && shade ? mix(heat((shade - 1) / 254), ground(terrain), 0.5) : ground(terrain),
-  ),
+const colours = cachedTable((steps) =>
+  table((terrain, shade) => {
+    const colour = heat(clamp((shade - 1) / steps, 0, 1));
+    return terrain && shade ? mix(colour, ground(terrain), 0.5) : ground(terrain);
+  }),
 );
 
 const SHAPES = {
@@ -57,6 +66,27 @@ function drawCrowd(context, { camera }, cells, width, colour, shape) {
   context.fill();
 }
 
+// `stacks` is flat: a cell with several agents, then how many. Where no number fits, a dot says so.
+function drawStacks(context, stage, stacks, width) {
+  const { scale } = stage.camera;
+  if (scale < SHAPES_FROM_SCALE) return;
+  const font = `700 ${Math.min(scale * 0.7, 24)}px ${FONT}`;
+  Object.assign(context, { font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+  Object.assign(context, { fillStyle: "#ffffff", strokeStyle: "#1c1e26", lineWidth: 2.5 });
+  const [top, left, bottom, right] = stage.camera.window;
+  for (let at = 0; at < stacks.length; at += 2) {
+    const [row, col] = [Math.floor(stacks[at] / width), stacks[at] % width];
+    if (row < top || row >= bottom || col < left || col >= right) continue;
+    const [x, y] = stage.centre(row, col);
+    if (scale < COUNTS_FROM_SCALE) {
+      context.fillRect(x - 1, y - 1, 2, 2);
+    } else {
+      context.strokeText(stacks[at + 1], x, y + 1, scale);
+      context.fillText(stacks[at + 1], x, y + 1, scale);
+    }
+  }
+}
+
 export function zombies(screen) {
   const { channel } = screen;
   const raster = new Raster();
@@ -65,17 +95,19 @@ export function zombies(screen) {
     ["human", "Human", "round"],
     ["zombie", "Zombie", "square"],
     ["exit", "Exit", "exit", isLibrary],
+    ["erase", "Erase", "erase"],
   ]);
 
   function draw(context, state) {
     const [, , height, width] = state.box;
-    raster.fill(height, width, state.terrain, state.shade, colours(theme.name));
+    raster.fill(height, width, state.terrain, state.shade, colours(state.shadeSteps ?? 1, theme.name));
     raster.draw(context, stage);
     drawCellLines(context, stage);
     drawCrowd(context, stage, state.exits, width, "exit", "cell");
     drawCrowd(context, stage, state.humans, width, "human", "round");
     drawCrowd(context, stage, state.zombies, width, "zombie", "square");
     drawCrowd(context, stage, state.both, width, "both", "diamond");
+    drawStacks(context, stage, state.stacks ?? [], width);
     if (state.trouble?.cell) {
       context.beginPath();
       SHAPES.round(
@@ -116,7 +148,7 @@ export function zombies(screen) {
       Humans: latest(1),
       Zombies: latest(2),
       Caught: (state) => state.caught,
-      Escaped: (state) => (state.exits?.length ? latest(3)(state) : undefined),
+      Escaped: (state) => (isLibrary(state) ? latest(3)(state) : undefined),
     }),
     chart(channel, "Humans, zombies and escapes over time", ["human", "zombie", "exit"]),
     legend,
@@ -124,8 +156,15 @@ export function zombies(screen) {
     scale(channel, (state) => state.range),
   );
   const any = { placeholder: "any distance" };
+  const ruleSets = choices(
+    "Sets of rules",
+    Object.entries(RULE_SETS).map(([name, words]) => [name, name, null, words]),
+    (value) => channel.tell("set", { name: "rules", value }),
+  );
+  channel.paintWith(({ settings }) => ruleSets.show(settings.rules));
   const rules = card(
     "Rules",
+    ruleSets.element,
     setting(
       channel,
       "catch",
@@ -150,7 +189,8 @@ export function zombies(screen) {
 }
 
 function crowdCard(channel) {
-  const fields = { humans: numberField("Humans"), zombies: numberField("Zombies") };
+  const wide = { layout: "wide" };
+  const fields = { humans: numberField("Humans", wide), zombies: numberField("Zombies", wide) };
   fields.humans.write(200);
   fields.zombies.write(10);
   const scatter = async () => {
@@ -163,9 +203,8 @@ function crowdCard(channel) {
   };
   const element = card(
     "A new crowd",
-    fields.humans.element,
-    fields.zombies.element,
     row(button("Scatter", scatter)),
+    h("div.abreast", {}, fields.humans.element, fields.zombies.element),
   );
   return shownIf(channel, isLibrary, element);
 }
