@@ -46,6 +46,7 @@ class Tab:
         self.view = page.locator(".view:not([hidden])")
         self.canvas = self.view.locator("canvas")
         self.notice = self.view.locator(".notice")
+        self.readout = self.view.locator(".readout")
         self.status = self.view.locator(".status")
         page.goto(f"{address}#{view}")
         self.settle()
@@ -66,6 +67,12 @@ class Tab:
         for name in names:
             self.button(name).click()
             self.settle()
+
+    def show(self, name):
+        """Press a view's tab."""
+        self.page.get_by_role("link", name=name).click()
+        expect(self.view).to_have_attribute("aria-label", name)
+        self.settle()
 
     def field(self, label):
         return self.view.get_by_label(label, exact=True)
@@ -93,8 +100,8 @@ class Tab:
         return [float(part) for part in self.canvas.get_attribute("data-camera").split(",")]
 
     def at(self, cell, within=0.5):
-        (top, left, scale), box = self.camera(), self.canvas.bounding_box()
-        x, y = (cell[1] + within - left) * scale, (cell[0] + within - top) * scale
+        (top, left, scale, row_scale), box = self.camera(), self.canvas.bounding_box()
+        x, y = (cell[1] + within - left) * scale, (cell[0] + within - top) * row_scale
         return box["x"] + x, box["y"] + y
 
     def drag(self, first, *rest):
@@ -133,6 +140,9 @@ class Tab:
         expect(self.view.get_by_text(f"Opened {' and '.join(files)}")).to_be_visible()
         self.settle()
 
+    def open_text(self, *rows):
+        self.open({"drawn.txt": "\n".join(rows).encode()})
+
     def open_stored(self, kind):
         self.open({"stored.json": (SCENES / f"{kind}-1.json").read_bytes()})
 
@@ -140,6 +150,9 @@ class Tab:
         with self.page.expect_download() as saving:
             self.button(name).click()
         return Path(saving.value.path()).read_bytes()
+
+    def rows(self):
+        return self.saved()["map"]["rows"]
 
     def saved(self):
         return json.loads(self.download("Save"))

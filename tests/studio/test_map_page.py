@@ -1,9 +1,6 @@
-from urllib.parse import urlsplit
-
 import pytest
 
-from brushfire.studio import limits, openings
-from brushfire.studio.server import Server
+from brushfire.studio import limits
 from brushfire.studio.views.map import MapView
 from tests.studio.driver import SCENES, expect, until
 
@@ -17,15 +14,17 @@ def tab(visit):
     return opened
 
 
-def test_the_first_cell_pressed_decides_between_painting_and_erasing(tab):
-    tab.drag((4, 1), (4, 5))
-    tab.drag((1, 3), (1, 5))
+def test_each_tool_does_one_thing_wherever_its_stroke_begins(tab):
+    tab.drag((4, 3), (4, 5))
+    assert tab.colour((4, 5)) == tab.theme_colour("wall")
+    tab.press("Erase")
+    tab.drag((1, 5), (1, 3))
     expect(tab.figure("To the goal")).to_have_text("8")
-    assert tab.colour((4, 1)) == tab.theme_colour("wall")
     tab.press("Cost")
     tab.drag((3, 0), (3, 4))
-    tab.drag((2, 3))
-    assert tab.saved()["map"]["rows"] == ["...#...", ".......", ".......", "555#5..", ".#####."]
+    tab.choose("Cost", "9")
+    tab.drag((3, 1), (3, 2))
+    assert tab.rows() == ["...#...", ".......", "...3...", "599#5..", "...###."]
 
 
 def test_the_field_follows_a_source_while_it_is_dragged(tab):
@@ -140,16 +139,20 @@ def test_zooming_keeps_the_cell_under_the_pointer_and_panning_carries_it_along(t
 
 
 def test_files_are_opened_or_explained_and_their_names_stay_text(tab):
-    problem = tab.view.locator(".card > .problem")
     tab.offer({"<b>.csv": b"0,1\n0,0\n"})
-    expect(problem).to_contain_text("<b>.csv")
-    tab.enter("Walls in the file", "1")
+    expect(tab.notice).to_contain_text("<b>.csv: the map has only 0 and 1")
+    expect(tab.notice).not_to_contain_text("walls=")
+    expect(tab.button("0 is a wall")).to_be_in_viewport()
+    tab.press("1 is a wall")
     expect(tab.figure("Cells reached")).to_have_text("3")
     header = (
         b"image: a.pgm\nresolution: 1\norigin: [0, 0, 0]\noccupied_thresh: 0.6\nfree_thresh: 0.2"
     )
+    tab.offer({"a.yaml": header, "b.pgm": b"P5 1 1 255 \xff"})
+    expect(tab.notice).to_contain_text("choose 'a.pgm' together with it, not 'b.pgm'")
     tab.open({"a.yaml": header, "a.pgm": b"P5 5 1 255 \xff\xff\xff\xff\x00"})
     expect(tab.figure("Cells reached")).to_have_text("4")
+    expect(tab.notice).to_be_hidden()
     tab.offer({"glider.json": (SCENES / "life-1.json").read_bytes()})
     expect(tab.figure("Alive")).to_have_text("5")
     assert tab.page.url.endswith("#life")
@@ -159,7 +162,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(visit, monkeypatc
     monkeypatch.setattr(limits, "MOST_UPLOAD_BYTES", 10_000)
     tab = visit("map")
     tab.offer({"big.txt": b"." * 10_001})
-    expect(tab.view.locator(".card > .problem")).to_contain_text("big.txt: the studio opens up to")
+    expect(tab.notice).to_contain_text("big.txt: the studio opens up to")
 
 
 def test_a_reload_loses_nothing_even_after_the_server_has_let_the_session_go(
@@ -184,19 +187,6 @@ def test_a_reload_loses_nothing_even_after_the_server_has_let_the_session_go(
     assert tab.saved() == scene
 
 
-def test_a_tab_outlives_its_studio_and_brings_its_scene_to_the_next(visit):
-    with Server(openings.standard()) as first:
-        tab = visit("map", first)
-        tab.open_stored("map")
-        tab.page.wait_for_function("() => sessionStorage['scene map']")
-        scene = tab.saved()
-    expect(tab.page.locator("#offline")).to_contain_text("The studio has stopped")
-    with Server(openings.standard(), urlsplit(first.address).port):
-        tab.page.get_by_role("button", name="Reconnect").click()
-        expect(tab.page.locator("#offline")).to_be_hidden()
-        assert tab.saved() == scene
-
-
 def test_two_tabs_do_not_disturb_each_other(tab, visit):
     other = visit("map")
     other.open_stored("map")
@@ -207,10 +197,10 @@ def test_two_tabs_do_not_disturb_each_other(tab, visit):
 
 def test_the_keyboard_alone_paints_and_drags(tab):
     tab.canvas.focus()
-    for keys in ("ArrowDown", "ArrowLeft", "Enter", "Shift+ArrowLeft", "3", "ArrowUp", "Enter"):
+    for keys in ("ArrowDown", "ArrowLeft", "Enter", "Shift+ArrowLeft", "4", "ArrowUp", "Enter"):
         tab.page.keyboard.press(keys)
     scene = tab.saved()
-    assert scene["map"]["rows"][3] == "...#..."  # drawn, and erased by a stroke that began on it
+    assert scene["map"]["rows"][3] == ".###..."
     assert scene["sources"] == [[0, 0], [2, 1]]
 
 

@@ -85,7 +85,7 @@ def test_an_uploaded_ros_map_cannot_name_a_file_on_disk(server, tmp_path):
     with Line(server) as line:
         name, data = str(tmp_path / "map.yaml"), header.encode()
         reply = line.ask("map", "open", names=[name], sizes=[len(data)], data=data)
-    assert "choose its image 'map.pgm' together with it" in reply["error"]
+    assert "choose 'map.pgm' together with it" in reply["error"]
 
 
 @pytest.mark.parametrize("data", ["text", b"", b"\xff\xff\xff\xff", b"\x02\0\0\0[]"])

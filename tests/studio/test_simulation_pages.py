@@ -19,7 +19,7 @@ def test_a_chase_is_laid_out_and_taken_a_half_step_at_a_time(visit):
         tab.theme_colour("human"),
     ]
     tab.press("Zombies stalk", "Step", "Step")
-    assert tab.colour((0, 6)) == tab.theme_colour("both")
+    assert tab.colour((0, 6), 0.3) == tab.theme_colour("both")
     scene = tab.saved()
     assert (scene["humans"], scene["zombies"], scene["exits"]) == ([[0, 6]], [[0, 6]], [])
 
@@ -63,8 +63,9 @@ def test_a_fire_is_lit_stepped_cut_and_cleared(visit):
     flame, fuel = tab.theme_colour("flame"), tab.theme_colour("fuel")
     assert (tab.colour((1, 2)), tab.colour((1, 3))) == (flame, fuel)
     assert tab.colour((1, 1)) not in (flame, fuel)
-    tab.press("Cut or plant")
+    tab.press("Plant")
     tab.drag((0, 4))
+    tab.press("Cut")
     tab.drag((0, 6), (2, 6))
     tab.press("Play")
     expect(tab.figure("Burning")).to_have_text("0")
@@ -77,6 +78,7 @@ def test_life_is_drawn_played_saved_and_opened_as_rle(visit):
     expect(tab.figure("Alive")).to_have_text("41")  # the gun and its first glider
     tab.press("Clear")
     tab.drag((2, 1), (2, 4))
+    tab.press("Erase")
     tab.drag((2, 4))
     tab.press("Step")
     assert parse_life(tab.download("Save RLE")).points.tolist() == [[1, 2], [2, 2], [3, 2]]

@@ -54,12 +54,12 @@ def test_after_any_edits_the_field_is_that_of_the_map_on_the_page():
     for _ in range(80):
         start, end = ([rng.randrange(7), rng.randrange(9)] for _ in range(2))
         if rng.random() < 0.7:
-            view.do_paint("wall", start, end, True)
+            view.do_paint(rng.choice(["wall", "erase"]), start, end)
         else:
             view.do_place("source", rng.choice([0, None]), start)
         frame = view.frame()
         steps = steps_from(frame["terrain"].tolist(), [tuple(cell) for cell in frame["sources"]])
-        shown = {cell: n for cell, n in np.ndenumerate(frame["numbers"]) if not np.isnan(n)}
+        shown = dict(zip(map(tuple, frame["samples"].tolist()), frame["numbers"], strict=True))
         assert shown == steps
         ranked = [frame["shade"][cell] for cell in sorted(steps, key=steps.get)]
         assert ranked == sorted(ranked)
@@ -93,7 +93,7 @@ def test_every_ready_made_scene_runs_and_is_restored_from_its_copy(kind):
             if kind != "map":
                 view.do_step(3)
             assert view.frame()["box"]
-            other.do_restore(view.backup())
+            other.do_restore(view.backup()["files"])
             assert other.do_save() == view.do_save()
 
 
@@ -109,6 +109,7 @@ def test_restart_goes_back_to_the_scene_before_the_first_step(kind):
 
 def test_a_saved_chase_runs_in_the_command_as_it_does_in_the_studio(run, tmp_path):
     view = VIEWS["zombies"]()
+    view.do_set("rules", "Outbreak")
     (tmp_path / "chase.json").write_bytes(view.do_save()["file"])
     view.do_step(60)
     outcome = run("zombies", tmp_path / "chase.json", "--steps", 60, "--json").json

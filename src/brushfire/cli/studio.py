@@ -25,7 +25,8 @@ def command(
         ),
     ] = None,
     port: Annotated[
-        int | None, typer.Option(metavar="N", help="The port on 127.0.0.1. Default: 8642, or else a free one.")
+        int | None,
+        typer.Option(metavar="N", help="The port on 127.0.0.1. Default: 8642, or else a free one."),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     *,

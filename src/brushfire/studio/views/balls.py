@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Scene
-from brushfire.runtime.checks import brief, one_of, real, whole
-from brushfire.runtime.errors import InvalidInput
 from brushfire.grid.frame import coordinates
+from brushfire.runtime.checks import one_of, whole
 from brushfire.sims.balls import Balls
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message

@@ -129,6 +129,7 @@ class Explorer(BaseView):
             "facts": self._facts,
             "path": list(walk.path),
             "steps": list(walk.steps),
+            "cost": sum(walk.costs) if walk.problem.cost else None,
             "board": {"kind": "text", "text": brief(walk.here)},
             "moves": [],
         }
@@ -177,7 +178,12 @@ class Explorer(BaseView):
         if known := self._plan.get(walk.key(walk.here)):
             after, moves, cost = known
             best = self._offered.index(after) if moves and after in self._offered else None
-            return {"left": moves, "costLeft": cost if walk.problem.cost else None, "best": best}
+            return {
+                "left": moves,
+                "costLeft": cost if walk.problem.cost else None,
+                "best": best,
+                "isBest": True,
+            }
         if any(jobs.get(name, {}).get("status") == "done" for name in ("glance", "solve")):
             return {"impossible": walk.problem.impossible or "every state in reach was searched"}
         return {}
@@ -227,9 +233,10 @@ class Explorer(BaseView):
 
     def label(self, state: Any) -> str:
         """Return a state's name in the graph."""
-        return (
-            state[:120] if isinstance(state, str) else brief(state).strip("()").replace(", ", " ")
-        )
+        if isinstance(state, str):
+            return state[:120]
+        text = brief(state)
+        return (text[1:-1].rstrip(",") if type(state) is tuple else text).replace(", ", " ")
 
     def _counting(self, **overrides: Any) -> Work:
         problem = self.walk.problem

@@ -13,6 +13,24 @@ from brushfire.studio.views.explorer import Explorer
 MOST_JUGS = 12
 
 
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _statement(jugs: Jugs, has_tap: bool) -> str:
+    """State the puzzle in a sentence."""
+    sizes = [jugs.spell(size) for size in jugs.capacities]
+    held = _listed([jugs.spell(level) for level in jugs.start]) if any(jugs.start) else "nothing"
+    given = f"Jugs of {_listed(sizes)} hold" if len(sizes) > 1 else f"A jug of {sizes[0]} holds"
+    wanted = [
+        f"{jugs.spell(level)} in the {size}-jug"
+        for level, size in zip(jugs.goal or (), sizes, strict=False)
+        if level is not None
+    ]
+    aim = f"to leave {_listed(wanted)}" if wanted else "as you like"
+    return f"{given} {held}: {'fill, empty and pour' if has_tap else 'pour'} {aim}."
+
+
 class JugsView(Explorer):
     """Its address has `jugs`, and may have `start`, `goal` and `tap`."""
 
@@ -33,6 +51,7 @@ class JugsView(Explorer):
             "capacities": self._amounts(jugs.capacities),
             "goal": self._amounts(wanted),
             "tap": tap,
+            "statement": _statement(jugs, tap),
             "defaults": {"start": jugs.spell(*jugs.start), "goal": jugs.spell(*jugs.goal or ())},
         }
         return jugs.problem(), facts, self._amounts

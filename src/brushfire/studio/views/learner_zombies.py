@@ -11,9 +11,9 @@ from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import among
-from brushfire.studio.views.shading import shade
 from brushfire.studio.views.learner import Agent, Learner
 from brushfire.studio.views.player import Player
+from brushfire.studio.views.shading import shade
 from brushfire.studio.views.zombies import OVERLAY, crowd
 
 

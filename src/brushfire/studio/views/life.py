@@ -7,14 +7,13 @@ import numpy as np
 
 from brushfire.formats.patterns import dump_rle, parse_life
 from brushfire.formats.scene import Cells, Scene
-from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.checks import one_of, whole
 from brushfire.sims.life import Life
 from brushfire.studio import limits, uploads
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import FARTHEST
-from brushfire.studio.views.simulation import Simulation
 from brushfire.studio.views.scenes import check_options
+from brushfire.studio.views.simulation import Simulation
 
 _PATTERNS = {
     "Glider gun": "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$"

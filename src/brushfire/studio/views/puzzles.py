@@ -16,6 +16,7 @@ from brushfire.studio.views.explorer import Explorer
 OWN = "own"
 _MOST_TEXT = 20_000
 _MOST_ON_A_BANK = 8
+_COST_UNITS = {"bridge": "minute"}
 _WAYS_OUT = {"rush-hour": "right", "klotski": "bottom"}
 
 
@@ -26,14 +27,8 @@ class PuzzlesView(Explorer):
         super().__init__()
         self._own = own
         built_in = [entry for entry in registry.PUZZLES.values() if entry.name != "jugs"]
-        self._catalogue = [{"name": OWN, "label": title, "summary": ""}] * (own is not None) + [
-            {
-                "name": entry.name,
-                "label": entry.name.replace("-", " ").capitalize(),
-                "summary": entry.summary,
-                "usage": entry.usage,
-                "example": entry.example,
-            }
+        self._catalogue = [{"name": OWN, "label": title}] * (own is not None) + [
+            {"name": entry.name, "label": entry.name.replace("-", " ").capitalize()}
             for entry in built_in
         ]
 
@@ -60,14 +55,27 @@ class PuzzlesView(Explorer):
             draw = partial(_river, problem.start[0])
         elif entry.name == "bridge" and len(problem.start) <= 2 * _MOST_ON_A_BANK:
             draw = partial(_bridge, notation.items("the minutes", text))
-        return problem, {"name": entry.name, "text": text}, draw
+        facts = {"name": entry.name, "text": text, "usage": entry.usage, "statement": entry.summary}
+        if entry.name == "rush-hour" and isinstance(problem.draw, Board):
+            facts["statement"] = f"Slide cars until {problem.draw.hero}, the red one, can leave."
+        return problem, facts | {"costUnit": _COST_UNITS.get(entry.name)}, draw
 
 
 def _picture(problem: Problem, state: Any, way_out: str | None = None) -> Message:
     draw = problem.draw
     if isinstance(draw, Board):
         return {"kind": draw.kind, "cells": draw.cells(state), "hero": draw.hero, "wayOut": way_out}
-    return {"kind": "text", "text": str(draw(state))[:_MOST_TEXT] if draw else brief(state)}
+    return {"kind": "text", "text": _whole_text(draw or repr, state)}
+
+
+def _whole_text(draw: Callable[[Any], Any], state: Any) -> str:
+    try:
+        text = str(draw(state))
+    except ValueError:
+        if draw is not repr:
+            raise
+        text = brief(state)  # an int has more digits than Python will write
+    return text[:_MOST_TEXT] + "…" * (len(text) > _MOST_TEXT)
 
 
 def _river(pairs: int, state: tuple[int, int, int]) -> Message:

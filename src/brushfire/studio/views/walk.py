@@ -20,6 +20,7 @@ class Walk:
         self.states = [problem.start]
         self.path: list[int] = []
         self.steps: list[str] = []
+        self.costs: list[float] = []
 
     @property
     def here(self) -> Any:
@@ -43,6 +44,9 @@ class Walk:
         describe = self.problem.describe
         return str(describe(before, after))[:500] if describe else f"go to {brief(after)}"
 
+    def cost(self, before: Any, after: Any) -> float:
+        return float(self.problem.cost(before, after)) if self.problem.cost else 1
+
     def is_at_goal(self) -> bool:
         goal = self.problem.goal
         if callable(goal):
@@ -56,7 +60,7 @@ class Walk:
                 f"the studio follows paths of up to {limits.MOST_PATH_MOVES:,} moves"
             )
         while self.path != path[: len(self.path)]:
-            del self.states[-1], self.path[-1], self.steps[-1]
+            del self.states[-1], self.path[-1], self.steps[-1], self.costs[-1]
         for choice in path[len(self.path) :]:
             options = list(self.options(self.here).values())
             if not (isinstance(choice, int) and 0 <= choice < len(options)):
@@ -65,7 +69,9 @@ class Walk:
                     "so the path is shown up to there"
                 )
             after = options[choice]
-            self.steps.append(self.words(self.here, after))
+            words, cost = self.words(self.here, after), self.cost(self.here, after)
+            self.steps.append(words)
+            self.costs.append(cost)
             self.path.append(choice)
             self.states.append(after)
 

@@ -11,8 +11,8 @@ from brushfire.sims import landscapes
 from brushfire.sims.wildfire import Wildfire
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.ground import Ground, among
-from brushfire.studio.views.simulation import Simulation, read_tally, tally
 from brushfire.studio.views.scenes import check_options
+from brushfire.studio.views.simulation import Simulation, read_tally, tally
 
 # A cell's shade: 0 is unburnt, and those between these two are cooling.
 BURNING, COLD = 1, 24
@@ -67,7 +67,9 @@ class WildfireView(Simulation):
 
     def fitted(self, scene: Scene, start: Scene) -> Scene:
         floor = self._ground.floor
-        return dataclasses.replace(scene, ignitions=floor(scene.ignitions), burnt=floor(scene.burnt))
+        return dataclasses.replace(
+            scene, ignitions=floor(scene.ignitions), burnt=floor(scene.burnt)
+        )
 
     def settings(self) -> Message:
         return super().settings() | self._options | {"seed": self._fire.seed}
