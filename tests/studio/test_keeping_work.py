@@ -236,6 +236,7 @@ def test_without_a_studio_life_saves_its_pattern_and_the_address_stays_sound(vis
     with Server(level("life"), urlsplit(address).port):
         reconnect(tab)
         expect(tab.status).to_have_text("1 move made · 6 to go")
+    tab.errors[:] = [error for error in tab.errors if "CONNECTION_REFUSED" not in error]  # its icon
 
 
 def test_a_learners_page_does_not_claim_to_keep_anything(visit):

@@ -67,7 +67,7 @@ def test_hexagons_are_drawn_and_pressed_as_hexagons(visit):
     tab = visit("map")
     tab.open_text("S....", ".....", "....G")
     tab.choose("Moves", "Hexagonal")
-    point, beside = (0.42, 2.5), (0.6, 2.1)  # the top of (1, 2), and beyond its shoulder
+    point, beside = (0.42, 2.5), (0.52, 2.1)  # the top of (1, 2), and beyond its shoulder
     tab.drag(point)
     assert tab.rows()[1] == "..#.."
     assert tab.colour(point) == tab.theme_colour("wall") != tab.colour(beside)

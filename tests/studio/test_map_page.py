@@ -55,10 +55,10 @@ def test_a_map_finer_than_the_screen_looks_the_same_during_a_drag(tab):
 
 
 def test_hovering_gives_the_distance_and_draws_the_path(tab):
-    before = tab.colour((3, 0))
+    before = tab.colour((3.4, 0))
     tab.page.mouse.move(*tab.at((4, 0)))
     expect(tab.view.locator(".readout")).to_have_text("(4, 0) · distance 4")
-    assert tab.colour((3, 0)) != before
+    assert tab.colour((3.4, 0)) != before
     tab.page.mouse.move(*tab.at((0, 3)))
     expect(tab.view.locator(".readout")).to_have_text("(0, 3) · wall")
 

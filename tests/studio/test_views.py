@@ -142,12 +142,11 @@ def test_the_record_of_a_long_run_stays_short_and_spans_it():
     ("name", "data", "words"),
     [
         ("wide.txt", b"." * 5000, "up to 4,096 × 4,096"),
-        ("huge.map", b"type octile\nheight 9000\nwidth 9000\nmap\n", "huge.map"),
         ("packed.gz", gzip.compress(b"." * 2000), "more than the limit"),
         ("odd.json", (SCENES / "map-1.json").read_bytes().replace(b"limit", b"reach"), "no option"),
         ("odd.json", (SCENES / "map-1.json").read_bytes().replace(b"distances", b"x"), "mode must"),
     ],
-    ids=["wide", "huge", "packed", "option", "display"],
+    ids=["wide", "packed", "option", "display"],
 )
 def test_a_file_that_is_refused_leaves_the_scene_as_it_was(name, data, words, monkeypatch):
     monkeypatch.setattr(limits, "MOST_UPLOAD_BYTES", 1000 if name == "packed.gz" else 10**6)
@@ -156,6 +155,11 @@ def test_a_file_that_is_refused_leaves_the_scene_as_it_was(name, data, words, mo
     with pytest.raises(bf.InvalidInput, match=words):
         upload(view, name, data)
     assert view.do_save() == before
+
+
+def test_a_map_past_the_limit_is_refused_in_the_pages_words():
+    reply = upload(MapView(), "huge.map", b"type octile\nheight 9000\nwidth 9000\nmap\n")
+    assert reply["error"].endswith("the limit of 16,777,216 cells. The commands can read it.")
 
 
 @pytest.mark.native

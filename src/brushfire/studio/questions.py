@@ -10,7 +10,7 @@ from brushfire.studio.protocol import Message
 
 _LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s()]+"""
 # As `formats.maps.source.option` spells them: `walls='*' (--walls '*')`, or `layer (--layer)`.
-_OPTION = re.compile(rf"(\w+)(?:=({_LITERAL}))? \((--[\w-]+)(?: (?:{_LITERAL}))?\)")
+_OPTION = re.compile(rf"(\w+)(?:=({_LITERAL}))? \(--[\w-]+(?: (?:{_LITERAL}))?\)")
 _LABELS = {"walls": "{} is a wall", "floor": "{} is floor", "decimal": "“{}” is the decimal mark"}
 _HEADER_LABELS = {True: "They are labels", False: "They are cells"}
 _CUMULATIVE = ("walls", "floor")
@@ -34,7 +34,7 @@ def asked_by(error: InvalidInput, options: Mapping[str, Any]) -> Message | None:
     if isinstance(floor := dict(offers).get("floor"), str) and ("walls", floor) not in offers:
         offers.insert(1, ("walls", floor))
     if not offers:
-        cause += f". The commands can read it, with {remedies[0][3]}."
+        cause += ". The commands can read it."
     answers = [
         {"label": _label(name, value), "options": {**options, name: _with(options, name, value)}}
         for name, value in offers

@@ -197,7 +197,7 @@ class MapView(SceneView):
 
 
 def _at_openings(scene: Scene) -> Scene | None:
-    """Return a maze with its source and goal where `brushfire path` would put them, if it is one."""
+    """Return a maze with its source and goal where `brushfire path` puts them, if it is one."""
     assert scene.cost is not None
     grid, goals = scene.grid(), [(row, col) for row, col in scene.goals.tolist()]
     outline = mazes.inset_maze(grid, goals)

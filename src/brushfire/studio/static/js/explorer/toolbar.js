@@ -53,7 +53,7 @@ function outlook({ path, isGoal, left, isBest, cost, costLeft, impossible, jobs,
   const priced = (amount) => (amount == null ? "" : `, ${costWords(facts, amount)}`);
   if (isGoal) return `Solved in ${moves}${priced(cost)}`;
   if (impossible) return `No solution: ${impossible}`;
-  const made = `${moves} made${priced(cost)}`;
+  const made = `${moves} made${path.length ? priced(cost) : ""}`;
   if (left != null) {
     const ahead = `${numeral(left)} to go${priced(costLeft)}`;
     return `${made} · ${ahead}${isBest ? "" : ", by this method"}`;
