@@ -1,12 +1,10 @@
-import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
 
 from brushfire.studio import openings
 from brushfire.studio.server import Server
-from tests.studio.driver import CHROMIUM_FLAGS, Tab
+from tests.studio.driver import CHROMIUM_FLAGS, Tab, find_browser
 
 
 @pytest.fixture(scope="package")
@@ -24,10 +22,7 @@ def serve():
 
 @pytest.fixture(scope="package")
 def browser():
-    path = os.environ.get("BRUSHFIRE_CHROMIUM") or shutil.which("chromium")
-    if not path:
-        give_up = pytest.fail if os.environ.get("BRUSHFIRE_REQUIRE_BROWSER") == "1" else pytest.skip
-        give_up("no browser: put chromium on PATH, or set BRUSHFIRE_CHROMIUM")
+    path = find_browser("chromium", "BRUSHFIRE_CHROMIUM")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

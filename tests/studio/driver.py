@@ -1,9 +1,12 @@
 """The two ways in which tests use the studio: as a person in a tab, and as the page on a socket."""
 
 import json
+import os
+import shutil
 import time
 from pathlib import Path
 
+import pytest
 from websockets.sync.client import connect
 
 from brushfire.studio import protocol
@@ -25,6 +28,14 @@ def until(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
     return result
+
+
+def find_browser(program, variable):
+    path = os.environ.get(variable) or shutil.which(program)
+    if not path:
+        give_up = pytest.fail if os.environ.get("BRUSHFIRE_REQUIRE_BROWSER") == "1" else pytest.skip
+        give_up(f"no browser: put {program} on PATH, or set {variable}")
+    return path
 
 
 def expect(locator):

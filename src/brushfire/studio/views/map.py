@@ -199,7 +199,7 @@ class MapView(SceneView):
 def _at_openings(scene: Scene) -> Scene | None:
     """Return a maze with its source and goal where `brushfire path` puts them, if it is one."""
     assert scene.cost is not None
-    grid, goals = scene.grid(), [(row, col) for row, col in scene.goals.tolist()]
+    grid, goals = scene.grid(), [tuple(goal) for goal in scene.goals.tolist()]
     outline = mazes.inset_maze(grid, goals)
     runs = mazes.openings(grid, outline)
     free = [[mazes.middle(run)] for run in runs if set(goals).isdisjoint(run)]

@@ -15,6 +15,7 @@ export class Camera {
   top = 0;
   isFitted = true;
   isHex = false;
+  headroom = 0; // pixels that a fitted world leaves free above it
 
   // Pixels to a row.
   get rowScale() {
@@ -38,7 +39,7 @@ export class Camera {
     const [top, left, bottom, right] = this.#extent();
     this.scale = this.#fitting();
     this.left = (left + right - this.width / this.scale) / 2;
-    this.top = (top + bottom - this.height / this.rowScale) / 2;
+    this.top = (top + bottom - (this.height + this.headroom) / this.rowScale) / 2;
     this.isFitted = true;
   }
 
@@ -97,6 +98,6 @@ export class Camera {
     const [top, left, bottom, right] = this.#extent();
     const room = (size) => Math.max(size - 2 * MARGIN, 1);
     const rows = (bottom - top) * (this.rowScale / this.scale);
-    return Math.min(room(this.width) / (right - left), room(this.height) / rows, MOST_SCALE);
+    return Math.min(room(this.width) / (right - left), room(this.height - this.headroom) / rows, MOST_SCALE);
   }
 }

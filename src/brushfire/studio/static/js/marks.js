@@ -3,6 +3,11 @@
 import { css, inkOn, paint } from "./theme.js";
 
 const DARK = "#1c1e26";
+// Outlines, as points along the way that they show and to its side.
+// prettier-ignore
+const ARROW = [[-1, 0], [1, 0], [0.3, 0.6], [1, 0], [0.3, -0.6]];
+// prettier-ignore
+const DART = [[0.9, 0], [-0.7, 0.6], [-0.3, 0], [-0.7, -0.6], [0.9, 0]];
 const TURN = 2 * Math.PI;
 export const FONT = "system-ui, 'Liberation Sans', sans-serif";
 
@@ -98,30 +103,30 @@ function eachSample({ samples }, colourAt, visit) {
   }
 }
 
+// An arrow that stands for several cells may cross walls, so it is a solid dart with a dark edge.
 export function drawArrows(context, stage, state, colourAt) {
+  const isDart = state.stride > 1;
   const size = stage.camera.scale * state.stride * 0.3;
-  const strokes = new Map();
+  const paths = new Map();
   eachSample(state, colourAt, (at, row, col, colour) => {
-    const ink = state.stride > 1 ? DARK : inkOn(colour);
     const [down, across] = [state.arrows[2 * at], state.arrows[2 * at + 1]];
     if (!down && !across) return;
     const [[x, y], [toX, toY]] = [stage.centre(row, col), stage.centre(row + down, col + across)];
     const length = Math.hypot(toX - x, toY - y);
     const [dx, dy] = [((toX - x) / length) * size, ((toY - y) / length) * size];
-    const path = strokes.get(ink) ?? strokes.set(ink, new Path2D()).get(ink);
-    path.moveTo(x - dx, y - dy);
-    path.lineTo(x + dx, y + dy);
-    path.moveTo(x + (dx - dy * 2) * 0.3, y + (dy + dx * 2) * 0.3);
-    path.lineTo(x + dx, y + dy);
-    path.lineTo(x + (dx + dy * 2) * 0.3, y + (dy - dx * 2) * 0.3);
+    const ink = isDart ? DARK : inkOn(colour);
+    const path = paths.get(ink) ?? paths.set(ink, new Path2D()).get(ink);
+    (isDart ? DART : ARROW).forEach(([along, aside], corner) =>
+      path[corner ? "lineTo" : "moveTo"](x + along * dx - aside * dy, y + along * dy + aside * dx),
+    );
   });
-  for (const [strokeStyle, path] of strokes) {
-    // An arrow that spans several cells may cross walls, on which it needs a pale edge.
-    if (state.stride > 1)
-      Object.assign(context, { strokeStyle: "#ffffffc0", lineWidth: 3.4 }).stroke(path);
-    Object.assign(context, { strokeStyle, lineWidth: 1.3, globalAlpha: 0.8 }).stroke(path);
-    context.globalAlpha = 1;
+  Object.assign(context, { lineWidth: isDart ? 2 : 1.3, lineJoin: "round", fillStyle: "#ffffff" });
+  context.globalAlpha = isDart ? 1 : 0.75;
+  for (const [strokeStyle, path] of paths) {
+    Object.assign(context, { strokeStyle }).stroke(path);
+    if (isDart) context.fill(path);
   }
+  context.globalAlpha = 1;
 }
 
 // Numbers go over the paths, each of a path's on a patch of its cell's colour.

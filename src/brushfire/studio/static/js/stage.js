@@ -16,6 +16,7 @@ import { undoButtons } from "./undo.js";
 import { iconButton } from "./widgets.js";
 
 const REACH_PIXELS = 12;
+const CAPTION_PIXELS = 22;
 const ZOOM_STEP = 1.5;
 const HELP = "Arrow keys move a cursor, Enter uses the tool there, and Shift with an arrow drags.";
 
@@ -157,6 +158,7 @@ export class Stage {
     this.#panes = Array.from({ length: count }, (_, at) =>
       isStacked ? [0, at * pane[1]] : [at * pane[0], 0],
     );
+    this.camera.headroom = count > 1 ? CAPTION_PIXELS : 0;
     this.camera.resize(...pane);
   }
 

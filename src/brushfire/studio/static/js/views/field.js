@@ -5,7 +5,8 @@ import { drawArrows, drawCosts, drawNumbers, drawPath } from "../marks.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { heat, mix, rgb, sourceColour, theme } from "../theme.js";
 
-const ARROW_PIXELS = 15;
+const ARROW_PIXELS = 12;
+const DART_PIXELS = 20;
 const NUMBER_PIXELS = 22;
 const HATCH_PIXELS = 6;
 export const SOURCE_COLOURS = 255; // as in map.py
@@ -64,7 +65,7 @@ export function fieldPane(channel) {
 
   function askForDetail({ scale, window }, mode) {
     const hasArrows = ["flow", "flee"].includes(mode);
-    const stride = hasArrows ? Math.ceil(ARROW_PIXELS / scale) : 1;
+    const stride = hasArrows && scale < ARROW_PIXELS ? Math.ceil(DART_PIXELS / scale) : 1;
     const aligned = window.map((edge, side) => (side < 2 ? edge - (edge % stride) : edge));
     const wanted = hasArrows || scale >= NUMBER_PIXELS ? aligned : null;
     look(JSON.stringify({ window: wanted, stride }), channel.hello);

@@ -150,9 +150,9 @@ export function map(screen) {
       ]),
     ),
     setting(channel, "corners", corners),
-    setting(channel, "limit", limit),
     setting(channel, "wrap", checkField("Wrap at edges")),
     setting(channel, "toward", checkField("Walk to sources")),
+    setting(channel, "limit", limit),
   );
   const scene = sceneCard(
     screen,

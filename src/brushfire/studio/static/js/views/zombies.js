@@ -8,7 +8,7 @@ import { FONT } from "../marks.js";
 import { isLibrary, latest, player } from "../player.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { Stage } from "../stage.js";
-import { heat, mix, paint, theme } from "../theme.js";
+import { heat, inkOn, mix, paint, rgb, theme } from "../theme.js";
 import { Tools } from "../tools.js";
 import { button, card, choices, figures, key, row, scale, shownIf } from "../widgets.js";
 
@@ -49,14 +49,27 @@ const SHAPES = {
     context.rect(x - reach * 1.25, y - reach * 1.25, reach * 2.5, reach * 2.5),
 };
 
-function drawCrowd(context, { camera }, cells, width, colour, shape) {
+const sizesByFrame = new WeakMap();
+
+// `stacks` is flat: a cell with several agents, then how many.
+function stackSizes({ stacks }) {
+  if (!sizesByFrame.has(stacks)) {
+    const pair = (_, at) => [stacks[2 * at], stacks[2 * at + 1]];
+    sizesByFrame.set(stacks, new Map(Array.from({ length: stacks.length / 2 }, pair)));
+  }
+  return sizesByFrame.get(stacks);
+}
+
+function drawCrowd(context, { camera }, state, list, colour, shape) {
+  const [width, stacked] = [state.box[3], []];
   const hasShapes = camera.scale >= SHAPES_FROM_SCALE;
   const side = Math.max(Math.round(camera.scale), colour === "human" ? 2 : 3);
   context.fillStyle = paint(colour);
   context.beginPath();
-  for (const cell of cells ?? []) {
+  for (const cell of state[list] ?? []) {
     const [x, y] = [camera.x((cell % width) + 0.5), camera.y(Math.floor(cell / width) + 0.5)];
     if (x < -side || y < -side || x > camera.width + side || y > camera.height + side) continue;
+    if (hasShapes && list !== "exits" && stackSizes(state).has(cell)) stacked.push([cell, x, y]);
     if (hasShapes) SHAPES[shape](context, x, y, camera.scale * 0.4);
     else context.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
   }
@@ -64,26 +77,13 @@ function drawCrowd(context, { camera }, cells, width, colour, shape) {
   const strokeStyle = paint(colour === "zombie" ? "wall" : "halo");
   Object.assign(context, { strokeStyle, lineWidth: 3 }).stroke();
   context.fill();
-}
-
-// `stacks` is flat: a cell with several agents, then how many. Where no number fits, a dot says so.
-function drawStacks(context, stage, stacks, width) {
-  const { scale } = stage.camera;
-  if (scale < SHAPES_FROM_SCALE) return;
-  const font = `700 ${Math.min(scale * 0.7, 24)}px ${FONT}`;
-  Object.assign(context, { font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-  Object.assign(context, { fillStyle: "#ffffff", strokeStyle: "#1c1e26", lineWidth: 2.5 });
-  const [top, left, bottom, right] = stage.camera.window;
-  for (let at = 0; at < stacks.length; at += 2) {
-    const [row, col] = [Math.floor(stacks[at] / width), stacks[at] % width];
-    if (row < top || row >= bottom || col < left || col >= right) continue;
-    const [x, y] = stage.centre(row, col);
-    if (scale < COUNTS_FROM_SCALE) {
-      context.fillRect(x - 1, y - 1, 2, 2);
-    } else {
-      context.strokeText(stacks[at + 1], x, y + 1, scale);
-      context.fillText(stacks[at + 1], x, y + 1, scale);
-    }
+  // Several agents in a cell bear their number, or a dot where no number fits.
+  const font = `700 ${Math.min(camera.scale * 0.66, 24)}px ${FONT}`;
+  const fillStyle = inkOn(rgb(colour));
+  Object.assign(context, { font, fillStyle, textAlign: "center", textBaseline: "middle" });
+  for (const [cell, x, y] of stacked) {
+    if (camera.scale < COUNTS_FROM_SCALE) context.fillRect(x - 1, y - 1, 2, 2);
+    else context.fillText(stackSizes(state).get(cell), x, y + 1, camera.scale * 0.7);
   }
 }
 
@@ -103,11 +103,10 @@ export function zombies(screen) {
     raster.fill(height, width, state.terrain, state.shade, colours(state.shadeSteps ?? 1, theme.name));
     raster.draw(context, stage);
     drawCellLines(context, stage);
-    drawCrowd(context, stage, state.exits, width, "exit", "cell");
-    drawCrowd(context, stage, state.humans, width, "human", "round");
-    drawCrowd(context, stage, state.zombies, width, "zombie", "square");
-    drawCrowd(context, stage, state.both, width, "both", "diamond");
-    drawStacks(context, stage, state.stacks ?? [], width);
+    drawCrowd(context, stage, state, "exits", "exit", "cell");
+    drawCrowd(context, stage, state, "humans", "human", "round");
+    drawCrowd(context, stage, state, "zombies", "zombie", "square");
+    drawCrowd(context, stage, state, "both", "both", "diamond");
     if (state.trouble?.cell) {
       context.beginPath();
       SHAPES.round(
