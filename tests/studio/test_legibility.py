@@ -98,11 +98,10 @@ def test_a_maze_opens_at_its_openings(margin):
 def test_a_bridge_shows_its_time_and_a_solution_replays_from_its_end(visit):
     tab = visit("puzzles?puzzle=bridge&text=2+7")
     expect(tab.status).to_have_text("0 moves made · 1 to go, 7 minutes")
-    tab.press("List all solutions")
-    for again in ("1 move, 7 minutes", "1 move, 7 minutes", "Replay"):
-        tab.button(again).click()
-        if "path" in tab.page.url or again == "Replay":
-            tab.page.wait_for_url(lambda url: "path" not in url)
+    tab.press("List all solutions", "1 move, 7 minutes")
+    for again in ("1 move, 7 minutes", "Replay"):
+        with tab.page.expect_event("framenavigated", lambda frame: "path" not in frame.url):
+            tab.button(again).click()
         expect(tab.status).to_have_text("Solved in 1 move, 7 minutes")
 
 
