@@ -327,6 +327,39 @@ def grid_walk_cost(steps, cells):
     return sum(cheapest[pair] for pair in itertools.pairwise(cells))
 
 
+def grid_leg(world, start, end):
+    """Return the cost of a straight leg between two centres, or None if it may not be walked."""
+    offset = [b - a for a, b in zip(start, end, strict=True)]
+    for axis, (side, wraps) in enumerate(zip(world.shape, world.wraps, strict=True)):
+        if wraps and 2 * abs(offset[axis]) > side:
+            offset[axis] -= side if offset[axis] > 0 else -side
+    ticks = 4 * max(abs(offset[0]), 1) * max(abs(offset[1]), 1)
+    cuts = {(2 * n + 1) * ticks // (2 * abs(d)) for d in offset for n in range(abs(d))}
+    pieces = list(itertools.pairwise(sorted({0, ticks, *cuts})))
+    places = [tuple((d * (a + b) + ticks) // (2 * ticks) for d in offset) for a, b in pieces]
+    costs = [world.cost.get(grid_shift(world, start, place)) for place in places]
+    for (row, col), (next_row, next_col) in itertools.pairwise(places):
+        if row != next_row and col != next_col:
+            sides = [(row, next_col), (next_row, col)]
+            clear = sum(grid_shift(world, start, side) in world.cost for side in sides)
+            if clear < {"strict": 2, "one": 1, "free": 0}[world.corners]:
+                return None
+    if None in costs:
+        return None
+    mean = sum(cost * (b - a) for cost, (a, b) in zip(costs, pieces, strict=True)) / ticks
+    return mean * grid_span(world, (0, 0), offset)
+
+
+def grid_straight_distances(world, start):
+    """Return the cost of the best chain of legs to each cell, by trying every leg."""
+    neighbours = {cell: [] for cell in world.cost}
+    for a, b in itertools.combinations(world.cost, 2):
+        if (cost := grid_leg(world, a, b)) is not None:
+            neighbours[a].append((b, cost))
+            neighbours[b].append((a, cost))
+    return _spread(neighbours, [(0, start)], None)
+
+
 def grid_regions(world):
     """Return each open cell's region, numbered in the order of their first cells."""
     joined = {cell: set() for cell in world.cost}

@@ -65,15 +65,14 @@ def test_a_repeated_query_gives_an_equal_path_in_a_buffer_of_its_own(cost):
     assert first.cells[-1] == (8, 5)
 
 
-def test_separate_regions_are_told_apart_without_a_search(monkeypatch):
+def test_separate_regions_are_told_apart_without_a_second_search(monkeypatch):
     grid = bf.Grid(walls=[[0, 0, 0, 0, 0]])
     assert bf.find_path(grid, (0, 0), (0, 4)).cost == 4
     grid.set_passable((0, 2), False)
     assert bf.find_path(grid, (0, 0), (0, 4)) is None
     with monkeypatch.context() as patch:
-        patch.setattr("brushfire.grid.finder._jump", None)
+        patch.setattr("brushfire.grid.finder.best_route", None)
         assert bf.find_path(grid, (0, 1), (0, 3)) is None
-        assert bf.find_path(bf.Grid(walls=[[0, 1, 0]]), (0, 0), (0, 2)) is None
     grid.set_passable((0, 2), True)
     assert bf.find_path(grid, (0, 0), (0, 4)).cost == 4
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels import descent, grown
-from brushfire.grid.kernels.shared import ROUNDING, Array
+from brushfire.grid.kernels.shared import NO_CELLS, ROUNDING, Array
 from brushfire.grid.network import Network
 from brushfire.grid.pacing import batches, unsplit
 from brushfire.grid.query import UNREACHED, Query
-
-_NONE = np.empty(0, np.int32)
 
 
 def trace(
@@ -20,7 +18,7 @@ def trace(
     distances: Array,
     labels: Array,
     cell: int,
-    hops: Array = _NONE,
+    hops: Array = NO_CELLS,
 ) -> Array:
     """Return the indices from a reached cell down to its source, keeping to the cell's label."""
     back, steady = network.edges(forwards), network.moves.steady
@@ -38,52 +36,62 @@ def trace(
             cells = grown(cells)
 
 
+def offsets_of(network: Network, moves: Array, sign: int) -> Array:
+    """Turn a flat array of moves into an offset for each cell, with zeros for `STAY`."""
+    layout = network.layout
+    offsets = sign * np.array([*network.moves.offsets, [0] * len(layout.shape)], np.int32)
+    directions = np.empty((*layout.shape, len(layout.shape)), np.int32)
+    chosen = layout.inside(moves)
+    for start, stop in batches(len(chosen), 8 * kernels.BATCH // chosen[0].size):
+        offsets.take(chosen[start:stop], axis=0, out=directions[start:stop], mode="wrap")
+    return directions
+
+
 class Descent:
     """Walks down one state of a field, and remembers the nearest sources that it works out."""
 
     def __init__(self, network: Network, query: Query, distances: Array) -> None:
-        self._network, self._query, self._distances = network, query, distances
-        self._unreached, self._hops = UNREACHED[distances.dtype], _NONE
+        self._network, self.query, self.distances = network, query, distances
+        self.unreached, self._hops = UNREACHED[distances.dtype], NO_CELLS
 
     def path(self, cell: int) -> Array:
         """Return the indices from a reached cell to its nearest source."""
-        labels = self._labelled(cell, cell + 1)
-        return trace(self._network, self._query.toward, self._distances, labels, cell, self._hops)
+        labels = self._labelled(np.array([cell], np.int32))
+        return trace(self._network, self.query.toward, self.distances, labels, cell, self._hops)
 
     def nearest(self) -> Array:
         """Return the index of each cell's nearest source, or -1."""
         layout = self._network.layout
-        labels = self._labelled(0, layout.size)
-        labels = layout.inside(labels if len(labels) else self._distances != self._unreached)
+        labels = self._labelled(None)
+        labels = layout.inside(labels if len(labels) else self.distances != self.unreached)
         return unsplit(lambda: np.subtract(labels, 1, dtype=np.int32), layout.size)
 
     def directions(self) -> Array:
         """Return the offset of each cell's next step."""
         network, layout = self._network, self._network.layout
-        back, labels = network.edges(self._query.toward), self._labelled(0, layout.size)
+        back, labels = network.edges(self.query.toward), self._labelled(None)
         moves = np.full(layout.size, descent.STAY, np.int16)
         for start, stop in batches(layout.size, network.batch):
             descent.point(
-                back, self._distances, self._unreached, labels, self._hops, moves, start, stop
+                back, self.distances, self.unreached, labels, self._hops, moves, start, stop
             )
-        offsets = np.array([*network.moves.offsets, [0] * len(layout.shape)], np.int32)
-        if not (self._query.toward or network.moves.are_two_way):
-            offsets = -offsets
-        directions = np.empty((*layout.shape, len(layout.shape)), np.int32)
-        chosen = layout.inside(moves)
-        for start, stop in batches(len(chosen), 8 * kernels.BATCH // chosen[0].size):
-            offsets.take(chosen[start:stop], axis=0, out=directions[start:stop], mode="wrap")
-        return directions
+        return offsets_of(
+            network, moves, 1 if self.query.toward or network.moves.are_two_way else -1
+        )
+
+    def guides(self, cells: Array) -> tuple[Array, Array]:
+        """Return the `labels` and `hops` of the kernels, as far as some cells need them."""
+        return self._labelled(cells), self._hops
 
     @cached_property
     def _labels(self) -> Array:
-        network, sources = self._network, self._query.sources
+        network, sources = self._network, self.query.sources
         has_free_ground = network.terrain.least == 0
         if len(sources) <= 1 and not has_free_ground:
-            return _NONE
-        starts = self._query.start_values(self._distances.dtype)
-        distances = self._distances[sources]
-        is_reached = distances != self._unreached
+            return NO_CELLS
+        starts = self.query.start_values(self.distances.dtype)
+        distances = self.distances[sources]
+        is_reached = distances != self.unreached
         if distances.dtype.kind == "f":
             step = (network.terrain.least or network.terrain.most) * network.moves.shortest
             distances += np.minimum(ROUNDING * (np.abs(starts) + 100 * step), 1e-6 * step)
@@ -96,28 +104,31 @@ class Descent:
         return labels
 
     def _label_outwards(self, labels: Array, owners: Array) -> Array:
-        network, out = self._network, self._network.edges(not self._query.toward)
+        network, out = self._network, self._network.edges(not self.query.toward)
         hops, queue, state = np.zeros(len(labels), np.int32), np.empty_like(labels), (0, 0, 0)
-        known = self._distances, self._unreached
+        known = self.distances, self.unreached
         while state[0] < len(owners) or state[1] < state[2]:
             state = descent.label_outwards(
                 out, *known, labels, hops, owners, queue, state, network.batch
             )
         return hops
 
-    def _labelled(self, start: int, stop: int) -> Array:
+    def _labelled(self, cells: Array | None) -> Array:
+        """Label some cells, or all."""
         labels, network = self._labels, self._network
         if len(labels) and not len(self._hops):
-            back = network.edges(self._query.toward)
-            stack, state = np.empty(kernels.FIRST_CAPACITY, np.int32), (start, 0)
+            back = network.edges(self.query.toward)
+            stack, state = np.empty(kernels.FIRST_CAPACITY, np.int32), (0, 0)
+            wanted, stop = (NO_CELLS, len(labels)) if cells is None else (cells, len(cells))
             while state != (stop, 0):
                 if state[1] == len(stack):
                     stack = grown(stack)
                 state = descent.label(
                     back,
-                    self._distances,
-                    self._unreached,
+                    self.distances,
+                    self.unreached,
                     labels,
+                    wanted,
                     stack,
                     state,
                     stop,

@@ -1,13 +1,17 @@
 """Distance fields."""
 
+import copy
 import math
 import threading
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from brushfire.grid import patch, walking
+from brushfire.grid.arithmetic import Summable
 from brushfire.grid.descent import Descent
 from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
@@ -22,15 +26,13 @@ from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
 
 
-class Field:
+class Field(Summable):
     """The distance of every cell from its nearest source. `distance_field` makes one.
 
     >>> field = distance_field(Grid(walls=[[0, 0, 1, 0]]), (0, 0))
     >>> field[0, 1], field[0, 3]
     (1, inf)
     """
-
-    __iter__ = None  # or Python would try field[0], field[1]…
 
     def __init__(self, grid: Grid, query: Query) -> None:
         self._grid, self._network, self._query = grid, network_of(grid), query
@@ -40,12 +42,27 @@ class Field:
         self._known: dict[str, Any] = {}
         self._mender: Mender | None = None
         self._version = self._network.terrain.version
-        self._values = np.empty(self._network.layout.size, query.dtype(self._network))
-        flood(self._network, query, self._values)
+        self._layout = self._network.layout
+        self._store = self._computed()
 
     def __getitem__(self, cell: CellLike) -> float:
-        distance: float = self._values.item(self._network.layout.index(cell))
-        return math.inf if distance == UNREACHED[self._values.dtype] else distance
+        index, store = self._layout.index(cell), self._store
+        if isinstance(store, patch.Patch):
+            return cast(float, store.by_index.get(index, math.inf))
+        distance: float = store.item(index)
+        return math.inf if distance == UNREACHED[store.dtype] else distance
+
+    @property
+    def values(self) -> Array:
+        """Every distance as float64, with infinity where not reached. `numpy.asarray` gives it too.
+
+        >>> distance_field(Grid(walls=[[0, 0, 1]]), (0, 0)).values
+        array([[ 0.,  1., inf]])
+        """
+        if "values" not in self._known:
+            inside = self._layout.inside(self._values)
+            self._known["values"] = read_only(np.where(self.reached, inside, np.float64(np.inf)))
+        return self._recall("values")
 
     @property
     def grid(self) -> Grid:
@@ -62,7 +79,7 @@ class Field:
         array([[0, 1, 6, 7]], dtype=int32)
         """
         if "distances" not in self._known:
-            values = self._network.layout.inside(self._values)
+            values = self._layout.inside(self._values)
             if values.dtype == INT64:  # it was chosen for the worst case
                 highest = values.max(where=self.reached, initial=0)
                 if values.min() >= -(2**31) and highest < UNREACHED[INT32]:
@@ -78,7 +95,7 @@ class Field:
         array([[ True,  True, False, False]])
         """
         if "reached" not in self._known:
-            values = self._network.layout.inside(self._values)
+            values = self._layout.inside(self._values)
             self._known["reached"] = read_only(values != UNREACHED[values.dtype])
         return self._recall("reached")
 
@@ -112,13 +129,25 @@ class Field:
         >>> distance_field(Grid(walls=[[0, 0, 0]]), (0, 0)).path((0, 2))
         Path(cells=[(0, 0), (0, 1), (0, 2)], cost=2)
         """
-        layout, cost, descent = self._network.layout, self[cell], self._descent("path")
-        if cost == math.inf:
-            return None
-        indices = descent.path(layout.index(cell))
-        return Path(
-            layout.cells(indices if self._query.toward else indices[::-1]), cost, self._grid
-        )
+        cost = self[cell]
+        with self._short_descent("path") as descent:
+            if cost == math.inf:
+                return None
+            indices = descent.path(self._layout.index(cell))
+        return Path((indices if self._query.toward else indices[::-1]).copy(), cost, self._grid)
+
+    def advance(self, units: Cells) -> Array:
+        """Return the next cell of each of a crowd of units that walk to the sources, one a row.
+
+        No two share a cell or swap. One whose way is taken steps to another free cell that is
+        nearer, or as near with a free way on, and otherwise waits.
+
+        >>> field = distance_field(Grid(walls=[[0, 0, 0, 0]]), (0, 0))
+        >>> field.advance([(0, 3), (0, 0), (0, 1)]).tolist()
+        [[0, 2], [0, 0], [0, 1]]
+        """
+        with self._short_descent("advance") as descent:
+            return walking.advance(self._network, descent, units)
 
     def flee(self, factor: float = 1.2) -> "Field":
         """Return a field to walk down in order to escape from this one's sources.
@@ -156,14 +185,41 @@ class Field:
             self._query, edited = self._first_query, None
             for factor in self._factors:
                 self._query = Field(self._grid, self._query)._escape(factor)
-        dtype = self._query.dtype(network)
-        if dtype != self._values.dtype:
-            self._values, self._mender, edited = np.empty(network.layout.size, dtype), None, None
-        if edited is not None and self._mender is None:
-            self._mender = Mender(network, self._query, self._values)
-        if edited is None or self._mender is None or not self._mender.mend(edited):
-            flood(network, self._query, self._values)
+        store = self._store
+        if isinstance(store, patch.Patch) or store.dtype != self._query.dtype(network):
+            self._store, self._mender = self._computed(), None
+        else:
+            if edited is not None and self._mender is None:
+                self._mender = Mender(network, self._query, store)
+            if edited is None or self._mender is None or not self._mender.mend(edited):
+                flood(network, self._query, store)
         self._version = version
+
+    def _computed(self) -> "Array | patch.Patch":
+        network, query = self._network, self._query
+        if (reach := query.reach(network)) * patch.SHARE <= self._layout.count:
+            return patch.Patch(network, query, reach)
+        distances = np.empty(self._layout.size, query.dtype(network))
+        flood(network, query, distances)
+        return distances
+
+    @property
+    def _values(self) -> Array:
+        """The flat array of all distances."""
+        store = self._store
+        if isinstance(store, patch.Patch):
+            store = self._store = store.whole()
+        return store
+
+    @contextmanager
+    def _short_descent(self, wanted: str) -> Iterator[Descent]:
+        """Lend a descent for a few cells, without making a patch whole."""
+        if isinstance(store := self._store, patch.Patch):
+            self._check_current(wanted)
+            with store.lent() as distances:
+                yield Descent(self._network, self._query, distances)
+        else:
+            yield self._descent(wanted)
 
     def _escape(self, factor: float) -> Query:
         def build() -> Query:
@@ -197,19 +253,23 @@ class Field:
 
     def __copy__(self) -> "Field":
         twin = object.__new__(Field)
-        vars(twin).update(self.__getstate__(), _values=self._values.copy())
+        vars(twin).update(self.__getstate__(), _store=copy.copy(self._store))
         return twin
 
     def __repr__(self) -> str:
-        sources, reached = len(self._query.sources), np.count_nonzero(self.reached)
+        sources, store = len(self._query.sources), self._store
+        reached = (
+            len(store.by_index)
+            if isinstance(store, patch.Patch)
+            else np.count_nonzero(self.reached)
+        )
         return (
-            f"<Field {self._network.layout}, {sources:,} source{'s' * (sources != 1)}, "
-            f"{reached:,} reached>"
+            f"<Field {self._layout}, {sources:,} source{'s' * (sources != 1)}, {reached:,} reached>"
         )
 
     def _repr_png_(self) -> bytes:
         sources = self._query.sources[: 0 if self._factors else None]
-        return self._grid._draw(self.distances, sources=self._network.layout.cells(sources))
+        return self._grid._draw(self.distances, sources=self._layout.cells(sources))
 
 
 def distance_field(

@@ -1,148 +1,107 @@
 """Best paths between two cells."""
 
-import math
-import operator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from brushfire.grid import kernels
-from brushfire.grid.descent import trace
-from brushfire.grid.field import distance_field
+from brushfire.grid import geometry
+from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
-from brushfire.grid.kernels import astar, grown, jumps
-from brushfire.grid.kernels.shared import FOUND, Array, Frontier
-from brushfire.grid.layout import MOST_CELLS, CellLike
-from brushfire.grid.moves import ANYWHERE
+from brushfire.grid.layout import CellLike, Cells
 from brushfire.grid.network import Network
-from brushfire.grid.pacing import fill
+from brushfire.grid.overlay import Overlay
 from brushfire.grid.path import Path
-from brushfire.grid.query import EXACT_IN_FLOAT, check_open
+from brushfire.grid.query import UNREACHED, Query, check_flag, check_open
+from brushfire.grid.routes import Route, best_route
 
-_BIAS = 1e-10
+Search = Callable[[Network, int, int], Route | None]
 
 
-def find_path(grid: Grid, start: CellLike, goal: CellLike) -> Path | None:
+def find_path(
+    grid: Grid,
+    start: CellLike,
+    goal: CellLike,
+    *,
+    blocked: Cells | None = None,
+    closest: bool = False,
+    any_angle: bool = False,
+) -> Path | None:
     """Return a cheapest path between two open cells, or `None` if there is none.
 
     Among equal paths it prefers long straight runs. The first call on a grid prepares tables that
     later calls reuse, also after edits.
 
+    Args:
+        blocked: Cells, or a mask, that are walls for this query alone. The start and the goal are
+            exempt.
+        closest: Where the goal is a wall or out of reach, end at the reachable cell that is nearest
+            to it in a straight line: the cheapest of them in a tie.
+        any_angle: Return turning points joined by straight legs. Such a route is short, but not
+            always the shortest.
+
     >>> grid = Grid(walls=[[0, 1, 0], [0, 0, 0]], moves=8, corners="free")
     >>> find_path(grid, (0, 0), (0, 2))
     Path(cells=[(0, 0), (1, 1), (0, 2)], cost=2.828...)
+    >>> find_path(grid, (0, 0), (0, 2), blocked=[(1, 1)], closest=True)
+    Path(cells=[(0, 0)], cost=0.0)
     """
     network = network_of(grid)
-    layout, terrain, moves = network.layout, network.terrain, network.moves
-    first = check_open(network, layout.index(start, "start"), "start")
-    last = check_open(network, layout.index(goal, "goal"), "goal")
-    is_whole = network.is_whole
-    if first == last:
-        return Path(layout.cells(np.array([first])), 0 if is_whole else 0.0, grid)
-    if network.regions.are_apart(first, last):
-        return None
+    search: Search = best_route
+    first = check_open(network, network.layout.index(start, "start"), "start")
+    last = network.layout.index(goal, "goal")
+    if closest is False or not check_flag("closest", closest):
+        check_open(network, last, "goal")
+    if any_angle is not False and check_flag("any_angle", any_angle):
+        network, search = _straight(network)
 
-    if terrain.least == 0:
-        return distance_field(grid, start).path(goal)
-    # A frontier that an exception leaves dirty is never put back.
-    frontier = _take_frontier(network)
-    frontier.best[first], frontier.touched[0] = 0.0, first
-    frontier.keys[0] = 0.0
-    if not len(terrain.cost) and (moves.is_plain_four or moves.is_plain_eight):
-        frontier, indices, cost = _jump(network, frontier, first, last)
-    else:
-        frontier, indices, cost = _astar(network, frontier, first, last, is_whole)
-    cells = layout.cells(indices[::-1])
-    network.spare_frontiers.append(frontier)
+    ground, overlay = network, None
+    if blocked is not None:
+        cells = network.layout.indices(blocked, "blocked cell")
+        try:
+            overlay = ground.spare_overlays.pop()
+        except IndexError:
+            overlay = Overlay(ground)
+        overlay.block(cells, first, last)
+        network = overlay.network
 
-    if not len(cells):
-        network.regions.sharpen()
-        return None
-    if is_whole and cost >= EXACT_IN_FLOAT:  # only a field counts in 64-bit integers
-        return distance_field(grid, start).path(goal)
-    return Path(cells, int(cost) if is_whole else cost, grid)
+    route = None
+    if closest:
+        route = _closest(search, network, ground, first, last)
+    elif not ground.regions.are_apart(first, last) and not (route := search(network, first, last)):
+        ground.regions.sharpen()
+    if overlay is not None:  # never one that an exception has left half changed
+        ground.spare_overlays.append(overlay)
+    return None if route is None else Path(route[0], route[1], grid)
 
 
-def _take_frontier(network: Network) -> Frontier:
-    try:
-        return network.spare_frontiers.pop()
-    except IndexError:
-        size = network.layout.size
-        return Frontier(
-            fill(np.empty(size), math.inf),
-            np.empty(size, np.int32),
-            np.empty(size, np.int32),
-            np.empty(kernels.FIRST_CAPACITY),
-            np.empty(kernels.FIRST_CAPACITY, np.int64),
-        )
+def _straight(network: Network) -> tuple[Network, Search]:
+    from brushfire.grid.any_angle import eight_way, straight_route
+
+    return eight_way(network), partial(straight_route, network.moves.spacing or (1.0, 1.0))
 
 
-def _with_room(frontier: Frontier, entries: int) -> Frontier:
-    while entries > len(frontier.keys):
-        frontier = frontier._replace(keys=grown(frontier.keys), entries=grown(frontier.entries))
-    return frontier
+def _closest(search: Search, network: Network, ground: Network, start: int, goal: int) -> Route:
+    """Try the open cells nearest to the goal. If one is out of reach, see which cells are not."""
+    layout, passable = network.layout, network.terrain.passable
 
+    def cheapest(ends: list[int]) -> Route | None:
+        routes = []
+        for end in ends:
+            if ground.regions.are_apart(start, end) or not (route := search(network, start, end)):
+                return None
+            routes.append(route)
+        return min(routes, key=lambda route: route[1])
 
-def _jump(
-    network: Network, frontier: Frontier, start: int, goal: int
-) -> tuple[Frontier, Array, float]:
-    """Return the cleaned frontier, the path backwards (empty if there is none) and its cost."""
-    layout, tables = network.layout, network.rays.get()
-    spare = 8 * layout.shape[0] + 8  # four sweeps, with two rays from each cell
-    frontier.entries[0] = start << 4 | ANYWHERE
-    run, state = jumps.search, (1, 1)
-    while state[0] > 0:
-        frontier = _with_room(frontier, state[0] + spare)
-        state = run(tables, goal, frontier, state, spare, 4 * kernels.BATCH)
-    frontier.best.put(frontier.touched[: state[1]], math.inf)
-    count = diagonals = 0
-    if state[0] == FOUND:
-        unwind = jumps.unwind
-        count, diagonals = unwind(tables, frontier.notes, start, goal, frontier.touched)
-    return frontier, frontier.touched[:count], count - 1 - diagonals + diagonals * tables.diagonal
+    def nearest(wanted: np.ndarray) -> list[int]:
+        cells = geometry.nearest(layout.inside(wanted), network.moves, layout.cell(goal))
+        return [layout.index(cell) for cell in cells]
 
-
-def _astar(
-    network: Network, frontier: Frontier, start: int, goal: int, is_whole: bool
-) -> tuple[Frontier, Array, float]:
-    """Return the cleaned frontier, the path backwards (empty if there is none) and its cost."""
-    edges, compass = network.edges(True), _compass(network, is_whole)
-    frontier.entries[0] = start
-    run, state = astar.search, (1, 1)
-    while state[0] > 0:
-        frontier = _with_room(frontier, state[0] + len(edges.offsets))
-        state = run(edges, compass, goal, frontier, state, network.batch)
-    cost, indices = frontier.best.item(goal), frontier.touched[:0]
-    if state[0] == FOUND:
-        indices = trace(network, False, frontier.best, frontier.notes, goal)
-    frontier.best.put(frontier.touched[: state[1]], math.inf)
-    return frontier, indices, cost
-
-
-def _compass(network: Network, is_whole: bool) -> astar.Compass:
-    layout, terrain, moves = network.layout, network.terrain, network.moves
-    metric, weights, units = astar.BOX, (1.0, 1.0, 1.0), moves.spacing or (1.0, 1.0, 1.0)
-    if moves.is_hex:
-        metric, units = astar.HEX, (moves.shortest,) * 3
-    elif moves.is_custom or moves.name == 16 or (moves.name in (8, 26) and len(set(units)) > 1):
-        shrink = min(map(operator.truediv, moves.lengths, map(moves.span, moves.offsets)))
-        metric, units = astar.EUCLID, tuple(unit * shrink for unit in units)
-    elif moves.name in (8, 26):
-        diagonal, longest = moves.diagonal / units[0], moves.longest / units[0]
-        if diagonal < 1:
-            weights = (moves.shortest, 0.0, 0.0)
-        elif diagonal < 2:
-            weights = (1.0, diagonal - 1, longest - diagonal)
-    sides = [
-        n if wraps else 2 * MOST_CELLS for n, wraps in zip(layout.shape, moves.wraps, strict=True)
-    ]
-    # The bias must stay below one unit of a whole cost.
-    dearest = terrain.most * moves.longest * layout.count
-    return astar.Compass(
-        metric,
-        weights,
-        (units[0], units[-2], units[-1]),
-        (sides[0], sides[-2], sides[-1]),
-        layout.stride * layout.padded[-2],
-        terrain.least,
-        min(_BIAS, 0.25 / dearest) if is_whole else _BIAS,
-    )
+    route = cheapest([goal] if passable.item(goal) else nearest(passable.view(bool)))
+    if route is None:
+        query = Query(np.array([start], np.int32))
+        distances = np.empty(layout.size, query.dtype(network))
+        flood(network, query, distances)
+        route = cheapest(nearest(distances != UNREACHED[distances.dtype]))
+    assert route is not None
+    return route

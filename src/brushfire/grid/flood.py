@@ -7,7 +7,7 @@ import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels import eight, four, grown, weighted
-from brushfire.grid.kernels.shared import Array
+from brushfire.grid.kernels.shared import NO_CELLS, Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
 from brushfire.grid.pacing import batches, fill, stoppable, unsplit
@@ -23,6 +23,7 @@ HUGE = 1 << 23
 _SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict as at walls
 _WORTH_SORTING = 256
 _IN_CACHE = 1 << 16
+_LOOKS_FOR_GOAL = 64
 _RADIX = 0xFFFF
 _MOST_BUCKETS = 1024
 _MOST_BUCKET_CELLS = 1 << 24
@@ -50,15 +51,23 @@ def flood(network: Network, query: Query, distances: Array) -> None:
             if moves.is_plain_eight:
                 return _two_queues(network, sources, distances, last)
         elif moves.is_plain_four and _suits_bytes(network, len(sources)):
-            return _byte_buckets(network, sources, distances, last, query.toward)
+            return _byte_buckets(network, sources, distances, last, query)
 
     least, most = terrain.least * moves.shortest, terrain.most * moves.longest
     # Buckets need each step to show in the sum, and the ring of them to be short.
     fits = most <= least * (_MOST_BUCKETS - 3) and max(query.largest_start, 1e-200) < least * 2**40
     seeds = partial(_seeds, terrain, query, distances.dtype, least if fits else 0)
     sources, starts = unsplit(seeds, len(query.sources))
-    spread = _buckets if fits else _heap
-    return spread(network, sources, starts, distances, last, not query.toward)
+    (_buckets if fits else _heap)(network, sources, starts, distances, last, query)
+    return None
+
+
+def flood_near(network: Network, query: Query, distances: Array, reach: int) -> Array:
+    """Write a field of at most `reach` cells into an array where none is reached. List them."""
+    sources, starts = _seeds(network.terrain, query, distances.dtype, 0)
+    settled = np.empty(reach + len(sources), np.int32)  # a source that is given twice may recur
+    count = _heap(network, sources, starts, distances, query.last(distances.dtype), query, settled)
+    return settled[:count]
 
 
 def _seeds(
@@ -91,6 +100,17 @@ def _rank(starts: Array, width: float) -> Array:
 
 def _capacity(entries: int) -> int:
     return kernels.FIRST_CAPACITY + entries + _ODD_LINES
+
+
+def _budget(network: Network, query: Query) -> int:
+    """Return the cells for one call of a kernel: few, if the flood may end early."""
+    if query.goal is None:
+        return network.batch
+    return min(max(network.layout.count // _LOOKS_FOR_GOAL, kernels.FIRST_CAPACITY), network.batch)
+
+
+def _up_to_goal(query: Query, distances: Array, last: Any) -> Any:
+    return last if query.goal is None else min(last, distances.item(query.goal))
 
 
 def _is_rough(network: Network, sources: int) -> bool:
@@ -136,18 +156,20 @@ def _queue_in_place(network: Network, sources: Array, distances: Array, last: in
 
 
 def _byte_buckets(
-    network: Network, sources: Array, distances: Array, last: int, toward: bool
+    network: Network, sources: Array, distances: Array, last: int, query: Query
 ) -> None:
-    layout = network.layout
+    layout, toward = network.layout, query.toward
     fresh = network.borrow(network.cost_bytes.get())
     sizes = np.zeros(1 << int(network.terrain.most).bit_length(), np.int64)
     buckets = np.empty((len(sizes), _capacity(len(sources))), np.int32)
     found = np.empty(4 * buckets.shape[1] + 1, np.int64)
     found[: len(sources)] = sources.astype(np.int64) << 8 | (fresh[sources] if toward else 0)
     fresh.put(sources, 0)
-    state, budget = (len(sources), 0, 0), kernels.BATCH
+    state, budget = (len(sources), 0, 0), _budget(network, query)
     run = stoppable(four.flood_costs)
     while pending := state[0] + state[1]:
+        if query.goal is not None and distances.item(query.goal) <= last:
+            break
         if pending > buckets.shape[1]:
             buckets, found = grown(buckets), grown(found)
         state = run(
@@ -170,9 +192,9 @@ def _two_queues(network: Network, sources: Array, distances: Array, last: float)
 
 
 def _buckets(
-    network: Network, sources: Array, starts: Array, distances: Array, last: Any, forwards: bool
+    network: Network, sources: Array, starts: Array, distances: Array, last: Any, query: Query
 ) -> None:
-    terrain, moves, edges = network.terrain, network.moves, network.edges(forwards)
+    terrain, moves, edges = network.terrain, network.moves, network.edges(not query.toward)
     width = terrain.least * moves.shortest
     if distances.dtype.kind == "i":  # an edit may have left a fractional bound behind
         width = max(int(width), 1)
@@ -185,25 +207,35 @@ def _buckets(
         np.empty(capacity, np.int32),
         np.array([0, width], distances.dtype),
     )
-    state = (0, 0, weighted.END, 0)
+    state, budget = (0, 0, weighted.END, 0), _budget(network, query)
     run = stoppable(weighted.flood_buckets)
     while state[0] < len(sources) or state[1]:
         if state[1] + len(moves.offsets) >= len(buckets.keys):
             buckets = buckets._replace(
                 keys=grown(buckets.keys), cells=grown(buckets.cells), links=grown(buckets.links)
             )
-        state = run(edges, distances, sources, starts, buckets, state, last, network.batch)
+        state = run(edges, distances, sources, starts, buckets, state, last, budget)
+        last = _up_to_goal(query, distances, last)
 
 
 def _heap(
-    network: Network, sources: Array, starts: Array, distances: Array, last: Any, forwards: bool
-) -> None:
-    edges, size = network.edges(forwards), len(sources)
+    network: Network,
+    sources: Array,
+    starts: Array,
+    distances: Array,
+    last: Any,
+    query: Query,
+    settled: Array = NO_CELLS,
+) -> int:
+    """Return how many cells were listed in `settled`."""
+    edges, size = network.edges(not query.toward), len(sources)
     np.minimum.at(distances, sources, starts)
     keys, cells = np.empty(_capacity(size), distances.dtype), np.empty(_capacity(size), np.int32)
     keys[:size], cells[:size] = starts, sources  # a sorted array is a heap
-    run = stoppable(weighted.flood_heap)
+    run, budget, count = stoppable(weighted.flood_heap), _budget(network, query), 0
     while size:
         if size + len(edges.offsets) > len(keys):
             keys, cells = grown(keys), grown(cells)
-        size = run(edges, distances, keys, cells, size, last, network.batch)
+        size, count = run(edges, distances, keys, cells, settled, (size, count), last, budget)
+        last = _up_to_goal(query, distances, last)
+    return count

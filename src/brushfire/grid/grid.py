@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brushfire.grid import geometry
+from brushfire.grid import geometry, walking
 from brushfire.grid.frame import Frame, coordinates, positive
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_only
@@ -177,6 +177,16 @@ class Grid:
                [ 0, -1,  1]], dtype=int32)
         """
         return self._layout.inside(self._network.regions.sharpen()).copy()
+
+    def downhill(self, values: ArrayLike) -> Array:
+        """Return the offset of each cell's legal step to its lowest neighbour, or zeros.
+
+        `values` is a field, a sum of fields or an array. A cell stays unless a neighbour is lower.
+
+        >>> Grid(walls=[[0, 0, 0, 1]]).downhill([[5, 3, 4, 0]]).tolist()
+        [[[0, 1], [0, 0], [0, -1], [0, 0]]]
+        """
+        return walking.downhill(self._network, values)
 
     def clearance(self, *, border: bool = False) -> Array:
         """Return the straight distance from each cell's centre to the nearest wall's, in cells.

@@ -19,7 +19,7 @@ CellLike = Sequence[int] | Array
 Cells = CellLike | Iterable[CellLike]
 
 MOST_CELLS = 2**31 - 1
-_FEW = 8
+_SHORT = 100  # up to so many cells, Python is done before NumPy has started
 
 
 class Layout:
@@ -44,6 +44,7 @@ class Layout:
         self.strides = tuple(math.prod(padded[axis + 1 :]) for axis in range(len(shape)))
         self.origin = sum(map(operator.mul, margins, self.strides))
         self._inside = tuple(slice(m, m + side) for side, m in zip(shape, margins, strict=True))
+        self._rows, self._cols = shape if len(shape) == 2 else (0, 0)
         self._form = "(row, col)" if len(shape) == 2 else "(level, row, col)"
 
     def __str__(self) -> str:
@@ -81,10 +82,22 @@ class Layout:
 
     def cell(self, index: int) -> Cell:
         """Return the cell at an index."""
-        return tuple(self.cells(np.array([index]))[0].tolist())
+        rest, col = divmod(index - self.origin, self.stride)
+        return (rest, col) if self._rows else (*divmod(rest, self.padded[1]), col)
+
+    def tuples(self, indices: Array) -> list[Cell]:
+        """Return the cells at some indices."""
+        if self._rows and len(indices) <= _SHORT:
+            origin, stride = self.origin, self.stride
+            return [divmod(index - origin, stride) for index in indices.tolist()]
+        return list(zip(*self.cells(indices).T.tolist(), strict=True))
 
     def index(self, cell: Any, name: str = "cell") -> int:
         """Check one cell, and return its index."""
+        if type(cell) is tuple and len(cell) == 2:  # the usual cell, in the fewest steps
+            row, col = cell
+            if type(row) is type(col) is int and 0 <= row < self._rows and 0 <= col < self._cols:
+                return self.origin + row * self.stride + col
         index, is_inside = self.origin, True
         try:
             for place, side, stride in zip(cell, self.shape, self.strides, strict=True):
@@ -107,7 +120,7 @@ class Layout:
         """Check a cell, many cells or a boolean mask, and return a new array of their indices."""
         if type(cells) is not tuple and isinstance(cells, Iterator | Set):  # a slow test
             cells = list(cells)
-        if type(cells) in (tuple, list) and 0 < len(cells) <= _FEW:  # NumPy is slow to start
+        if type(cells) in (tuple, list) and 0 < len(cells) <= _SHORT:
             first = cells[0]
             if type(first) is int:
                 return np.array([self.index(cells, name)], np.int32)

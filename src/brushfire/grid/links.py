@@ -4,12 +4,11 @@ import numpy as np
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.links import link
-from brushfire.grid.kernels.shared import Array, Edges
+from brushfire.grid.kernels.shared import NO_CELLS, Array, Edges
 from brushfire.grid.moves import Moves
 from brushfire.grid.pacing import batches, stoppable, unsplit
 from brushfire.grid.terrain import Derived, Terrain
 
-_NO_HOMES = np.empty(0, np.int32)
 _HERE = np.zeros(1, np.int64)
 
 
@@ -42,7 +41,7 @@ class Links(Derived[Edges]):
             layout.stride,
             unsplit(lambda: layout.homes(moves.wraps), layout.size)
             if any(moves.wraps)
-            else _NO_HOMES,
+            else NO_CELLS,
             self.terrain.cost,
             self._forwards,
             moves.step_cost == "mean",

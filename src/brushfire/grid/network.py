@@ -1,5 +1,6 @@
 """Everything that searches derive from a grid. Nothing is built until it is needed."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from brushfire.grid.links import Links, Mirror
 from brushfire.grid.moves import EIGHT, Moves, onward_moves
 from brushfire.grid.pacing import batches
 from brushfire.grid.regions import Regions
-from brushfire.grid.terrain import Derived, Terrain
+from brushfire.grid.terrain import NEVER, Derived, Terrain
 
 _SAMPLE_ROWS = 32
 _MOST_SPARE_BYTES = 1 << 24
@@ -24,6 +25,10 @@ class Network:
     def __init__(self, terrain: Terrain, moves: Moves) -> None:
         self.terrain, self.moves, self.layout = terrain, moves, terrain.layout
         self.spare_frontiers: list[Frontier] = []
+        self.spare_overlays: list[Any] = []
+        self.spare_distances: dict[np.dtype[Any], list[Array]] = defaultdict(list)
+        self.guide: tuple[int, Any] = NEVER, None
+        self.eight_way: Network | None = None
         self._spare_bytes: list[Array] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -147,6 +152,7 @@ class Rays(Derived[jumps.Jumps]):
             np.array(table, np.int64),
             layout.stride,
             self._moves.diagonal if has_diagonals else 2.0,
+            8 * layout.shape[0] + 8,  # four sweeps, with two rays from each cell
         )
         for start, stop in batches(layout.size):
             jumps.cast_rays(tables, start, stop)
@@ -154,7 +160,7 @@ class Rays(Derived[jumps.Jumps]):
 
     def _patch(self, value: jumps.Jumps, edited: Array) -> jumps.Jumps:
         value = value._replace(masks=self._eight.get().masks[0])
-        changed = np.add.outer(edited, self._eight.around).ravel()
+        changed = (edited[:, None] + self._eight.around).ravel()
         for start, stop in batches(len(changed), kernels.BATCH >> 9):
             jumps.recast_rays(value, changed[start:stop])
         return value

@@ -1,7 +1,7 @@
 """A path across a grid."""
 
+import operator
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -27,13 +27,23 @@ class Path:
     ([(0, 0), (0, 1), (0, 2)], 5, 3)
     """
 
-    def __init__(self, cells: Array, cost: float, grid: Grid) -> None:
-        self._array, self._cost, self._grid = cells, cost, grid
+    _cells: list[Cell] | None = None
 
-    @cached_property
+    def __init__(self, cells: Array, cost: float, grid: Grid) -> None:
+        """Take cells one a row, or their indices in the grid's layout."""
+        self._indices = cells if cells.ndim == 1 else grid._layout.indices(cells)
+        self._cost, self._grid = cost, grid
+
+    @property
     def cells(self) -> list[Cell]:
         """The cells, as tuples."""
-        return list(zip(*self._array.T.tolist(), strict=True))
+        if self._cells is None:
+            self._cells = self._grid._layout.tuples(self._indices)
+        return self._cells
+
+    @property
+    def _array(self) -> Array:
+        return self._grid._layout.cells(self._indices)
 
     @property
     def cost(self) -> float:
@@ -67,10 +77,14 @@ class Path:
     @overload
     def __getitem__(self, index: slice) -> list[Cell]: ...
     def __getitem__(self, index: int | slice) -> Cell | list[Cell]:
-        return self.cells[index]
+        if isinstance(index, slice):
+            return self._grid._layout.tuples(self._indices[index])
+        if not -len(self._indices) <= operator.index(index) < len(self._indices):
+            raise IndexError(f"there is no cell {index} in a path of {len(self._indices):,}")
+        return self._grid._layout.cell(self._indices.item(index))
 
     def __len__(self) -> int:
-        return len(self._array)
+        return len(self._indices)
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.cells)

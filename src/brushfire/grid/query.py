@@ -20,7 +20,10 @@ EXACT_IN_FLOAT = 2.0**53
 
 @dataclass(slots=True)
 class Query:
-    """Sources as indices, in the caller's order. `starts` is `None` where all are zero."""
+    """Sources as indices, in the caller's order. `starts` is `None` where all are zero.
+
+    With a `goal`, only distances up to that cell's are wanted.
+    """
 
     sources: Array
     starts: Array | None = None
@@ -28,6 +31,7 @@ class Query:
     toward: bool = False
     largest_start: float = 0.0
     has_whole_starts: bool | np.bool_ = True
+    goal: int | None = None
 
     def set_starts(self, starts: Array) -> None:
         """Take one start value for each source, in an array that is this query's own."""
@@ -48,6 +52,17 @@ class Query:
             return self.limit + abs(self.limit) * ROUNDING
         most = UNREACHED[dtype] - 1
         return most if self.limit >= most else max(math.floor(self.limit), -most)
+
+    def reach(self, network: Network) -> float:
+        """Return a bound on the number of cells within the limit."""
+        layout, moves = network.layout, network.moves
+        step = network.terrain.least * moves.shortest
+        if self.limit == math.inf or not step:
+            return layout.count
+        lowest = 0 if self.starts is None else float(self.starts.min())
+        steps = max(self.limit - lowest, 0) / step + 1e-6
+        sides = zip(layout.shape, moves.margins, strict=True)
+        return len(self.sources) * math.prod([min(n, 2 * steps * m + 1) for n, m in sides])
 
     def dtype(self, network: Network) -> np.dtype[Any]:
         """Return a type that is sure to hold every distance on a grid, and a few steps more."""
@@ -73,9 +88,7 @@ def checked_query(
         check_open(network, indices.item(), "source")
     elif not (is_open := passable.take(indices)).all():
         check_open(network, indices.item(is_open.argmin()), "source")
-    if not isinstance(toward, bool | np.bool_):
-        raise InvalidInput(f"toward must be True or False, not {brief(toward)}")
-    query = Query(indices, toward=bool(toward))
+    query = Query(indices, toward=check_flag("toward", toward))
     if limit is not None and not (isinstance(limit, float | np.floating) and limit == math.inf):
         query.limit = real("limit", limit, 0 if start_values is None else None)
     if start_values is not None:
@@ -83,10 +96,20 @@ def checked_query(
     return query
 
 
+def check_flag(name: str, value: Any) -> bool:
+    """Return a value that is true or false, and nothing else."""
+    if not isinstance(value, bool | np.bool_):
+        raise InvalidInput(f"{name} must be True or False, not {brief(value)}")
+    return bool(value)
+
+
 def check_open(network: Network, index: int, name: str) -> int:
     """Return an index, provided that its cell is not a wall."""
     if not network.terrain.passable.item(index):
-        raise InvalidInput(f"the {name} {network.layout.cell(index)} is a wall: pick an open cell")
+        hint = ", or pass closest=True" if name == "goal" else ""
+        raise InvalidInput(
+            f"the {name} {network.layout.cell(index)} is a wall: pick an open cell{hint}"
+        )
     return index
 
 

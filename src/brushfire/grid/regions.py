@@ -15,8 +15,8 @@ _FEW_EDITS = 64
 class Regions(Derived[Array | None]):
     """Labels that differ only between cells with no path.
 
-    Edits never cause relabelling by themselves. A new wall leaves the labels true, if no longer
-    sharp. An opening between two regions discards them, until a search fails and calls `sharpen`.
+    There are none until a search fails and calls `sharpen`. A new wall leaves them true, if no
+    longer sharp. An opening between two regions discards them.
     """
 
     def __init__(self, links: Links, moves: Moves) -> None:
@@ -26,7 +26,7 @@ class Regions(Derived[Array | None]):
 
     def are_apart(self, first: int, second: int) -> bool:
         """Say whether two open cells are known to lie in different regions."""
-        labels = self.get()
+        labels = None if self._labelled == NEVER else self.get()
         return labels is not None and labels.item(first) != labels.item(second)
 
     def sharpen(self) -> Array:
@@ -34,10 +34,13 @@ class Regions(Derived[Array | None]):
         self.get()
         with self._lock:
             if self._value is None or self._labelled != self.terrain.version:
-                self._value = self._build()
+                self._value = self._label()
             return self._value
 
-    def _build(self) -> Array:
+    def _build(self) -> None:
+        return None
+
+    def _label(self) -> Array:
         layout, moves, edges = self.terrain.layout, self._moves, self._links.get()
         # A two-way step is seen from either end, and a diagonal that hugs a corner joins nothing
         # that two straight steps do not.

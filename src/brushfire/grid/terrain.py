@@ -1,5 +1,6 @@
 """A grid's walls and costs, the record of their edits, and tables that keep up with them."""
 
+import copy
 import threading
 from abc import ABC, abstractmethod
 from typing import Any, Generic, TypeVar
@@ -100,17 +101,40 @@ class Terrain:
             least, most = costs.min(initial=least), costs.max(initial=most)
         self.least, self.most = (float(least), float(most)) if most >= 0 else (1.0, 1.0)
 
-    def _record(self, changed: Array) -> None:
+    def shadow(self) -> "Terrain":
+        """Return a terrain with the same costs, and a copy of the walls."""
+        twin = copy.copy(self)
+        twin.passable, twin._log, twin.version = self.passable.copy(), [], 0
+        return twin
+
+    def catch_up(self, original: "Terrain", edited: Array | None) -> None:
+        """Give a `shadow` the edited cells of its original, or with `None` all of them."""
+        self.cost, self.fractional = original.cost, original.fractional
+        self.least, self.most = original.least, original.most
+        if edited is None:
+            self.passable[:] = original.passable
+            self._log.clear()
+            self.version += 1
+        else:
+            self.passable[edited] = original.passable[edited]
+            self.log(edited)
+
+    def log(self, changed: Array) -> None:
+        """Let derived tables know that cells have changed."""
         self.version += len(changed)
         if len(changed) > self._log_capacity:
             self._log.clear()
-            self._measure()
             return
         self._log += changed.tolist()
         if len(self._log) > 2 * self._log_capacity:
             del self._log[: -self._log_capacity]
+
+    def _record(self, changed: Array) -> None:
+        self.log(changed)
         if not len(self.cost):
             self.least = self.most = 1.0
+        elif len(changed) > self._log_capacity:
+            self._measure()
         elif len(changed):
             costs = self.cost[changed].tolist()
             self.least, self.most = min(self.least, *costs), max(self.most, *costs)

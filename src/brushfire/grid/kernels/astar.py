@@ -3,11 +3,15 @@
 import math
 from typing import NamedTuple
 
+from brushfire.grid.kernels.descent import STAY, trace
 from brushfire.grid.kernels.shared import (
     FOUND,
+    GAVE_UP,
     Edges,
     Frontier,
+    begin,
     beyond,
+    finish,
     follow,
     pop,
     push,
@@ -40,6 +44,25 @@ class Compass(NamedTuple):
     bias: float
 
 
+class Guide(NamedTuple):
+    """The tables of one grid.
+
+    Attributes:
+        steady: As for `descent.trace`.
+        most_entries: How many cells can follow one.
+        trial, allowance: A search gives up when it has touched `trial` cells, and as much more of
+            `allowance` as the share of the way that it has come.
+    """
+
+    out: Edges
+    back: Edges
+    compass: Compass
+    steady: int
+    most_entries: int
+    trial: int
+    allowance: int
+
+
 def _place(compass: Compass, stride: int, cell: int) -> tuple[int, int, int]:
     level = cell // compass.plane if cell >= compass.plane else 0
     within = cell - level * compass.plane
@@ -70,35 +93,44 @@ def _estimate(compass: Compass, stride: int, cell: int, goal: tuple[int, int, in
     return length * compass.least * (1.0 + compass.bias)
 
 
+def _unwind(guide: Guide, frontier: Frontier, goal: int, count: int) -> tuple[int, int, float]:
+    """Walk back from the goal among the expanded cells."""
+    best, expanded, touched, _, _ = frontier
+    cost, touched[at(count)] = best[at(goal)], goal
+    end, _ = trace(guide.back, best, expanded, touched[:0], guide.steady, touched, count + 1, STAY)
+    return FOUND, finish(frontier, count, end), cost
+
+
 @kernel
 def search(
-    edges: Edges,
-    compass: Compass,
-    goal: int,
-    frontier: Frontier,
-    state: tuple[int, int],
-    budget: int,
-) -> tuple[int, int]:
-    """Search from the cells in a heap. `state` is (heap size or `FOUND`, cells touched).
+    guide: Guide, frontier: Frontier, start: int, goal: int, size: int, count: int, budget: int
+) -> tuple[int, int, float]:
+    """Begin a search or go on with it, as `jumps.search` does. It may end in `GAVE_UP`.
 
     Ties go to the cell nearer the goal, then to the lower heading, so open ground is crossed in
-    straight lines. The path is then traced among the expanded cells.
+    straight lines.
     """
     best, expanded, touched, keys, cells = frontier
-    size, count = state
+    edges, compass = guide.out, guide.compass
+    if not count:
+        size, count = begin(frontier, start, start)
     target = _place(compass, edges.stride, goal)
+    whole_way = rest = _estimate(compass, edges.stride, start, target)
     most_nudge = 0.25 * compass.bias * compass.least * compass.weights[0] * min(compass.units)
     nudge = most_nudge / len(edges.offsets)
-    while size and budget > 0 and size + len(edges.offsets) <= len(keys):
+    while size and budget > 0 and size + guide.most_entries <= len(keys):
         budget -= 1
         key, cell = keys[0], wide(cells[0])
         expanded[at(cell)] = 1
         if cell == goal:
-            return FOUND, count
+            return _unwind(guide, frontier, goal, count)
         size = pop(keys, cells, size)
-        here = best[at(cell)]
-        if key > here + _estimate(compass, edges.stride, cell, target) + most_nudge:
+        here, estimate = best[at(cell)], _estimate(compass, edges.stride, cell, target)
+        if key > here + estimate + most_nudge:
             continue
+        rest = min(rest, estimate)
+        if (count - guide.trial) * whole_way > guide.allowance * (whole_way - rest):
+            return GAVE_UP, finish(frontier, count, count), 0.0
         headings = edges.headings[(cell // edges.stride) & 1]
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)])
@@ -114,4 +146,4 @@ def search(
                     best[at(other)] = there
                     total = there + _estimate(compass, edges.stride, other, target)
                     size = push(keys, cells, size, total + nudge * headings[at(move)], other)
-    return size, count
+    return size, (count if size else finish(frontier, count, count)), 0.0

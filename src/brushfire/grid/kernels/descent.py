@@ -33,12 +33,15 @@ def label(
     distances: Distances,
     unreached: Distance,
     labels: Indices,
+    wanted: Indices,
     stack: Indices,
     state: tuple[int, int],
     stop: int,
     budget: int,
 ) -> tuple[int, int]:
-    """Label cells up to `stop`, and those that they depend on. `state` is (next cell, stack size).
+    """Label the first `stop` of `wanted` (of all cells, if it is empty), and what they depend on.
+
+    `state` is (cells done, stack size).
 
     A cell takes the least label of the cells that lead to it. Going depth first needs no sorting,
     and labels one cell without touching the rest of the grid.
@@ -47,8 +50,9 @@ def label(
     while (size or cursor < stop) and budget > 0 and size < len(stack):
         budget -= 1
         if not size:
-            if labels[at(cursor)] <= 0 and distances[at(cursor)] != unreached:
-                stack[0] = cursor
+            cell = wide(wanted[at(cursor)]) if len(wanted) else cursor
+            if labels[at(cell)] <= 0 and distances[at(cell)] != unreached:
+                stack[0] = cell
                 size = 1
             cursor += 1
             continue

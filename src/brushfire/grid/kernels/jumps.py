@@ -6,7 +6,7 @@ the heap. Rays are looked up, not walked.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,13 @@ from brushfire.grid.kernels.shared import (
     ROUNDING,
     Bytes,
     Frontier,
-    Indices,
     Longs,
+    begin,
+    finish,
     pop,
     push,
 )
+from brushfire.grid.moves import ANYWHERE
 from brushfire.runtime.intrinsics import at, trailing_zeros, wide
 from brushfire.runtime.kernels import Matrix, kernel
 
@@ -39,6 +41,7 @@ class Jumps(NamedTuple):
         moves: For each move: its offset, rows, columns, and for a sweep the moves of its two rays.
         stride: The length of a padded row.
         diagonal: The cost of getting one row and one column further.
+        most_entries: How many jump points can follow one.
     """
 
     masks: Bytes
@@ -47,6 +50,7 @@ class Jumps(NamedTuple):
     moves: Matrix[np.int64]
     stride: int
     diagonal: float
+    most_entries: int
 
 
 def _ray(jumps: Jumps, cell: int, move: int) -> int:
@@ -84,97 +88,155 @@ def recast_rays(jumps: Jumps, changed: Longs) -> None:
                 cell -= wide(jumps.moves[move, 0])
 
 
-def _estimate(jumps: Jumps, rows: int, cols: int) -> float:
-    return _BIAS * (max(abs(rows), abs(cols)) + (jumps.diagonal - 1.0) * min(abs(rows), abs(cols)))
+def _estimate(diagonal: float, left: tuple[int, int]) -> float:
+    rows, cols = abs(left[0]), abs(left[1])
+    return _BIAS * (max(rows, cols) + (diagonal - 1.0) * min(rows, cols))
+
+
+def expand(
+    jumps: Jumps,
+    frontier: Frontier,
+    state: tuple[int, int],
+    entry: int,
+    to_goal: tuple[int, int],
+    offer: Any,
+    context: Any,
+) -> tuple[tuple[int, int], int]:
+    """Call `offer` on each jump point that follows an entry. Return its last result, and the work.
+
+    `offer` gets the frontier, the state, `context`, the new entry, the cost of the way there and
+    the rows and columns that are then left to the goal, and returns the new state.
+    """
+    moves, origin, work = jumps.moves, entry >> 4, 0
+    bits = wide(jumps.onward[at(entry & 15), at(jumps.masks[at(origin)])])
+    # `casts` are the rays still to cast from `cell`, which travels along one sweep at a time.
+    sweeps = bits & (0x03 if moves[0, 3] >= 0 else 0xF0)
+    casts, sweep = bits ^ sweeps, -1
+    cell, (rows, cols), here = origin, to_goal, 0.0
+    while casts or sweeps or sweep >= 0:
+        work += 1
+        if casts:
+            move = trailing_zeros(casts)
+            casts &= casts - 1
+            down, right = wide(moves[at(move), 1]), wide(moves[at(move), 2])
+            ray = wide(jumps.rays[at(cell), at(move)])
+            steps, ahead = ray >> 1, rows * down + cols * right
+            if rows * right == cols * down and 0 < ahead <= steps:
+                steps = ahead
+            elif not ray & _FORCED:
+                continue
+            end, there = cell + steps * wide(moves[at(move), 0]), here + steps
+            left = rows - steps * down, cols - steps * right
+        else:
+            if sweep < 0:
+                sweep = trailing_zeros(sweeps)
+                sweeps &= sweeps - 1
+                cell, (rows, cols), here = origin, to_goal, 0.0
+            move = sweep
+            cell += wide(moves[at(move), 0])
+            rows -= wide(moves[at(move), 1])
+            cols -= wide(moves[at(move), 2])
+            here += jumps.diagonal if move >= 4 else 1.0
+            ahead = wide(jumps.onward[at(move), at(jumps.masks[at(cell)])])
+            sides = 1 << wide(moves[at(move), 3]) | 1 << wide(moves[at(move), 4])
+            if rows | cols and not ahead & ~(sides | 1 << move):
+                casts = ahead & sides
+                sweep = move if ahead >> move & 1 else -1
+                continue
+            end, there, left, sweep = cell, here, (rows, cols), -1
+        state = offer(frontier, state, context, end << 4 | move, there, left)
+    return state, work
+
+
+def _offer(
+    frontier: Frontier,
+    state: tuple[int, int],
+    context: tuple[float, int, float],
+    entry: int,
+    way: float,
+    left: tuple[int, int],
+) -> tuple[int, int]:
+    best, parents, touched, keys, entries = frontier
+    (size, count), (diagonal, origin, here) = state, context
+    end, there = entry >> 4, here + way
+    if there * (1.0 + ROUNDING) < best[at(end)]:
+        touched[at(count)] = end
+        count += wide(best[at(end)] == math.inf)
+        best[at(end)], parents[at(end)] = there, origin
+        size = push(keys, entries, size, there + _estimate(diagonal, left), entry)
+    return size, count
+
+
+def between(stride: int, cell: int, other: int) -> tuple[int, int]:
+    """Return the rows and columns from one cell to another."""
+    rows = wide(at(other) // at(stride)) - wide(at(cell) // at(stride))
+    return rows, other - cell - rows * stride
+
+
+def runs(jumps: Jumps, rows: int, cols: int) -> tuple[int, int, int, int]:
+    """Return the move and the steps of the sweep that covers an offset, and then of its ray."""
+    down, right = wide(rows > 0), wide(cols > 0)
+    if jumps.moves[0, 3] >= 0:
+        return down, abs(rows), 2 + right, abs(cols)
+    ray = down if abs(rows) > abs(cols) else 2 + right
+    return 4 + 2 * down + right, min(abs(rows), abs(cols)), ray, abs(abs(rows) - abs(cols))
+
+
+def _is_direct(jumps: Jumps, start: int, goal: int) -> bool:
+    """Say whether one sweep and one ray lead to the goal, which nothing can better."""
+    rows, cols = between(jumps.stride, start, goal)
+    sweep, sweep_steps, ray, ray_steps = runs(jumps, rows, cols)
+    for step in range(sweep_steps + ray_steps):
+        move = sweep if step < sweep_steps else ray
+        if not wide(jumps.masks[at(start)]) >> move & 1:
+            return False
+        start += wide(jumps.moves[at(move), 0])
+    return True
+
+
+def _unwind(
+    jumps: Jumps, frontier: Frontier, start: int, goal: int, count: int
+) -> tuple[int, int, float]:
+    cell, end, diagonals = goal, count + 1, 0
+    frontier.touched[at(count)] = goal
+    while cell != start:
+        rows, cols = between(jumps.stride, wide(frontier.notes[at(cell)]), cell)
+        sweep, sweep_steps, ray, ray_steps = runs(jumps, rows, cols)
+        diagonals += sweep_steps if sweep >= 4 else 0
+        for step in range(ray_steps + sweep_steps):
+            cell -= wide(jumps.moves[at(ray if step < ray_steps else sweep), 0])
+            frontier.touched[at(end)] = cell
+            end += 1
+    length = finish(frontier, count, end)
+    return FOUND, length, length - 1 - diagonals + diagonals * jumps.diagonal
 
 
 @kernel
 def search(
-    jumps: Jumps, goal: int, frontier: Frontier, state: tuple[int, int], spare: int, budget: int
-) -> tuple[int, int]:
-    """Search from the heap's entries, each of them index << 4 | the move that led there.
+    jumps: Jumps, frontier: Frontier, start: int, goal: int, size: int, count: int, budget: int
+) -> tuple[int, int, float]:
+    """Begin a search (`count` is 0) or go on with it. Return its `size`, `count` and cost.
 
-    `state` is (heap size or `FOUND`, cells touched). One expansion adds at most `spare` entries.
-    `rows` and `cols` are always what is left to the goal.
+    `size` is the heap's, whose entries are index << 4 | the move that led there, and `count` is of
+    the cells touched. At the end `size` is `FOUND` or 0, and `count` is the path's length.
     """
-    best, parents, touched, keys, entries = frontier
-    moves, stride = jumps.moves, jumps.stride
-    size, count = state
-    goal_row, goal_col = goal // stride, goal % stride
-    while size and budget > 0 and size + spare <= len(keys):
+    best, parents, _, keys, entries = frontier
+    if not count:
+        if _is_direct(jumps, start, goal):
+            parents[at(goal)] = start
+            return _unwind(jumps, frontier, start, goal, 0)
+        size, count = begin(frontier, start, start << 4 | ANYWHERE)
+    while size and budget > 0 and size + jumps.most_entries <= len(keys):
         key, entry = keys[0], wide(entries[0])
         origin = entry >> 4
         if origin == goal:
-            return FOUND, count
+            return _unwind(jumps, frontier, start, goal, count)
         size = pop(keys, entries, size)
-        origin_row = wide(at(origin) // at(stride))
-        origin_rows, origin_cols = goal_row - origin_row, goal_col - origin + origin_row * stride
-        if key > best[at(origin)] + _estimate(jumps, origin_rows, origin_cols):
-            continue
-        bits = wide(jumps.onward[at(entry & 15), at(jumps.masks[at(origin)])])
-        # `casts` are the rays still to cast from `cell`, which travels along one sweep at a time.
-        sweeps = bits & (0x03 if moves[0, 3] >= 0 else 0xF0)
-        casts, sweep = bits ^ sweeps, -1
-        cell, rows, cols, here = origin, origin_rows, origin_cols, best[at(origin)]
-        while casts or sweeps or sweep >= 0:
-            budget -= 1
-            if casts:
-                move = trailing_zeros(casts)
-                casts &= casts - 1
-                down, right = wide(moves[at(move), 1]), wide(moves[at(move), 2])
-                ray = wide(jumps.rays[at(cell), at(move)])
-                steps, to_goal = ray >> 1, rows * down + cols * right
-                if rows * right == cols * down and 0 < to_goal <= steps:
-                    steps = to_goal
-                elif not ray & _FORCED:
-                    continue
-                end, there = cell + steps * wide(moves[at(move), 0]), here + steps
-                rest = _estimate(jumps, rows - steps * down, cols - steps * right)
-            else:
-                if sweep < 0:
-                    sweep = trailing_zeros(sweeps)
-                    sweeps &= sweeps - 1
-                    cell, rows, cols, here = origin, origin_rows, origin_cols, best[at(origin)]
-                move = sweep
-                cell += wide(moves[at(move), 0])
-                rows -= wide(moves[at(move), 1])
-                cols -= wide(moves[at(move), 2])
-                here += jumps.diagonal if move >= 4 else 1.0
-                ahead = wide(jumps.onward[at(move), at(jumps.masks[at(cell)])])
-                sides = 1 << wide(moves[at(move), 3]) | 1 << wide(moves[at(move), 4])
-                if cell != goal and not ahead & ~(sides | 1 << move):
-                    casts = ahead & sides
-                    sweep = move if ahead >> move & 1 else -1
-                    continue
-                end, there, rest, sweep = cell, here, _estimate(jumps, rows, cols), -1
-            if there * (1.0 + ROUNDING) < best[at(end)]:
-                touched[at(count)] = end
-                count += wide(best[at(end)] == math.inf)
-                best[at(end)], parents[at(end)] = there, origin
-                size = push(keys, entries, size, there + rest, end << 4 | move)
-    return size, count
-
-
-@kernel
-def unwind(
-    jumps: Jumps, parents: Indices, start: int, goal: int, cells: Indices
-) -> tuple[int, int]:
-    """Write every cell from the goal back to the start. Return their count, and the diagonals'."""
-    stride, has_diagonals = jumps.stride, jumps.moves[0, 3] < 0
-    cell, count, diagonals = goal, 1, 0
-    cells[0] = goal
-    while cell != start:
-        parent = wide(parents[at(cell)])
-        rows, cols = parent // stride - cell // stride, parent % stride - cell % stride
-        down, right = (stride if rows > 0 else -stride), (1 if cols > 0 else -1)
-        if has_diagonals:
-            ray, ray_steps = (down if abs(rows) > abs(cols) else right), abs(abs(rows) - abs(cols))
-            sweep, sweep_steps = down + right, min(abs(rows), abs(cols))
-            diagonals += sweep_steps
-        else:
-            ray, ray_steps, sweep, sweep_steps = right, abs(cols), down, abs(rows)
-        for step in range(ray_steps + sweep_steps):
-            cell += ray if step < ray_steps else sweep
-            cells[at(count)] = cell
-            count += 1
-    return count, diagonals
+        left, here = between(jumps.stride, origin, goal), best[at(origin)]
+        if key <= here + _estimate(jumps.diagonal, left):
+            context = jumps.diagonal, origin, here
+            (size, count), work = expand(
+                jumps, frontier, (size, count), entry, left, _offer, context
+            )
+            budget -= work
+    return size, (count if size else finish(frontier, count, count)), 0.0

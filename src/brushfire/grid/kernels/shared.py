@@ -1,5 +1,6 @@
 """What several kernels have in common: the edges of a grid, rounding rules and a binary heap."""
 
+import math
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ Distance = Annotated[Any, np.int32 | np.int64 | np.float64]
 
 ROUNDING = 1e-12
 """Sums of the same steps in another order differ by less than this share of their value."""
+
+NO_CELLS = np.empty(0, np.int32)
 
 _ULP = 2.0**-52
 
@@ -53,6 +56,7 @@ class Frontier(NamedTuple):
     Attributes:
         best: The least cost so far of each cell listed in `touched`, and infinity elsewhere.
         notes: For a touched cell, its jump point's parent, or whether A* has expanded it.
+        touched: Twice as long as the grid. A finished search leaves its path at the front.
         keys, entries: The heap.
     """
 
@@ -63,8 +67,28 @@ class Frontier(NamedTuple):
     entries: Longs
 
 
-FOUND = -1
-"""In place of a heap's size: the search has reached its goal."""
+FOUND, GAVE_UP = -1, -2
+"""In place of a heap's size: the search has reached its goal, or will not try any more."""
+
+
+def begin(frontier: Frontier, start: int, entry: int) -> tuple[int, int]:
+    """Put a search's start in a clean frontier. Return the heap's size and the cells touched."""
+    frontier.best[at(start)], frontier.touched[0] = 0.0, start
+    frontier.keys[0], frontier.entries[0] = 0.0, entry
+    return 1, 1
+
+
+def finish(frontier: Frontier, count: int, end: int) -> int:
+    """Clean a frontier. Move the path that runs backwards in `touched[count:end]` to the front."""
+    touched = frontier.touched
+    for index in range(count):
+        frontier.best[at(touched[at(index)])] = math.inf
+    for index in range(min(end - count, end // 2)):
+        touched[at(index)], touched[at(end - 1 - index)] = (
+            touched[at(end - 1 - index)],
+            touched[at(index)],
+        )
+    return end - count
 
 
 def fold(home: Array, cell: int) -> int:

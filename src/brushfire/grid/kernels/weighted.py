@@ -108,17 +108,25 @@ def flood_heap(
     distances: Distances,
     keys: Distances,
     cells: Indices,
-    size: int,
+    settled: Indices,
+    state: tuple[int, int],
     last: Distance,
     budget: int,
-) -> int:
-    """Run Dijkstra's algorithm from the cells in a heap. Return how many entries remain."""
+) -> tuple[int, int]:
+    """Run Dijkstra's algorithm from the cells in a heap. `state` is (heap size, cells settled).
+
+    The cells are listed in `settled`, as far as it has room.
+    """
+    size, count = state
     while size and budget > 0 and size + len(edges.offsets) <= len(keys):
         budget -= 1
         here, cell = keys[0], wide(cells[0])
         size = pop(keys, cells, size)
         if here != distances[at(cell)]:
             continue
+        if count < len(settled):
+            settled[at(count)] = cell
+            count += 1
         for plane in range(len(edges.masks)):
             bits = wide(edges.masks[plane, at(cell)])
             while bits:
@@ -128,4 +136,4 @@ def flood_heap(
                 if there + slack(distances, there, step) < distances[at(other)] and there <= last:
                     distances[at(other)] = there
                     size = push(keys, cells, size, there, other)
-    return size
+    return size, count

@@ -1,0 +1,260 @@
+"""Straight legs between the centres of cells, and pulling a chain of them tight.
+
+A point is a (row, col) that goes on counting where the grid wraps.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from brushfire.grid.kernels.shared import ROUNDING, Array, Bytes, Floats, Indices, fold
+from brushfire.runtime.intrinsics import at, wide
+from brushfire.runtime.kernels import Matrix, kernel, subroutine
+
+Point = tuple[int, int]
+
+ROW, COL, IS_LOOSE = range(3)
+"""The columns of a chain. A point is loose until it has been tried where its neighbours now are."""
+
+_REACH = 2  # how far a point is moved in any direction at once
+_LOOK_AHEAD = 3
+
+
+class Ground(NamedTuple):
+    """A flat grid.
+
+    Attributes:
+        masks, home, cost: As in the `Edges` of its eight moves.
+        least: The least cost of a cell.
+        sizes: A cell's height and width.
+    """
+
+    masks: Bytes
+    home: Indices
+    cost: Floats
+    least: float
+    origin: int
+    stride: int
+    shape: tuple[int, int]
+    wraps: tuple[bool, bool]
+    sizes: tuple[float, float]
+
+
+def _index(ground: Ground, point: Point) -> int:
+    row, col = point
+    if len(ground.home):
+        row, col = row % ground.shape[0], col % ground.shape[1]
+    return ground.origin + row * ground.stride + col
+
+
+def _fits(ground: Ground, a: Point, b: Point, axis: int) -> bool:
+    """Where the grid wraps, a leg must go the short way, so that its two ends describe it."""
+    side = ground.shape[axis]
+    if ground.wraps[axis]:
+        return abs(a[axis] - b[axis]) <= max((side - 1) // 2, 1)
+    return 0 <= a[axis] < side and 0 <= b[axis] < side
+
+
+def _span(ground: Ground, a: Point, b: Point) -> float:
+    height, width = (b[0] - a[0]) * ground.sizes[0], (b[1] - a[1]) * ground.sizes[1]
+    return math.sqrt(height * height + width * width)
+
+
+@subroutine
+def is_clear(masks: Array, home: Array, stride: int, cell: int, rows: int, cols: int) -> bool:
+    """Say whether a leg crosses only legal steps. It takes a diagonal where it meets a corner.
+
+    `lead` is how much later the leg meets the next row than the next column, in whole numbers.
+    """
+    down, right = wide(rows > 0), wide(cols > 0)
+    rows, cols = abs(rows), abs(cols)
+    row_step, col_step = (2 * down - 1) * stride, 2 * right - 1
+    row_bit, col_bit, corner_bit = 1 << down, 4 << right, 16 << (2 * down + right)
+    lead, left = cols - rows, rows + cols
+    while left > 0:
+        if lead == 0:
+            bit, step, gain = corner_bit, row_step + col_step, cols - rows
+            left -= 1
+        else:
+            bit = row_bit if lead < 0 else col_bit
+            step = row_step if lead < 0 else col_step
+            gain = cols if lead < 0 else -rows
+        if not wide(masks[at(cell)]) & bit:
+            return False
+        cell, lead, left = fold(home, cell + step), lead + 2 * gain, left - 1
+    return True
+
+
+def _mean_cost(ground: Ground, cell: int, rows: int, cols: int) -> float:
+    """Average the costs along a clear leg, on a clock of whole ticks."""
+    row_step, col_step = (ground.stride if rows > 0 else -ground.stride), (1 if cols > 0 else -1)
+    row_ticks, col_ticks = max(abs(cols), 1), max(abs(rows), 1)  # for half a cell
+    end = 2 * row_ticks * col_ticks
+    next_row, next_col = (row_ticks if rows else end), (col_ticks if cols else end)
+    now, total = 0, 0.0
+    while True:
+        then = min(min(next_row, next_col), end)
+        total += float(ground.cost[at(cell)]) * (then - now)
+        if then == end:
+            return total / end
+        now, step = then, row_step * (next_row == then) + col_step * (next_col == then)
+        next_row += 2 * row_ticks * (next_row == then)
+        next_col += 2 * col_ticks * (next_col == then)
+        cell = fold(ground.home, cell + step)
+
+
+@subroutine
+def _price(ground: Ground, a: Point, b: Point) -> float:
+    """Return the cost of a leg that is known to be clear."""
+    if not len(ground.cost):
+        return _span(ground, a, b)
+    return _span(ground, a, b) * _mean_cost(ground, _index(ground, a), b[0] - a[0], b[1] - a[1])
+
+
+@subroutine
+def _leg(ground: Ground, a: Point, b: Point) -> float:
+    """Return the cost of a leg, or infinity if it cannot be walked."""
+    if not (_fits(ground, a, b, 0) and _fits(ground, a, b, 1)):
+        return math.inf
+    cell = _index(ground, a)
+    if not is_clear(ground.masks, ground.home, ground.stride, cell, b[0] - a[0], b[1] - a[1]):
+        return math.inf
+    return _price(ground, a, b)
+
+
+@subroutine
+def _detour(ground: Ground, a: Point, p: Point, q: Point, b: Point, to_beat: float) -> float:
+    """Return the cost from `a` through `p` and `q` to `b`, or infinity unless it beats another.
+
+    Walls are mostly near the turn, so legs are walked from there, the shorter first.
+    """
+    first, second = _span(ground, a, p), _span(ground, q, b)
+    if (first + _span(ground, p, q) + second) * ground.least >= to_beat * (1 - ROUNDING):
+        return math.inf
+    total = _leg(ground, p, q)
+    for is_first in (first <= second, first > second):
+        if total < math.inf:
+            total += _leg(ground, p if is_first else q, a if is_first else b)
+    return total if total < to_beat * (1 - ROUNDING) else math.inf
+
+
+def _towards(point: Point, other: Point, steps: int) -> Point:
+    """Return the point nearest to a leg, so many rows or columns along it."""
+    rows, cols = other[0] - point[0], other[1] - point[1]
+    length = max(max(abs(rows), abs(cols)), 1)
+    share = min(steps, length) / length
+    return point[0] + math.floor(rows * share + 0.5), point[1] + math.floor(cols * share + 0.5)
+
+
+def _best_turn(ground: Ground, a: Point, turn: Point, b: Point, cost: float) -> tuple[Point, Point]:
+    """Move a turn nearby or along a leg, or cut its corner with two. Return the best found."""
+    best = turn, turn
+    for row in range(turn[0] - _REACH, turn[0] + _REACH + 1):
+        for col in range(turn[1] - _REACH, turn[1] + _REACH + 1):
+            offer = _detour(ground, a, (row, col), (row, col), b, cost)
+            if offer < cost:
+                cost, best = offer, ((row, col), (row, col))
+    steps, longest = 1, _cells_between(a, turn, b)
+    while steps < longest:
+        p, q = _towards(turn, a, steps), _towards(turn, b, steps)
+        for pair in ((p, q), (p, p), (q, q)):
+            offer = _detour(ground, a, pair[0], pair[1], b, cost)
+            if offer < cost:
+                cost, best = offer, pair
+        steps += (steps + 1) // 2
+    return best
+
+
+def _cells_between(a: Point, turn: Point, b: Point) -> int:
+    before = max(abs(a[0] - turn[0]), abs(a[1] - turn[1]))
+    return max(before, max(abs(b[0] - turn[0]), abs(b[1] - turn[1])))
+
+
+def _point(chain: Array, index: int) -> Point:
+    return wide(chain[at(index), ROW]), wide(chain[at(index), COL])
+
+
+def _append(chain: Array, count: int, point: Point, is_loose: int) -> int:
+    chain[at(count), ROW], chain[at(count), COL] = point
+    chain[at(count), IS_LOOSE] = is_loose
+    return count + 1
+
+
+def _unwrapped(ground: Ground, step: int, axis: int) -> int:
+    """Where the grid wraps, a route is one of single steps."""
+    if not ground.wraps[axis]:
+        return step
+    step %= ground.shape[axis]
+    return step if step <= 1 else -1
+
+
+@kernel
+def turns(ground: Ground, cells: Indices, chain: Matrix[np.int64]) -> int:
+    """Make a chain of the cells where a route turns. Return its length."""
+    count, point, heading = 0, (0, 0), (0, 0)
+    for index in range(len(cells)):
+        place = wide(cells[index]) - ground.origin
+        rows, cols = place // ground.stride - point[0], place % ground.stride - point[1]
+        if index:
+            rows, cols = _unwrapped(ground, rows, 0), _unwrapped(ground, cols, 1)
+        point = point[0] + rows, point[1] + cols
+        if count > 1 and (rows, cols) == heading:
+            before = _point(chain, count - 2)
+            count -= wide(_fits(ground, before, point, 0) and _fits(ground, before, point, 1))
+        count, heading = _append(chain, count, point, 1), (rows, cols)
+    return count
+
+
+@kernel
+def tighten(
+    ground: Ground,
+    chain: Matrix[np.int64],
+    tighter: Matrix[np.int64],
+    state: tuple[int, int, int],
+    budget: int,
+) -> tuple[int, int, int]:
+    """Copy a chain, and drop or move each loose turn where that costs less.
+
+    `tighter` has room for twice the points. `state` is (points read, points written, changes).
+    """
+    index, count, changes = state
+    while index < len(chain) and budget > 0:
+        turn = _point(chain, index)
+        index += 1
+        if index == 1 or index == len(chain) or not chain[index - 1, IS_LOOSE]:
+            count = _append(tighter, count, turn, 0)
+            continue
+        a, b = _point(tighter, count - 1), _point(chain, index)
+        budget -= 16 * _cells_between(a, turn, b)
+        cost = further = _price(ground, a, turn) + _price(ground, turn, b)
+        onward = index
+        while _leg(ground, _point(chain, onward), a) > further * (1 + ROUNDING):
+            onward += 1
+            if onward == min(index + _LOOK_AHEAD, len(chain)):
+                onward = 0
+                break
+            further += _price(ground, _point(chain, onward - 1), _point(chain, onward))
+        last = count - 1
+        if onward:
+            index = onward
+        else:
+            p, q = _best_turn(ground, a, turn, b, cost)
+            is_moved = p != turn or q != turn
+            count = _append(tighter, count, p, is_moved) if p != a and p != q else count
+            count = _append(tighter, count, q, is_moved) if q != a and q != b else count
+            if not is_moved:
+                continue
+        tighter[last, IS_LOOSE] = chain[index, IS_LOOSE] = 1
+        changes += 1
+    return index, count, changes
+
+
+@kernel
+def total(ground: Ground, chain: Matrix[np.int64], cells: Indices) -> float:
+    """Write a chain's cells, and return its cost."""
+    cost = 0.0
+    for index in range(len(chain)):
+        cells[index] = _index(ground, _point(chain, index))
+        cost += _price(ground, _point(chain, max(index - 1, 0)), _point(chain, index))
+    return cost
