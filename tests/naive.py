@@ -379,12 +379,6 @@ def grid_regions(world):
 
 def grid_clearance(world, border=False):
     """Return the straight distance from each cell to the nearest wall, by trying every wall."""
-
-    def place(cell):
-        if world.moves == "hex":
-            return cell[0] * math.sqrt(3) / 2, cell[1] + cell[0] % 2 / 2
-        return cell
-
     cells = grid_cells(world.shape)
     walls = [cell for cell in cells if cell not in world.cost]
     axes = list(zip(world.shape, world.wraps, strict=True))
@@ -394,7 +388,7 @@ def grid_clearance(world, border=False):
     shifts = list(itertools.product(*[(-n, 0, n) if wraps else (0,) for n, wraps in axes]))
     walls = [tuple(map(sum, zip(w, shift, strict=True))) for w in walls for shift in shifts]
     return {
-        cell: min((math.dist(place(cell), place(wall)) for wall in walls), default=math.inf)
+        cell: min((grid_span(world, cell, wall) for wall in walls), default=math.inf)
         for cell in cells
     }
 

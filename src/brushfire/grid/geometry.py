@@ -22,12 +22,12 @@ def clearance(passable: Array, moves: Moves, border: bool) -> Array:
     margins = [int(border and not wraps) for wraps in moves.wraps]
     floor = np.pad(passable, [(margin, margin) for margin in margins])
     squares = unsplit(lambda: np.where(floor, np.inf, 0.0), floor.size)
-    weights = [1.0] * floor.ndim
+    weights = [size * size for size in moves.spacing or (1.0,) * floor.ndim]
     odd, even = slice(1 - margins[0], None, 2), slice(margins[0], None, 2)
     if moves.is_hex:  # the centres lie on every other point of a rectangular lattice
         lattice = np.full((len(floor), 2 * floor.shape[1]), np.inf)
         lattice[even, ::2], lattice[odd, 1::2] = squares[even], squares[odd]
-        squares, weights = lattice, [0.75, 0.25]
+        squares, weights = lattice, [0.75 * weights[0], 0.25 * weights[1]]
     for axis, weight in enumerate(weights):
         _spread_along(np.moveaxis(squares, axis, -1), weight, moves.wraps[axis])
     if moves.is_hex:

@@ -189,9 +189,10 @@ class Grid:
         return walking.downhill(self._network, values)
 
     def clearance(self, *, border: bool = False) -> Array:
-        """Return the straight distance from each cell's centre to the nearest wall's, in cells.
+        """Return the straight distance from each cell's centre to the nearest wall's.
 
-        With `border`, what lies beyond the edges counts as wall. With no wall, it is infinite.
+        It is in cells, or by `spacing`. With `border`, what lies beyond the edges counts as wall.
+        With no wall, it is infinite.
 
         >>> Grid(walls=[[1, 0, 0], [0, 0, 0]]).clearance().round(2)
         array([[0.  , 1.  , 2.  ],
@@ -200,12 +201,12 @@ class Grid:
         return geometry.clearance(self.passable, self._network.moves, bool(border))
 
     def grow_walls(self, radius: float, *, border: bool = False) -> "Grid":
-        """Return a new grid in which every cell within `radius` cells of a wall is a wall too.
+        """Return a new grid in which every cell whose `clearance` is at most `radius` is a wall.
 
         >>> Grid(walls=[[1, 0, 0, 0]]).grow_walls(1.5).passable
         array([[False, False,  True,  True]])
         """
-        reach = real("radius", radius, 0) + 1e-9  # 0.15 m / 0.05 m is three cells
+        reach = real("radius", radius, 0) + 1e-9 * min(self.spacing or [1])  # 0.15 / 0.05 is 3
         grid = self.copy()
         grid.set_passable(self.passable & (self.clearance(border=border) <= reach), False)
         return grid

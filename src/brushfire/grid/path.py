@@ -70,7 +70,7 @@ class Path:
                 "the grid has no frame, so its cells have no place in the world: use path.cells, "
                 "or give the grid a Frame"
             )
-        return np.array([self._grid.frame.to_metres(cell) for cell in self.cells])
+        return self._grid.frame.to_metres(self._array)
 
     @overload
     def __getitem__(self, index: int) -> Cell: ...
