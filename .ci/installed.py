@@ -1,6 +1,7 @@
 """Uses an installed brushfire, which must be whole without the checkout or any extra."""
 
 import contextlib
+import importlib
 import io
 import sys
 from importlib import metadata
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import brushfire as bf
 from brushfire import cli
+from brushfire.runtime.kernels import build, store
+from brushfire.runtime.object_code import levels
 
 package = Path(bf.__file__).parent
 source = Path(__file__).parent.parent / "src" / "brushfire"
@@ -22,5 +25,12 @@ assert tops == {"brushfire"}, tops
 assert bf.count_solutions(bf.puzzles.jugs((8, 5, 3))) == 16
 assert bf.explore(bf.puzzles.pancake(6), engine="compiled").state_count == 720
 assert bf.distance_field(bf.Grid(walls=[[0] * 99] * 99), (0, 0))[98, 98] == 196
+assert "numba" not in sys.modules
+
+# Every kernel came with the wheel, so that none is ever compiled here.
+for name in build.kernel_modules():
+    sources = store.digest(importlib.import_module(name))
+    assert store.read(store.BUILT / store.file_name(name, sources, levels()[0], False)), name
+
 with contextlib.redirect_stdout(io.StringIO()):
     assert all(cli.run([command, "--help"]) == 0 for command in cli.COMMANDS)

@@ -9,6 +9,8 @@ SUITES = {
     "states": "State spaces",
     "counting": "Counting",
     "grids": "Grids",
+    "grid_jobs": "Grids in games, robots and GIS",
+    "fresh": "Grids from a fresh install",
     "sims": "Simulations",
     "studio": "The studio",
     "scale": "Disk and cluster",

@@ -83,7 +83,7 @@ def dijkstra3d_field(name: str, side: int | None) -> Work:
 
 
 def our_grid_and_field(name: str, side: int) -> Work:
-    """For the peak: the grid counts, and Numba, loaded beforehand, does not."""
+    """For the peak: the grid counts, and the kernels, loaded beforehand, do not."""
     floor, source = ground(name, side)
     bf.distance_field(bf.Grid(walls=np.zeros((99, 99))), (0, 0))
     return Work(lambda: bf.distance_field(bf.Grid(passable=floor), source), _field_summary, 0)

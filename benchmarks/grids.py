@@ -47,7 +47,7 @@ def fields(maps: Sequence[str], side: int | None) -> Iterator[Row]:
         return {name: measure(prepare, name, side, *arguments) for name in maps}
 
     ours, theirs = each(work.our_field, 4, 1), each(work.tcod_field, 4, 1)
-    yield compare("Four-way field, mean of the maps", ours, TCOD, theirs, 40)
+    yield compare("Four-way field, mean of the maps", ours, TCOD, theirs, 55)
     for name in maps:
         yield speedup(f"Four-way field, {name}", ours[name], TCOD, theirs[name], 20)
 

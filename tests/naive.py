@@ -350,14 +350,14 @@ def grid_leg(world, start, end):
     return mean * grid_span(world, (0, 0), offset)
 
 
-def grid_straight_distances(world, start):
-    """Return the cost of the best chain of legs to each cell, by trying every leg."""
+def grid_straight_distances(world, starts):
+    """Return, for each start, the cost of the best chain of legs to each cell, by trying every leg."""
     neighbours = {cell: [] for cell in world.cost}
     for a, b in itertools.combinations(world.cost, 2):
         if (cost := grid_leg(world, a, b)) is not None:
             neighbours[a].append((b, cost))
             neighbours[b].append((a, cost))
-    return _spread(neighbours, [(0, start)], None)
+    return [_spread(neighbours, [(0, start)], None) for start in starts]
 
 
 def grid_regions(world):

@@ -113,7 +113,7 @@ def test_straight_legs_are_within_a_hundredth_of_the_best_on_average(corners):
         cells = [cell for cell in naive.grid_cells((16, 16)) if rng.random() > density]
         world = naive.World((16, 16), dict.fromkeys(cells, 1), 8, corners=corners)
         start, grid = cells[len(cells) // 8], grid_of(world)
-        for goal, best in naive.grid_straight_distances(world, start).items():
+        for goal, best in naive.grid_straight_distances(world, [start])[0].items():
             ratios += [bf.find_path(grid, start, goal, any_angle=True).cost / best] if best else []
     assert len(ratios) > 300
     assert min(ratios) > 1 - 1e-9

@@ -59,7 +59,8 @@ class Path:
         60.0
         """
         grid = self._grid
-        sizes = grid.spacing or each_axis(grid.frame.resolution if grid.frame else 1, grid.shape)
+        frame = grid.frame if len(grid.shape) == 2 else None
+        sizes = grid.spacing or each_axis(frame.cell_size if frame else 1, grid.shape)
         return geometry.walked(self._array, grid.shape, network_of(grid).moves, sizes)
 
     @property
@@ -70,7 +71,8 @@ class Path:
                 "the grid has no frame, so its cells have no place in the world: use path.cells, "
                 "or give the grid a Frame"
             )
-        return self._grid.frame.to_metres(self._array)
+        points: Array = self._grid.frame.to_metres(self._array)
+        return points
 
     @overload
     def __getitem__(self, index: int) -> Cell: ...
