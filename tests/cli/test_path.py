@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+import brushfire as bf
+from brushfire.formats import parse_grid
 from brushfire.formats.scene import Scene, dump_scene
-from tests.formats.maps.samples import MOVING_AI, ROS, image_bytes
+from tests.formats.maps.samples import ESRI, MOVING_AI, ROS, TMX, image_bytes
 
 
 @pytest.fixture
@@ -143,3 +145,69 @@ def test_a_maze_in_a_margin_is_solved_from_within(run, tmp_path, margin):
     assert run("field", file, "--json").json["distances"][top + 8][left + 1] == 24
     if top == 2:
         assert run("path", file, "--from", "2,3", "--to", "10,3", "--json").json["cost"] == 16
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "cost"),
+    [
+        ("S..\n..G", "--moves 16", 5**0.5),
+        ("S..\n..G", "--moves 0,1=1;1,0=5", 7),
+        ("S..\n..G", "--spacing 20x30", 80),
+        ("S..\n..G", "--spacing 2", 6),
+        ("S..\n###\n..G", "--wrap-axes yes,no", 3),
+        ("S5G", "--step-cost mean --to 0,1", 3),
+        ("S00G", "--zero free", 1),
+        ("S.G\n...", "--blocked 0,1", 4),
+        ("SZG\n.Z.\n...", "--blocked Z", 6),
+        ("S..#G", "--closest", 2),
+        ("S..##", "--closest --to 0,4", 2),
+        ("#...#", "--snap --from 0,0 --to 0,4", 2),
+        ("#S...G#", "--snap --radius 1", 2),
+        ("S..G.\n..#..\n.....\n.....", "--unit 2", 7),
+        ("S....\n.....\n.....\n....G", "--any-angle", 5),
+    ],
+)
+def test_the_options_of_a_grid_and_a_query_reach_the_search(path, text, arguments, cost):
+    assert path(text, "--json", *arguments.split()).json["cost"] == pytest.approx(cost)
+
+
+def test_legs_are_drawn_whole_and_written_as_their_turning_points(path, tmp_path):
+    done = path("S....\n.....\n....G", "--any-angle", "-o", tmp_path / "legs.csv")
+    assert done.out.count("*") == 3 + 1  # and one in the key
+    assert "1 leg, length 4.472." in done.out
+    assert (tmp_path / "legs.csv").read_text().split() == ["row,col", "0,0", "2,4"]
+
+
+def test_a_tiled_level_is_crossed_between_its_objects(path):
+    level = TMX.replace("</objectgroup>", '<object name="far door" x="35" y="12"/></objectgroup>')
+    assert path(level, "--walls", "Walls", "--to", "far door", "--json").json["cost"] == 6
+    assert "it has S, far door" in path(level, "--walls", "Walls", "--to", "door").err
+
+
+def test_a_raster_is_measured_on_the_ground_and_results_lie_over_it(path, run, tmp_path):
+    ends = ["--xy", "--from", "13,25", "--to", "11,23"]
+    done = path(ESRI, *ends, "--json", "-o", tmp_path / "p.csv", "-o", tmp_path / "p.tif")
+    assert (done.json["unit"], done.json["length"]) == ("map units", 4)
+    assert (tmp_path / "p.csv").read_text().split()[:2] == ["row,col,x,y", "0,1,13,25"]
+    assert np.argwhere(bf.load_grid(tmp_path / "p.tif").passable).tolist() == sorted(
+        done.json["cells"]
+    )
+    run("field", tmp_path / "map", *ends, "--limit", "2", "-o", tmp_path / "f.tif")
+    result = bf.load_grid(tmp_path / "f.tif", zero="free")
+    assert result.frame == bf.load_grid(tmp_path / "map").frame
+    assert result.cost[result.passable].tolist() == [0, 2, 2]
+
+
+def test_the_library_solves_a_maze_without_going_round_it():
+    rows = [
+        ".........",
+        ".#.#####.",
+        ".#.....#.",
+        ".#####.#.",
+        ".......#.",
+        ".#######.",
+        ".........",
+    ]
+    grid = parse_grid("\n".join(rows), "maze")
+    assert bf.maze_openings(grid) == [(1, 2), (4, 1)]
+    assert (bf.solve_maze(grid).cost, bf.find_path(grid, (1, 2), (4, 1)).cost) == (12, 8)

@@ -137,3 +137,15 @@ def test_a_bad_option_is_not_blamed_on_the_scene(run):
     assert run("field", STORED / "map-1.json", "--corners", "cut").err.startswith(
         "brushfire: corners"
     )
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"moves": {(0, 1): 1, (1, 0): 5}},
+        {"spacing": (2, 3), "step_cost": "mean", "wrap": (False, True)},
+    ],
+)
+def test_a_scene_keeps_every_rule_of_its_grid(rules):
+    grid = parse_scene(dump_scene(Scene("map", np.ones((3, 3), int), rules)), "a").grid()
+    assert {name: getattr(grid, name) for name in rules} == rules

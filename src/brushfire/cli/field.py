@@ -263,7 +263,7 @@ def _regions(grid: "Grid", units: Units) -> _Result:
     sizes = np.bincount(regions[regions >= 0]).tolist()
     line = f"{len(sizes):,} region{'s' * (len(sizes) != 1)}."
     if len(sizes) > 1:
-        line += f" The largest has {figure(max(sizes))} cells."
+        line += f" The largest has {figure(max(sizes))} cell{'s' * (max(sizes) > 1)}."
     return _Result({"regions": regions}, _groups(regions, "region"), [line], {"sizes": sizes})
 
 

@@ -72,7 +72,7 @@ def write_array(file: BinaryIO, kind: str, values: NDArray[Any], frame: Frame | 
     if not (known := is_known(values)).all():
         values = np.where(known, values, np.inf)
     if values.ndim != 2 and not (kind.startswith(".tif") and values.shape[2:] == (2,)):
-        raise InvalidInput(f"a {kind} file holds one number for each cell of a flat map: use .npy")
+        raise InvalidInput(f"{kind} holds one number for each cell of a flat map: write .npy")
     if kind == ".csv":
         np.savetxt(file, values, "%.15g", ",")
     else:

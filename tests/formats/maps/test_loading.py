@@ -149,7 +149,7 @@ def test_a_map_that_will_not_fit_in_memory_is_a_limit(monkeypatch):
         parse_grid(b"#" * 5000 + b"\n#" * 5000, "a")
 
 
-@pytest.mark.filterwarnings("ignore:Reading `.npy`", "ignore:.*cannot be negative")
+@pytest.mark.filterwarnings("ignore:Reading `.npy`", "ignore:.*walls")
 @pytest.mark.parametrize("kind", [*TEXTS, "npy"])
 def test_a_mangled_file_is_read_or_refused_and_never_crashes(kind):
     text, options = TEXTS.get(kind, ("", {"walls": 0}))

@@ -9,7 +9,9 @@ import brushfire as bf
 from brushfire.formats import parse_grid, save_field, save_path
 from tests.formats.maps.samples import ESRI, ROOM, costs, picture
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::rasterio.errors.NotGeoreferencedWarning", "ignore:.*cells cost 0"
+)
 NORTH_UP = Affine(30, 0, 500_000, 0, -20, 4_000_000)
 VALUES = np.array([[2, 0, 4], [9, 3, 5]])
 
@@ -151,6 +153,8 @@ def test_real_rasters_are_as_rasterio_reads_them(maps):
         assert np.allclose(costs(grid), wanted, rtol=1e-7, atol=0)
 
 
-def test_negative_cells_are_walls_with_a_warning():
+def test_cells_of_zero_or_less_are_walls_with_a_warning():
+    with pytest.warns(UserWarning, match=r"3 cells cost 0.*--zero free"):
+        parse_grid(ESRI.replace("1 1 1", "0 0 0"), "a")
     with pytest.warns(UserWarning, match="5 such cells are walls"):
         assert picture(parse_grid(ESRI.replace("NODATA_value -9999\n", ""), "a")) == ROOM

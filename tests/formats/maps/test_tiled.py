@@ -123,11 +123,11 @@ def test_a_name_with_two_meanings_must_be_settled():
 
 def test_a_missing_tileset_matters_only_for_properties(tmp_path):
     (path := tmp_path / "a.tmx").write_text(
-        TMX.replace("<layer", '<tileset firstgid="9" source="gone.tsx"/><layer')
+        TMX.replace("<layer", '<tileset firstgid="2" source="gone.tsx"/><layer')
     )
     assert picture(bf.load_grid(path, walls="Walls")) == ROOM
     with pytest.raises(bf.InvalidInput, match=r"cannot read .*gone\.tsx"):
-        bf.load_grid(path, walls="class=Rock")
+        bf.load_grid(path, walls="solid")
 
 
 @pytest.mark.parametrize(

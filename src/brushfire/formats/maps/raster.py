@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from brushfire.formats.maps import costs
-from brushfire.formats.maps.source import Array, MapFile
+from brushfire.formats.maps.source import Array, MapFile, option
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.errors import InvalidInput
 
@@ -31,10 +31,11 @@ def grid(
     numbers = None if walls is None else costs.named_numbers(file, "walls", walls)
     absent = absent | np.isnan(values)
     if count := np.count_nonzero((values < 0) & ~absent & ~costs.matches(values, numbers or ())):
-        warnings.warn(
-            f"{file.name}: a cost cannot be negative, so {count:,} such cells are walls",
-            stacklevel=5,
-        )
+        _warn(file, f"a cost cannot be negative, so {count:,} such cells are walls")
+    is_told = walls is not None or "zero" in file.rules
+    if not is_told and (count := np.count_nonzero((values == 0) & ~absent)):
+        remedies = f"say {option('zero', 'free')} or {option('zero', 'wall')}"
+        _warn(file, f"{count:,} cells cost 0, and are taken for walls: {remedies}")
     passable, cost = costs.interpret(
         file, values, numbers, lambda message, _: file.error(message), absent=absent | (values < 0)
     )
@@ -61,6 +62,10 @@ def unit_of(crs: str | None) -> str:
     return (
         "m" if name in ("metre", "meter", "m") else "ft" if re.search("foot|feet", name) else name
     )
+
+
+def _warn(file: MapFile, message: str) -> None:
+    warnings.warn(f"{file.name}: {message}", stacklevel=6)  # at the call of `load_grid`
 
 
 def _spacing(file: MapFile, frame: Frame, shape: tuple[int, ...]) -> tuple[float, float]:

@@ -13,7 +13,8 @@ from brushfire.runtime.errors import InvalidInput
 
 _IDS = re.compile(r"([0-9]{1,10})(?:\s*-\s*([0-9]{1,10}))?")
 _KINDS = ("layer", "property", "id")
-_MOST_LISTED = 30
+_MOST_LISTED = 60
+_MOST_VALUES = 8  # of one property
 _LIKELY_WALLS = re.compile("wall|colli|block|solid|obstacle", re.IGNORECASE)
 
 
@@ -36,7 +37,8 @@ class Offer:
         self._paths = [layer.path for layer in level.layers]
         self._layers = dict.fromkeys(name for path in self._paths for name in path)
         self._ids = sorted({thing.gid for thing in things} - {0})
-        self._faults = [tileset.fault for tileset in level.tilesets if tileset.fault]
+        self._faults = list(dict.fromkeys(filter(None, (level.owner(n).fault for n in self._ids))))
+        self._overlays = [layer.path[-1] for layer in level.layers if layer.chunks][1:]
         unused = (each for tileset in level.tilesets for each in tileset.tiles.values())
         self._values: dict[str, dict[str, None]] = {}
         for properties in (*(thing.properties for thing in things), *unused):
@@ -63,7 +65,9 @@ class Offer:
         offers = {
             "layers": [brief(name) for name in self._layers],
             "properties": [
-                brief(f"{name}={value}") for name in self._values for value in self._values[name]
+                brief(f"{name}={value}")
+                for name in self._values
+                for value in list(self._values[name])[:_MOST_VALUES]
             ],
             "tile ids": [f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in spans],
         }
@@ -77,9 +81,8 @@ class Offer:
 
     def advice(self) -> InvalidInput:
         """Return the error for a map whose walls have not been named."""
-        names = [*list(self._layers)[::-1], *self._values]
-        likely = [name for name in names[::-1] if _LIKELY_WALLS.search(name)]
-        example = (likely or names[: len(names) - 1] or self._ids or ["none"])[0]
+        likely = [name for name in (*self._layers, *self._values) if _LIKELY_WALLS.search(name)]
+        example = (likely or self._overlays or self._ids or ["none"])[0]
         return self.error(
             "a Tiled map does not say what is a wall: name layers, properties or tile ids, as in "
             f"{option('walls', example)}, or give {option('walls', 'none')}"

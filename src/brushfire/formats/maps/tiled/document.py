@@ -65,7 +65,7 @@ class Level:
 
     def properties_of(self, gid: int) -> Properties:
         """Return a tile's properties, over those of its set."""
-        return _of_tile(self._owner(gid), gid)
+        return _of_tile(self.owner(gid), gid)
 
     def ids(self, layer: Layer, chunk: Node) -> Array:
         """Unpack a rectangle of tiles, without their flips. 0 is empty."""
@@ -87,7 +87,8 @@ class Level:
             )
         return np.reshape(ids & _ID_BITS, (height, width))
 
-    def _owner(self, gid: int) -> Tileset:
+    def owner(self, gid: int) -> Tileset:
+        """Return the set that a tile belongs to."""
         return next((each for each in self.tilesets[::-1] if each.first <= gid), Tileset(1))
 
     def _tileset(self, node: Node, folder: str) -> Tileset:
@@ -124,7 +125,7 @@ class Level:
         base = self._template(node["template"]) if "template" in node and not tileset else {}
         own = {"properties": base.get("properties", {})}
         if gid := int(node.get("gid", 0)) & _ID_BITS:
-            owner = tileset or self._owner(gid)
+            owner = tileset or self.owner(gid)
             own = {
                 "properties": _of_tile(owner, gid) | own["properties"],
                 "alignment": owner.alignment,
