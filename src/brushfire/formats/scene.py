@@ -35,8 +35,7 @@ _ON_A_MAP = ("map", "zombies", "wildfire")
 _GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "lengths")
 _SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _ROWS_START = re.compile(rb'"rows"\s*:\s*\[')
-_ROWS_END = re.compile(rb"[:}]")
-_SYNTAX = b'[]", \t\r\n'
+_NOT_SYNTAX = bytes(set(range(256)) - set(b'[]", \t\r\n'))
 _SPARE_LISTS = 10_000  # for a map's rows and the options
 
 Admit = Callable[[int, int], None]
@@ -156,10 +155,11 @@ def size_watch(name: str, admit: Admit | None = None) -> Watch:
             has_begun, piece = True, piece[start.end() :]
         if has_ended or not has_begun:
             return
-        if end := _ROWS_END.search(piece):
-            has_ended, piece = True, piece[: piece.rfind(b"]", 0, end.start()) + 1]
-        lists, quotes = lists + piece.count(b"["), quotes + piece.count(b'"')
-        commas, letters = commas + piece.count(b","), letters + len(piece.translate(None, _SYNTAX))
+        if ends := [at for sign in b":}" if (at := piece.find(sign)) >= 0]:  # no row has these
+            has_ended, piece = True, piece[: piece.rfind(b"]", 0, min(ends)) + 1]
+        signs = piece.translate(None, _NOT_SYNTAX)
+        lists, quotes = lists + signs.count(b"["), quotes + signs.count(b'"')
+        commas, letters = commas + signs.count(b","), letters + len(piece) - len(signs)
         rows = lists + (quotes + 1) // 2
         if rows > MAX_LINES:
             raise InvalidInput(f"{name}: the map has more than the limit of {MAX_LINES:,} rows")

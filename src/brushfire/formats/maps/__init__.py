@@ -163,14 +163,14 @@ def _size_watch(name: str, format: str | None, max_cells: int | None) -> reading
 def _format_of(file: MapFile, format: str | None) -> Format:
     if format is not None:
         return FORMATS[one_of("format", format, FORMATS)]
-    if scenario.recognises(file):
+    found = next((known for known in FORMATS.values() if known.recognises(file)), None)
+    if found in (None, table.FORMAT, text.FORMAT) and scenario.recognises(file):
         raise file.error(
             "this is a scenario file, not a map: use `brushfire path MAP --scen FILE`, "
             "or brushfire.formats.load_scenario"
         )
-    for known in FORMATS.values():
-        if known.recognises(file):
-            return known
+    if found:
+        return found
     # Content that nothing recognises is probably damaged: its own reader can best say how.
     extension = reading.extension(file.name)
     return next((known for known in FORMATS.values() if extension in known.extensions), text.FORMAT)

@@ -122,7 +122,7 @@ def decode(file: MapFile) -> "Image":
 def _open(file: MapFile) -> tuple["Image", bytes, tuple[str, int]]:
     """Read only the header. Return the picture, the bytes that it will load, and its kind."""
     data = file.data
-    if _PLAIN_NETPBM.match(file.opening):
+    if _kind(data) in (None, ("Ppm", 1)) and _PLAIN_NETPBM.match(file.opening):
         data = reading.decode(data, file.name).lstrip().encode("ascii", "replace")
     if (kind := _kind(data)) is None:
         raise file.error("this is not a PNG, PGM, BMP, GIF or JPEG image: save it as one")

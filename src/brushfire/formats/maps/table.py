@@ -9,16 +9,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from brushfire.formats import reading
-from brushfire.formats.maps import costs, legend, numerals, text
+from brushfire.formats.maps import costs, dialect, legend, numerals, text
 from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
-_DECLARATION = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel's first line
-_NUMERAL = re.compile(r"-?\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
-_SPACED = re.compile(r"[^ ](?: [^ ])+")
-_SAMPLE_LINES = 40
 _LONG_OPENING = 10_000
 _PIECE = 1 << 17  # characters: a longer row is read in pieces, since a cell as text is bulky
 _NUMBER, _EMPTY = 20, 21  # what a cell holds, where it is not one of the legend's meanings
@@ -31,7 +27,7 @@ def recognises(file: MapFile) -> bool:
     lines = file.opening.split("\n")
     if len(lines) > 1 and len(file.data) > len(file.opening) > _LONG_OPENING:
         lines.pop()  # it may end in the middle of a number
-    if _separator(lines) is not None:
+    if dialect.separator_of(lines) is not None:
         return True
     # One column of numbers has no separator, so only the name tells it from a text map of digits.
     is_column = all(re.fullmatch(r"(0|[1-9]\d{0,2})(\.\d+)?|", line.strip()) for line in lines)
@@ -91,7 +87,7 @@ class _Table:
 
     def __post_init__(self) -> None:
         first_line, lines = self.file.lines()
-        self.separator = _separator(lines) or ","
+        self.separator = dialect.separator_of(lines) or ","
         if self.keeps_gaps and self.separator == "\t":  # a tab at the end of a line parts cells
             first_line, lines = self.file.lines(blanks=" ")
         self.rows = [(number, line) for number, line in enumerate(lines, first_line) if line]
@@ -99,7 +95,7 @@ class _Table:
     def split(self, row: Row) -> list[str]:
         """Return the cells of a row or a piece, less any empty ones on the right."""
         try:
-            cells = _split(row[1], self.separator)
+            cells = dialect.split(row[1], self.separator)
         except csv.Error as error:
             raise self.file.error(f"this is not a row of a table: {error}", row[0]) from error
         while cells and not cells[-1] and not self.keeps_gaps:
@@ -112,12 +108,15 @@ class _Table:
 
     def drop_margins(self) -> None:
         """Drop empty rows at both ends, comments, and any title or column names above the map."""
-        rows = [row for row in self.rows if not _is_comment(row[1], self.separator)]
+        rows = [row for row in self.rows if not dialect.is_comment(row[1], self.separator)]
         while rows and not (self.keeps_gaps or rows[-1][1].strip(self.separator + ' "')):
             rows.pop()
         start = 0
-        while start < min(len(rows), _SAMPLE_LINES) and self._is_heading(rows[start]):
+        while start < min(len(rows), dialect.SAMPLE_LINES) and self._is_heading(rows[start]):
             start += 1
+        named = [index for index in range(start) if any(self.opening(rows[index]))]
+        if self.keeps_gaps and (not named or any(self.opening(rows[named[-1]])[1:])):
+            start = max(named, default=-1) + 1  # empty rows are the map's, except below a title
         self.has_names = any(any(self.opening(row)[1:]) for row in rows[:start])
         self.rows = rows[start:]
         if not self.rows:
@@ -167,10 +166,10 @@ class _Table:
         """Tell whether a row is empty, or has a word or an unknown letter and no number."""
         filled = [cell for cell in self.opening(row) if cell]
         cells = [cell for cell in filled if not math.isnan(costs.as_number(cell) or 0)]
-        if any(_is_number(cell) for cell in cells):
+        if any(dialect.is_number(cell) for cell in cells):
             return False
         if not cells:
-            return not (filled or self.keeps_gaps)
+            return not filled
         is_lettered = len(cells) > 2 and "".join(cells).upper().startswith("ABC")
         return is_lettered or any(len(cell) > 1 for cell in cells)
 
@@ -181,7 +180,9 @@ class _Table:
         if '"' not in row[1] and self.separator != " ":
             return self._trimmed(row[1]).count(self.separator) + 1
         *others, last = self._pieces((row[0], self._trimmed(row[1])))
-        return sum(len(_split(text, self.separator)) for _, text in others) + len(self.split(last))
+        return sum(len(dialect.split(text, self.separator)) for _, text in others) + len(
+            self.split(last)
+        )
 
     def _pieces(self, row: Row) -> Iterator[Row]:
         """Yield a row in pieces that are parted at separators outside quotes."""
@@ -204,7 +205,7 @@ class _Table:
         for index, row in enumerate(self.rows):
             pieces, col, skipped = list(self._pieces(row)), 0, self.skipped
             for piece in pieces:
-                end = col + len(_split(piece[1], self.separator)) - skipped
+                end = col + len(dialect.split(piece[1], self.separator)) - skipped
                 end = width if piece is pieces[-1] else min(end, width)
                 if end > col:
                     yield [piece], (slice(index, index + 1), slice(col, end)), skipped
@@ -254,61 +255,6 @@ class _Table:
             return 1, self.symbols[cell]
         message = legend.unknown(cell) if len(cell) == 1 else f"{brief(cell)} is not a number"
         raise self.fault(message, (first[0], first[1] + cells.index(cell)))
-
-
-def _separator(lines: list[str]) -> str | None:
-    """Return what splits a table's cells, or `None` if the lines are not a table."""
-    sample = [line[:4096].strip(" ") for line in lines[:_SAMPLE_LINES] if line.strip()]
-    if sample and (declared := _DECLARATION.fullmatch(sample[0].rstrip())):
-        return declared[1]
-    # A semicolon or a tab is tried first, because a comma beside it is a decimal mark.
-    for separator in ";\t, ":
-        rows = [line for line in sample if not _is_comment(line, separator)]
-        split = [
-            line.rstrip().replace('"', "").split(separator.strip(" ") or None) for line in rows
-        ]
-        full = [cells for cells in split if len(cells) > 1 and _is_row(cells, separator)]
-        if separator == " " and _is_spaced_drawing(rows):
-            return separator
-        # Spaces are also floor in a text map, so there every row must be a row of numbers.
-        if full and len(full) >= (len(rows) if separator == " " else len(rows) / 3):
-            return separator
-    return None
-
-
-def _is_spaced_drawing(rows: list[str]) -> bool:
-    """Tell whether rows are characters with a space after each, and another sign for floor."""
-    rows = [row.rstrip() for row in rows]
-    is_even = len(rows) > 1 and len(set(map(len, rows))) == 1
-    is_spaced = is_even and all(_SPACED.fullmatch(row) for row in rows)
-    return is_spaced and any("." in row or "0" in row for row in rows)
-
-
-def _is_row(cells: list[str], separator: str) -> bool:
-    """Tell whether cells are mostly numbers and symbols."""
-    cells = [cell.strip() for cell in cells[:64]]
-    if separator == " ":
-        return all(_is_number(cell) and cell.strip(".") == cell for cell in cells)
-    sound = sum(len(cell) <= 1 or _is_number(cell) for cell in cells)
-    return 2 * sound > len(cells)
-
-
-def _is_number(cell: str) -> bool:
-    """Tell whether a cell is a number, whatever its decimal mark."""
-    return _NUMERAL.fullmatch(cell) is not None or costs.as_number(cell) is not None
-
-
-def _is_comment(line: str, separator: str) -> bool:
-    return re.match(r"\s*#\s*[^\W\d_]{2}", line) is not None and not _is_row(
-        line[:4096].split(separator), separator
-    )
-
-
-def _split(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return line.replace('"', "").split()
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
 
 
 def _counts_up(cells: list[str]) -> bool:
