@@ -10,6 +10,7 @@ from PIL import Image
 
 import brushfire as bf
 from brushfire.formats import load_scenario, parse_grid
+from brushfire.formats.maps import table
 from brushfire.formats.scene import Scene, dump_scene
 from brushfire.runtime import memory
 from tests import naive
@@ -261,9 +262,10 @@ def test_millions_of_packed_rows_are_refused_in_little_memory(data):
 
 
 @pytest.mark.parametrize("cells", [b"12,0,", b'"2","0",', b"1.5 0 ", b"2;#;"])
-def test_one_long_row_takes_memory_in_proportion(cells):
-    data, grids = cells * 500_000, []
+def test_one_long_row_takes_memory_in_proportion(cells, monkeypatch):
+    monkeypatch.setattr(table, "_PIECE", 4096)
+    data, grids = cells * 25_000, []
     peak = peak_of(lambda: grids.append(parse_grid(data, "a.csv")))
-    assert grids[0].shape == (1, 1_000_000)
-    assert np.array_equal(grids[0].passable[0], np.arange(1_000_000) % 2 == 0)
-    assert peak < 60_000_000  # the grid itself, with its margins, is most of that
+    assert grids[0].shape == (1, 50_000)
+    assert np.array_equal(grids[0].passable[0], np.arange(50_000) % 2 == 0)
+    assert peak < 3_000_000  # the grid itself, with its margins, is most of that

@@ -17,7 +17,7 @@ ROW, COL, COUNT, OWED, LEFT = range(5)
 TOO_FAR = -1
 
 _FARTHEST, _LONGEST_RUN = 2**61, 10**16  # so that no sum overflows
-_ZERO, _ONE, _ALL = Word(0), Word(1), Word(2**64 - 1)
+_ZERO, _ALL = Word(0), Word(2**64 - 1)
 
 
 @kernel
@@ -53,7 +53,8 @@ def decode(
             count = (count + ((9 * count + kind) & is_digit)) & ~is_tag
             if (bit + run >= 64) | (kind == ROW_END) | (count >= _LONGEST_RUN):
                 break
-            word |= ((_ONE << Word(run)) - _ONE) << Word(bit) & Word(-int(kind == ALIVE))
+            alive = Word(kind == ALIVE)
+            word |= ((alive << Word(run)) - alive) << Word(bit)
             bit, run = bit + run, 0
         col = (place << 6) + bit
         if kind == ROW_END:
