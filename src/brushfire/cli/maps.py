@@ -234,7 +234,8 @@ def parse_cells(
     else:
         cells = [_parse_cell(text, flag, grid, metres)]
     if not walls_too and (walled := [cell for cell in cells if not grid.passable[cell]]):
-        raise InvalidInput(f"{flag} {text} is a wall{_way_out(walled[0], grid, metres)}")
+        hint = " (for X,Y, add --xy)" * ("." in text and grid.frame is not None and not metres)
+        raise InvalidInput(f"{flag} {text} is a wall{_way_out(walled[0], grid, metres)}{hint}")
     return cells
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from brushfire.formats.maps import esri, geotiff
 from brushfire.grid import Field, Frame, Grid, Path
 from brushfire.render.shading import is_known
+from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 
@@ -30,12 +31,14 @@ def save_field(
     >>> from brushfire import distance_field
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "field.csv")
-    ...     save_field(distance_field(Grid(walls=[[0, 0, 1]]), (0, 0)).distances, path)
+    ...     save_field(distance_field(Grid(walls=[[0, 0, 1]]), (0, 0)), path)
     ...     print(path.read_text())
     0,1,inf
     """
     kind, array = kind_of(path, ARRAYS), np.asarray(values)
     grid = grid or getattr(values, "grid", None)
+    if not isinstance(grid, Grid | None):
+        raise InvalidInput(f"grid must be the Grid that the values lie over, not {brief(grid)}")
     if array.dtype.kind not in "biuf" or array.ndim < 2:
         raise InvalidInput("values must be a field, or an array with a number for each cell")
     if grid is None and kind in RASTERS:
@@ -49,6 +52,8 @@ def save_field(
 def save_path(route: Path, path: str | os.PathLike[str]) -> None:
     """Write a path as `.csv`: a row for each cell, with its x and y if its grid has a frame."""
     kind_of(path, (".csv",))
+    if not isinstance(route, Path):
+        raise InvalidInput(f"there is no path to save: it is {brief(route)}")
     with whole_file(path) as file:
         write_cells(file, np.asarray(route), route._grid.frame)
 

@@ -261,11 +261,11 @@ def test_millions_of_packed_rows_are_refused_in_little_memory(data):
     assert peak_of(refuse) < 40_000_000
 
 
-@pytest.mark.parametrize("cells", [b"12,0,", b'"2","0",', b"1.5 0 ", b"2;#;"])
+@pytest.mark.parametrize("cells", [b"1,0,", b'"1","0",', b"1.0 0 ", b"1.0;#;"])
 def test_one_long_row_takes_memory_in_proportion(cells, monkeypatch):
     monkeypatch.setattr(table, "_PIECE", 4096)
     data, grids = cells * 25_000, []
-    peak = peak_of(lambda: grids.append(parse_grid(data, "a.csv")))
+    peak = peak_of(lambda: grids.append(parse_grid(data, "a.csv", walls=0)))
     assert grids[0].shape == (1, 50_000)
     assert np.array_equal(grids[0].passable[0], np.arange(50_000) % 2 == 0)
-    assert peak < 3_000_000  # the grid itself, with its margins, is most of that
+    assert peak < 40 * 50_000

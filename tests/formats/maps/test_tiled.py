@@ -88,6 +88,7 @@ LAYERS = (
         ({"walls": "high"}, "...#."),
         ({"walls": "solid"}, "#...."),
         ({"walls": "solid=false"}, ".##.."),
+        ({"walls": {"solid": False}}, ".##.."),
         ({"walls": "effort=4.0"}, "..#.."),
         ({"walls": "class=Marsh"}, ".##.."),
         ({"walls": "collider"}, "..#.."),
@@ -112,6 +113,11 @@ def test_the_message_lists_what_the_map_offers(options):
         read(LAYERS, shape=(1, 5), **options)
     for offer in ("level.tmx", "'Ground', 'Upper'", "'effort=2.5'", "tile ids: 1-3, 11-13"):
         assert offer in str(refusal.value)
+
+
+def test_a_cost_must_be_a_number():
+    with pytest.raises(bf.InvalidInput, match="tile 11 in the layer 'Ground' has solid='true'"):
+        read(LAYERS, shape=(1, 5), cost="solid")
 
 
 def test_a_name_with_two_meanings_must_be_settled():

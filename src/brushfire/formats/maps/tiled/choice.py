@@ -1,7 +1,7 @@
 """How the user names tiles and objects: by layer, by property or by id."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -47,6 +47,8 @@ class Offer:
 
     def test(self, name: str, given: object) -> Test:
         """Return the test that the option `walls` or `floor` stands for."""
+        if isinstance(given, Mapping):
+            given = [f"property:{key}={value}" for key, value in given.items()]
         words = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
         tests = [test for word in words for test in self._tests(name, str(word))]
         return lambda thing: any(test(thing) for test in tests)

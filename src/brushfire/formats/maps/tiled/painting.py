@@ -146,7 +146,7 @@ def _price(thing: Thing, name: str) -> float:
     if not (text := thing.properties.get(name)):
         return np.nan
     number = as_number(text)
-    if number is None or not number >= 0:
+    if number is None or not number >= 0 or text in ("true", "false"):
         owner = f"tile {thing.gid}" if thing.gid else "an object"
         raise InvalidInput(
             f"{owner} in the layer {brief(thing.path[-1])} has {name}={brief(text)}: "
