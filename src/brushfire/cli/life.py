@@ -151,7 +151,7 @@ def _open(path: Path, rule: str | None, edges: str | None, shape: tuple[int, int
     from brushfire.formats import patterns, reading, scene
     from brushfire.sims.life import Life
 
-    data = reading.read_bytes(path, patterns.MAX_BYTES, patterns.size_watch(str(path)))
+    data = reading.read_bytes(path, patterns.MAX_BYTES, patterns.size_watch(str(path), rule))
     if not scene.is_scene(data):
         return patterns.parse_life(data, str(path), rule=rule, edges=edges, shape=shape)
     saved = scene.parse_scene(data, str(path))

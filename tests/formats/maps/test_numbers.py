@@ -215,6 +215,7 @@ def test_in_tileds_csv_minus_one_is_floor():
     with pytest.raises(bf.InvalidInput, match="--floor '-1'"):
         read(text)
     assert picture(read(text, floor=-1)) == picture(read(text, floor="-1")) == [".#.", "#.#"]
+    assert costs(read("0,4,9", floor=0)) == [[1, 4, 9]]
     assert costs(read("-1,4,9", floor=-1, walls=9)) == [[1, 4, 0]]
 
 

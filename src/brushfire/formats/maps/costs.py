@@ -90,19 +90,21 @@ def interpret(
 ) -> tuple[Array, Array | None]:
     """Return where a map is passable, and its costs unless all are 1.
 
-    With no `walls`, the numbers are costs and 0 is a wall, or else all but `floor` are walls. With
-    `walls`, 0 is floor unless it is named. The rule `zero` overrules both. Infinity is always a
-    wall, as are the cells that are `absent`. `fault` makes the error for a message and a cell.
+    With no `walls`, the numbers are costs and 0 is a wall; but where `floor` names a negative
+    number, or one of two bits, all else is wall. With `walls`, 0 is floor unless it is named. The
+    rule `zero` overrules both. Infinity is always a wall, as are the cells that are `absent`.
+    `fault` makes the error for a message and a cell.
     """
     zero = file.rules.get("zero", "wall" if walls is None else None)
     closed = [math.inf, *(walls or ()), *[0] * (zero == "wall")]
     plain = [*floor, *[0] * (zero != "free")]  # where these are open, they cost 1
+    is_all_else_wall = walls is None and floor and (min(floor) < 0 or has_only_bits(values))
     passable = np.empty(values.shape, bool)
     is_uniform = True
     for band in bands(len(values), values[0].size):
         part = values[band]
         is_open = matches(part, floor)
-        if walls is not None or not floor:
+        if not is_all_else_wall:
             is_open |= ~matches(part, closed)
         if absent is not None:
             is_open &= ~absent[band]

@@ -53,7 +53,8 @@ def read(
     table.rows = numerals.plain_numbers(file, table.rows, table.separator, decimal)
     values, kinds = table.cells()
     has_wall = kinds is not None and bool((kinds == legend.WALL).any())
-    if symbols and not (numbers or has_wall) and (kinds is None or (kinds == _NUMBER).any()):
+    is_unused = symbols and not (numbers or has_wall) and (kinds is None or _NUMBER in kinds)
+    if is_unused and (re.search(r"\w\w", symbols) or costs.has_only_bits(values)):
         raise file.error(
             f"no cell is {brief(walls)}: name the number of a wall, "
             f"as in {option('walls', 1)} or {option('walls', 0)}"

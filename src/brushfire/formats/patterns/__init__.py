@@ -42,7 +42,7 @@ def load_life(
     ...     load_life(path, edges="wrap", shape=(20, 20))
     <Life B3/S23, wrap edges, tick 0, 5 alive>
     """
-    data = reading.read_bytes(path, MAX_BYTES, size_watch(str(path)))
+    data = reading.read_bytes(path, MAX_BYTES, size_watch(str(path), rule))
     return parse_life(data, os.fspath(path), rule=rule, edges=edges, shape=shape)
 
 
@@ -61,7 +61,7 @@ def parse_life(
     """
     if isinstance(data, str):
         data = data.encode(errors="replace")
-    text = reading.decode(reading.unpack(data, name, MAX_BYTES, size_watch(name)), name)
+    text = reading.decode(reading.unpack(data, name, MAX_BYTES, size_watch(name, rule)), name)
     if not text or text.isspace():
         raise InvalidInput(f"{name} is empty: it should hold a Life pattern")
     for signature, title in _UNSUPPORTED.items():
@@ -72,9 +72,9 @@ def parse_life(
     return pattern.build(edges, shape)
 
 
-def size_watch(name: str) -> reading.Watch:
+def size_watch(name: str, rule: str | None = None) -> reading.Watch:
     """Return a function that stops the unpacking of a pattern once it is past a limit."""
-    pattern = Pattern(name, "B3/S23", keeps_cells=False)  # any rule: the reader judges the file's
+    pattern = Pattern(name, rule, keeps_cells=False)
     skim: Callable[[str], None] | None = None
 
     def watch(piece: bytes) -> None:
