@@ -33,10 +33,14 @@ if TYPE_CHECKING:
     from brushfire.search import Exploration as Exploration
     from brushfire.search import Problem as Problem
     from brushfire.search import Solution as Solution
+    from brushfire.search import Verdict as Verdict
+    from brushfire.search import any_of as any_of
+    from brushfire.search import check as check
     from brushfire.search import count_solutions as count_solutions
     from brushfire.search import distances as distances
     from brushfire.search import explore as explore
     from brushfire.search import layers as layers
+    from brushfire.search import maximize as maximize
     from brushfire.search import solutions as solutions
     from brushfire.search import solve as solve
     from brushfire.search.diagram import Diagram as Diagram
@@ -51,7 +55,7 @@ else:
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "runtime.limits": "Progress",
             "search.diagram": "Diagram",
-            "search": "Exploration Problem Solution count_solutions distances explore layers "
-            "solutions solve",
+            "search": "Exploration Problem Solution Verdict any_of check count_solutions distances "
+            "explore layers maximize solutions solve",
         },
     )

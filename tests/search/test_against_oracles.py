@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import brushfire as bf
-from brushfire.search import listing
+from brushfire.search.algorithms.all_solutions import listing
 from tests import naive
 from tests.search.problems import goal_test, random_graph
 

@@ -3,7 +3,8 @@
 import sys
 import time
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -70,6 +71,7 @@ class Budget:
         self._polled = self._began
         self._baseline = None if memory is None else ram.loading_code.rest()
         self._used = 0
+        self._share = 1.0
         self._has_reported = False
 
     @cached_property
@@ -120,12 +122,21 @@ class Budget:
         if self._baseline is None:
             self._baseline = resident
         self._used = max(resident - self._baseline, 0)
-        return self.memory - self._used
+        return int(self.memory * self._share) - self._used
 
     def reserve(self, count: int) -> None:
         """Raise unless `count` more bytes fit. Call it before a large allocation."""
         if count > self.room():
             raise self.stop("memory", f"{ram.format_size(self.memory)} of memory")
+
+    @contextmanager
+    def share_of_memory(self, share: float) -> Iterator[None]:
+        """Let part of the work have only so much of the memory."""
+        whole_share, self._share = self._share, share
+        try:
+            yield
+        finally:
+            self._share = whole_share
 
     def excuse(self, seconds: float) -> None:
         """Leave out time that was not the work's own, such as its caller's."""

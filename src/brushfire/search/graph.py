@@ -6,12 +6,18 @@ from collections.abc import Container, Hashable
 from typing import Any
 
 from brushfire.runtime.limits import Budget
+from brushfire.search.costs import Weight
 from brushfire.search.problem import Problem, State
-from brushfire.search.space import Space, Weight
+from brushfire.search.space import Space
+
+_ORIGIN: Hashable = object()
 
 
 class StateGraph:
     """Grows outwards from the start, which is state 0, nearest states first.
+
+    Several starts are the first states. In a `rooted` graph they follow state 0 instead, which is
+    then no real state, and has a free move to each: so every solution begins there.
 
     Attributes:
         states: One real state for each key, in the order met.
@@ -30,9 +36,12 @@ class StateGraph:
         max_moves: int | None = None,
         within: Container[Hashable] | None = None,
         past_goals: bool = False,
+        rooted: bool = True,
     ) -> None:
         """With `max_moves`, nearness is counted in moves even if they are `weighed`."""
-        self.space, self.weighed, self.max_moves = space, weighed, max_moves
+        self.space, self.weighed = space, weighed
+        self.lead = int(rooted and len(space.starts) > 1)  # the moves that only choose a start
+        self.max_moves = None if max_moves is None else max_moves + self.lead
         self._within, self._past_goals = within, past_goals
         self.states: list[State] = []
         self.keys: list[Hashable] = []
@@ -43,10 +52,10 @@ class StateGraph:
         self.is_goal: list[bool] = []
         self.frontier: set[int] = set()
         self._numbers: dict[Hashable, int] = {}
-        self._heap: list[tuple[Weight, int]] = [(0, 0)]
-        start = space.problem.start
-        self._add(start, space.key_of(start))
-        self.labels[0] = 0
+        self._heap: list[tuple[Weight, int]] = []
+        for key, state in {_ORIGIN: None}.items() if self.lead else space.starts.items():
+            self._heap.append((0, self._add(state, key)))
+            self.labels[-1] = 0
 
     def index(self, state: State) -> int:
         """Return a state's number, or raise `KeyError`."""
@@ -66,7 +75,12 @@ class StateGraph:
         self.frontier.remove(here)
         if (self.is_goal[here] and not self._past_goals) or self.depths[here] == self.max_moves:
             return True
-        for key, (after, weight) in self.space.choices(self.states[here], self.weighed).items():
+        self.space.expanded += 1
+        if self.lead and here == 0:
+            choices = {key: (start, 1) for key, start in self.space.starts.items()}
+        else:
+            choices = self.space.choices(self.states[here], self.weighed)
+        for key, (after, weight) in choices.items():
             if self._within is not None and key not in self._within:
                 continue
             there = self._numbers.get(key) or self._add(after, key)
@@ -89,10 +103,10 @@ class StateGraph:
         number = self._numbers.setdefault(key, len(self.states))
         if number == len(self.states):
             budget = self.space.budget
-            budget.state_count = number + 1
-            if number >= self.space.most_states:
+            budget.state_count = number + 1 - self.lead
+            if budget.state_count > self.space.most_states:
                 budget.check()
-            self.is_goal.append(self.space.is_goal(state, key))
+            self.is_goal.append(key is not _ORIGIN and self.space.is_goal(state, key))
             self.states.append(state)
             self.keys.append(key)
             self.successors.append([])
@@ -107,4 +121,4 @@ def state_graph(problem: Problem, *, max_states: int | None, **limits: Any) -> S
     """Return the whole of a small space in breadth-first order, going on past its goals."""
     space = Space(problem, Budget(max_states, **limits))
     with space.hashing():
-        return StateGraph(space, past_goals=True).complete()
+        return StateGraph(space, past_goals=True, rooted=False).complete()

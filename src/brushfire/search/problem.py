@@ -8,8 +8,37 @@ from typing import Any
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
+from brushfire.search import mistakes
 
 State = Any
+
+_PARTS = ("state", "cost", "label")
+_RULES = ("moves", "cost", "heuristic", "describe", "draw", "key")
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    """Several starts or several goals, as `any_of` gives them."""
+
+    states: tuple[State, ...]
+
+    def __repr__(self) -> str:
+        return f"any_of({brief(list(self.states))})"
+
+
+def any_of(states: Iterable[State]) -> AnyOf:
+    """Stand for several states, as a problem's `start` or its `goal`.
+
+    Starts all lie at distance 0, and are tried in the order given.
+
+    >>> import brushfire as bf
+    >>> doubling = bf.Problem(bf.any_of([3, 5]), lambda n: [2 * n], bf.any_of([20, 48]))
+    >>> bf.solve(doubling).states
+    [5, 10, 20]
+    """
+    if not isinstance(states, Iterable):
+        raise InvalidInput(f"any_of takes a collection of states, not {brief(states)}")
+    return AnyOf(tuple(states))
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +46,14 @@ class Problem:
     """A start, the moves from any state, and perhaps a goal.
 
     Args:
-        start: The first state.
-        moves: Yields or returns a state's next states. Repeats and the state itself are ignored.
-        goal: A state, or a predicate on states.
-        cost: `cost(before, after)`, zero or more. With it, "best" means cheapest.
+        start: The first state, or `any_of` several.
+        moves: Yields or returns a state's moves. Repeats and the state itself are ignored.
+        goal: A state, `any_of` several, or a predicate on states.
+        yields: What each item from `moves` is: `state`, and any of `cost` and `label`, in their
+            order, as in `"label, state"`. With two parts, a mapping gives its items.
+        cost: `cost(before, after)`, zero or more. With costs, "best" means cheapest.
+        heuristic: `heuristic(state)`, never more than the least cost from there to a goal.
+            Infinity marks a dead end.
         describe: `describe(before, after)`, a move in words.
         draw: `draw(state)`, a text picture.
         key: What makes two states the same: for unhashable states, and for symmetry.
@@ -33,10 +66,12 @@ class Problem:
     """
 
     start: State
-    moves: Callable[[State], Iterable[State]]
+    moves: Callable[[State], Iterable[Any]]
     goal: State | Callable[[State], object] = None
     _: KW_ONLY
+    yields: str = "state"
     cost: Callable[[State, State], Any] | None = None
+    heuristic: Callable[[State], Any] | None = None
     describe: Callable[[State, State], str] | None = None
     draw: Callable[[State], str] | None = None
     key: Callable[[State], Hashable] | None = None
@@ -45,15 +80,38 @@ class Problem:
     _identity: str | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("moves", "cost", "describe", "draw", "key"):
+        for name in _RULES:
             rule = getattr(self, name)
             if not callable(rule) and (rule is not None or name == "moves"):
                 raise InvalidInput(f"{name} must be a function, not {brief(rule)}")
         if not isinstance(self.impossible, str | None):
             raise InvalidInput(f"impossible is a reason in words, not {brief(self.impossible)}")
-        self._require_hashable("the start", self.start)
-        if self.goal is not None and not callable(self.goal):
-            self._require_hashable("the goal", self.goal)
+        self._check_parts()
+        if not self.starts:
+            raise InvalidInput("start is any_of no states: give it at least one")
+        for start in self.starts:
+            self._require_hashable("the start", start)
+        if self.goals and not isinstance(self.goal, AnyOf):
+            mistakes.check_goal(self.starts[0], self.goal, has_key=self.key is not None)
+        for goal in self.goals:
+            self._require_hashable("the goal", goal)
+
+    @property
+    def starts(self) -> tuple[State, ...]:
+        """The start, or all of them."""
+        return self.start.states if isinstance(self.start, AnyOf) else (self.start,)
+
+    @property
+    def goals(self) -> tuple[State, ...]:
+        """The goal states. There are none where the goal is a predicate."""
+        if isinstance(self.goal, AnyOf):
+            return self.goal.states
+        return () if self.goal is None or callable(self.goal) else (self.goal,)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The names in `yields`."""
+        return tuple(self.yields.replace(",", " ").split())
 
     def named(self, name: str, arguments: object = None, *, version: int = 1) -> "Problem":
         """Return a copy that checkpoints know by this name, in place of its rules' source.
@@ -68,6 +126,20 @@ class Problem:
         object.__setattr__(twin, "_identity", identity)
         return twin
 
+    @property
+    def _has_costs(self) -> bool:
+        return self.cost is not None or "cost" in self.parts
+
+    def _check_parts(self) -> None:
+        parts = self.parts if isinstance(self.yields, str) else ()
+        if "state" not in parts or len(set(parts) & set(_PARTS)) < len(parts):
+            raise InvalidInput(
+                'yields names "state", and any of "cost" and "label", once each and in the order'
+                f' that moves gives them, as in "state, cost"; not {brief(self.yields)}'
+            )
+        if "cost" in parts and self.cost is not None:
+            raise InvalidInput("moves yield their costs, and cost= gives them too: leave one out")
+
     def _key_of(self, state: State) -> Hashable:
         key: Hashable = state if self.key is None else apply_rule("key", self.key, state)
         return key
@@ -78,9 +150,15 @@ class Problem:
             hash(key)
         except TypeError:
             if self.key is None:
+                several = (
+                    "; for several states, write any_of(…)"
+                    if what.startswith("the") and isinstance(state, list | set)
+                    else ""
+                )
                 raise InvalidInput(
                     f"{what}, {brief(state)}, is not hashable: use tuples and frozensets in place"
-                    " of lists and sets, or give key= a function that does, such as key=tuple"
+                    " of lists and sets, or give key= a function that does, such as"
+                    f" key=tuple{several}"
                 ) from None
             raise InvalidInput(
                 f"key returned {brief(key)} for {what}, which is not hashable:"

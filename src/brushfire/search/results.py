@@ -3,16 +3,44 @@
 import heapq
 from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
+from operator import itemgetter
+from typing import Any, Protocol, cast
 
 from brushfire.search.problem import State
 
 FARTHEST_SAMPLE = 100
 
+Note = str | Callable[[], str | None] | None
+
+
+class _NoteField:
+    """A field that may be given a function, which is called when the field is first read.
+
+    Learning that rules would not compile takes far longer than a small search does.
+    """
+
+    def __get__(self, result: object, _: type) -> str | None:
+        if result is None:
+            return None
+        if callable(note := vars(result)["_note"]):
+            note = vars(result)["_note"] = note()
+        return cast(str | None, note)
+
+    def __set__(self, result: object, note: Note) -> None:
+        vars(result)["_note"] = None if note is self else note  # type: ignore[comparison-overlap]
+
+
+class _Noted:
+    engine_note = _NoteField()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_note": self.engine_note}
+
 
 @dataclass(frozen=True)
-class Solution:
-    """A way from the start to a goal. It is always truthy, even with no moves.
+class Solution(_Noted):
+    """A way from a start to a goal. It is always truthy, even with no moves.
 
     Attributes:
         states: Every state on the way, the start and the goal included.
@@ -20,13 +48,21 @@ class Solution:
         cost: The sum of the moves' costs, or their number where moves have none.
         engine: The engine that finished the work.
         engine_note: Why the rules were not compiled, where they were not.
+        labels: The label of each move, where `moves` yields them.
+        optimal: Whether the method proves that there is no better one.
+        expanded: How many states' moves the search took. It may differ between engines.
+        score: The score of the last state, from `maximize`.
     """
 
     states: list[State]
     steps: list[str]
     cost: Any
     engine: str = field(default="python", compare=False)
-    engine_note: str | None = field(default=None, compare=False, repr=False)
+    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
+    labels: list[Any] | None = field(default=None, repr=False)
+    optimal: bool = field(default=False, compare=False, repr=False)
+    expanded: int = field(default=0, compare=False, repr=False)
+    score: Any = field(default=None, repr=False)
 
     @property
     def length(self) -> int:
@@ -35,7 +71,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Exploration:
+class Exploration(_Noted):
     """All that can be reached from the start.
 
     Attributes:
@@ -48,7 +84,7 @@ class Exploration:
     layer_sizes: list[int]
     farthest: list[State]
     engine: str = field(default="python", compare=False)
-    engine_note: str | None = field(default=None, compare=False, repr=False)
+    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
 
     @property
     def state_count(self) -> int:
@@ -61,39 +97,90 @@ class Exploration:
         return len(self.layer_sizes) - 1
 
 
-class Distances(Mapping[State, Any]):
-    """A read-only mapping from states to distances, which looks states up by their keys."""
+@dataclass(frozen=True)
+class Verdict(_Noted):
+    """What `check` found. It is true if nothing is broken.
+
+    Attributes:
+        broken: The name of the broken property, `"always"`, `"assert"` or `"deadlock"`.
+        trace: A shortest way to the fault.
+        state_count: How many states were checked.
+        complete: False if `max_moves` cut the search short.
+        message: Where a failed `assert` is, and what it said.
+        engine: The engine that finished the work.
+        engine_note: Why the rules were not compiled, where they were not.
+    """
+
+    broken: str | None
+    trace: Solution | None
+    state_count: int
+    complete: bool
+    message: str | None = None
+    engine: str = field(default="python", compare=False)
+    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
+
+    @property
+    def holds(self) -> bool:
+        """Whether nothing is broken."""
+        return self.broken is None
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+
+class Store(Protocol):
+    """Where a `Distances` keeps its states."""
+
+    def __len__(self) -> int: ...
+
+    def distance_of(self, key: Hashable) -> Any:
+        """Return the distance of a key, or `None`."""
+
+    def pairs(self) -> Iterator[tuple[State, Any]]:
+        """Yield each state and its distance."""
+
+    def table(self) -> tuple[Any, ...]:
+        """Return a dict of the keys' distances; or a layout, its rows and their distances."""
+
+
+class Distances(_Noted, Mapping[State, Any]):
+    """A read-only mapping from states to distances, which looks states up by their keys.
+
+    Attributes:
+        engine: The engine that finished the work.
+        engine_note: Why the rules were not compiled, where they were not.
+    """
 
     def __init__(
-        self,
-        key_of: Callable[[State], Hashable],
-        distance_of: Callable[[Hashable], Any],
-        pairs: Callable[[], Iterator[tuple[State, Any]]],
-        count: int,
+        self, key: Callable[[State], Hashable] | None, store: Store, engine: str, note: Note
     ) -> None:
-        self._key_of, self._distance_of = key_of, distance_of
-        self._pairs, self._count = pairs, count
+        self._key, self._distance_of, self._store = key, store.distance_of, store
+        self.engine, self.engine_note = engine, note
 
     def __getitem__(self, state: State) -> Any:
-        distance = self._distance_of(self._key_of(state))
+        distance = self._distance_of(state if self._key is None else self._key(state))
         if distance is None:
             raise KeyError(state)
         return distance
 
     def __iter__(self) -> Iterator[State]:
-        return (state for state, _ in self._pairs())
+        return map(itemgetter(0), self._store.pairs())
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._store)
 
     def __repr__(self) -> str:
-        return f"<distances of {self._count:,} states>"
+        return f"<distances of {len(self):,} states>"
 
     def items(self) -> ItemsView[State, Any]:
         return _Items(self)
 
     def values(self) -> ValuesView[Any]:
         return _Values(self)
+
+    def _table(self) -> tuple[Any, ...]:
+        """Return the key function and the store's table, from which compiled rules read."""
+        return self._key, *self._store.table()
 
 
 class _Items(ItemsView[State, Any]):
@@ -102,20 +189,26 @@ class _Items(ItemsView[State, Any]):
     _mapping: Distances
 
     def __iter__(self) -> Iterator[tuple[State, Any]]:
-        return self._mapping._pairs()
+        return self._mapping._store.pairs()
 
 
 class _Values(ValuesView[Any]):
     _mapping: Distances
 
     def __iter__(self) -> Iterator[Any]:
-        return (distance for _, distance in self._mapping._pairs())
+        return map(itemgetter(1), self._mapping._store.pairs())
+
+
+def are_integers(states: Sequence[State]) -> bool:
+    """Tell whether states are all integers, or all plain tuples of them."""
+    kinds = set(map(type, states))
+    if kinds == {tuple}:
+        return all(issubclass(kind, int) for kind in set(map(type, chain.from_iterable(states))))
+    return kinds <= {int}
 
 
 def sample_of(layer: Sequence[State]) -> list[State]:
     """Choose `Exploration.farthest` from a whole layer."""
-    if all(type(state) is int for state in layer) or all(
-        type(state) is tuple and all(isinstance(slot, int) for slot in state) for state in layer
-    ):
+    if are_integers(layer):
         return heapq.nsmallest(FARTHEST_SAMPLE, layer)
     return list(layer[:FARTHEST_SAMPLE])

@@ -1,179 +1,180 @@
 """A problem's rules as Python runs them: counted, within the budget, and with clear errors."""
 
 import math
-import numbers
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from decimal import Decimal
-from fractions import Fraction
-from itertools import islice, pairwise
-from typing import Any
+from itertools import islice, repeat
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.errors import BrushfireError, InvalidInput
 from brushfire.runtime.limits import Budget
+from brushfire.search import mistakes
+from brushfire.search.costs import Weight, number, weight_of
 from brushfire.search.problem import Problem, State, apply_rule, blame
-
-# A weight is `cost * COST_UNIT + 1`. Every float times the unit is whole, with 40 bits to spare for
-# the moves, so sums of weights are exact and order paths by cost and then by length.
-_UNIT_BITS = 1074 + 40
-COST_UNIT = 1 << _UNIT_BITS
-MOST_MOVES = (1 << 40) - 1
-Weight = Any  # an int, or a Fraction where costs are
 
 _CHECK_SECONDS = 0.01
 _MOVES_AT_ONCE = 1 << 14
+_MOST_MOVES_BETWEEN_PAUSES = 256
 _REVERSALS_TRIED = 32
+_STATES_INSPECTED = 4
 
 
 class BrokenPath(InvalidInput):
     """A path that the search found does not follow the rules when it is walked again."""
 
 
+class Move(NamedTuple):
+    """Where a move leads. Its cost is 1 if the problem has none, or if nobody asked."""
+
+    state: State
+    key: Hashable
+    cost: Any = 1
+    label: Any = None
+
+
 class Space:
     """Calls the user's functions for one search.
 
-    `work` counts the moves tried. `on_large` is called once, when it first passes `large`.
+    Its methods check all that the rules give. The hottest loops use `next_states` and `priced`,
+    which check nothing, call `pause` as often as it says, and pass any exception to `diagnose`.
+
+    Attributes:
+        starts: The distinct starts, by their keys.
+        goal_keys: The keys of the goal states, unless the goal is a predicate or absent.
+        max_moves: Nothing that needs more moves is part of the question.
+        work: About how many moves have been tried.
+        expanded: How many states' moves the search has taken.
+        on_pause: Is given a state of the search at each pause, and may end the search by raising.
     """
 
-    def __init__(self, problem: Problem, budget: Budget) -> None:
+    def __init__(self, problem: Problem, budget: Budget, max_moves: int | None = None) -> None:
         self.problem, self.budget = problem, budget
         self.key_of = problem._key_of
-        self.has_goal_state = problem.goal is not None and not callable(problem.goal)
-        self.goal_key = self.key_of(problem.goal) if self.has_goal_state else None
-        self.most_states = budget.max_states or math.inf
-        self.max_moves = math.inf  # where the search for a corridor gives up
-        self.work = 0
-        self.large = math.inf
-        self.on_large: Callable[[], None] = lambda: None
+        self.starts = self.distinct(problem.starts)
+        has_goal_states = problem.goal is not None and not callable(problem.goal)
+        self.goal_keys = frozenset(map(self.key_of, problem.goals)) if has_goal_states else None
+        self.has_costs = problem._has_costs
         self.has_float_costs = False
-        self._due = 0.0
+        self.most_states = budget.max_states or math.inf
+        self.max_moves = math.inf if max_moves is None else max_moves
+        self.work = self.expanded = 0
+        self.on_pause: Callable[[State], None] | None = None
+        self.next_states: Callable[[State], Iterable[State]] = self._first_states
+        self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
+        self._parts = problem.parts
+        self._uninspected = _STATES_INSPECTED
+        self._next_pause = 0
+        self._next_check = 0.0
         self._latest: list[State] = []
+
+    def distinct(self, states: Iterable[State]) -> dict[Hashable, State]:
+        """Return the first state of each key."""
+        found: dict[Hashable, State] = {}
+        for state in states:
+            found.setdefault(self.key_of(state), state)
+        return found
+
+    def pause(self, state: State, moves: int) -> int:
+        """Count moves as tried, and heed the limits. Return how many to try before the next pause.
+
+        That depends on counts alone, so a search pauses at the same places every time.
+        """
+        self.work += moves
+        if time.monotonic() > self._next_check:
+            self.budget.check()
+            self._next_check = time.monotonic() + _CHECK_SECONDS
+        if self.on_pause is not None:
+            self.on_pause(state)
+        return min(self.work // 8 + 1, _MOST_MOVES_BETWEEN_PAUSES)
 
     def successors(self, state: State) -> tuple[list[State], list[Hashable]]:
         """Return the next states as the rules give them, repeats included, and their keys."""
-        if self.work > self.large:
-            self.large = math.inf
-            self.on_large()
-        if time.monotonic() > self._due:
-            self.budget.check()
-            self._due = time.monotonic() + _CHECK_SECONDS
-        try:
-            given = self.problem.moves(state)
-        except Exception as error:
-            blame(error, "moves", state)
-            raise
-        try:
-            stream = iter(given)
-        except TypeError:
-            raise InvalidInput(
-                f"moves returned {brief(given)} for the state {brief(state)}:"
-                " yield the next states, or return a list of them"
-            ) from None
-        found: list[State] = []
-        while True:  # in parts, so that endless moves meet the limits
-            count = len(found)
-            try:
-                found += islice(stream, _MOVES_AT_ONCE)
-            except Exception as error:
-                blame(error, "moves", state)
-                raise
-            if len(found) - count < _MOVES_AT_ONCE:
-                break
-            self._check_endless(found)
-        self.work += len(found) + 1
-        self._latest = found
-        return found, found if self.problem.key is None else [self.key_of(s) for s in found]
+        self._pace(state)
+        return self._keyed(self._items(state))
 
-    def _check_endless(self, found: list[State]) -> None:
-        self._latest = found
-        many = len(found) > self.most_states and len(found).bit_count() == 1
-        self.budget.check(len(set(map(self.key_of, found))) if many else None)
+    def moves(self, state: State, weighed: bool = True) -> list[Move]:
+        """Return the moves that lead elsewhere. If `weighed`, none has an infinite cost."""
+        self._pace(state)
+        items, own, parts = self._items(state), self.key_of(state), self._parts
+        found = []
+        for item, after, key in zip(items, *self._keyed(items), strict=True):
+            if key != own:
+                cost = self._cost(state, after, item) if weighed and self.has_costs else 1
+                label = item[parts.index("label")] if "label" in parts else None
+                if cost != math.inf:
+                    found.append(Move(after, key, cost, label))
+        return found
+
+    def passable(self, state: State) -> Iterable[tuple[State, Hashable]]:
+        """Return the next states and their keys, without those that cost infinitely much."""
+        if self.has_costs:
+            return [move[:2] for move in self.moves(state)]
+        return zip(*self.successors(state), strict=True)
+
+    def best_moves(self, state: State, weighed: bool = True) -> dict[Hashable, Move]:
+        """Return the distinct moves by key, in order. Of repeats, the first cheapest stands."""
+        best: dict[Hashable, Move] = {}
+        for move in self.moves(state, weighed):
+            if move.key not in best or move.cost < best[move.key].cost:
+                best[move.key] = move
+        return best
 
     def choices(self, state: State, weighed: bool) -> dict[Hashable, tuple[State, Weight]]:
-        """Return the distinct moves by key, in order. Of repeats, the first cheapest stands."""
-        own = self.key_of(state)
-        best: dict[Hashable, tuple[State, Weight]] = {}
+        """Return `best_moves` as states and weights. Unless `weighed`, each weighs 1."""
+        if weighed:
+            best = self.best_moves(state)
+            return {key: (move.state, weight_of(move.cost)) for key, move in best.items()}
+        found: dict[Hashable, tuple[State, Weight]] = {}
         for after, key in zip(*self.successors(state), strict=True):
-            if key == own or (key in best and (not weighed or self.problem.key is None)):
-                continue
-            weight = self._weight(state, after) if weighed else 1
-            if weight is not None and (key not in best or weight < best[key][1]):
-                best[key] = after, weight
-        return best
+            if key not in found:
+                found[key] = after, 1
+        found.pop(self.key_of(state), None)
+        return found
 
     def is_goal(self, state: State, key: Hashable) -> bool:
         """Tell whether a state, whose key is known, ends a solution."""
-        if self.has_goal_state:
-            return key == self.goal_key
+        if self.goal_keys is not None:
+            return key in self.goal_keys
         goal = self.problem.goal
         return goal is not None and bool(apply_rule("goal", goal, state))
 
-    def cost_of(self, before: State, after: State) -> Any:
-        """Return a move's cost, checked."""
-        if self.problem.cost is None:
-            return 1
-        cost: Any = apply_rule("cost", self.problem.cost, before, after)
-        if type(cost) is not int and isinstance(cost, numbers.Real):
-            plain: Any = int if isinstance(cost, numbers.Integral) else float
-            cost = cost if isinstance(cost, Fraction) else plain(cost)  # NumPy's numbers overflow
-        if not isinstance(cost, int | float | Fraction | Decimal) or cost != cost or cost < 0:
+    def measure(self, name: str, rule: Callable[[State], Any], state: State) -> Any:
+        """Return a state's heuristic, score or bound, checked."""
+        given = apply_rule(name, rule, state)
+        value = number(given)
+        if value is None or (name == "heuristic" and value < 0):
+            wanted = ", zero or more, or infinity at a dead end" * (name == "heuristic")
             raise InvalidInput(
-                f"cost returned {brief(cost)} for the move from {brief(before)} to"
-                f" {brief(after)}: a cost is a number, zero or more"
+                f"{name} returned {brief(given)} for the state {brief(state)}:"
+                f" it must return a number{wanted}"
             )
-        return cost
+        return value
 
-    def _weight(self, before: State, after: State) -> Weight:
-        """Return a move's weight, or `None` if its cost is infinite."""
-        cost = self.cost_of(before, after)
-        if type(cost) is int:
-            return (cost << _UNIT_BITS) + 1
-        if cost == math.inf:
-            return None
-        if isinstance(cost, float):
-            self.has_float_costs = True
-            top, bottom = cost.as_integer_ratio()
-            return (top << (_UNIT_BITS + 1 - bottom.bit_length())) + 1
-        return Fraction(cost) * COST_UNIT + 1
+    def replay(self, keys: Iterable[Hashable], weighed: bool = True) -> list[Move]:
+        """Walk a path of keys through the rules. The first move stands for the start.
 
-    def cost_in(self, weight: Weight, moves: int) -> Any:
-        """Return the cost of a path of so many moves and so much weight."""
-        scaled = weight - moves
-        if self.has_float_costs:
-            return float(scaled / COST_UNIT)
-        return Fraction(scaled, COST_UNIT) if scaled % COST_UNIT else scaled // COST_UNIT
-
-    def total_cost(self, states: Sequence[State]) -> Any:
-        """Return the cost of a path. Floats are summed exactly and rounded once."""
-        if self.problem.cost is None:
-            return len(states) - 1
-        costs = [self.cost_of(*move) for move in pairwise(states)]
-        return math.fsum(costs) if any(isinstance(c, float) for c in costs) else sum(costs)
-
-    def steps(self, states: Sequence[State]) -> list[str]:
-        """Return a path's moves in words."""
-        describe = self.problem.describe or _arrow
-        return [str(apply_rule("describe", describe, *move)) for move in pairwise(states)]
-
-    def replay(self, keys: Iterable[Hashable]) -> list[State]:
-        """Walk a path of keys from the start through the rules, and return its real states."""
-        states = [self.problem.start]
-        for key in islice(keys, 1, None):
-            choice = self.choices(states[-1], self.problem.cost is not None).get(key)
-            if choice is None:
-                raise BrokenPath(
-                    f"the move from {brief(states[-1])} to {brief(key)} was found, but the rules"
-                    " do not give it again. They must give the same moves every time, never change"
-                    " a state in place, and treat states with the same key alike"
-                )
-            states.append(choice[0])
-        return states
+        Unless the search was `weighed`, it may have made a move of infinite cost.
+        """
+        path: list[Move] = []
+        for key in keys:
+            if path:
+                move = self.best_moves(path[-1].state).get(key)
+                if move is None and not weighed:
+                    free = self.best_moves(path[-1].state, weighed=False).get(key)
+                    move = free and free._replace(cost=math.inf)
+            else:
+                move = Move(self.starts[key], key, 0) if key in self.starts else None
+            if move is None:
+                raise self._broken(path, key)
+            path.append(move)
+        return path
 
     def check_reversible(self) -> None:
         """Try the promise that moves can be undone on the first few, before relying on it."""
-        queue, seen = [self.problem.start], {self.key_of(self.problem.start)}
+        queue, seen = list(self.starts.values()), set(self.starts)
         tried = 0
         for state in queue:
             own = self.key_of(state)
@@ -200,9 +201,148 @@ class Space:
                     self.problem._require_hashable("a state that moves gave", state)
             raise
 
+    def diagnose(self, error: Exception, state: State, examine: Callable[[], object]) -> None:
+        """Find the cause of an exception in a loop that checks nothing.
 
-def _arrow(before: State, after: State) -> str:
-    try:
-        return f"{before!r} → {after!r}"
-    except ValueError:  # an int has more digits than Python will write
-        return f"{brief(before)} → {brief(after)}"
+        `examine` does the work on that state again, with care. Its `InvalidInput` is raised, or
+        else the exception gets the note that says which rule raised it.
+        """
+        if isinstance(error, BrushfireError | Warning) or hasattr(error, "__notes__"):
+            return
+        self.on_pause = None
+        try:
+            with self.hashing():
+                examine()
+        except Exception as repeated:
+            if isinstance(repeated, InvalidInput) and not hasattr(repeated, "__notes__"):
+                raise repeated from None
+            if repeated is not error and type(repeated) is type(error):
+                for note in getattr(repeated, "__notes__", ()):
+                    error.add_note(note)
+        if not hasattr(error, "__notes__"):
+            blame(error, "moves", state)
+
+    def _pace(self, state: State) -> None:
+        if self.work >= self._next_pause:
+            self._next_pause = self.work + self.pause(state, 0)
+
+    def _keyed(self, items: list[Any]) -> tuple[list[State], list[Hashable]]:
+        self.work += len(items) + 1
+        self._latest = states = self._states_in(items)
+        return states, states if self.problem.key is None else [self.key_of(s) for s in states]
+
+    def _states_in(self, items: list[Any]) -> list[State]:
+        parts = self._parts
+        return items if len(parts) == 1 else list(map(itemgetter(parts.index("state")), items))
+
+    def _items(self, state: State) -> list[Any]:
+        """Return all that `moves` gives for a state."""
+        given = apply_rule("moves", self.problem.moves, state)
+        size = len(self._parts)
+        try:
+            stream = iter(given.items() if size == 2 and isinstance(given, Mapping) else given)
+        except TypeError:
+            raise InvalidInput(
+                f"moves returned {brief(given)} for the state {brief(state)}:"
+                " yield the next states, or return a list of them"
+            ) from None
+        items: list[Any] = []
+        while True:  # in parts, so that endless moves meet the limits
+            count = len(items)
+            try:
+                items += islice(stream, _MOVES_AT_ONCE)
+            except Exception as error:
+                blame(error, "moves", state)
+                raise
+            if size > 1:
+                self._check_sizes(state, items[count:])
+            if len(items) - count < _MOVES_AT_ONCE:
+                break
+            self._latest = self._states_in(items)
+            many = len(items) > self.most_states and len(items).bit_count() == 1
+            self.budget.check(len(set(map(self.key_of, self._latest))) if many else None)
+        if self._uninspected and items:
+            self._inspect(state, given, items)
+        return items
+
+    def _check_sizes(self, state: State, items: list[Any]) -> None:
+        for item in items:
+            if not isinstance(item, tuple | list) or len(item) != len(self._parts):
+                raise InvalidInput(
+                    f"moves gave {brief(item)} for the state {brief(state)}, but yields says that"
+                    f" each item is a tuple of ({', '.join(self._parts)})"
+                )
+
+    def _cost(self, before: State, after: State, item: Any) -> Any:
+        rule = self.problem.cost
+        given = apply_rule("cost", rule, before, after) if rule else item[self._parts.index("cost")]
+        cost = number(given)
+        if cost is None or cost < 0:
+            raise InvalidInput(
+                f"{'cost returned' if rule else 'moves gave the cost'} {brief(given)} for the move"
+                f" from {brief(before)} to {brief(after)}: a cost is a number, zero or more"
+            )
+        self.has_float_costs |= isinstance(cost, float) and cost != math.inf
+        return cost
+
+    def _inspect(self, state: State, given: object, items: list[Any]) -> None:
+        """Look for the usual mistakes in the first few states' moves, and then trust the rules."""
+        problem, left = self.problem, self._uninspected - 1
+        self._uninspected = 0
+        if len(self._parts) == 1 and isinstance(given, Mapping):
+            left *= not mistakes.check_mapping(state, given, self.has_costs)
+        elif len(self._parts) == 1:
+            left *= not mistakes.check_items(state, items)
+        if problem.key is None and mistakes.check_equality(
+            self._states_in(items), lambda: self._states_in(self._items(state))
+        ):
+            left = 0
+        self._uninspected = left
+        if not left:
+            self.next_states, self.priced = _unchecked(problem)
+
+    def _first_states(self, state: State) -> Iterable[State]:
+        return self._states_in(self._items(state))
+
+    def _first_priced(self, state: State) -> Iterable[tuple[State, Any]]:
+        items = self._items(state)
+        if "cost" not in self._parts:
+            return zip(self._states_in(items), repeat(1))
+        return map(itemgetter(self._parts.index("state"), self._parts.index("cost")), items)
+
+    def _broken(self, path: Sequence[Move], key: Hashable) -> BrokenPath:
+        found = (
+            f"the move from {brief(path[-1].state)} to {brief(key)} was found"
+            if path
+            else f"a path from {brief(key)} was found"
+        )
+        if kind := mistakes.compared_by_identity([key]):
+            return BrokenPath(f"{found}, but not a second time, as {mistakes.lacks_equality(kind)}")
+        return BrokenPath(
+            f"{found}, but the rules do not give it again. They must give the same moves every"
+            " time, never change a state in place, and treat states with the same key alike"
+        )
+
+
+def _unchecked(
+    problem: Problem,
+) -> tuple[Callable[[State], Iterable[State]], Callable[[State], Iterable[tuple[State, Any]]]]:
+    """Return the quickest ways to a state's next states: alone, and with their yielded costs."""
+    moves, parts = problem.moves, problem.parts
+    if len(parts) == 1:
+        ones = repeat(1)
+        return moves, lambda state: zip(moves(state), ones, strict=False)
+
+    def pairs(state: State) -> Iterable[Any]:
+        given: Any = moves(state)
+        return given.items() if hasattr(given, "items") else given  # type: ignore[no-any-return]
+
+    items, state_in = pairs if len(parts) == 2 else moves, itemgetter(parts.index("state"))
+
+    def states(state: State) -> Iterable[State]:
+        return map(state_in, items(state))
+
+    if "cost" not in parts:
+        return states, lambda state: zip(states(state), repeat(1))
+    both_in = itemgetter(parts.index("state"), parts.index("cost"))
+    return states, items if parts == ("state", "cost") else lambda s: map(both_in, items(s))

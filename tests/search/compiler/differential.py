@@ -1,14 +1,18 @@
 """Runs one function both ways on many states."""
 
 import brushfire as bf
-from brushfire.search.compiler import ir
+from brushfire.search.compiler import status
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.compiled import expander as native
+from brushfire.search.engines.contract import Needs
+from brushfire.search.engines.rule_calls import EXPAND
 
 
 def compare(moves, states, wide=False):
     """Require Python's successors wherever compiled rules give any. Return the other states."""
-    program = Run(bf.Problem(states[0], moves), {}).compile("explore", wide)
+    session = Run(bf.Problem(states[0], moves), {}).session(Needs())
+    program = session.program
+    program._compile(wide or program._rules.is_wide)
+    session.code = program.code
     expected = {}
     for state in states:
         try:
@@ -23,15 +27,15 @@ def compare(moves, states, wide=False):
             RuntimeError,
         ):
             expected[state] = None
-    form = program.rules.state_form
-    program.cover(
+    form = program._rules.state_form
+    session.admit(
         [*states, *(s for after in expected.values() for s in after or () if form.row(s))]
     )
-    lane, faults = program.expander.lane(4096, 1), []
+    lane, faults = session.lane(4096, 1), []
     for state, successors in expected.items():
-        if native.run(lane, native.EXPAND, program.encode([state])):
-            assert program.decode(native.made(lane, 1)) == successors, state
+        if lane.call(EXPAND, session.layout.encode([state])):
+            assert session.layout.decode(lane.made(1)[0]) == successors, state
         elif successors is not None:
-            assert lane.job[native.STATUS] >= ir.FIRST_FAULT, state
+            assert lane.status >= status.MISFIT, state
             faults.append(state)
     return faults

@@ -3,7 +3,6 @@
 import collections
 import functools
 import itertools
-import math
 import random
 import re
 
@@ -248,12 +247,6 @@ def test_a_refusal_names_the_line_and_the_cause(moves):
 def test_other_refusals_say_why(start, moves, cause):
     with pytest.raises(bf.NotCompilable, match=cause):
         bf.explore(bf.Problem(start, moves), engine="compiled")
-
-
-def test_a_move_of_infinite_cost_is_left_to_python():
-    problem = bf.Problem(0, lambda n: [n + 1], 300, cost=lambda a, b: math.inf if a > 250 else 1)
-    with pytest.raises(bf.NotCompilable, match="a cost was infinite"):
-        bf.solve(problem, engine="compiled")
 
 
 def test_rules_are_compiled_anew_after_what_they_read_changes():

@@ -1,5 +1,6 @@
 import dataclasses
 import math
+import re
 import signal
 import subprocess
 import sys
@@ -9,8 +10,11 @@ from itertools import islice
 import pytest
 
 import brushfire as bf
-from brushfire.search.engines import choice
-from brushfire.search.engines.compiled import breadth, dense, table
+from brushfire.search.algorithms import layers as layering
+from brushfire.search.algorithms.breadth import native as breadth
+from brushfire.search.algorithms.dense import native as dense
+from brushfire.search.engines import timing
+from brushfire.search.engines.memory import table
 from tests import naive
 from tests.search.problems import (
     EIGHT_PUZZLE_LAYERS,
@@ -25,8 +29,9 @@ from tests.search.problems import (
 @pytest.fixture
 def eager(monkeypatch):
     """Make small searches take the turns that large ones do."""
-    monkeypatch.setattr(choice, "WORTH_COMPILING", 50)
-    monkeypatch.setattr(choice, "WORTH_A_CALL", 1)
+    monkeypatch.setattr(timing, "HEAD_START", 0)
+    monkeypatch.setattr(timing, "LEAST_WIDTH", 0)
+    monkeypatch.setattr(layering, "_WORTH_A_CHECK", 0)
     monkeypatch.setattr(breadth, "_SHARED_WIDTH", 8)
     monkeypatch.setattr(breadth, "_SHARED_MOVES", 64)
     monkeypatch.setattr(breadth, "_BATCH_MOVES", 16)
@@ -125,21 +130,19 @@ def test_only_pure_shuffles_are_scanned_from_the_unvisited_side(monkeypatch):
 @pytest.mark.parametrize(
     ("moves", "note"),
     [
-        (lambda n: [int(str(n)) + 1] if n < 300 else [], r"line \d+ \(.*\): calls str\(\)"),
+        (lambda n: [int(str(n)) + 1] if n < 900 else [], r"line \d+ \(.*\): calls str\(\)"),
         (
-            lambda n: [n + 1 + (1 << 3 * n) % 2 * (n > 0)] if n < 300 else [],
+            lambda n: [n + 1 + (1 << 3 * n) % 2 * (n > 0)] if n < 900 else [],
             "too large at the state",
         ),
     ],
 )
 def test_auto_finishes_in_python_and_says_why(moves, note):
-    problem = bf.Problem(0, moves, goal=300)
+    problem = bf.Problem(0, moves, goal=900)
     solution = bf.solve(problem)
-    assert (solution.length, solution.engine) == (300, "python")
-    assert [len(layer) for layer in bf.layers(problem)] == [1] * 301
-    with pytest.raises(bf.NotCompilable, match=note) as caught:
-        bf.solve(problem, engine="compiled")
-    assert solution.engine_note == str(caught.value)
+    assert (solution.length, solution.engine) == (900, "python")
+    assert [len(layer) for layer in bf.layers(problem)] == [1] * 901
+    assert re.search(note, solution.engine_note)
 
 
 @pytest.mark.usefixtures("eager")

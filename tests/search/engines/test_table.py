@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from brushfire.runtime.threads import Workers
-from brushfire.search.engines.compiled import table
+from brushfire.search.engines.memory import table
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

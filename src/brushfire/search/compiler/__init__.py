@@ -8,7 +8,15 @@ code returns a fault, and Python takes that state over.
 `docs/compiling.md` lists what compiles.
 """
 
-from brushfire.search.compiler.context import TooNarrow
-from brushfire.search.compiler.rules import Rules, translate
+from typing import TYPE_CHECKING
 
-__all__ = ["Rules", "TooNarrow", "translate"]
+from brushfire.runtime.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from brushfire.search.compiler.driver import Code as Code
+    from brushfire.search.compiler.driver import Source as Source
+    from brushfire.search.compiler.program import Program as Program
+else:
+    __all__, __getattr__, __dir__ = lazy_names(
+        __name__, {"driver": "Code Source", "program": "Program"}
+    )

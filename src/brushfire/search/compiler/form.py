@@ -59,6 +59,9 @@ class Form:
         """Translate reading a state from its slots."""
         get, kind = cx.code.get, cx.int
         words = [numbers.from_i64(cx, word) for word in cx.code.load_words(address, self.slots)]
+        for at, word in enumerate(words if kind != "i64" else []):  # LLVM must not narrow them
+            cx.code.do(f"store volatile {kind} {word}, ptr {(cell := cx.code.local(kind))}")
+            words[at] = get(f"load volatile {kind}, ptr {cell}")
         values = words[:: self.limbs]
         for limb in range(1, self.limbs):
             values = [
@@ -84,6 +87,6 @@ class Form:
             lower.append(numbers.to_i64(cx, get(f"and {kind} {value}, {_LIMB_MASK}")))
             value = get(f"ashr {kind} {value}, {LIMB_BITS}")
         top = numbers.to_i64(cx, value)
-        if self.limbs > 1:
+        if kind != "i64":
             cx.guard(get(f"icmp ne {kind} {numbers.from_i64(cx, top)}, {value}"), OVERFLOW)
         return [top, *lower[::-1]]

@@ -7,16 +7,24 @@
 """
 
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import bytecode, calls, flow, ir, iteration, numbers, operators
+from brushfire.search.compiler import (
+    bytecode,
+    calls,
+    flow,
+    ir,
+    iteration,
+    numbers,
+    operators,
+    sequences,
+)
 from brushfire.search.compiler.context import (
     OVERFLOW,
     Activation,
@@ -52,9 +60,10 @@ class Rules:
     text: str
     state_form: Form
     key_form: Form | None
-    has_goal: bool
+    tests: tuple[str, ...]
+    measures: tuple[str, ...]
     has_cost: bool
-    has_float_cost: bool
+    floats: set[str]
     is_wide: bool
     _faults: list[tuple[str, bool]]
     _reads: list[tuple[Callable[[], object], object]]
@@ -71,38 +80,38 @@ class Rules:
         return False
 
 
-_translated: WeakKeyDictionary[Problem, dict[tuple[bool, bool, bool], Rules]] = WeakKeyDictionary()
+Named = Mapping[str, Callable[..., Any]]
 
 
-def translate(problem: Problem, *, goal: bool, cost: bool, wide: bool = False) -> Rules:
-    """Translate `moves`, `key`, and the goal and the cost if asked, or raise `NotCompilable`."""
+def translate(
+    problem: Problem, goal: bool, cost: bool, tests: Named, measures: Named, limbs: int, wide: bool
+) -> Rules:
+    """Translate the rules, or raise `NotCompilable`."""
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
-    earlier = _translated.setdefault(problem, {})
-    if (rules := earlier.get((goal, cost, wide))) and rules.are_current():
-        return rules
     try:
-        rules = _Translation(problem, WIDE_BITS if wide else NARROW_BITS).rules(goal, cost)
+        bits = WIDE_BITS if wide or limbs > 1 else NARROW_BITS
+        return _Translation(problem, bits, limbs).rules(goal, cost, tests, measures)
     except TooNarrow:
         if wide:
             raise
-        return translate(problem, goal=goal, cost=cost, wide=True)
-    earlier[goal, cost, wide] = rules
-    return rules
+        return translate(problem, goal, cost, tests, measures, limbs, wide=True)
 
 
 class _Translation:
-    def __init__(self, problem: Problem, bits: int) -> None:
+    def __init__(self, problem: Problem, bits: int, limbs: int) -> None:
+        self.limbs = limbs
         self.problem, self.module = problem, Module(bits)
-        self.state_form = self._form("the start", problem.start, problem.moves)
+        self.state_form = self._form("the start", problem.starts[0], problem.moves)
         self.key_form = None
         if problem.key is not None:
-            self.key_form = self._form("its key", problem._key_of(problem.start), problem.key)
-        self.has_float_cost = False
+            self.key_form = self._form("its key", problem._key_of(problem.starts[0]), problem.key)
+        self.floats: set[str] = set()
+        self.weighed = False
         self._sought: Value | None = None
 
     def _form(self, what: str, state: object, rule: object) -> Form:
-        form = Form.of(state, self.module.bits // NARROW_BITS)
+        form = Form.of(state, self.limbs)
         root = _root(rule)
         if form is None or form.row(state) is None:
             raise (NotCompilable if form is None else TooNarrow)(
@@ -114,16 +123,23 @@ class _Translation:
             )
         return form
 
-    def rules(self, with_goal: bool, with_cost: bool) -> Rules:
+    def rules(self, with_goal: bool, with_cost: bool, tests: Named, measures: Named) -> Rules:
         problem, module = self.problem, self.module
-        with_cost = with_cost and problem.cost is not None
+        self.weighed = with_cost
         functions = [self._function("moves", ["%state"], problem.moves, self._moves)]
         if problem.key is not None:
             functions.append(self._function("key", ["%state", "%out"], problem.key, self._key))
         if with_goal:
             rule = problem.goal if callable(problem.goal) else problem.moves
             functions.append(self._function("goal", ["%state", "%out"], rule, self._goal))
-        if with_cost:
+        for name, test in tests.items():
+            functions.append(
+                self._function(name, ["%state", "%out"], test, partial(self._test, test))
+            )
+        for name, rule in measures.items():
+            write = partial(self._measure, name, rule)
+            functions.append(self._function(name, ["%state", "%out"], rule, write))
+        if with_cost and problem.cost:
             parameters = ["%state", "%next", "%out"]
             functions.append(self._function("cost", parameters, problem.cost, self._cost))
         declarations = [
@@ -134,9 +150,10 @@ class _Translation:
             "\n".join([*declarations, *module.tables, *functions]),
             self.state_form,
             self.key_form,
-            with_goal,
+            ("goal",) * with_goal + tuple(tests),
+            tuple(measures),
             with_cost,
-            self.has_float_cost,
+            self.floats,
             module.bits == WIDE_BITS,
             [(explain(place, reason), reason == OVERFLOW) for place, reason in module.faults],
             [(look, _snapshot(value)) for look, value in module.reads.values()],
@@ -181,10 +198,20 @@ class _Translation:
 
     def _moves(self, cx: Context) -> None:
         row = cx.code.local(f"[{self.state_form.slots} x i64]")
+        price = cx.code.local("double")
 
         def emit(state: Value) -> None:
+            parts = self.problem.parts
+            cx.code.store("double", "1.0", price)
+            if len(parts) > 1:
+                if not isinstance(item := numbers.present(cx, state), sequences.Sequence):
+                    cx.refuse("gives something other than a tuple of parts")
+                items = sequences.exactly(cx, item, len(parts), "a move had other parts")
+                state = items[parts.index("state")]
+                if self.weighed and "cost" in parts:
+                    self._store_cost(cx, items[parts.index("cost")], price)
             self.state_form.store(cx, state, row)
-            cx.code.call("emit", "%state", row)
+            cx.code.call("emit", "%state", row, price)
 
         def translate(state: Value) -> None:
             following = cx.call(self.problem.moves, state)
@@ -215,19 +242,42 @@ class _Translation:
         if callable(problem.goal):
             test = operators.truth(cx, cx.call(problem.goal, state))
         else:
-            rule, goal = problem.key or (lambda state: state), problem.goal
-            wanted = cx.read("goal", lambda: rule(goal))
+            rule, goals = problem.key or (lambda state: state), problem.goals
+            wanted = cx.read(
+                "goal", lambda: rule(goals[0]) if len(goals) == 1 else frozenset(map(rule, goals))
+            )
             key = state if problem.key is None else cx.call(problem.key, state)
-            test = operators.equal(cx, key, wanted)
+            test = (
+                operators.equal(cx, key, wanted)
+                if len(goals) == 1
+                else operators.truth(cx, cx.call(_is_among, key, wanted))
+            )
         cx.code.store_words([numbers.to_i64(cx, numbers.as_int(cx, test))], "%out")
 
     def _cost(self, cx: Context) -> None:
         cost = cx.call(self.problem.cost, self._state(cx), self._state(cx, "%next"))
-        self.has_float_cost = numbers.is_float(cost := numbers.present(cx, cost))
+        self._store_cost(cx, cost, "%out")
+
+    def _test(self, rule: object, cx: Context) -> None:
+        test = operators.truth(cx, cx.call(rule, self._state(cx)))
+        cx.code.store_words([numbers.to_i64(cx, numbers.as_int(cx, test))], "%out")
+
+    def _measure(self, name: str, rule: object, cx: Context) -> None:
+        amount = numbers.as_float(cx, numbers.present(cx, cx.call(rule, self._state(cx))))
+        cx.guard(cx.code.get(f"fcmp uno double {amount}, 0.0"), f"{name} was no number")
+        cx.code.store("double", amount, "%out")
+
+    def _store_cost(self, cx: Context, cost: Value, address: str) -> None:
+        if numbers.is_float(cost := numbers.present(cx, cost)):
+            self.floats.add("cost")
         amount = numbers.as_float(cx, cost)
         cx.guard(cx.code.get(f"fcmp olt double {amount}, 0.0"), "a cost was negative")
         cx.guard(cx.code.get(f"fcmp oge double {amount}, 1.0e300"), "a cost was infinite")
-        cx.code.store("double", amount, "%out")
+        cx.code.store("double", amount, address)
+
+
+def _is_among(key: Any, keys: Any) -> bool:
+    return key in keys
 
 
 def _root(rule: Any) -> Activation:

@@ -1,1 +1,1 @@
-"""Engines, and the choice between them."""
+"""Where searches run: in Python, natively in memory, on disk or on a cluster."""

@@ -1,33 +1,30 @@
-"""Chooses the engine for one call: by counts, never by the clock."""
+"""One call's engine: the one that was asked for, or for `auto` first Python and then the other."""
 
-import math
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from brushfire.runtime.checks import brief, one_of
+from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.limits import Budget, ProgressOption
 from brushfire.runtime.memory import loading_code
 from brushfire.runtime.threads import thread_count
-from brushfire.search.engines import python
-from brushfire.search.problem import Problem, State
-from brushfire.search.space import Space
+from brushfire.search.costs import total
+from brushfire.search.engines.contract import Algorithm, Needs, R
+from brushfire.search.engines.timing import Timer
+from brushfire.search.problem import Problem, State, apply_rule
+from brushfire.search.results import Note, Solution
+from brushfire.search.space import Move, Space
 
 if TYPE_CHECKING:
-    from brushfire.search.engines.compiled.program import Program
+    from brushfire.search.compiler import Program
+    from brushfire.search.engines.memory.session import Session
+    from brushfire.search.states import Layout
 
 ENGINES = ("auto", "python", "compiled")
-
-# Python tries about this many moves in a fraction of the time that loading the compiler takes.
-WORTH_COMPILING = 150_000
-# A search that returns to Python after every layer gains only where layers are this wide.
-WORTH_A_CALL = 32
-
-_FROM_BOTH_ENDS = ("both_ends", "corridor_from_both_ends")
-_LAYER_BY_LAYER = ("layers", "corridor", *_FROM_BOTH_ENDS)
-_IGNORING_THE_GOAL = ("explore", "distances", "layers", *_FROM_BOTH_ENDS)
-_WEIGHING = ("cheapest", "cheapest_corridor", "distances", "everything")
 
 
 class Options(TypedDict, total=False):
@@ -41,21 +38,14 @@ class Options(TypedDict, total=False):
     progress: ProgressOption
 
 
-class _Finished(Exception):
-    """Carries the compiled engine's result out of the Python search that it overtook."""
-
-
-def _tasks() -> Any:
-    """Import the compiled engine, and with it NumPy and Numba."""
-    with loading_code:
-        from brushfire.search.engines.compiled import tasks
-    return tasks
+class _Finished(BaseException):
+    """Carries the compiled engine's result, or its error, out of the search that it overtook."""
 
 
 class Run:
-    """One call's problem, limits and engine. `engine` and `note` tell how the last task ended."""
+    """One call's problem, limits and engine. `engine` and `note` tell how its last search ended."""
 
-    def __init__(self, problem: Problem, options: Options) -> None:
+    def __init__(self, problem: Problem, options: Options, max_moves: int | None = None) -> None:
         if not isinstance(problem, Problem):
             raise InvalidInput(f"problem must be a brushfire.Problem, not {brief(problem)}")
         if unknown := options.keys() - Options.__annotations__.keys():
@@ -64,109 +54,165 @@ class Run:
         self.problem = problem
         self.wanted = one_of("engine", options.get("engine", "auto"), ENGINES)
         self.threads = thread_count(options.get("threads"))
+        self.max_moves = None if max_moves is None else whole("max_moves", max_moves, 0)
         self.budget = Budget(
             options.get("max_states"),
             options.get("max_seconds"),
             options.get("memory"),
             options.get("progress"),
         )
-        self.space = Space(problem, self.budget)
+        self.space = Space(problem, self.budget, self.max_moves)
         self.engine = "python"
-        self.note: str | None = (
-            'engine="python" was asked for'
-            if self.wanted == "python"
-            else "the search was too small to be worth compiling"
-        )
+        self.note: Note = 'engine="python" was asked for'
+        if self.wanted != "python":
+            self.stay_in_python("the search was too small to be worth compiling")
 
-    def perform(self, task: str) -> Any:
-        """Run the function of that name in one engine or the other.
+    def perform(self, algorithm: Algorithm[R]) -> R:
+        """Run an algorithm in one engine or the other.
 
-        `auto` begins in Python. Once that has done enough work, the compiled engine starts afresh,
-        which costs it next to nothing. If it cannot finish, Python goes on where it was.
+        `auto` begins in Python. When that has had its head start, the compiled engine starts
+        afresh, which costs it next to nothing. If it cannot finish, Python goes on where it was.
         """
-        space = self.space
+        space, needs = self.space, algorithm.needs(self.problem)
+        if self.wanted == "python":
+            return algorithm.plain(space)
         if self.wanted == "compiled":
-            return self._compiled(task)
+            return self._natively(algorithm, needs, ())
+        timer, has_compiled = self.timer(needs, algorithm.is_layered), False
 
-        def overtake() -> None:
-            if self._is_narrow(task):
-                space.large = 2 * space.work
-                return
-            with self._or_python():
-                raise _Finished(self._compiled(task))
+        def overtake(state: State) -> None:
+            nonlocal has_compiled
+            if timer.is_due(state):
+                space.on_pause, has_compiled = None, True
+                try:
+                    with self.or_python():
+                        raise _Finished(self._natively(algorithm, needs, timer.met), None)
+                except Exception as error:
+                    raise _Finished(None, error) from None
 
-        if self.wanted == "auto":
-            space.large, space.on_large = space.work + WORTH_COMPILING, overtake
+        space.on_pause = overtake
         try:
-            return getattr(python, task)(space)
+            result: R = algorithm.plain(space)
+            error = None
         except _Finished as finished:
-            return finished.args[0]
+            result, error = finished.args
         finally:
-            space.large = math.inf
-
-    def layers(self) -> Iterator[list[State]]:
-        """Yield the layers, changing engine between two of them when that pays."""
-        search = python.from_start(self.space, forget=self.problem.reversible)
-        may_compile = self.wanted != "python"
-        while True:
-            yield search.layer.copy()
-            is_large = self.space.work > WORTH_COMPILING and not self._is_narrow("layers")
-            if may_compile and (is_large or self.wanted == "compiled"):
-                may_compile = False
-                with self._or_python():
-                    yield from self._compiled_layers(search)
-                    return
-            if not search.advance():
-                return
-
-    def compile(self, task: str, wide: bool = False) -> "Program":
-        """Compile the rules that a task calls, or raise `NotCompilable`."""
-        from brushfire.search.compiler import translate
-
-        with_goal = task not in _IGNORING_THE_GOAL
-        rules = translate(self.problem, goal=with_goal, cost=task in _WEIGHING, wide=wide)
-        program: Program = _tasks().Program(rules, self.space, self.threads)
-        return program
-
-    def programs(self, task: str) -> Iterator[tuple["Program", AbstractContextManager[object]]]:
-        """Yield a program and a context to run it in, and a wider one if its integers overflow."""
-        from brushfire.search.compiler import TooNarrow
-
-        program = self.compile(task)
-        if not program.rules.is_wide:
-            yield program, suppress(TooNarrow)
-            program = self.compile(task, wide=True)
-        yield program, nullcontext()
-
-    def _compiled(self, task: str) -> Any:
-        for program, attempt in self.programs(task):
-            with attempt, program.workers:
-                result = getattr(_tasks(), task)(program)
-                break
-        self.engine, self.note = "compiled", None
+            space.on_pause = None
+            timer.close(has_compiled)
+        if error is not None:
+            raise error
+        if timer.is_narrow:
+            self.stay_in_python("the layers were too narrow to be worth compiling")
         return result
 
-    def _compiled_layers(self, search: python.Breadth) -> Iterator[list[State]]:
-        for program, attempt in self.programs("layers"):
-            with attempt, program.workers:
-                yield from _tasks().layers_after(program, search)
-                return
+    def solution(self, path: list[Move], optimal: bool, score: Any = None) -> Solution:
+        """Return the solution that makes these moves, of which the first stands for the start."""
+        describe, states = self.problem.describe, [move.state for move in path]
+        labels = [move.label for move in path[1:]] if "label" in self.problem.parts else None
+        if describe is None and labels is not None:
+            steps = list(map(str, labels))
+        else:
+            rule = describe or _arrow
+            steps = [str(apply_rule("describe", rule, *move)) for move in pairwise(states)]
+        cost, expanded = total([move.cost for move in path[1:]]), self.space.expanded
+        return Solution(
+            states, steps, cost, self.engine, self.note, labels, optimal, expanded, score
+        )
 
-    def _is_narrow(self, task: str) -> bool:
-        depth = len(self.budget.layer_sizes)
-        if task in _LAYER_BY_LAYER and self.budget.state_count < WORTH_A_CALL * depth:
-            self.note = "the layers were too narrow to be worth compiling"
-            return True
-        return False
+    def timer(self, needs: Needs, is_layered: bool) -> Timer:
+        """Return a timer for a plain search that begins now."""
+        return Timer(self.space, is_layered, partial(self._is_compiled, needs))
+
+    def compile(
+        self, needs: Needs, met: Sequence[State] = (), layout: "Layout | None" = None
+    ) -> "Program":
+        """Compile the rules, or raise `NotCompilable`."""
+        with loading_code:
+            from brushfire.search.compiler import Program
+
+            asked: dict[str, Any] = needs._asdict()
+            return Program(self.problem, **asked, met=met, layout=layout, pulse=self.budget.check)
+
+    def session(self, needs: Needs, met: Sequence[State] = ()) -> "Session":
+        """Compile the rules for a search in memory."""
+        program = self.compile(needs, met)
+        with loading_code:
+            from brushfire.search.engines.memory.session import Session
+        return Session(program, needs, self.space, self.threads, self.wanted == "auto")
+
+    def stay_in_python(self, reason: str) -> None:
+        """Note why compiling was not tried. Whether it would have worked is found out if asked."""
+        self.engine, self.note = "python", partial(_refusal_or, self.problem, reason)
 
     @contextmanager
-    def _or_python(self) -> Iterator[None]:
+    def or_python(self) -> Iterator[None]:
         """Note a refusal and let Python go on, unless compiling was demanded."""
-        layer_sizes = self.budget.layer_sizes
+        layer_sizes, expanded = self.budget.layer_sizes, self.space.expanded
         try:
             yield
         except NotCompilable as refusal:
             if self.wanted == "compiled":
                 raise
             self.engine, self.note = "python", str(refusal)
-            self.budget.layer_sizes = layer_sizes
+            self.budget.layer_sizes, self.space.expanded = layer_sizes, expanded
+
+    def _natively(self, algorithm: Algorithm[R], needs: Needs, met: Sequence[State]) -> R:
+        session = self.session(needs, met)
+        self.space.expanded = 0
+        with session.workers:
+            result = algorithm.native(session)
+        self.engine, self.note = "compiled", None
+        return result
+
+    def _is_compiled(self, needs: Needs) -> bool:
+        from brushfire.search.compiler import Program
+
+        return Program.is_cached(self.problem, **needs._asdict())
+
+
+class Lazily(Iterator[R]):
+    """A call's results, one at a time. The caller's time between them is not the search's."""
+
+    def __init__(self, run: Run, results: Iterator[R]) -> None:
+        self._run, self._results, self._paused = run, results, time.monotonic()
+
+    @property
+    def engine(self) -> str:
+        """The engine that is at work."""
+        return self._run.engine
+
+    @property
+    def engine_note(self) -> str | None:
+        """Why the rules were not compiled, where they were not."""
+        note = self._run.note
+        return note() if callable(note) else note
+
+    def __next__(self) -> R:
+        run = self._run
+        run.budget.excuse(time.monotonic() - self._paused)
+        try:
+            result = next(self._results)
+            run.budget.check()
+        except TypeError:
+            with run.space.hashing():
+                raise
+        finally:
+            self._paused = time.monotonic()
+        return result
+
+    def close(self) -> None:
+        """End the search, and let go of its memory."""
+        self._results = iter(())
+
+
+def _arrow(before: State, after: State) -> str:
+    try:
+        return f"{before!r} → {after!r}"
+    except ValueError:  # an int has more digits than Python will write
+        return f"{brief(before)} → {brief(after)}"
+
+
+def _refusal_or(problem: Problem, reason: str) -> str:
+    from brushfire.search.explanation import refusal
+
+    return refusal(problem) or reason

@@ -15,12 +15,12 @@ from brushfire.runtime.limits import Budget
 from brushfire.runtime.threads import watched
 from brushfire.search.engines.cluster import worker
 from brushfire.search.engines.cluster.connection import load_dask
-from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import Pulse
 from brushfire.search.engines.partitioned.job import Job
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
 from brushfire.search.problem import Problem
+from brushfire.search.states import Words
 
 R = TypeVar("R")
 
@@ -189,7 +189,7 @@ class Cluster:
         threads = [
             name for name, count in sorted(self._client.nthreads().items()) for _ in range(count)
         ]
-        tasks = _tasks_for(8 * job.coding.layout.width * rows, max(len(threads), 1))
+        tasks = _tasks_for(8 * job.layout.width * rows, max(len(threads), 1))
         edges = sorted({(task << bits) // tasks for task in range(tasks + 1)})
         return _Plan(threads, tasks, list(pairwise(edges)))
 

@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import Held, Pulse, Sifting
 from brushfire.search.engines.partitioned.job import Job
+from brushfire.search.states import Words
 
 R = TypeVar("R")
 
@@ -67,7 +67,7 @@ def sift(
     candidates = [piece for part in parts for piece in part]
     sifting = Sifting(job.root, candidates, recent, older, _room())
     extents = (piece.extent(bits, low, high) for piece in (*candidates, *recent))
-    words = job.coding.layout.width * sum(stop - start for start, stop in extents)
+    words = job.layout.width * sum(stop - start for start, stop in extents)
     spans = buckets.spans(bits, low, high, words, _ROOM_WORDS * 7 // 8)
     whole = buckets.joined([sifting.piece(*span, no_pulse) for span in spans])
     return Sifted(**vars(whole), moves=sum(piece.size for piece in candidates))

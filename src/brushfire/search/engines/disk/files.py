@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from brushfire.runtime.errors import InvalidInput
-from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.partitioned.buckets import Held, Piece, Pulse
+from brushfire.search.states import Words
 
 _BLOCK = 1 << 20
 

@@ -12,14 +12,11 @@ from filelock import FileLock, Timeout
 
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
-from brushfire.search.compiler.form import Form
-from brushfire.search.engines.compiled.codecs import Packing
-from brushfire.search.engines.compiled.coding import Coding
-from brushfire.search.engines.compiled.expander import Layout
 from brushfire.search.engines.disk import files
 from brushfire.search.engines.disk.files import Stored, damaged
 from brushfire.search.engines.partitioned.buckets import Pulse
 from brushfire.search.engines.partitioned.store import Checkpoint
+from brushfire.search.states import Layout
 
 FORMAT, VERSION = "brushfire-search", 1
 MANIFEST, LOCK = "brushfire.json", "brushfire.lock"
@@ -82,16 +79,16 @@ class Folder:
         self._require_same(body["problem"])
         checkpoint = None
         if body["layers"]:
-            coding = _coding_from(body["packing"])
+            layout = Layout.restored(body["packing"])
             layers = {
                 int(depth): [
-                    files.verified(self._data_file(e["file"]), e, coding.layout.width, pulse)
+                    files.verified(self._data_file(e["file"]), e, layout.width, pulse)
                     for e in entries
                 ]
                 for depth, entries in sorted(body["layers"].items(), key=lambda pair: int(pair[0]))
             }
             rest = (body[name] for name in ("branching", "finished", "unchecked", "falls_back"))
-            checkpoint = Checkpoint(coding, body["layer_sizes"], layers, *rest)
+            checkpoint = Checkpoint(layout, body["layer_sizes"], layers, *rest)
         self._keep_only(checkpoint.layers if checkpoint else {})
         return checkpoint
 
@@ -102,7 +99,7 @@ class Folder:
         self._write(
             {
                 "problem": self._identity,
-                "packing": _coding_as_data(checkpoint.coding),
+                "packing": checkpoint.layout.saved(),
                 "layer_sizes": checkpoint.sizes,
                 "branching": checkpoint.branching,
                 "finished": checkpoint.is_finished,
@@ -178,24 +175,3 @@ class Folder:
 
 def _checksum(body: object) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-
-
-def _coding_as_data(coding: Coding) -> dict[str, Any]:
-    forms = {"state": coding.state_form, "key": coding.key_form}
-    return {
-        name: {
-            "length": form.length,
-            "limbs": form.limbs,
-            "lows": packing.lows,
-            "bits": packing.bits,
-        }
-        for (name, form), packing in zip(forms.items(), coding.packings, strict=False)
-        if form
-    }
-
-
-def _coding_from(data: dict[str, Any]) -> Coding:
-    parts = [data[name] for name in ("state", "key") if name in data]
-    state_form, *key_form = (Form(part["length"], part["limbs"]) for part in parts)
-    layout = Layout(*(Packing(tuple(part["lows"]), tuple(part["bits"])) for part in parts))
-    return Coding(state_form, key_form[0] if key_form else None, layout)

@@ -16,7 +16,6 @@ from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.limits import Budget
 from brushfire.runtime.memory import format_size
-from brushfire.search.engines.compiled.codecs import Words
 from brushfire.search.engines.disk import files
 from brushfire.search.engines.disk.files import Stored
 from brushfire.search.engines.disk.folder import Folder, Layer
@@ -25,6 +24,7 @@ from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Held, Piece, Pulse, Sifting
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
 from brushfire.search.problem import Problem
+from brushfire.search.states import Words
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -136,7 +136,7 @@ class Disk:
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
-        width, recent = work.job.coding.layout.width, _pieces(work.recent)
+        width, recent = work.job.layout.width, _pieces(work.recent)
         in_tables = sum(piece.size for piece in recent)
         work = replace(work, bits=self._bits(work.bits, work.expected + in_tables, width))
         spills = self._spill(work)
@@ -155,7 +155,7 @@ class Disk:
 
     def audit(self, work: Audit[Layer]) -> int:
         """Return how many distinct states some layers have, besides the start."""
-        width = work.job.coding.layout.width
+        width = work.job.layout.width
         pieces = self._bundled(_pieces(work.layers))
         bits = self._bits(work.bits, work.size, width)
         counts = self._map(
@@ -179,8 +179,8 @@ class Disk:
         return min(wanted, self._share // 8) // (8 * width)
 
     def _spill(self, work: Round[Layer]) -> list[Stored]:
-        room = self._slice_rows(work.expected, work.job.coding.layout.width)
-        words = 2 * room * work.job.coding.layout.width
+        room = self._slice_rows(work.expected, work.job.layout.width)
+        words = 2 * room * work.job.layout.width
         step = max(
             min(work.size * room * 7 // 8 // work.expected, -(-work.size // self._threads)), 1
         )

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from brushfire.search.engines.compiled.codecs import Words
-from brushfire.search.engines.compiled.coding import Coding
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Pulse
 from brushfire.search.engines.partitioned.job import Job
 from brushfire.search.problem import Problem
+from brushfire.search.states import Layout, Words
 
 L = TypeVar("L")
 R = TypeVar("R")
@@ -28,7 +27,7 @@ class Checkpoint(Generic[L]):
     hold stale states. Once that has happened the search `falls_back`, and looks at all every time.
     """
 
-    coding: Coding
+    layout: Layout
     sizes: list[int] = field(default_factory=list)
     layers: dict[int, L] = field(default_factory=dict)
     branching: float = 1.0

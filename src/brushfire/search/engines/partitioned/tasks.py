@@ -3,24 +3,24 @@
 import os
 import traceback
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput, NotCompilable
-from brushfire.search.compiler import TooNarrow
-from brushfire.search.compiler.form import MOST_SLOTS, Form
-from brushfire.search.compiler.rules import WIDE_LIMBS
+from brushfire.search.compiler import Source
+from brushfire.search.compiler.form import MOST_SLOTS
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.compiled.coding import Coding
-from brushfire.search.engines.compiled.expander import Source
-from brushfire.search.engines.partitioned.job import Job, Outgrown
+from brushfire.search.engines.contract import Needs
+from brushfire.search.engines.expander import Outgrown
+from brushfire.search.engines.partitioned.job import Job
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, L, Round, Store, bits_for
 from brushfire.search.problem import State
 from brushfire.search.results import sample_of
 from brushfire.search.space import BrokenPath
+from brushfire.search.states import Layout
 
 R = TypeVar("R")
 Folder = str | os.PathLike[str] | None
@@ -49,14 +49,12 @@ def _perform(
         raise InvalidInput(
             "give workdir or client, not both: a cluster's workers spill to their own disks"
         )
-    _forms(run, WIDE_LIMBS)
+    try:
+        Layout.of(run.problem.starts, run.problem.key)
+    except NotCompilable as error:
+        raise InvalidInput(f"{_PACKABLE}, but {error}") from None
     with _store(run, task, workdir, client) as store, _packable():
-        saved = store.restore()
-        if saved is None or saved.coding.state_form.limbs == 1:
-            with suppress(TooNarrow):
-                return finish(_Search(run, task, store, saved, wide=False))
-            saved = None
-        return finish(_Search(run, task, store, saved, wide=True))
+        return finish(_Search(run, task, store, store.restore()))
 
 
 def _store(run: Run, task: str, workdir: Folder, client: Any) -> AbstractContextManager[Store[Any]]:
@@ -78,51 +76,38 @@ def _packable() -> Iterator[None]:
         raise
 
 
-def _forms(run: Run, limbs: int) -> tuple[Form, Form | None]:
-    start, key = run.problem.start, run.space.key_of(run.problem.start)
-    state_form, key_form = Form.of(start, limbs), Form.of(key, limbs)
-    if state_form is None or key_form is None:
-        odd = f"the start is {brief(start)}" if state_form is None else f"its key is {brief(key)}"
-        raise InvalidInput(f"{_PACKABLE}, but {odd}: number the parts of a state")
-    return state_form, None if run.problem.key is None else key_form
-
-
 class _Search(Generic[L]):
-    def __init__(
-        self, run: Run, task: str, store: Store[L], saved: Checkpoint[L] | None, wide: bool
-    ) -> None:
+    def __init__(self, run: Run, task: str, store: Store[L], saved: Checkpoint[L] | None) -> None:
         self.run, self.store, self.key_of = run, store, run.space.key_of
         self.keeps_all = task == "solve" or not run.problem.reversible
-        self.source, coding = self._compile(task, wide)
-        if saved and saved.coding.state_form != coding.state_form:
-            raise TooNarrow
-        self.now = saved or Checkpoint(coding)
+        self.needs = Needs(goal=task == "solve")
+        run.engine = store.name
+        self.source, layout = self._compile(saved.layout if saved else None)
+        self.now = saved or Checkpoint(layout)
         self.rules = store.shipped(run.problem, is_needed=self.source is None)
         if not self.now.sizes:
-            root = store.hold(self.now.coding.encode([run.problem.start], self.key_of))
+            root = store.hold(self.now.layout.encode([run.problem.start], run.problem.key))
             self._commit(replace(self.now, sizes=[1], layers={0: root}))
         self._review()
 
-    def _compile(self, task: str, wide: bool) -> tuple[Source | None, Coding]:
+    def _compile(self, layout: Layout | None) -> tuple[Source | None, Layout]:
         run = self.run
-        run.engine = self.store.name
         if run.wanted != "python":
             try:
-                program = run.compile("fewest_moves" if task == "solve" else task, wide)
+                program = run.compile(self.needs, layout=layout)
             except NotCompilable as refusal:
                 if run.wanted == "compiled":
                     raise
                 run.note = str(refusal)
             else:
                 run.note = None
-                return program.source, program.coding
-        forms = _forms(run, WIDE_LIMBS if wide else 1)
-        return None, Coding.covering(*forms, [run.problem.start], self.key_of)
+                return program.source, program.layout
+        return None, layout or Layout.of(run.problem.starts, run.problem.key)
 
-    def _job(self, coding: Coding | None = None) -> Job:
-        coding = coding or self.now.coding
-        root = coding.encode_keys([self.key_of(self.run.problem.start)])[0]
-        return Job(coding, root, self.source, self.rules)
+    def _job(self, layout: Layout | None = None) -> Job:
+        layout = layout or self.now.layout
+        root = layout.encode_keys([self.key_of(self.run.problem.start)])[0]
+        return Job(layout, root, self.source, self.needs, self.rules)
 
     def _commit(self, checkpoint: Checkpoint[L]) -> None:
         self.store.commit(checkpoint)
@@ -152,7 +137,7 @@ class _Search(Generic[L]):
         if self.store.audit(work) == size - 1:
             return replace(now, unchecked=0)
         kept = {depth: now.layers[depth] for depth in range(len(exact))}
-        return Checkpoint(now.coding, exact, kept, now.branching, falls_back=True)
+        return Checkpoint(now.layout, exact, kept, now.branching, falls_back=True)
 
     def _advance(self) -> bool:
         """Go one layer deeper than before, and return whether there was one."""
@@ -200,8 +185,10 @@ class _Search(Generic[L]):
     def _widened(self, states: list[State]) -> Checkpoint[L]:
         """Repack every layer that is held. Their hashes change, so each is divided anew."""
         now = self.now
-        coding = now.coding.widened(states, self.key_of)
-        job = replace(self._job(coding), earlier=now.coding.layout)
+        layout = now.layout.widened(states, self.run.problem.key)
+        if self.source:
+            self.source = self._compile(layout)[0]
+        job = replace(self._job(layout), earlier=now.layout)
         layers = {}
         for depth, layer in now.layers.items():
             size = now.sizes[depth]
@@ -211,9 +198,9 @@ class _Search(Generic[L]):
                 )[0]
             else:
                 layers[depth] = self.store.hold(
-                    coding.encode([self.run.problem.start], self.key_of)
+                    layout.encode([self.run.problem.start], self.run.problem.key)
                 )
-        return replace(now, coding=coding, layers=layers)
+        return replace(now, layout=layout, layers=layers)
 
     def _newest(self) -> L:
         return self.now.layers[len(self.now.sizes) - 1]

@@ -1,0 +1,120 @@
+"""Listing and counting the solutions that repeat no state: which method serves which question.
+
+Solutions come cheapest first, then by fewest moves, then in the order of the starts and of `moves`.
+"""
+
+import math
+from collections.abc import Iterator
+
+from brushfire.search.algorithms import both_ends
+from brushfire.search.algorithms.all_solutions import corridors
+from brushfire.search.algorithms.all_solutions.best import (
+    Corridor,
+    cheapest_moves,
+    with_move_counter,
+)
+from brushfire.search.algorithms.all_solutions.listing import Listing
+from brushfire.search.costs import MOST_MOVES
+from brushfire.search.engines.choice import Run
+from brushfire.search.engines.contract import Needs
+from brushfire.search.graph import StateGraph
+from brushfire.search.results import Solution
+from brushfire.search.space import Move, Space
+
+
+def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution]:
+    """Yield solutions in order: the very best by the fastest engine, the rest by `Listing`."""
+    weighed = run.space.has_costs
+    given = -1  # the weight up to which all solutions have been given
+    least = math.inf  # the most that a best solution weighs
+    listing = Listing(StateGraph(run.space, weighed=weighed, max_moves=max_moves))
+    if not weighed or max_moves is None:
+        corridor = _corridor(run)
+        if corridor is None:
+            return
+        for path in corridor.paths():
+            given = corridor.graph.labels[path[-1]]
+            yield _along(run, corridor.graph, path, optimal=True)
+        least = _dearest_tie(given, len(path) - 1) if weighed else given
+        if shortest and not weighed:
+            return
+        if shortest:
+            listing.heaviest = _dearest_tie(given, len(path) - 1)
+    if run.engine == "compiled":
+        run.engine, run.note = "python", "only the very best solutions are sought natively"
+    for path, weight in listing.paths():
+        least = min(least, _dearest_tie(weight, len(path) - 1) if weighed else weight)
+        if shortest:
+            listing.heaviest = _dearest_tie(weight, len(path) - 1)
+        if weight > given:
+            yield _along(run, listing.graph, path, optimal=weight <= least)
+
+
+def _dearest_tie(weight: int, moves: int) -> int:
+    """Return the most that a path of the same cost can weigh."""
+    return weight - moves + MOST_MOVES
+
+
+def _along(run: Run, graph: StateGraph, path: list[int], optimal: bool) -> Solution:
+    path, problem = path[graph.lead :], run.problem
+    if problem.key is None and problem.cost is None and len(problem.parts) == 1:
+        return run.solution([Move(graph.states[here], graph.keys[here]) for here in path], optimal)
+    return run.solution(run.space.replay(graph.keys[here] for here in path), optimal)
+
+
+def _corridor(run: Run) -> Corridor | None:
+    """Return the cheapest solutions of fewest moves, unless there is none within `max_moves`."""
+    if both_ends.applies(run.space):
+        if not (keys := run.perform(corridors.FromBothEnds())):
+            return None
+        # Moves out of a goal that cannot be reached need not be reversible.
+        corridor = Corridor(run.space, keys)
+        if len(corridor.graph.states) - corridor.graph.lead == len(keys):
+            return corridor
+    keys = run.perform(corridors.Cheapest() if run.space.has_costs else corridors.Shortest())
+    return Corridor(run.space, keys) if keys else None
+
+
+def counted(run: Run, shortest: bool, max_moves: int | None) -> int:
+    """Count solutions without listing them."""
+    if shortest and not run.space.has_costs:
+        corridor = _corridor(run)
+        return 0 if corridor is None else corridor.count()
+    if run.wanted == "compiled":
+        run.compile(Needs(run.space.has_costs, goal=True))
+    if not shortest:
+        run.budget.advice = "Count only the shortest solutions, or set max_moves."
+        graph = StateGraph(run.space, weighed=run.space.has_costs, max_moves=max_moves)
+        return _simple_paths(run, graph.complete().successors, graph.is_goal, graph.max_moves)
+    if max_moves is None:
+        graph, successors = cheapest_moves(run.space)
+        return _simple_paths(run, successors, graph.is_goal, None)
+    return _cheapest_within(run, max_moves)
+
+
+def _cheapest_within(run: Run, max_moves: int) -> int:
+    """Count the cheapest of the solutions that have at most `max_moves` moves."""
+    first = next(listed(run, True, max_moves), None)
+    if first is None:
+        return 0
+    graph, successors = cheapest_moves(Space(with_move_counter(run.space, max_moves), run.budget))
+    if not any(1 in weights for weights in graph.weights[graph.lead :]):
+        return _simple_paths(run, successors, graph.is_goal, None)
+    # With free moves, a cheapest walk may repeat a state. Where the limit does not raise the least
+    # cost, the plain graph serves; otherwise nothing short of listing tells walks from paths.
+    run.space.max_moves = math.inf
+    if next(listed(run, True, None)).cost < first.cost:
+        return sum(1 for _ in listed(run, True, max_moves))
+    graph, successors = cheapest_moves(run.space)
+    return _simple_paths(run, successors, graph.is_goal, max_moves + graph.lead)
+
+
+def _simple_paths(
+    run: Run, successors: list[list[int]], is_goal: list[bool], max_moves: int | None
+) -> int:
+    from brushfire.search.counting import count_simple_paths
+
+    native = {"auto": None, "python": False, "compiled": True}[run.wanted]
+    return count_simple_paths(
+        successors, is_goal, max_moves, run.budget, native=native, threads=run.threads
+    )

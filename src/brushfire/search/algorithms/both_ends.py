@@ -1,0 +1,93 @@
+"""A solution of fewest moves, by breadth-first search from the starts and from the goals.
+
+It needs goal states, and moves that can be undone. The narrower side advances, a whole layer at a
+time. Of the states where the sides meet, the first in the newest layer is taken.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
+
+from brushfire.search.algorithms.breadth import Keep, plain
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.space import Space
+
+if TYPE_CHECKING:
+    from brushfire.search.algorithms.breadth import native
+    from brushfire.search.engines.memory.session import Session
+
+
+class Side(Protocol):
+    """A breadth-first search from the start or from the goal."""
+
+    sizes: list[int]
+
+    @property
+    def count(self) -> int:
+        """The number of states met."""
+
+    def advance(self, others: int = 0) -> bool:
+        """Find the next layer, and return whether there is one."""
+
+    def meeting(self, other: Self) -> list[Hashable]:
+        """Return the keys of the newest layer that the other side has met too."""
+
+    def path(self, key: Hashable) -> list[Hashable]:
+        """Return the keys from the root to a key of the newest layer."""
+
+    def leading_to(self, keys: list[Hashable]) -> set[Hashable]:
+        """Return the keys on all shortest ways from the root to some of the newest layer."""
+
+
+S = TypeVar("S", bound=Side)
+
+
+def meet(forward: S, backward: S, max_moves: float) -> list[Hashable]:
+    """Advance the narrower side until they touch, which they first do in both newest layers."""
+    near, far = forward, backward
+    while not (common := near.meeting(far)):
+        narrow = (forward.sizes[-1], forward.count) <= (backward.sizes[-1], backward.count)
+        near, far = (forward, backward) if narrow else (backward, forward)
+        if len(near.sizes) + len(far.sizes) - 2 >= max_moves or not near.advance(far.count):
+            break
+    return common
+
+
+def applies(space: Space) -> bool:
+    """Tell whether a shortest solution can be sought from the goals as well."""
+    if not (space.problem.reversible and space.goal_keys and not space.has_costs):
+        return False
+    space.check_reversible()
+    return True
+
+
+@contextmanager
+def plain_sides(space: Space) -> Iterator[tuple[plain.Breadth, plain.Breadth]]:
+    """Give searches from the starts and from the goals."""
+    forward = plain.Breadth(space, Keep.PARENTS)
+    with closing(forward), closing(plain.Breadth(space, Keep.PARENTS, space.problem.goals)) as back:
+        yield forward, back
+
+
+def native_sides(session: "Session", keep: Keep) -> tuple["native.Breadth", "native.Breadth"]:
+    """Return searches from the starts and from the goals."""
+    from brushfire.search.algorithms.breadth.native import Breadth
+
+    backward = Breadth(session, keep, session.space.problem.goals)
+    return Breadth(session, keep), backward
+
+
+class BothEnds(Algorithm[Path]):
+    is_layered = True
+
+    def plain(self, space: Space) -> Path:
+        with plain_sides(space) as sides:
+            return _path(*sides, space.max_moves)
+
+    def native(self, session: "Session") -> Path:
+        return _path(*native_sides(session, Keep.PARENTS), session.space.max_moves)
+
+
+def _path(forward: S, backward: S, max_moves: float) -> Path:
+    common = meet(forward, backward, max_moves)
+    return forward.path(common[0]) + backward.path(common[0])[-2::-1] if common else None

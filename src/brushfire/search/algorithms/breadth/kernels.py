@@ -1,0 +1,89 @@
+"""The loop of breadth-first search on one thread, and the queue that it fills."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brushfire.runtime.kernels import Vector, kernel
+from brushfire.search.compiler.status import SPENT, STATUS
+from brushfire.search.engines.memory.table_kernels import INSERT, Scratch, Table, claim
+from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
+
+# Why `advance` returned.
+PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
+
+# The marks of a queue.
+HEAD, TAIL, LAYER_END, TESTED, LAYERS = range(5)
+
+
+class Queue(NamedTuple):
+    """States in the order met. `back[i]` is how far before `i` its parent lies, if it is kept."""
+
+    rows: Rows
+    back: Vector[np.uint32]
+    marks: Vector[np.int64]
+    layer_ends: Vector[np.int64]
+
+
+class Bounds(NamedTuple):
+    """When `advance` returns: after so much work or so many layers, at such a tail or width."""
+
+    work: int
+    layers: int
+    tail: int
+    width: int
+
+
+@kernel
+def append(
+    queue: Queue, out: Rows, ends: Vector[np.int64], fresh: Vector[np.uint32], head: int, tail: int
+) -> None:
+    """Copy some successors, given by rising numbers, to `tail`. Their parents begin at `head`."""
+    rows, back, _, _ = queue
+    parent = 0
+    for at, number in enumerate(fresh):
+        for word in range(rows.shape[1]):
+            rows[tail + at, word] = out[number, word]
+    for at, number in enumerate(fresh[: len(back)]):
+        while ends[parent] <= number:
+            parent += 1
+        back[tail + at] = tail + at - head - parent
+
+
+@kernel
+def advance(
+    queue: Queue, table: Table, buffers: Buffers, scratch: Scratch, bounds: Bounds, seeks_goal: bool
+) -> int:
+    """Search breadth first, in batches that stay in the cache, and return why it stopped."""
+    rows, _, marks, layer_ends = queue
+    job, out, ends = buffers.job, buffers.out, buffers.ends
+    work = 0
+    while work < bounds.work:
+        if seeks_goal and marks[TESTED] < marks[TAIL]:
+            marks[TESTED] += find(buffers, GOAL, rows, marks[TESTED], marks[TAIL] - marks[TESTED])
+            if job[STATUS]:
+                return STOPPED_IN_GOAL
+        elif marks[LAYERS] == bounds.layers:
+            break
+        elif marks[HEAD] == marks[LAYER_END]:
+            if marks[HEAD] == marks[TAIL]:
+                return EXHAUSTED
+            marks[LAYER_END] = layer_ends[marks[LAYERS]] = marks[TAIL]
+            marks[LAYERS] += 1
+        elif marks[TAIL] > bounds.tail:
+            return NEEDS_ROOM
+        elif marks[LAYER_END] - marks[HEAD] >= bounds.width:
+            return IS_WIDE
+        else:
+            count = min(marks[LAYER_END] - marks[HEAD], len(ends))
+            done = expand(buffers, rows, marks[HEAD], count, len(out))
+            if done == 0:
+                return STOPPED_IN_MOVES
+            made = out[: ends[done - 1]]
+            fresh = claim(table, made, scratch, INSERT)
+            append(queue, made, ends, scratch.order[:fresh], marks[HEAD], marks[TAIL])
+            marks[HEAD] += done
+            marks[TAIL] += fresh
+            work += 16 * (len(made) + done)
+        work += job[SPENT] + 16
+    return PAUSED

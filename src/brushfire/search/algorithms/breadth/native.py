@@ -1,0 +1,318 @@
+"""Breadth-first search on a hash table. It meets states in Python's order, on any threads."""
+
+import sys
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.search.algorithms.breadth import Keep, kernels
+from brushfire.search.algorithms.breadth.kernels import HEAD, LAYER_END, LAYERS, TAIL, TESTED
+from brushfire.search.compiler import status
+from brushfire.search.engines.expander import Lane
+from brushfire.search.engines.memory.session import Session
+from brushfire.search.engines.memory.table import MOST_PARTS, KeySet, places_for, scratch, set_of
+from brushfire.search.engines.rule_calls import EXPAND
+from brushfire.search.problem import State
+from brushfire.search.states import Words
+
+_BATCH_STATES, _BATCH_MOVES = 512, 4096
+_WORK_FOR_A_STEP = 1 << 22
+_LAYERS_FOR_A_STEP = 1 << 14
+_SHARED_MOVES = 1 << 18  # the successors that threads make, and then insert, in one round
+_SHARED_WIDTH = 1 << 14
+_ROWS_AT_ONCE = 1 << 18
+
+
+class Breadth:
+    """A search from the starts, or from other `roots`. States are numbered as they are met.
+
+    If it `seeks_goal`, it ends at the first, whose number is `found`.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        keep: Keep,
+        roots: Sequence[State] | None = None,
+        seeks_goal: bool = False,
+    ) -> None:
+        space = session.space
+        first = list((space.starts if roots is None else space.distinct(roots)).values())
+        rows = session.encode(first)
+        self.session, self.layout = session, session.layout
+        self.keep = Keep.STATES if keep is Keep.KEYS and self.layout.key else keep
+        self.sizes = [len(rows)]
+        self.found: int | None = None
+        self._seen: KeySet
+        self._root, self._seeks_goal, self._is_reported = first[0], seeks_goal, roots is None
+        self._ends = [0, len(rows)]  # where each layer begins, and where the last ends
+        self._dropped = 0  # the states that have left the head of the queue
+        self._forgotten = 0  # the states that have left the table
+        back = np.zeros(len(rows) * (keep is Keep.PARENTS), np.uint32)
+        marks = np.array([0, len(rows), len(rows), 0, 0], np.int64)
+        self._queue = kernels.Queue(rows, back, marks, np.empty(_LAYERS_FOR_A_STEP, np.int64))
+        self._lane = session.lane(_BATCH_MOVES, _BATCH_STATES)
+        self._scratch = scratch(_BATCH_MOVES)
+        self._lanes: list[Lane] = []
+        self._rebuild(_BATCH_MOVES)
+
+    @property
+    def count(self) -> int:
+        """The number of states met."""
+        return self._dropped + int(self._queue.marks[TAIL])
+
+    def rows(self, first: int = 0, end: int | None = None) -> Words:
+        """Return the rows of some states that are held, in the session's layout."""
+        self._follow_layout()
+        end = self.count if end is None else end
+        return self._queue.rows[first - self._dropped : end - self._dropped]
+
+    def layer(self, depth: int = -1) -> Words:
+        """Return the rows of a complete layer."""
+        depth %= len(self.sizes)
+        return self.rows(self._ends[depth], self._ends[depth + 1])
+
+    def step(self, layers: int = _LAYERS_FOR_A_STEP, others: int = 0) -> bool:
+        """Do a bounded amount of work. Return whether there is more. `others` count as held too."""
+        self._follow_layout()
+        session, queue, marks, lane = self.session, self._queue, self._queue.marks, self._lane
+        space, head = session.space, self._dropped + marks.item(HEAD)
+        allowed = space.most_states - others - self._dropped
+        layers = int(min(layers, space.max_moves + 1 - len(self.sizes)))
+        width = _SHARED_WIDTH if session.workers.count > 1 else sys.maxsize
+        tail = int(min(self._spare(lane.moves), allowed))
+        marks[LAYERS] = 0
+        outcome = kernels.advance(
+            queue,
+            self._seen.table,
+            lane.buffers,
+            self._scratch,
+            kernels.Bounds(_WORK_FOR_A_STEP, layers, tail, width),
+            self._seeks_goal,
+        )
+        space.expanded += self._dropped + marks.item(HEAD) - head
+        ends = (queue.layer_ends[: marks[LAYERS]] + self._dropped).tolist()
+        self.sizes += [end - start for start, end in pairwise([self._ends[-1], *ends])]
+        self._ends += ends
+        if outcome == kernels.STOPPED_IN_GOAL and marks[TESTED] < allowed:
+            if lane.status == status.FOUND:
+                self.found = marks.item(TESTED)
+            else:
+                session.resolve(lane)
+            return self.found is None
+        self._report(others)
+        if outcome == kernels.NEEDS_ROOM:
+            self._make_room(lane.moves)
+        elif outcome == kernels.IS_WIDE:
+            self._step_together()
+        elif outcome == kernels.STOPPED_IN_MOVES:
+            self._resolve()
+        is_tested = not self._seeks_goal or marks[TESTED] == marks[TAIL]
+        return outcome != kernels.EXHAUSTED and not (layers == 0 and is_tested)
+
+    def advance(self, others: int = 0) -> bool:
+        """Find the next layer, and return whether there is one."""
+        depth = len(self.sizes)
+        while len(self.sizes) == depth and self.step(1, others):
+            pass
+        return len(self.sizes) > depth
+
+    def finish(self) -> None:
+        """Find all the layers, or those up to a goal."""
+        while self.step():
+            pass
+
+    def resume(self, sizes: list[int]) -> None:
+        """Take the roots for the last states of a search whose layers have these sizes."""
+        marks = self._queue.marks
+        self.sizes, self._ends = sizes.copy(), [0, *accumulate(sizes)]
+        self._dropped = self._forgotten = self._ends[-1] - marks.item(TAIL)
+        marks[HEAD], self._is_reported = marks[TAIL] - sizes[-1], True
+
+    def advance_with(self, successors: Words) -> bool:
+        """Do `advance`, given all the successors of the newest layer."""
+        self._follow_layout()
+        marks = self._queue.marks
+        self._make_room(len(successors))
+        fresh = self._seen.absent(successors, insert=True)
+        kernels.append(self._queue, successors, np.array([len(successors)]), fresh, 0, marks[TAIL])
+        if len(fresh):
+            marks[HEAD], marks[TAIL] = marks[TAIL], marks[TAIL] + len(fresh)
+            marks[LAYER_END] = marks[TAIL]
+            self.sizes.append(len(fresh))
+            self._ends.append(self.count)
+        self._report(0)
+        return len(fresh) > 0
+
+    def is_any_new(self, rows: Words) -> bool:
+        """Tell whether any of some rows has not been met."""
+        self._follow_layout()
+        return len(self._seen.absent(rows)) > 0
+
+    def _report(self, others: int) -> None:
+        budget = self.session.budget
+        budget.reach(self.sizes if self._is_reported else budget.layer_sizes, self.count + others)
+
+    def _resolve(self) -> None:
+        self.session.resolve(self._lane)
+        if len(self._scratch.homes) < self._lane.moves:
+            self._scratch, self._lanes = scratch(self._lane.moves), []
+
+    def _step_together(self) -> None:
+        """Let the threads expand slices of the layer, and then insert the successors."""
+        session, marks = self.session, self._queue.marks
+        workers = session.workers
+        if not self._lanes:
+            lanes = min(workers.count, MOST_PARTS)
+            room = max(min(_SHARED_MOVES, session.budget.memory >> 10) // lanes, self._lane.moves)
+            self._lanes = [session.lane(room, room) for _ in range(lanes)]
+            self._share = room // 16
+        waiting = self._queue.rows[marks[HEAD] : marks[LAYER_END]]
+        share = min(self._share, -(-len(waiting) // len(self._lanes)))
+        jobs = [(lane, waiting[at * share :][:share]) for at, lane in enumerate(self._lanes)]
+        outs, ends, made = [], [], 0
+        for (lane, rows), done in zip(
+            jobs, workers.map(lambda job: job[0].call(EXPAND, job[1]), jobs), strict=True
+        ):
+            out, lane_ends = lane.made(done)
+            outs.append(out)
+            ends.append(lane_ends + made)
+            made += len(out)
+            if done < len(rows):  # the later slices would come out of order
+                self._share = done * 3 // 4 + 1
+                break
+        else:
+            room = self._lanes[0].moves
+            is_roomy = 2 * made < len(jobs) * room and share == self._share
+            self._share = min(share * 3 // 2 + 1, room) if is_roomy else self._share
+        del waiting, jobs, rows
+        if len(ends[0]) == 0:
+            self._step_alone()
+            return
+        self._make_room(made)
+        self._take(np.concatenate(outs), np.concatenate(ends))
+
+    def _step_alone(self) -> None:
+        """Get past the state at the head of the queue, at which the threads have stopped."""
+        head = self._queue.marks.item(HEAD)
+        ((_, out, ends),) = self.session.successors(self._queue.rows[head : head + 1], self._lane)
+        if len(self._scratch.homes) < self._lane.moves:
+            self._scratch, self._lanes = scratch(self._lane.moves), []
+        self._follow_layout()
+        self._make_room(len(out))
+        self._take(out, ends)
+
+    def _take(self, out: Words, ends: NDArray[np.int64]) -> None:
+        marks = self._queue.marks
+        fresh = self._seen.insert_together(out, self.session.workers)
+        kernels.append(self._queue, out, ends, fresh, marks[HEAD], marks[TAIL])
+        marks[HEAD] += len(ends)
+        marks[TAIL] += len(fresh)
+        self.session.space.expanded += len(ends)
+
+    def _spare(self, incoming: int) -> int:
+        """Return the greatest tail at which so many more states fit."""
+        in_table = self._seen.capacity + self._forgotten - self._dropped
+        return min(len(self._queue.rows), in_table) - incoming
+
+    def _first_needed(self) -> int:
+        if self.keep in (Keep.PARENTS, Keep.STATES):
+            return 0
+        return self._ends[-3 if self.keep is Keep.LAST_LAYERS and len(self._ends) > 2 else -2]
+
+    def _make_room(self, incoming: int) -> None:
+        if self._queue.marks[TAIL] + incoming > len(self._queue.rows):
+            self._move_queue(self.rows(self._first_needed()), incoming)
+        if self.count - self._forgotten + incoming > self._seen.capacity:
+            self._rebuild(incoming)
+
+    def _move_queue(self, kept: Words, incoming: int) -> None:
+        """Put the rows that are still needed at the head of a new queue."""
+        _, back, marks, layer_ends = self._queue
+        capacity, row_bytes = len(kept) + incoming, 8 * kept.shape[1] + 4
+        budget = self.session.budget
+        budget.reserve(capacity * row_bytes)
+        capacity = min(2 * capacity, max(budget.room() // row_bytes, capacity))
+        rows = np.empty((capacity, kept.shape[1]), np.uint64)
+        rows[: len(kept)] = kept
+        if len(back):
+            back, old = np.empty(capacity, np.uint32), back
+            back[: len(kept)] = old[: len(kept)]
+        dropped = int(marks[TAIL]) - len(kept)
+        marks[[HEAD, TAIL, LAYER_END, TESTED]] -= dropped
+        self._dropped += dropped
+        self._queue = kernels.Queue(rows, back, marks, layer_ends)
+
+    def _rebuild(self, incoming: int) -> None:
+        """Make a new table, with room to grow, in the session's layout."""
+        session, old_layout = self.session, self.layout
+        self.layout = layout = session.layout
+        if self.keep is Keep.KEYS and self._dropped:
+            source = self._seen.table.keys
+        else:  # the queue holds all that matters, so the old table can go first
+            self._forgotten = self._first_needed() if self.keep is Keep.LAST_LAYERS else 0
+            source, old_layout = self.rows(self._forgotten), layout
+            self.__dict__.pop("_seen", None)
+        held = self.count - self._forgotten
+        places = places_for(held + held // 2 + incoming)
+        session.budget.reserve(8 * places * layout.key_words)
+        self._seen = KeySet(session.encode([self._root])[0, : layout.key_words], places)
+        for first in range(0, len(source), _ROWS_AT_ONCE):
+            session.pulse()
+            rows = source[first : first + _ROWS_AT_ONCE]
+            rows = rows if old_layout is layout else layout.recoded(rows, old_layout)
+            self._seen.insert_together(rows, session.workers)
+
+    def _follow_layout(self) -> None:
+        if self.layout is not self.session.layout:
+            kept = self._queue.rows[self._first_needed() - self._dropped : self._queue.marks[TAIL]]
+            self._move_queue(self.session.layout.recoded(kept, self.layout), 0)
+            self._rebuild(0)
+
+    def meeting(self, other: "Breadth") -> list[Hashable]:
+        """Return the keys of the newest layer that the other search has met too."""
+        other._follow_layout()
+        layer, common = self.layer(), []
+        for first in range(0, len(layer), _ROWS_AT_ONCE):
+            self.session.pulse()
+            rows = layer[first : first + _ROWS_AT_ONCE]
+            if len(present := other._seen.present(rows)):
+                common += self.layout.decode_keys(rows[present])
+        return common
+
+    def _among_newest(self, keys: list[Hashable]) -> NDArray[np.intp]:
+        """Return the numbers of the states in the newest layer that have these keys."""
+        layer = self.layer()
+        return self._ends[-2] + set_of(self.layout.encode_keys(keys)).present(layer)
+
+    def path(self, key: Hashable) -> list[Hashable]:
+        """Return the keys from a root to a key of the newest layer."""
+        return self.path_to(int(self._among_newest([key])[0]))
+
+    def path_to(self, number: int) -> list[Hashable]:
+        """Return the keys from a root to a state."""
+        numbers, back = [number], self._queue.back
+        while step := back.item(numbers[-1]):
+            numbers.append(numbers[-1] - step)
+        rows = self.rows()[numbers[::-1]]
+        return self.layout.decode_keys(rows)
+
+    def leading_to(self, keys: list[Hashable]) -> set[Hashable]:
+        """Return the keys on all shortest ways from a root to some of the newest layer."""
+        return self.ancestors(self.rows()[self._among_newest(keys)])
+
+    def ancestors(self, useful: Words) -> set[Hashable]:
+        """Do `leading_to` for rows. Each layer is expanded again, against a small table."""
+        found = [useful]
+        for depth in reversed(range(len(self.sizes) - 1)):
+            onward = set_of(found[-1][:, : self.layout.key_words].copy())
+            found.append(np.concatenate(list(self._leading_into(self.layer(depth), onward))))
+        return set(self.layout.decode_keys(np.concatenate(found)))
+
+    def _leading_into(self, rows: Words, onward: KeySet) -> Iterator[Words]:
+        for parents, out, ends in self.session.successors(rows):
+            leads = np.zeros(len(parents), np.bool_)
+            leads[np.searchsorted(ends, onward.present(out), side="right")] = True
+            yield parents[leads]

@@ -1,0 +1,37 @@
+"""A cheapest solution in bounded memory, by IDA*: of those, the first in the order of `moves`.
+
+Each pass goes depth first, as far as cost and heuristic together stay within a bound, and the next
+bound is the least that was exceeded. A table of states met cuts off ways that are dearer than a
+known one, or as dear and later. It may forget anything, and the result is the same.
+
+Passes that hardly grow suggest a small space, which deepening alone would circle for very long.
+Then A* runs beside it, for as long as it fits its own table. That either proves that there is no
+solution, or gives the last bound at once.
+
+Every state expanded counts towards `max_states`, however often it has been met.
+"""
+
+from typing import TYPE_CHECKING
+
+from brushfire.search.algorithms.best_first import Priority
+from brushfire.search.algorithms.deepening import plain
+from brushfire.search.algorithms.deepening.passes import deepen
+from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.problem import Problem
+from brushfire.search.space import Space
+
+if TYPE_CHECKING:
+    from brushfire.search.engines.memory.session import Session
+
+
+class Deepening(Algorithm[Path]):
+    def needs(self, problem: Problem) -> Needs:
+        return Priority(problem.heuristic).needs(goal=True)
+
+    def plain(self, space: Space) -> Path:
+        return deepen(space, plain.Passes(space))
+
+    def native(self, session: "Session") -> Path:
+        from brushfire.search.algorithms.deepening import native
+
+        return deepen(session.space, native.Passes(session))

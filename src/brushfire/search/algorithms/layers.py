@@ -1,0 +1,98 @@
+"""The layers of a breadth-first search, one at a time.
+
+The caller's code runs between two layers, and may change the rules or the tables that they read.
+Each layer follows the rules as they are when it is asked for. Compiled rules are therefore used
+only just after a check that they are current. Where that check would take longer than the layer,
+as with a large table and a narrow layer, Python makes the moves and nothing is checked.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from brushfire.runtime.errors import NotCompilable
+from brushfire.search.algorithms.breadth import Keep, plain
+from brushfire.search.engines.choice import Run
+from brushfire.search.engines.contract import Needs
+from brushfire.search.problem import State
+
+if TYPE_CHECKING:
+    from brushfire.search.engines.memory.session import Session
+
+_BYTES_FOR_A_STATE, _BYTES_FOR_A_WORD = 64, 128  # of Python's objects, roughly
+_WORTH_A_CHECK = 0.001  # the seconds that Python takes for a layer
+
+
+def layers(run: Run) -> Iterator[list[State]]:
+    """Return the layers, which change engine between two of them when that pays."""
+    session = run.session(Needs()) if run.wanted == "compiled" else None
+    if session:
+        run.engine, run.note = "compiled", None
+    return _layers(run, session)
+
+
+def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
+    is_reversible, may_compile = run.problem.reversible, run.wanted != "python"
+    keep = Keep.LAST_LAYERS if is_reversible else Keep.STATES if may_compile else Keep.KEYS
+    search, timer = plain.Breadth(run.space, keep), run.timer(Needs(), is_layered=True)
+    previous: list[State] = []
+    seconds = 0.0
+    while True:
+        yield search.layer.copy()
+        is_due = may_compile and timer.is_due(search.layer[-1]) and seconds > _WORTH_A_CHECK
+        if session or is_due:
+            held = previous + search.layer if is_reversible else search.states
+            with run.or_python():
+                session = session or run.session(Needs(), held[:: len(held) // 1000 + 1])
+                run.engine, run.note = "compiled", None
+                with session.workers:
+                    yield from _natively(session, search, held)
+                return
+            session, may_compile = None, False
+        elif timer.is_narrow:
+            run.stay_in_python("the layers were too narrow to be worth compiling")
+        previous, began = search.layer, time.perf_counter()
+        if not search.advance():
+            return
+        seconds = time.perf_counter() - began
+
+
+def _natively(
+    session: "Session", behind: plain.Breadth, held: list[State]
+) -> Iterator[list[State]]:
+    """Yield the layers that follow Python's. If this fails, Python is brought up to date first."""
+    from brushfire.search.algorithms.breadth.native import Breadth
+
+    search = Breadth(session, behind.keep, held)
+    search.resume(behind.sizes)
+    layer, is_current = behind.layer, True
+    check_seconds = python_seconds = 0.0
+    try:
+        while len(search.sizes) <= session.space.max_moves:
+            began = time.perf_counter()
+            if is_current and len(layer) * python_seconds >= check_seconds * bool(python_seconds):
+                is_current = session.program.is_current()
+                check_seconds = time.perf_counter() - began
+                if not is_current and session.may_give_up:
+                    raise NotCompilable("the rules changed while their layers were being taken")
+                is_native = is_current and bool(python_seconds or check_seconds < 1e-4)
+            else:
+                is_native = False
+            if is_native:
+                goes_on = search.advance()
+            else:
+                began = time.perf_counter()
+                goes_on = search.advance_with(session.in_python(layer)[0])
+                python_seconds = (time.perf_counter() - began) / len(layer)
+            if not goes_on:
+                return
+            state_bytes = _BYTES_FOR_A_STATE + _BYTES_FOR_A_WORD * session.layout.width
+            session.budget.reserve(search.sizes[-1] * state_bytes)
+            layer = session.layout.decode(search.layer())
+            yield layer.copy()
+    except NotCompilable:
+        for depth in range(len(behind.sizes), len(search.sizes)):
+            is_held = behind.keep is Keep.STATES or depth >= len(search.sizes) - 2
+            states = session.layout.decode(search.layer(depth)) if is_held else []
+            behind.take_over(states, search.sizes[depth])
+        raise

@@ -1,0 +1,52 @@
+"""What an algorithm tells the engines: the rules that it calls, and how it runs in each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from brushfire.search.problem import Problem, State
+from brushfire.search.space import Space
+
+if TYPE_CHECKING:
+    from brushfire.search.engines.memory.session import Session
+
+R = TypeVar("R")
+Path = list[Hashable] | None  # the keys from a start to a goal, unless there is no way
+
+
+class Needs(NamedTuple):
+    """What must be compiled besides `moves` and `key`.
+
+    Attributes:
+        weighed: The moves' costs.
+        goal: The goal.
+        tests: Predicates on states, by name.
+        measures: Functions from states to numbers, by name.
+    """
+
+    weighed: bool = False
+    goal: bool = False
+    tests: Mapping[str, Callable[[State], object]] = {}
+    measures: Mapping[str, Callable[[State], Any]] = {}
+
+
+class Algorithm(ABC, Generic[R]):
+    """A search, written twice. Both versions meet states in one order and give one result.
+
+    `native` imports what it uses, so that a plain search never loads NumPy.
+    """
+
+    is_layered = False
+    """Whether `native` returns to Python after every layer, which pays only if those are wide."""
+
+    def needs(self, problem: Problem) -> Needs:
+        """Say which of the rules `native` calls."""
+        return Needs()
+
+    @abstractmethod
+    def plain(self, space: Space) -> R:
+        """Search in Python."""
+
+    @abstractmethod
+    def native(self, session: "Session") -> R:
+        """Search with compiled rules."""

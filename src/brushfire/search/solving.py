@@ -1,0 +1,101 @@
+"""Which algorithm `solve` uses, and what it may claim of the path that comes back."""
+
+import gc
+from contextlib import suppress
+from typing import Any
+
+from brushfire.runtime.checks import brief, one_of, real, whole
+from brushfire.runtime.errors import InvalidInput, LimitReached
+from brushfire.search import mistakes
+from brushfire.search.algorithms import both_ends
+from brushfire.search.algorithms.beam import Beam
+from brushfire.search.algorithms.best_first import Priority
+from brushfire.search.algorithms.by_priority import ByPriority
+from brushfire.search.algorithms.deepening import Deepening
+from brushfire.search.algorithms.depth_first import DepthFirst
+from brushfire.search.algorithms.fewest_moves import FewestMoves
+from brushfire.search.engines.choice import Run
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.problem import Problem
+from brushfire.search.results import Solution
+from brushfire.search.space import BrokenPath, Move, Space
+
+ORDERS = ("breadth", "depth", "deepening", "greedy", "beam")
+
+_MEMORY_FOR_A_STAR = 0.85  # the rest is IDA*'s, as a process may not get back what it frees
+_ROUNDING = 1e-9  # by so much of itself, a heuristic made of floats may overestimate
+
+
+def chosen(problem: Problem, order: str, weight: Any, width: Any) -> Algorithm[Path]:
+    """Check the arguments that choose a search, and return it."""
+    one_of("order", order, ORDERS)
+    heuristic = problem.heuristic
+    if real("weight", weight, 1) != 1 and order != "breadth":
+        raise InvalidInput(f'weight is for A*: leave out either it or order="{order}"')
+    if (width is None) == (order == "beam"):
+        raise InvalidInput('order="beam" and width, the states kept in each layer, go together')
+    if heuristic is None and (weight != 1 or order in ("greedy", "beam")):
+        asked = "weight" if weight != 1 else f'order="{order}"'
+        raise InvalidInput(f"{asked} needs a heuristic: give the problem heuristic=")
+    match order:
+        case "depth":
+            return DepthFirst()
+        case "deepening":
+            return Deepening()
+        case "greedy":
+            return ByPriority(Priority(heuristic, adds_cost=False))
+        case "beam":
+            return Beam(whole("width", width, 1))
+    if heuristic is None and not problem._has_costs:
+        return FewestMoves()
+    return ByPriority(Priority(heuristic, float(weight)))
+
+
+def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> Solution | None:
+    """Search in memory, and walk the path through the rules."""
+    space, is_best = run.space, order in ("breadth", "deepening") and weight == 1
+    is_informed = run.problem.heuristic is not None and order != "depth"
+    if isinstance(algorithm, FewestMoves) and both_ends.applies(space):
+        # Moves out of a goal that cannot be reached need not be reversible.
+        with suppress(BrokenPath):
+            keys = run.perform(both_ends.BothEnds())
+            return None if keys is None else run.solution(space.replay(keys), optimal=True)
+    if is_informed and order == "breadth":
+        keys = _within_memory(run, algorithm)
+    else:
+        keys = run.perform(algorithm)
+    if keys is None:
+        return None
+    path = space.replay(keys)
+    if is_informed and order in ("breadth", "deepening"):
+        is_best &= not _overestimates(space, path)
+    return run.solution(path, is_best)
+
+
+def _within_memory(run: Run, a_star: Algorithm[Path]) -> Path:
+    try:
+        with run.budget.share_of_memory(_MEMORY_FOR_A_STAR):
+            return run.perform(a_star)
+    except LimitReached as stop:
+        if stop.limit != "memory":
+            raise
+    gc.collect()  # the error's traceback holds the search
+    return run.perform(Deepening())
+
+
+def _overestimates(space: Space, path: list[Move]) -> bool:
+    """Warn if the heuristic exceeds the cost of the rest of the path anywhere on it."""
+    heuristic, rest = space.problem.heuristic, 0
+    assert heuristic is not None
+    for move in reversed(path):
+        estimate = space.measure("heuristic", heuristic, move.state)
+        is_inexact = isinstance(estimate, float) or isinstance(rest, float)
+        if estimate > rest and not (is_inexact and estimate - float(rest) <= _ROUNDING * estimate):
+            mistakes.warn(
+                f"the heuristic gives {brief(estimate)} for the state {brief(move.state)}, from"
+                f" which a goal costs only {brief(rest)}: it overestimates, so this solution may"
+                " not be a best one"
+            )
+            return True
+        rest += move.cost
+    return False
