@@ -67,8 +67,8 @@ def solve(
         if not is_partitioned:
             return solving.solve(run, algorithm, order, weight)
         with loading_code:
-            from brushfire.search.engines import partitioned
-        keys = partitioned.solve(run, workdir, client)
+            from brushfire.search.engines import scale
+        keys = scale.solve(run, workdir, client)
         return None if keys is None else run.solution(run.space.replay(keys), optimal=True)
 
 
@@ -139,8 +139,8 @@ def explore(
             layer_sizes, farthest = run.perform(Explore())
         else:
             with loading_code:
-                from brushfire.search.engines import partitioned
-            layer_sizes, farthest = partitioned.explore(run, workdir, client)
+                from brushfire.search.engines import scale
+            layer_sizes, farthest = scale.explore(run, workdir, client)
     return Exploration(layer_sizes, farthest, run.engine, run.note)
 
 

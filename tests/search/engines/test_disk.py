@@ -3,7 +3,6 @@ import errno
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +16,6 @@ from brushfire.search.engines.disk import Disk, files
 from brushfire.search.engines.partitioned import store
 from tests.search.problems import PROBLEMS, pancakes, random_graph, scrambler, trapdoor
 
-STORED = Path(__file__).parent / "stored"
 SCRAMBLER = scrambler(3001)
 
 
@@ -112,13 +110,13 @@ class TestOneWayMoves:
         assert bf.explore(problem, max_states=576, workdir=tmp_path).state_count == 576
 
     def test_without_any_the_old_layers_are_seldom_read(self, tmp_path, monkeypatch):
-        counts, read = [], files.Stored.read
+        counts, read = [], files.FilePiece.read
 
         def counted(piece, start, stop, into=None):
             counts.append(stop - start)
             return read(piece, start, stop, into)
 
-        monkeypatch.setattr(files.Stored, "read", counted)
+        monkeypatch.setattr(files.FilePiece, "read", counted)
         monkeypatch.setattr("brushfire.search.engines.disk.store._SMALL_PIECE_ROWS", 0)
         found = bf.explore(trapdoor(None, None, 60), workdir=tmp_path, threads=1)
         assert 0 < sum(counts) < 20 * found.state_count  # each of 119 layers would read half
@@ -213,6 +211,9 @@ class TestRefusals:
         self.refused(tmp_path, "a value that they read", scrambler(3002))
         self.refused(tmp_path, "another start", dataclasses.replace(SCRAMBLER, start=1))
         self.refused(tmp_path, "another key", dataclasses.replace(SCRAMBLER, key=abs))
+        self.refused(
+            tmp_path, "another start", dataclasses.replace(SCRAMBLER, start=bf.any_of([0, 1]))
+        )
         self.refused(tmp_path, "made by explore", dataclasses.replace(SCRAMBLER, goal=5), bf.solve)
         self.refused(tmp_path, "another problem", bf.puzzles.pancake(5))
 
@@ -239,8 +240,8 @@ class TestRefusals:
     def test_a_later_format(self, tmp_path):
         half_done(tmp_path)
         manifest = tmp_path / "brushfire.json"
-        manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
-        self.refused(tmp_path, "format version 2")
+        manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 3'))
+        self.refused(tmp_path, "format version 3")
 
     def test_a_folder_in_use(self, tmp_path):
         tries = []
@@ -257,7 +258,7 @@ class TestRefusals:
     @pytest.mark.parametrize(
         ("problem", "options", "message"),
         [
-            (bf.Problem("a", lambda s: [], "b"), {}, "integers or flat tuples"),
+            (bf.Problem(iter(()), lambda s: [], 0), {}, "kept as packed rows"),
             (dataclasses.replace(SCRAMBLER, goal=5), {"memory": "1MB"}, "at least 16 MB"),
             (dataclasses.replace(SCRAMBLER, goal=5), {"order": "depth"}, "breadth first"),
             (dataclasses.replace(SCRAMBLER, goal=5, cost=max), {}, "leave out cost"),
@@ -267,30 +268,6 @@ class TestRefusals:
         with pytest.raises(bf.InvalidInput, match=message):
             bf.solve(problem, workdir=tmp_path, **options)
         assert not contents(tmp_path)
-
-
-LIMIT, STEPS = 500, {"short": (1, 2), "long": frozenset({17})}
-
-
-def stored_rules(state):
-    """The folder `stored/rules` knows this function by its source, so only remarks may change."""
-    here, lap = state
-    for step in (*STEPS["short"], *STEPS["long"]):
-        yield (here + step) % LIMIT, -((here + step) // LIMIT)
-    yield here, lap
-
-
-@pytest.mark.parametrize(
-    ("name", "problem"),
-    [
-        ("built_in", bf.puzzles.pancake(6)),
-        ("rules", bf.Problem((0, 0), stored_rules, key=lambda s: s[0])),
-    ],
-)
-def test_a_folder_stored_in_format_1_resumes(name, problem, tmp_path):
-    folder = shutil.copytree(STORED / name, tmp_path / name)
-    assert not json.loads((folder / "brushfire.json").read_text())["search"]["finished"]
-    assert bf.explore(problem, workdir=folder).layer_sizes == bf.explore(problem).layer_sizes
 
 
 @pytest.mark.native

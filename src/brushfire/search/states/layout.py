@@ -117,6 +117,15 @@ class Layout:
     def decode_keys(self, rows: Words) -> list[Any]:
         return self.forms[-1].states((self.key or self.state).unpack(rows).T.tolist())
 
+    def least_rows(self, chunks: Iterable[Words], pulse: Callable[[], object]) -> Words:
+        least = np.empty((0, self.width), np.uint64)
+        for rows in chunks:
+            pulse()
+            both = np.vstack([least, rows])
+            least = both[np.lexsort(self.state.unpack(both[:, self.state_at :]).T[::-1])]
+            least = least[:FARTHEST_SAMPLE]
+        return least
+
     def least_states(self, chunks: Iterable[Words], pulse: Callable[[], object]) -> list[State]:
         least = np.empty((0, self.forms[0].slots), np.int64)
         for slots in (slots for rows in chunks for slots in self._unpacked(rows)):
@@ -153,7 +162,11 @@ class Layout:
 
     @staticmethod
     def of_integers(
-        length: int | None, limbs: int, packing: Packing, key: tuple[int | None, Packing] | None
+        length: int | None,
+        limbs: int,
+        packing: Packing,
+        key: tuple[int | None, Packing] | None,
+        like: "Layout",
     ) -> "Layout":
         if key is None:
             return Layout((Form(length, limbs),), packing)

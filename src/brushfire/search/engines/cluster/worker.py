@@ -1,17 +1,20 @@
-"""The functions that Dask's workers run."""
+"""The functions that Dask's workers run.
+
+A setback is a task's result, not its failure, since a retry could not help.
+"""
 
 import threading
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.engines.cluster.parcel import Parcel
 from brushfire.search.engines.partitioned import buckets
-from brushfire.search.engines.partitioned.buckets import Held, Pulse, Sifting
-from brushfire.search.engines.partitioned.job import Job
-from brushfire.search.states import Words
+from brushfire.search.engines.partitioned.buckets import MemoryPiece, Sifting
+from brushfire.search.engines.partitioned.row_rules import Setback
+from brushfire.search.engines.partitioned.store import Scan
 
 R = TypeVar("R")
 
@@ -32,47 +35,77 @@ def _room() -> NDArray[np.uint64]:
 
 
 def expand(
-    job: Job, piece: Held, start: int, stop: int, ranges: list[tuple[int, int]], bits: int
-) -> list[list[Held]]:
+    parcel: Parcel,
+    piece: MemoryPiece,
+    start: int,
+    stop: int,
+    ranges: list[tuple[int, int]],
+    bits: int,
+) -> list[list[MemoryPiece]] | list[Setback]:
     """Return the successors of a slice, as the pieces for each range of buckets."""
-    parts: list[list[Held]] = [[] for _ in ranges]
-    for kept in job.candidates(piece.chunks(start, stop), bits, _room(), no_pulse, lasting=True):
-        for part, (low, high) in zip(parts, ranges, strict=True):
-            part.append(kept.part(low, high))
+    parts: list[list[MemoryPiece]] = [[] for _ in ranges]
+    rules, chunks = parcel.opened(), piece.chunks(start, stop)
+    try:
+        for kept in rules.candidates(chunks, bits, _room(), no_pulse, lasting=True):
+            for part, (low, high) in zip(parts, ranges, strict=True):
+                part.append(kept.part(low, high))
+    except Setback as setback:
+        return [type(setback)(*setback.args)] * len(ranges)
     return parts
 
 
 @dataclass(frozen=True, eq=False)
-class Sifted(Held):
+class Sifted(MemoryPiece):
     """Part of a layer, and the number of candidates that it came from."""
 
     moves: int
 
 
-def counts(piece: Sifted) -> tuple[int, int]:
+def counts(piece: Sifted | Setback) -> tuple[int, int] | Setback:
     """Return all that the client learns of a piece."""
-    return piece.size, piece.moves
+    return piece if isinstance(piece, Setback) else (piece.size, piece.moves)
 
 
 def sift(
-    job: Job,
-    parts: list[list[Held]],
-    recent: list[Held],
-    older: list[Held],
+    root: NDArray[np.uint64],
+    parts: list[list[MemoryPiece] | Setback],
+    recent: list[MemoryPiece],
+    older: list[MemoryPiece],
     bits: int,
     low: int,
     high: int,
-) -> Sifted:
+) -> Sifted | Setback:
     """Return the new states in a range of buckets, taking as many at once as fit the room."""
-    candidates = [piece for part in parts for piece in part]
-    sifting = Sifting(job.root, candidates, recent, older, _room())
+    candidates = []
+    for part in parts:
+        if isinstance(part, Setback):
+            return part
+        candidates += part
+    sifting = Sifting(root, candidates, recent, older, _room())
     extents = (piece.extent(bits, low, high) for piece in (*candidates, *recent))
-    words = job.layout.width * sum(stop - start for start, stop in extents)
+    words = candidates[0].width * sum(stop - start for start, stop in extents)
     spans = buckets.spans(bits, low, high, words, _ROOM_WORDS * 7 // 8)
     whole = buckets.joined([sifting.piece(*span, no_pulse) for span in spans])
     return Sifted(**vars(whole), moves=sum(piece.size for piece in candidates))
 
 
-def scan(function: Callable[[Iterable[Words], Pulse], list[R]], piece: Held) -> list[R]:
+def scan(parcel: Parcel, function: Scan[R], piece: MemoryPiece) -> list[R] | Setback:
     """Call a function on the rows of a piece."""
-    return function(piece.chunks(0, piece.size), no_pulse)
+    try:
+        return function(parcel.opened(), piece.chunks(0, piece.size), no_pulse)
+    except Setback as setback:
+        return type(setback)(*setback.args)
+
+
+def keep(value: R) -> R:
+    """Make a value a task's result, which Dask sends to each worker once, and cannot lose."""
+    return value
+
+
+def hand_over(piece: MemoryPiece, name: str) -> None:
+    """Keep a piece on this worker as plain data, and leave its future in the variable `name`."""
+    from distributed import Variable, get_client, get_worker
+
+    client = get_client()
+    (future,) = client.scatter([piece], workers=[get_worker().address], hash=False)
+    Variable(name, client=client).set(future)

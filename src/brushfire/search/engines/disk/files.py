@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from brushfire.runtime.errors import InvalidInput
-from brushfire.search.engines.partitioned.buckets import Held, Piece, Pulse
+from brushfire.search.engines.partitioned.buckets import MemoryPiece, Piece, Pulse
 from brushfire.search.states import Words
 
 _BLOCK = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Stored(Piece):
+class FilePiece(Piece):
     """A piece in a file. Only those that a checkpoint will name have a checksum."""
 
     path: Path
@@ -40,7 +40,7 @@ def damaged(path: Path, reason: str) -> InvalidInput:
     )
 
 
-def write(piece: Held, path: Path, is_kept: bool) -> Stored:
+def write(piece: MemoryPiece, path: Path, is_kept: bool) -> FilePiece:
     """Write a new file. One that is kept gets a checksum, and needs `sync` before a checkpoint."""
     checksum = 0
     with path.open("xb") as file:
@@ -48,16 +48,16 @@ def write(piece: Held, path: Path, is_kept: bool) -> Stored:
             data = array.reshape(-1).view(np.uint8).data
             file.write(data)
             checksum = zlib.crc32(data, checksum) if is_kept else 0
-    return Stored(piece.bits, piece.first, piece.width, piece.starts, path, checksum)
+    return FilePiece(piece.bits, piece.first, piece.width, piece.starts, path, checksum)
 
 
-def sync(piece: Stored) -> None:
+def sync(piece: FilePiece) -> None:
     """Wait until a file would survive a power cut."""
     with piece.path.open("r+b") as file:
         os.fsync(file.fileno())
 
 
-def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> Stored:
+def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> FilePiece:
     """Return the piece that an entry of the manifest describes, if its file is whole."""
     if not path.is_file():
         raise damaged(path, "it is missing")
@@ -72,10 +72,10 @@ def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> Sto
         starts = np.frombuffer(file.read(), "<i8").astype(np.int64)
     if checksum != entry["crc32"]:
         raise damaged(path, "its checksum is wrong")
-    return Stored(entry["bits"], entry["first"], width, starts, path, checksum)
+    return FilePiece(entry["bits"], entry["first"], width, starts, path, checksum)
 
 
-def entry_for(piece: Stored) -> dict[str, object]:
+def entry_for(piece: FilePiece) -> dict[str, object]:
     """Return what the manifest says of a file."""
     return {
         "file": piece.path.name,

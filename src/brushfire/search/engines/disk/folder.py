@@ -10,18 +10,20 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.files import whole_file
+from brushfire.search import mistakes
 from brushfire.search.engines.disk import files
-from brushfire.search.engines.disk.files import Stored, damaged
+from brushfire.search.engines.disk.files import FilePiece, damaged
+from brushfire.search.engines.disk.identity import Identity
 from brushfire.search.engines.partitioned.buckets import Pulse
 from brushfire.search.engines.partitioned.store import Checkpoint
-from brushfire.search.states import Layout
+from brushfire.search.states import Layout, Packing
 
-FORMAT, VERSION = "brushfire-search", 1
+FORMAT, VERSION = "brushfire-search", 2
 MANIFEST, LOCK = "brushfire.json", "brushfire.lock"
 
-Layer = list[Stored]
+Layer = list[FilePiece]
 
 _DATA = re.compile(r"brushfire-[0-9a-f]{16}\.(layer|spill)")
 _DRAFT = re.compile(r"\.brushfire\.json\.[0-9a-f]+\.part")
@@ -30,6 +32,7 @@ _DIFFERENCES = {
     "name": "another problem, or another version of its rules",
     "start": "a search from another start",
     "moves": "a search whose moves, or a value that they read, were different",
+    "yields": "a search whose moves yield other parts",
     "key": "a search with another key",
     "goal": "a search for another goal",
     "reversible": "a search with the opposite value of reversible",
@@ -39,7 +42,9 @@ _DIFFERENCES = {
 class Folder:
     """A folder that this process has to itself until `close`."""
 
-    def __init__(self, path: Path, identity: dict[str, Any]) -> None:
+    def __init__(self, path: Path, identity: Identity) -> None:
+        self.version = VERSION  # of the manifest that was found
+        self._saved: tuple[Layout, object] | None = None
         self.path, self._identity = path, identity
         self._named: set[str] | None = None  # the files of the checkpoint, once it is known
         if path.exists() and not path.is_dir():
@@ -69,17 +74,16 @@ class Folder:
         """Return a name that no file has."""
         return self.path / f"brushfire-{os.urandom(8).hex()}.{kind}"
 
-    def restore(self, pulse: Pulse) -> Checkpoint[Layer] | None:
+    def restore(self, like: Layout, pulse: Pulse) -> Checkpoint[Layer] | None:
         """Check the whole folder, and only then remove what an unfinished layer left."""
         if not (self.path / MANIFEST).exists():
             if any(_DATA.fullmatch(entry.name) for entry in self.path.iterdir()):
                 raise damaged(self.path / MANIFEST, "it is missing")
-            self._write({"problem": self._identity, "layers": {}})
+            self._write({"problem": self._identity.data, "layers": {}})
         body = self._read()
         self._require_same(body["problem"])
         checkpoint = None
-        if body["layers"]:
-            layout = Layout.restored(body["packing"])
+        if body["layers"] and (layout := self._layout_in(body, like)):
             layers = {
                 int(depth): [
                     files.verified(self._data_file(e["file"]), e, layout.width, pulse)
@@ -98,8 +102,8 @@ class Folder:
         self._sync()
         self._write(
             {
-                "problem": self._identity,
-                "packing": checkpoint.layout.saved(),
+                "problem": self._identity.data,
+                "layout": self._as_data(checkpoint.layout),
                 "layer_sizes": checkpoint.sizes,
                 "branching": checkpoint.branching,
                 "finished": checkpoint.is_finished,
@@ -119,6 +123,29 @@ class Folder:
             for name in {entry.name for entry in os.scandir(self.path)} - self._named:
                 if _DATA.fullmatch(name) or _DRAFT.fullmatch(name):
                     (self.path / name).unlink()
+
+    def _as_data(self, layout: Layout) -> object:
+        if self._saved is None or self._saved[0] is not layout:
+            try:
+                self._saved = layout, layout.saved()
+            except NotCompilable as error:
+                if self._saved is None or self._saved[1] is not None:
+                    mistakes.warn(
+                        f"the search in {self.path} cannot be resumed if it stops: {error}"
+                    )
+                self._saved = layout, None
+        return self._saved[1]
+
+    def _layout_in(self, body: dict[str, Any], like: Layout) -> Layout | None:
+        if self.version == 1:
+            return _layout_of_version_1(body["packing"], like)
+        try:
+            return None if body["layout"] is None else Layout.restored(body["layout"], like)
+        except LookupError as error:
+            raise InvalidInput(
+                f"the folder {self.path} holds states that these rules do not have: {error}."
+                " Nothing was changed. Resume it with the same problem, or use another folder"
+            ) from None
 
     def _keep_only(self, layers: dict[int, Layer]) -> None:
         self._named = {piece.path.name for layer in layers.values() for piece in layer}
@@ -143,11 +170,12 @@ class Folder:
             raise damaged(path, "it is not JSON") from None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise damaged(path, "it is not the manifest of a search")
-        if document.get("version") != VERSION:
+        if document.get("version") not in range(1, VERSION + 1):
             raise InvalidInput(
                 f"the folder {self.path} has format version {document.get('version')}, but this"
                 f" brushfire reads only up to {VERSION}: update brushfire"
             )
+        self.version = document["version"]
         body: dict[str, Any] = document.get("search", {})
         if document.get("sha256") != _checksum(body):
             raise damaged(path, "its checksum is wrong")
@@ -155,8 +183,9 @@ class Folder:
 
     def _require_same(self, stored: dict[str, Any]) -> None:
         differences = {"task": f"a search made by {stored['task']}", **_DIFFERENCES}
+        own = self._identity.data_of_version_1 if self.version == 1 else self._identity.data
         for part, what in differences.items():
-            if stored.get(part) != self._identity.get(part):
+            if stored.get(part) != own.get(part):
                 name = f" ({stored['name']})" if stored["name"] else ""
                 raise InvalidInput(
                     f"the folder {self.path} holds {what}{name}. Nothing was changed."
@@ -175,3 +204,12 @@ class Folder:
 
 def _checksum(body: object) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+
+
+def _layout_of_version_1(data: dict[str, Any], like: Layout) -> Layout:
+    def packing(part: dict[str, Any]) -> Packing:
+        return Packing(tuple(part["lows"]), tuple(part["bits"]))
+
+    state, key = data["state"], data.get("key")
+    key = key and (key["length"], packing(key))
+    return Layout.of_integers(state["length"], state["limbs"], packing(state), key, like=like)

@@ -3,7 +3,7 @@
 import errno
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -17,14 +17,20 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.limits import Budget
 from brushfire.runtime.memory import format_size
 from brushfire.search.engines.disk import files
-from brushfire.search.engines.disk.files import Stored
+from brushfire.search.engines.disk.files import FilePiece
 from brushfire.search.engines.disk.folder import Folder, Layer
 from brushfire.search.engines.disk.identity import Identity
 from brushfire.search.engines.partitioned import buckets
-from brushfire.search.engines.partitioned.buckets import MOST_BITS, Held, Piece, Pulse, Sifting
-from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Round
+from brushfire.search.engines.partitioned.buckets import (
+    MOST_BITS,
+    MemoryPiece,
+    Piece,
+    Sifting,
+)
+from brushfire.search.engines.partitioned.row_rules import RowRules
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Round, Scan
 from brushfire.search.problem import Problem
-from brushfire.search.states import Words
+from brushfire.search.states import Layout, Words
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -43,6 +49,7 @@ class Disk:
     """A store in a folder, to be used in a `with` block."""
 
     name = "disk"
+    doubt: Doubt | None = None
 
     def __init__(
         self,
@@ -61,7 +68,7 @@ class Disk:
             )
         self._path, self._identity, self._budget = (
             Path(path),
-            Identity(problem, task).data_of_version_1,
+            Identity(problem, task),
             budget,
         )
         self._threads = min(threads, budget.memory // LEAST_MEMORY)
@@ -69,7 +76,7 @@ class Disk:
         self._stopping = threading.Event()
         self._syncs: list[Future[None]] = []
         self._own = threading.local()
-        self._small: dict[Stored, Words] = {}
+        self._small: dict[FilePiece, Words] = {}
         budget.advice = f"Run again with a higher limit to resume from {path}."
 
     def __enter__(self) -> "Disk":
@@ -100,43 +107,53 @@ class Disk:
             return self._budget.stop("disk", "the disk's space")
         return InvalidInput(f"cannot use the folder {self._path}: {error.strerror or error}")
 
-    def shipped(self, problem: Problem, is_needed: bool) -> Callable[[], Problem]:
-        """Return a function that gives the problem."""
-        return lambda: problem
-
-    def restore(self) -> Checkpoint[Layer] | None:
+    def restore(self, like: Layout) -> Checkpoint[Layer] | None:
         """Return the last checkpoint, if there is one."""
-        return self._folder.restore(self._budget.check)
+        checkpoint = self._folder.restore(like, self._budget.check)
+        identity = self._identity
+        if identity.gaps or (self._folder.version == 1 and not identity.trusts_version_1):
+            self.doubt = Doubt(f"the folder {self._path}", identity.gaps)
+        return checkpoint
 
     def commit(self, checkpoint: Checkpoint[Layer]) -> None:
         """Keep a checkpoint, and remove all other files."""
+        self._finish_writing()
+        self._folder.commit(checkpoint)
+
+    def release(self, layer: Layer) -> None:
+        """Remove the files of a layer that is in no checkpoint."""
+        self._finish_writing()
+        _remove(layer)
+
+    def _finish_writing(self) -> None:
         while self._syncs:
             self._syncs.pop().result()
-        self._folder.commit(checkpoint)
 
     def hold(self, rows: Words) -> Layer:
         """Return a layer of a few rows."""
         return [self._keep(buckets.single(rows))]
 
-    def _keep(self, piece: Held) -> Stored:
+    def _keep(self, piece: MemoryPiece) -> FilePiece:
         """Write part of a layer. Another thread waits for the disk, so this one can go on."""
         stored = files.write(piece, self._folder.new_file("layer"), is_kept=True)
         self._syncs.append(self._waiter.submit(files.sync, stored))
         return stored
 
-    def scan(self, layer: Layer, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
+    def scan(self, rules: RowRules, layer: Layer, function: Scan[R]) -> list[R]:
         """Call a function on each thread's files of a layer, and join the results."""
 
         def scan_some(first: int) -> list[R]:
             pieces = layer[first :: self._threads]
-            return function((rows for p in pieces for rows in p.chunks(0, p.size)), self._pulse)
+            return function(
+                rules, (rows for p in pieces for rows in p.chunks(0, p.size)), self._pulse
+            )
 
         parts = self._map(scan_some, range(min(self._threads, len(layer))))
         return [result for part in parts for result in part]
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
-        width, recent = work.job.layout.width, _pieces(work.recent)
+        width, recent = work.rules.layout.width, _pieces(work.recent)
         in_tables = sum(piece.size for piece in recent)
         work = replace(work, bits=self._bits(work.bits, work.expected + in_tables, width))
         spills = self._spill(work)
@@ -145,7 +162,7 @@ class Disk:
             _remove(spills)
             return self.make(replace(work, expected=moves))
 
-        sifting = Sifting(work.job.root, spills, recent, self._bundled(_pieces(work.older)))
+        sifting = Sifting(work.rules.root, spills, recent, self._bundled(_pieces(work.older)))
         layer = self._map(
             lambda span: self._keep(sifting.piece(*span, self._pulse)),
             self._spans(work.bits, moves + in_tables, self._slice_rows(work.expected, width)),
@@ -155,11 +172,11 @@ class Disk:
 
     def audit(self, work: Audit[Layer]) -> int:
         """Return how many distinct states some layers have, besides the start."""
-        width = work.job.layout.width
+        width = work.rules.layout.width
         pieces = self._bundled(_pieces(work.layers))
         bits = self._bits(work.bits, work.size, width)
         counts = self._map(
-            lambda span: buckets.count_distinct(work.job.root, pieces, span, self._pulse),
+            lambda span: buckets.count_distinct(work.rules.root, pieces, span, self._pulse),
             self._spans(bits, work.size, self._slice_rows(work.size, width)),
         )
         return sum(counts)
@@ -178,27 +195,29 @@ class Disk:
         wanted = max(rows * 8 * width // _USUAL_SLICES, _LEAST_SLICE_BYTES)
         return min(wanted, self._share // 8) // (8 * width)
 
-    def _spill(self, work: Round[Layer]) -> list[Stored]:
-        room = self._slice_rows(work.expected, work.job.layout.width)
-        words = 2 * room * work.job.layout.width
+    def _spill(self, work: Round[Layer]) -> list[FilePiece]:
+        room = self._slice_rows(work.expected, work.rules.layout.width)
+        words = 2 * room * work.rules.layout.width
         step = max(
             min(work.size * room * 7 // 8 // work.expected, -(-work.size // self._threads)), 1
         )
         slices = [(piece, at) for piece in work.source for at in range(0, piece.size, step)]
 
-        def spill(part: tuple[Stored, int]) -> list[Stored]:
+        def spill(part: tuple[FilePiece, int]) -> list[FilePiece]:
             piece, start = part
             if len(getattr(self._own, "room", ())) < words:  # fresh memory is slow, so it is kept
                 self._own.room = np.empty(words, np.uint64)
             rows = piece.chunks(start, min(start + step, piece.size))
             return [
                 files.write(candidates, self._folder.new_file("spill"), is_kept=False)
-                for candidates in work.job.candidates(rows, work.bits, self._own.room, self._pulse)
+                for candidates in work.rules.candidates(
+                    rows, work.bits, self._own.room, self._pulse
+                )
             ]
 
         return [piece for pieces in self._map(spill, slices) for piece in pieces]
 
-    def _bundled(self, pieces: list[Stored]) -> list[Piece]:
+    def _bundled(self, pieces: list[FilePiece]) -> list[Piece]:
         """Join the smallest pieces in memory: a deep search would open each for every layer."""
         small, large, room = {}, [], self._share // 64
         for piece in pieces:
@@ -235,10 +254,10 @@ class Disk:
         return [future.result() for future in futures]
 
 
-def _pieces(layers: Sequence[Layer]) -> list[Stored]:
+def _pieces(layers: Sequence[Layer]) -> list[FilePiece]:
     return [piece for layer in layers for piece in layer]
 
 
-def _remove(pieces: list[Stored]) -> None:
+def _remove(pieces: list[FilePiece]) -> None:
     for piece in pieces:
         piece.path.unlink()

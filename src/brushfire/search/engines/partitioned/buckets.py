@@ -50,7 +50,7 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Held(Piece):
+class MemoryPiece(Piece):
     """A piece in memory."""
 
     rows: Words
@@ -58,27 +58,32 @@ class Held(Piece):
     def read(self, start: int, stop: int, into: Words | None = None) -> Words:
         """Return some of the rows."""
         if into is None:
-            return self.rows[start:stop]
+            return aligned(self.rows[start:stop])
         into[:] = self.rows[start:stop]
         return into
 
-    def part(self, low: int, high: int) -> "Held":
+    def part(self, low: int, high: int) -> "MemoryPiece":
         """Return some of the buckets."""
         starts = self.starts[low - self.first : high - self.first + 1]
         rows = self.rows[starts[0] : starts[-1]]
-        return Held(self.bits, low, self.width, starts - starts[0], rows)
+        return MemoryPiece(self.bits, low, self.width, starts - starts[0], rows)
 
     def __sizeof__(self) -> int:
         """Tell Dask what moving or spilling this involves."""
         return self.rows.nbytes + self.starts.nbytes
 
 
-def single(rows: Words) -> Held:
+def aligned(rows: Words) -> Words:
+    """Return rows that a kernel can take. Those that Dask has moved may lie at any address."""
+    return rows if rows.flags.aligned else rows.copy()
+
+
+def single(rows: Words) -> MemoryPiece:
     """Return rows as a piece of one bucket."""
-    return Held(0, 0, rows.shape[1], np.array([0, len(rows)], np.int64), rows)
+    return MemoryPiece(0, 0, rows.shape[1], np.array([0, len(rows)], np.int64), rows)
 
 
-def joined(parts: Sequence[Held]) -> Held:
+def joined(parts: Sequence[MemoryPiece]) -> MemoryPiece:
     """Return consecutive parts of one division as one piece."""
     sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
     rows = np.concatenate([part.rows for part in parts])
@@ -100,12 +105,12 @@ def spans(
     return [(bits, first, min(first + step, high)) for first in range(low, high, step)]
 
 
-def grouped(rows: Words, key_words: int, bits: int, room: Words) -> Held:
+def grouped(rows: Words, key_words: int, bits: int, room: Words) -> MemoryPiece:
     """Sort rows into all the buckets of a division, at the head of `room`."""
     out = room[: len(rows)]
     starts = np.zeros((1 << bits) + 2, np.int64)
     kernels.group(rows, key_words, bits, out, starts)
-    return Held(bits, 0, rows.shape[1], starts[:-1], out)
+    return MemoryPiece(bits, 0, rows.shape[1], starts[:-1], out)
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,7 @@ class Sifting:
     older: Sequence[Piece]
     room: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
 
-    def piece(self, bits: int, low: int, high: int, pulse: Pulse) -> Held:
+    def piece(self, bits: int, low: int, high: int, pulse: Pulse) -> MemoryPiece:
         """Return the new states in some buckets. Of equal keys, the first candidate stands."""
         starts, fresh = self._distinct(bits, low, high, pulse)
         older = (rows for p in self.older for rows in p.chunks(*p.extent(bits, low, high)))
@@ -130,7 +135,7 @@ class Sifting:
             for known in self._suspects(fresh, older, bits - (high - low - 1).bit_length(), pulse):
                 if len(kept := known.absent(fresh)) < len(fresh):
                     starts, fresh = np.searchsorted(kept, starts), fresh.take(kept, axis=0)
-        return Held(bits, low, fresh.shape[1], starts, fresh)
+        return MemoryPiece(bits, low, fresh.shape[1], starts, fresh)
 
     def _distinct(
         self, bits: int, low: int, high: int, pulse: Pulse

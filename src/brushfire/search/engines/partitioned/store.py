@@ -1,22 +1,34 @@
 """What a place that holds layers must do."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Pulse
-from brushfire.search.engines.partitioned.job import Job
-from brushfire.search.problem import Problem
+from brushfire.search.engines.partitioned.row_rules import RowRules
 from brushfire.search.states import Layout, Words
 
 L = TypeVar("L")
 R = TypeVar("R")
+Scan = Callable[[RowRules, Iterable[Words], Pulse], list[R]]
 
 # A bucket's table then stays within the processor's caches.
 _ROWS_FOR_A_BUCKET = 1 << 16
 _OLD_ROWS_FOR_A_BUCKET = 1 << 23
 # More buckets than this are made only if memory demands it, as each slice is cut that many ways.
 _USUAL_BITS = 11
+
+
+class LayersLost(Exception):
+    """A store has lost some of its layers, so the search must start again."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The layers in `place` may be those of other rules. `gaps` are what it knows nothing of."""
+
+    place: str
+    gaps: Sequence[str]
 
 
 @dataclass
@@ -28,12 +40,22 @@ class Checkpoint(Generic[L]):
     """
 
     layout: Layout
-    sizes: list[int] = field(default_factory=list)
-    layers: dict[int, L] = field(default_factory=dict)
+    sizes: list[int]
+    layers: dict[int, L]
     branching: float = 1.0
     is_finished: bool = False
     unchecked: int = 0
     falls_back: bool = False
+
+    @property
+    def depth(self) -> int:
+        """The depth of the newest layer."""
+        return len(self.sizes) - 1
+
+    @property
+    def newest(self) -> L:
+        """The deepest layer."""
+        return self.layers[self.depth]
 
     @property
     def checked_sizes(self) -> list[int]:
@@ -45,7 +67,7 @@ class Checkpoint(Generic[L]):
 class Round(Generic[L]):
     """The making of one layer from `source`, which has `size` rows and about `expected` moves."""
 
-    job: Job
+    rules: RowRules
     source: L
     size: int
     expected: int
@@ -56,9 +78,9 @@ class Round(Generic[L]):
 
 @dataclass(frozen=True)
 class Audit(Generic[L]):
-    """A count of the distinct states among the `size` rows of `layers`, less the start."""
+    """A count of the distinct states among the `size` rows of `layers`, less the root."""
 
-    job: Job
+    rules: RowRules
     layers: Sequence[L]
     size: int
     bits: int
@@ -76,12 +98,10 @@ class Store(Protocol[L]):
     """Holds layers of some type, and runs the two passes on them."""
 
     name: str
+    doubt: Doubt | None  # about what was restored
 
-    def shipped(self, problem: Problem, is_needed: bool) -> Callable[[], Problem]:
-        """Return a function that gives the problem wherever the passes run."""
-
-    def restore(self) -> Checkpoint[L] | None:
-        """Return the last checkpoint, if there is one."""
+    def restore(self, like: Layout) -> Checkpoint[L] | None:
+        """Return the last checkpoint, if there is one. `like` supplies the user's classes."""
 
     def commit(self, checkpoint: Checkpoint[L]) -> None:
         """Keep a checkpoint, and let go of all else."""
@@ -89,11 +109,14 @@ class Store(Protocol[L]):
     def hold(self, rows: Words) -> L:
         """Return a layer of a few rows."""
 
+    def release(self, layer: L) -> None:
+        """Let go of a layer that is in no checkpoint."""
+
     def make(self, work: Round[L]) -> tuple[L, int, int]:
         """Return the new layer, its size, and the number of candidates."""
 
     def audit(self, work: Audit[L]) -> int:
         """Return the count."""
 
-    def scan(self, layer: L, function: Callable[[Iterable[Words], Pulse], list[R]]) -> list[R]:
+    def scan(self, rules: RowRules, layer: L, function: Scan[R]) -> list[R]:
         """Call a function on each part of a layer, and join the results."""

@@ -15,9 +15,12 @@ class Identity:
     """
 
     def __init__(self, problem: Problem, task: str) -> None:
-        self.is_named = problem._identity is not None
+        is_named = problem._identity is not None
+        # Format 1 knew rules only in part, and its searches gave bools to Python as 0 and 1.
+        items = problem.start if isinstance(problem.start, tuple) else [problem.start]
+        self.trusts_version_1 = is_named and bool not in map(type, items)
         self._parts: dict[str, Any] = {"start": problem.start}
-        if not self.is_named:
+        if not is_named:
             self._parts |= {"moves": problem.moves, "key": problem.key}
             self._parts |= {"goal": problem.goal} if task == "solve" else {}
         self._plain = {
@@ -25,9 +28,10 @@ class Identity:
             "name": problem._identity,
             "reversible": bool(problem.reversible),
         }
+        if problem.parts != ("state",):
+            self._plain["yields"] = ", ".join(problem.parts)
         prints = {
-            name: Fingerprint(part, with_code=not self.is_named)
-            for name, part in self._parts.items()
+            name: Fingerprint(part, with_code=not is_named) for name, part in self._parts.items()
         }
         self.data = self._plain | {name: each.digest for name, each in prints.items()}
         self.gaps = sorted({gap for each in prints.values() for gap in each.gaps})

@@ -31,6 +31,7 @@ import numpy as np
 from brushfire.runtime.tracebacks import is_users
 from brushfire.search.engines.disk.identity import libraries
 from brushfire.search.engines.disk.identity.sources import hashed, text_of, with_inner
+from brushfire.search.problem import AnyOf
 
 Definition = FunctionType | type | ModuleType
 
@@ -272,6 +273,8 @@ class Fingerprint:
                 value.__qualname__,
                 value.__self__ if is_method else self._library(value.__module__),
             ]
+        if kind is AnyOf:
+            return value.states
         if kind is MethodType:
             return [value.__func__, value.__self__]
         if kind in (partial, partialmethod):

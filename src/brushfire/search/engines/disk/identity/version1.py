@@ -20,7 +20,7 @@ _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba"}
 def digest(value: Any) -> str:
     """Return the fingerprint of a value, or no text if format 1 could not hold such a search."""
     try:
-        return _Digester().settled(value)
+        return _Digester().converged(value)
     except (TypeError, RecursionError):
         return ""
 
@@ -34,7 +34,7 @@ class _Digester:
         self._open: list[int] = []
         self._attributes: set[str] = set()
 
-    def settled(self, value: Any) -> str:
+    def converged(self, value: Any) -> str:
         """Digest until no more names of attributes turn up, which any module might be asked for."""
         while True:
             known, digest = len(self._attributes), self.digest(value)

@@ -1,0 +1,194 @@
+"""Exploring and solving layer by layer, on any store."""
+
+import math
+import traceback
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Generic, TypeVar
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.search import mistakes
+from brushfire.search.engines.choice import Run
+from brushfire.search.engines.partitioned import recheck
+from brushfire.search.engines.partitioned.buckets import aligned
+from brushfire.search.engines.partitioned.layers import Layers
+from brushfire.search.engines.partitioned.preparation import Preparation
+from brushfire.search.engines.partitioned.row_rules import Misfit, RowRules, Setback
+from brushfire.search.engines.partitioned.store import Checkpoint, Doubt, L, LayersLost, Scan, Store
+from brushfire.search.problem import State
+from brushfire.search.space import BrokenPath
+from brushfire.search.states import Layout, Words
+
+R = TypeVar("R")
+
+_GROWTH_FOR_AN_AUDIT = 4
+_LOSSES_WITHOUT_GAIN = 3
+
+
+class Search(Generic[L]):
+    """One call. `now` is the store's last checkpoint, and each step can be taken again from it."""
+
+    def __init__(self, run: Run, store: Store[L], has_goal: bool) -> None:
+        self._run, self._store, self._max_moves = run, store, run.space.max_moves
+        self._keeps_all = has_goal or not run.problem.reversible
+        self._now: Checkpoint[L] | None = None
+        run.engine = store.name
+        self._prepared = Preparation(run, has_goal, self._restore)
+        if self._now and (doubt := store.doubt):
+            self._recheck(self._now, doubt)
+
+    def explore(self) -> tuple[list[int], list[State]]:
+        """Return the sizes of the layers, and a sample of the last."""
+        return self._persistently(self._explore)
+
+    def solve(self) -> list[Hashable] | None:
+        """Return the keys of a shortest solution."""
+        return self._persistently(self._solve)
+
+    def _explore(self) -> tuple[list[int], list[State]]:
+        while self._advance():
+            pass
+        depth = int(min(self.now.depth, self._max_moves))
+        rows = self._least(self._layer_at(depth), RowRules.least)
+        return self.now.sizes[: depth + 1], self.now.layout.decode(rows)
+
+    def _solve(self) -> list[Hashable] | None:
+        """Stale states do no harm: none is a goal, or has a move to a state of the last layer."""
+        if self.now.depth > self._max_moves:  # an earlier call found no goal as near as that
+            return None
+        while not len(found := self._least(self.now.newest, RowRules.least_goals)):
+            if not self._advance():
+                return None
+        path = [found[:1]]
+        for depth in reversed(range(self.now.depth)):
+            parents = partial(RowRules.least_parents, child=path[-1])
+            if not len(found := self._least(self.now.layers[depth], parents)):
+                raise BrokenPath(
+                    f"no move leads to {brief(*self.now.layout.decode(path[-1]))} any more:"
+                    " the rules must give the same moves every time"
+                )
+            path.append(found[:1])
+        return [self._run.space.key_of(*self.now.layout.decode(row)) for row in reversed(path)]
+
+    @property
+    def now(self) -> Checkpoint[L]:
+        """The last checkpoint."""
+        assert self._now is not None
+        return self._now
+
+    @property
+    def _layers(self) -> Layers[L]:
+        starts = list(self._run.space.starts.values())
+        return Layers(self._store, self._prepared.rules, starts, self._keeps_all)
+
+    def _restore(self, like: Layout) -> Layout | None:
+        self._now = self._store.restore(like)
+        return self._now.layout if self._now else None
+
+    def _commit(self, checkpoint: Checkpoint[L]) -> None:
+        self._store.commit(checkpoint)
+        self._now = checkpoint
+
+    def _persistently(self, work: Callable[[], R]) -> R:
+        """Do work that goes on from the last checkpoint, again after each setback or loss."""
+        deepest = losses = 0
+        while True:
+            try:
+                if self._now is None:
+                    self._commit(self._layers.first())
+                elif self.now.layout is not self._prepared.rules.layout:
+                    self._adopt_layout()
+                self._review()
+                return work()
+            except Setback as setback:
+                traceback.clear_frames(setback.__traceback__)  # they hold the threads' buffers
+                self._prepared.mend(setback)
+            except LayersLost as loss:
+                depth, self._now = self._now.depth if self._now else 0, None
+                deepest, losses = max(depth, deepest), 1 + losses * (depth <= deepest)
+                if losses > _LOSSES_WITHOUT_GAIN:
+                    raise BrushfireError(
+                        f"workers were lost {losses} times with no gain past depth {deepest:,}:"
+                        " they may lack memory"
+                    ) from loss
+
+    def _adopt_layout(self) -> None:
+        if self.now.layout != self._prepared.rules.layout:
+            self._commit(self._layers.repacked(self.now))
+
+    def _advance(self) -> bool:
+        """Go one layer deeper than before, and return whether there was one."""
+        depth = self.now.depth
+        while self.now.depth <= depth and not self._has_ended():
+            self._commit(self._layers.following(self.now))
+            self._review()
+        return self.now.depth > depth
+
+    def _has_ended(self) -> bool:
+        return self.now.is_finished or self.now.depth >= self._max_moves
+
+    def _review(self) -> None:
+        """Check the newest layers if it is time to, and report."""
+        if self._needs_audit():
+            self._commit(self._layers.audited(self.now))
+        budget, exact = self._run.budget, self.now.checked_sizes
+        budget.unchecked_sizes = self.now.sizes[len(exact) :]
+        exact = exact[: int(min(len(exact), self._max_moves + 1))]
+        budget.reach(exact, sum(exact))
+
+    def _needs_audit(self) -> bool:
+        """Audit at growing intervals, which bounds both audits and wasted layers."""
+        now, most = self.now, self._run.budget.max_states
+        exact, count = now.checked_sizes, sum(now.sizes)
+        is_ending = self._has_ended() or (most is not None and count > most)
+        has_grown = count >= _GROWTH_FOR_AN_AUDIT * sum(exact) or now.unchecked >= len(exact)
+        return now.unchecked > 0 and (is_ending or has_grown)
+
+    def _least(self, layer: L, choose: Scan[Words]) -> Words:
+        """Return the least of the rows that a function chooses from each part of a layer."""
+        rules = self._prepared.rules
+        parts = map(aligned, self._store.scan(rules, layer, choose))
+        return rules.layout.least_rows(parts, self._run.budget.check)
+
+    def _layer_at(self, depth: int) -> L:
+        """Return a layer. One that an earlier and deeper call has let go is made again."""
+        if depth in self.now.layers:
+            return self.now.layers[depth]
+        layers = self._layers
+        again = layers.first()
+        while again.depth < depth:
+            before, again = again, layers.following(again)
+            if again.is_finished:
+                raise BrokenPath("the rules must give the same moves every time, but did not")
+            for gone in before.layers.keys() - again.layers.keys():
+                self._store.release(before.layers[gone])
+        return again.newest
+
+    def _recheck(self, stored: Checkpoint[L], doubt: Doubt) -> None:
+        """Refuse stored layers that the rules do not give, and warn of what remains unknown."""
+        seconds = min(recheck.MOST_SECONDS, (self._run.budget.max_seconds or math.inf) / 3)
+        check = recheck.Recheck(stored, seconds)
+        while True:
+            try:
+                check.run(self._layers)
+                break
+            except (Misfit, recheck.Disagreement):  # all that the stored layers led to has fitted
+                raise InvalidInput(
+                    f"{doubt.place} holds a search whose moves, or a value that they read, were"
+                    " different: the rules no longer give its layers. Nothing was changed."
+                    " Resume it with the same problem, or use another folder"
+                ) from None
+            except Setback as setback:
+                self._prepared.mend(setback)
+        is_proved = check.depth == stored.depth
+        if doubt.gaps or not is_proved:
+            cause = f"the rules read {', '.join(doubt.gaps)}, which no fingerprint can account for"
+            extent = "all" if is_proved else f"the first {check.depth + 1:,} and the last"
+            mistakes.warn(
+                f"{cause if doubt.gaps else 'its format knows the rules only in part'}, so {extent}"
+                f" of the {stored.depth + 1:,} layers in {doubt.place} were made again, and agree."
+                f"{'' if is_proved else ' A change that affects only the others is not noticed.'}"
+                ' To vouch for the rules yourself, search problem.named("name", arguments) in a'
+                " new folder"
+            )

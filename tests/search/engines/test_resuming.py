@@ -1,0 +1,124 @@
+"""Folders from earlier runs and earlier releases: resumed if they are right, and never if not."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import brushfire as bf
+from brushfire.search.engines.partitioned import recheck
+from tests.search.engines import stored_rules
+from tests.search.engines.stored_rules import FORMAT_1, FORMAT_2
+
+STORED = Path(__file__).parent / "stored"
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".lock"}
+
+
+def manifest(folder):
+    return json.loads((folder / "brushfire.json").read_text())
+
+
+@pytest.mark.parametrize("engine", ["auto", "python"])
+@pytest.mark.parametrize("name", FORMAT_1)
+def test_a_stored_folder_resumes(name, engine, tmp_path):
+    call, problem = (FORMAT_1 | FORMAT_2)[name]
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    before, counts = manifest(folder), []
+    assert (before["version"], before["search"]["finished"]) == (1 + (name in FORMAT_2), False)
+    found = call(problem, workdir=folder, engine=engine, progress=counts.append)
+    expected = call(problem, engine="python")
+    if call is bf.solve:
+        assert (found.length, repr(found.states[-1])) == (expected.length, repr(problem.goal))
+    else:
+        assert found.layer_sizes == expected.layer_sizes
+        assert problem.key or set(found.farthest) == set(expected.farthest)
+    assert manifest(folder)["version"] == 2
+    assert call(problem, workdir=folder) == found
+
+
+def test_an_edit_that_format_1_could_not_see_is_found_in_its_layers(tmp_path, monkeypatch):
+    folder = shutil.copytree(STORED / "stride", tmp_path / "stride")
+    monkeypatch.setattr(stored_rules.Stride.__init__, "__defaults__", (8,))
+    with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
+        bf.explore(FORMAT_1["stride"][1], workdir=folder)
+    assert contents(folder) == contents(STORED / "stride")
+
+
+class Setting:
+    """A number that no fingerprint can see."""
+
+    def __init__(self, path, value):
+        self.path = path
+        self.set(value)
+
+    def set(self, value):
+        self.path.write_text(str(value))
+
+    def get(self):
+        return int(self.path.read_text())
+
+
+def ring(setting, reversible=False):
+    """A ring with one spur, from the state that the setting names."""
+
+    def moves(n):
+        end = setting.get()
+        return [n - 100] if n >= 100 else [(n + 1) % 24, (n - 1) % 24, n + 100 * (n == end)]
+
+    return bf.Problem(0, moves, reversible=reversible)
+
+
+@pytest.mark.parametrize("reversible", [False, True])
+class TestRulesThatReadAFile:
+    @pytest.fixture(autouse=True)
+    def finished(self, tmp_path, reversible):
+        self.setting, self.folder = Setting(tmp_path / "n", 5), tmp_path / "search"
+        self.problem = ring(self.setting, reversible)
+        self.found = bf.explore(self.problem, workdir=self.folder)
+
+    def test_they_resume_with_a_warning(self):
+        with pytest.warns(UserWarning, match=r"pathlib.*all of the 13 layers.*named\("):
+            assert bf.explore(self.problem, workdir=self.folder) == self.found
+
+    @pytest.mark.parametrize("value", [6, 12, 19, 99])
+    def test_a_change_to_a_single_move_is_refused(self, value):
+        before = contents(self.folder)
+        self.setting.set(value)
+        with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
+            bf.explore(self.problem, workdir=self.folder)
+        assert contents(self.folder) == before
+
+    def test_with_no_time_the_last_layer_is_checked_and_the_warning_says_so(self, monkeypatch):
+        monkeypatch.setattr(recheck, "MOST_SECONDS", 0)
+        with pytest.warns(UserWarning, match="the first 1 and the last.*is not noticed"):
+            assert bf.explore(self.problem, workdir=self.folder) == self.found
+        self.setting.set(12)
+        with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
+            bf.explore(self.problem, workdir=self.folder)
+
+
+def test_a_goal_that_has_come_nearer_is_refused(tmp_path):
+    setting = Setting(tmp_path / "n", 6)
+    problem = bf.Problem(0, lambda n: [n + 1], lambda n: n >= setting.get())
+    assert bf.solve(problem, workdir=tmp_path / "search").length == 6
+    setting.set(3)
+    with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
+        bf.solve(problem, workdir=tmp_path / "search")
+
+
+def test_a_name_vouches_for_the_rules(tmp_path):
+    problem = ring(Setting(tmp_path / "n", 5)).named("ring", [5])
+    first, second = (bf.explore(problem, workdir=tmp_path / "search") for _ in range(2))
+    assert first == second == bf.explore(problem)
