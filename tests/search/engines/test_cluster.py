@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from contextlib import suppress
 
 import numpy as np
@@ -58,8 +59,9 @@ def test_a_range_of_buckets_is_sifted_alike_in_parts(monkeypatch):
 
 
 def test_an_exception_in_the_rules_arrives_as_itself(client):
-    with pytest.raises(ZeroDivisionError, match="for the state 5"):
+    with pytest.raises(ZeroDivisionError, match="for the state 5") as caught:
         bf.explore(bf.Problem(0, lambda n: [n + 1 + 0 // (n - 5)]), client=client)
+    assert traceback.extract_tb(caught.tb)[-1].filename == __file__
 
 
 def test_a_timeout_in_the_rules_is_not_taken_for_a_slow_task(client):

@@ -3,6 +3,7 @@
 import dis
 import functools
 import io
+import marshal
 import pickle
 import sys
 import threading
@@ -156,6 +157,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             for step in dis.get_instructions(value):
                 if step.opname == "IMPORT_NAME":
                     self._note(step.argval)
+            return marshal.loads, (marshal.dumps(value),)  # with its file's name, for tracebacks
         return super().reducer_override(value)
 
     def _note(self, name: str) -> None:
