@@ -85,6 +85,8 @@ class BackgroundSearch:
 
 
 def _limit_words(error: LimitReached) -> str:
+    if error.limit == "width":
+        return "The beam ran dry, which proves nothing. Try another method."
     amount = {
         "max_states": f"{limits.MOST_SEARCH_STATES:,} states",
         "max_seconds": f"{limits.MOST_SEARCH_SECONDS:g} seconds",

@@ -22,7 +22,7 @@ from brushfire.studio.views.learner import (
 from brushfire.studio.views.learner_zombies import LearnerZombies
 from brushfire.studio.views.life import LifeView
 from brushfire.studio.views.map import MapView
-from brushfire.studio.views.puzzles import PuzzlesView
+from brushfire.studio.views.puzzles import Properties, PuzzlesView
 from brushfire.studio.views.wildfire import WildfireView
 from brushfire.studio.views.zombies import ZombiesView
 
@@ -56,9 +56,10 @@ def for_scene(scene: Scene, title: str) -> Opening:
     return Opening(_VIEWS | {scene.kind: make}, scene.kind, title, fingerprint)
 
 
-def for_problem(problem: Problem, title: str) -> Opening:
-    """Open on a user's own puzzle."""
-    return Opening(_VIEWS | {"puzzles": partial(PuzzlesView, problem, title)}, "puzzles", title)
+def for_problem(problem: Problem, title: str, properties: Properties | None = None) -> Opening:
+    """Open on a user's own puzzle, with the `properties` that should always hold in it."""
+    make = partial(PuzzlesView, problem, title, properties)
+    return Opening(_VIEWS | {"puzzles": make}, "puzzles", title)
 
 
 def for_learner(kind: str, obj: Any, advise: Advise | None = None) -> Opening:

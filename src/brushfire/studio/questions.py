@@ -5,57 +5,64 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from brushfire.formats.maps.costs import as_number
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
 
-_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s()]+"""
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_LITERAL = rf"{_QUOTED}|[^\s()]+"
 # As `formats.maps.source.option` spells them: `walls='*' (--walls '*')`, or `layer (--layer)`.
 _OPTION = re.compile(rf"(\w+)(?:=({_LITERAL}))? \(--[\w-]+(?: (?:{_LITERAL}))?\)")
-_LABELS = {"walls": "{} is a wall", "floor": "{} is floor", "decimal": "“{}” is the decimal mark"}
-_HEADER_LABELS = {True: "They are labels", False: "They are cells"}
-_CUMULATIVE = ("walls", "floor")
+# A Tiled map's error goes on to list what could be its walls.
+_LISTED = re.compile(r"^  (?:layers|properties): .*\n?", re.MULTILINE)
+_LABELS = {
+    ("header", True): "They are labels",
+    ("header", False): "They are cells",
+    ("walls", "none"): "No walls",
+}
 
 
 def asked_by(error: InvalidInput, options: Mapping[str, Any]) -> Message | None:
-    """Return the `error` in the page's words, with `answers`, if it names options as remedies.
+    """Return the `error` in the page's words, with `answers`, if options could settle it.
 
-    Each answer has a `label`, and the `options` with which to open the file again.
+    Each answer has a `label`, and the `options` with which to open the file again. Where those are
+    only examples, `typed` names the option whose value may be typed in their place.
 
-    >>> error = InvalidInput("a.csv: 0 or 1? Choose: use walls=1 (--walls 1)")
+    >>> error = InvalidInput("a.csv: 1 or 0 is the wall: say which with walls=1 (--walls 1)")
     >>> asked_by(error, {})["answers"]
     [{'label': '1 is a wall', 'options': {'walls': 1}}]
     """
-    text = str(error)
-    if not (remedies := list(_OPTION.finditer(text))):
+    first, _, listing = str(error).partition("\n")
+    remedies, listed = list(_OPTION.finditer(first)), "".join(_LISTED.findall(listing))
+    if not (remedies or listed):
         return None
-    cause = text[: remedies[0].start()].rpartition(": ")[0] or text
+    cause = first[: remedies[0].start()].rpartition(": ")[0] if remedies else first
     offers = [(found[1], ast.literal_eval(found[2])) for found in remedies if found[2]]
-    # Of several unknown characters, perhaps only the first is a wall.
-    if isinstance(floor := dict(offers).get("floor"), str) and ("walls", floor) not in offers:
-        offers.insert(1, ("walls", floor))
-    if not offers:
-        cause += ". The commands can read it."
-    answers = [
-        {"label": _label(name, value), "options": {**options, name: _with(options, name, value)}}
-        for name, value in offers
-    ]
-    return {"error": cause, "answers": answers}
+    offers += [("walls", ast.literal_eval(name)) for name in re.findall(_QUOTED, listed)]
+    if not (offers or listed):
+        return {"error": f"{cause}. The commands can read it."}
+    if floor := dict(offers).get("floor"):
+        offers.insert(1, ("walls", floor))  # of several unknown characters, perhaps only the first
+    answer = _about_characters if floor else _about_value
+    answers = [answer(name, value, options) for name, value in dict.fromkeys(offers)]
+    return {
+        "error": "\n".join([cause.removesuffix(". It has"), _LISTED.sub("", listing)]).strip(),
+        "answers": answers,
+        "typed": "walls" if listed else offers[0][0] if ", as in " in first else None,
+    }
 
 
-def _label(name: str, value: Any) -> str:
-    if name == "header":
-        return _HEADER_LABELS[value]
-    if name == "walls" and isinstance(value, str) and len(value) > 1 and not _is_number(value):
-        return f"{' '.join(value)} are walls"
-    return _LABELS.get(name, f"{name.replace('_', ' ').capitalize()}: {{}}").format(value)
+def _about_characters(name: str, characters: str, options: Mapping[str, Any]) -> Message:
+    """It adds to the earlier answers about other characters."""
+    meaning = "is floor" if name == "floor" else "are walls" if characters[1:] else "is a wall"
+    return {
+        "label": f"{' '.join(characters)} {meaning}",
+        "options": {**options, name: f"{options.get(name, '')}{characters}"},
+    }
 
 
-def _is_number(text: str) -> bool:
-    return re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?|nan|-inf", text) is not None
-
-
-def _with(options: Mapping[str, Any], name: str, value: Any) -> Any:
-    """An answer about one character or number adds to the earlier answers about others."""
-    if name not in _CUMULATIVE or name not in options:
-        return value
-    return f"{options[name]}{',' * _is_number(str(value))}{value}"
+def _about_value(name: str, value: Any, options: Mapping[str, Any]) -> Message:
+    label = _LABELS.get((name, value), f"{name.capitalize()}: {value}")
+    if name == "walls" and as_number(str(value)) is not None:
+        label, value = f"{value} is a wall", f"{options[name]},{value}" if name in options else value
+    return {"label": label, "options": {**options, name: value}}

@@ -1,28 +1,30 @@
 """Files from the page, as scenes. A name is only ever a label: nothing is read from disk."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate, pairwise
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from brushfire.formats import parse_grid, parse_life, reading
-from brushfire.formats.scene import Scene, is_scene, parse_scene
+from brushfire.formats import parse_grid, parse_life, patterns, reading
+from brushfire.formats.scene import Scene, is_scene, parse_scene, size_watch
 from brushfire.grid import Grid
+from brushfire.grid.grid import rules_of
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.memory import format_size
 from brushfire.sims.life import Life
 from brushfire.studio import limits
+from brushfire.studio.views.scale import saved_world
 
 _PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
 _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)
 
 _CHOOSE = "choose one file, or a map together with the image or the tilesets that it names"
-_NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj")
-_READER_OPTIONS = ("walls", "floor", "header", "decimal")
+_NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj", ".tif", ".tiff", ".asc")
+_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band")
 
 # For each kind of scene, the list that a map's marks go into.
 _MARKS = {
@@ -42,9 +44,36 @@ def split(names: Any, sizes: Any, data: Any) -> dict[str, bytes]:
         raise InvalidInput(f"the studio opens up to {format_size(limits.MOST_UPLOAD_BYTES)}")
     ends = pairwise(accumulate((whole("size", size, 0) for size in sizes), initial=0))
     return {
-        name: reading.unpack(data[start:end], name, limits.MOST_UPLOAD_BYTES)
+        name: reading.unpack(data[start:end], name, limits.MOST_UPLOAD_BYTES, early_refusal(name))
         for name, (start, end) in zip(map(str, names), ends, strict=True)
     }
+
+
+def early_refusal(name: str) -> reading.Watch:
+    """Return a function that stops the unpacking of a scene or a pattern that is too large."""
+    chosen: list[reading.Watch] = []
+    has_begun = False
+
+    def watch(piece: bytes) -> None:
+        nonlocal has_begun
+        if not has_begun and is_scene(piece):
+            chosen.append(size_watch(name, _admission(name)))
+        elif not has_begun and is_pattern(piece, name):
+            chosen.append(patterns.size_watch(name))
+        has_begun = True
+        for each in chosen:
+            each(piece)
+
+    return watch
+
+
+def of_scene_file(data: bytes, name: str) -> Scene:
+    """Read a scene, unless it is plainly more than the studio holds."""
+    return parse_scene(data, name, _admission(name), limits.MOST_SCENE_PAIRS)
+
+
+def _admission(name: str) -> Callable[[int, int], None]:
+    return lambda rows, cols: limits.check_shape(name, (rows, cols))
 
 
 def is_pattern(data: bytes, name: str) -> bool:
@@ -56,11 +85,13 @@ def is_pattern(data: bytes, name: str) -> bool:
 def read(files: Mapping[str, bytes], kind: str, options: Mapping[str, Any]) -> Scene:
     """Read a scene or a pattern, or else a map, which becomes a scene of `kind` if it can."""
     mains = [name for name in files if len(files) == 1 or _names_others(files[name], name)]
+    if len(mains) > 1:  # a ROS map's image may be a TIFF
+        mains = [name for name in mains if reading.extension(name) in (".yaml", ".yml")]
     if len(mains) != 1:
         raise InvalidInput(_CHOOSE)
     name = mains[0]
     if is_scene(files[name]):
-        return parse_scene(files[name], name)
+        return of_scene_file(files[name], name)
     if kind == "life" or is_pattern(files[name], name):
         return of_pattern(parse_life(files[name], name))
     others = {other.casefold(): other for other in files if other != name}
@@ -90,14 +121,17 @@ def of_grid(grid: Grid, name: str, kind: str) -> Scene:
     """Make a scene of a map and its marks."""
     limits.check_shape(name, grid.shape)
     cost = np.where(grid.passable, np.uint8(1) if grid.cost is None else grid.cost, np.uint8(0))
-    moves = grid.moves if isinstance(grid.moves, int | str) else np.asarray(grid.moves).tolist()
-    rules = {"moves": moves, "diagonal": grid.diagonal, "corners": grid.corners, "wrap": grid.wrap}
+    if not cost[grid.passable].all():
+        raise InvalidInput(f"{name} has ground that costs 0, which in the studio is a wall")
+    rules = rules_of(grid)
+    del rules["zero"]
+    if rules["step_cost"] == "entered":
+        del rules["step_cost"]
     lists: dict[str, Any] = {
         key: np.array(grid.marks.get(letter, ()), np.int64).reshape(-1, 2)
         for letter, key in _MARKS[kind].items()
     }
-    world = grid.frame and {"resolution": grid.frame.resolution, "origin": grid.frame.origin}
-    return Scene(kind, cost, rules, display={"bare": True, "world": world}, **lists)
+    return Scene(kind, cost, rules, display={"bare": True, **saved_world(grid.frame)}, **lists)
 
 
 def of_pattern(life: Life) -> Scene:

@@ -4,7 +4,7 @@ The page's address holds the puzzle and the path, as the number of each move amo
 So the page sends both with every `visit`, and everything here is only a cache of what they imply.
 """
 
-import dataclasses
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
@@ -19,10 +19,11 @@ from brushfire.studio import limits
 from brushfire.studio.background import BackgroundSearch, Limits, Work
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.base import BaseView
-from brushfire.studio.views.walk import Walk
+from brushfire.studio.views.walk import CHOOSING, Walk
+from brushfire.studio.views.planner import Planner, methods_for
 
-# For each state on a best way to the goal: the key of the next, and the moves and cost that remain.
-Plan = dict[Hashable, tuple[Hashable, int, float]]
+_NO_START = {"kind": "text", "text": "Choose a start"}
+_GLANCE_SECONDS = 2
 
 
 class Explorer(BaseView):
@@ -36,7 +37,7 @@ class Explorer(BaseView):
         self._walk: Walk | None = None
         self._place: Message = {}
         self._offered: list[Hashable] = []
-        self._plan: Plan = {}
+        self._method = ""
         self._jobs: dict[str, BackgroundSearch] = {}
 
     @abstractmethod
@@ -58,17 +59,35 @@ class Explorer(BaseView):
             raise InvalidInput(f"a puzzle is named by text, not by {brief(puzzle)}")
         if puzzle != self._puzzle:
             problem, facts, self._draw = self.read(puzzle)
+            walk = Walk(problem)
             self._facts = facts | {
                 "hasGoal": problem.goal is not None,
                 "hasPicture": bool(problem.draw),
+                "hasHeuristic": bool(problem.heuristic),
             }
             self.stop_searches()
-            self._puzzle, self._walk, self._plan, self._jobs = puzzle, Walk(problem), {}, {}
-            self._place = {}
+            self._puzzle, self._walk, self._jobs, self._place = puzzle, walk, {}, {}
+            self._has_costs, self._methods = walk.space().has_costs, methods_for(problem)
+            self._method = self._method if self._is_offered(self._method) else ""
+            self._plan_by(self._method or next(iter(self._methods)))
         try:
             self.watchdog.run(lambda: self.walk.follow(path))
         finally:  # a path that goes wrong is shown as far as it is right
             self._arrive()
+
+    def do_method(self, name: Any) -> None:
+        """Choose how to search, for this puzzle and for later ones that allow it."""
+        problem = self.walk.problem
+        self._method = one_of("method", name, list(filter(self._is_offered, methods_for(problem))))
+        self._plan_by(self._method)
+        self._arrive()
+
+    def _is_offered(self, name: str) -> bool:
+        method = self._methods.get(name)
+        return method is not None and bool(method.heuristic != "needed" or self.walk.problem.heuristic)
+
+    def _plan_by(self, name: str) -> None:
+        self._planner = Planner(self._methods[name])
 
     def do_search(self, job: Any) -> None:
         works: dict[str, Callable[[], Work]] = {
@@ -76,7 +95,7 @@ class Explorer(BaseView):
             "layers": self._counting,
             "solutions": self._listing,
         }
-        self._start(job, works[one_of("job", job, works)]())
+        self.start(job, works[one_of("job", job, works)]())
 
     def do_stop(self, job: Any) -> None:
         self._jobs[one_of("job", job, self._jobs)].stop()
@@ -90,16 +109,18 @@ class Explorer(BaseView):
         trail = [graph.index(state) for state in walk.states]
         if node in trail:
             trail = trail[: trail.index(node) + 1]
-        elif node in graph.successors[trail[-1]]:
+        elif trail and node in graph.successors[trail[-1]]:
             trail.append(node)
         else:
-            shortest = search.solve(search.Problem(0, graph.successors.__getitem__, node))
+            starts = search.any_of(map(graph.index, walk.problem.starts))
+            shortest = search.solve(search.Problem(starts, graph.successors.__getitem__, node))
             trail = list(shortest.states) if shortest else trail
         return {"path": self.watchdog.run(lambda: walk.path_of(graph.states[n] for n in trail))}
 
     def do_plan(self) -> Message:
         """Reply with the path that goes on from here to the goal."""
-        return {"path": self.watchdog.run(lambda: self.walk.extended(self._planned_keys()))}
+        keys = self._planner.keys_after(self.walk.here.key)
+        return {"path": self.watchdog.run(lambda: self.walk.extended(keys))}
 
     def stop_searches(self) -> None:
         for job in list(self._jobs.values()):
@@ -114,10 +135,16 @@ class Explorer(BaseView):
             **self._place,
             **self._outlook(jobs),
             "jobs": jobs,
+            "methods": [
+                {"name": name, "label": method.label, "isOffered": self._is_offered(name)}
+                for name, method in self._methods.items()
+            ],
+            "method": self._method or next(iter(self._methods)),
+            "found": self._planner.found,
             "graph": drawing,
             "trail": graph and [graph.index(state) for state in self.walk.states],
             **self._layers(),
-            "solutions": self._result("solutions"),
+            "solutions": self.result("solutions"),
         }
 
     def _arrive(self) -> None:
@@ -129,60 +156,61 @@ class Explorer(BaseView):
             "facts": self._facts,
             "path": list(walk.path),
             "steps": list(walk.steps),
-            "cost": sum(walk.costs) if walk.problem.cost else None,
-            "board": {"kind": "text", "text": brief(walk.here)},
+            "made": len(walk.states[1:]),
+            "cost": sum(float(move.cost) for move in walk.made) if self._has_costs else None,
+            "board": {"kind": "text", "text": brief(walk.here.state)},
             "moves": [],
         }
         for name in ("solve", "glance"):
             if job := self._jobs.pop(name, None):
                 job.stop()
-        self._place |= self.watchdog.run(self._look_around)
+        self.watchdog.run(self._look_around)
         quick = {"max_states": self.QUICK_STATES, "engine": "python"}
         for name, work in (("graph", self._surveying()), ("sample", self._counting(**quick))):
             if name not in self._jobs or self._jobs[name].status == "stopped":
-                self._start(name, work)
-        if walk.problem.goal is not None and walk.key(walk.here) not in self._plan:
-            self._start("glance", self._solving(**quick))
+                self.start(name, work)
+        if walk.problem.goal is not None and walk.here.key not in self._planner.plan:
+            self.start("glance", self._solving(max_seconds=_GLANCE_SECONDS, **quick))
 
-    def _look_around(self) -> Message:
-        walk = self.walk
-        options = walk.options(walk.here)
+    def _look_around(self) -> None:
+        walk, here = self.walk, self.walk.here.state
+        self._place["board"] = _NO_START if here is CHOOSING else self._draw(here)
+        options, estimate = walk.options(here), walk.estimate()
         moves = [
-            {"words": walk.words(walk.here, after), "board": self._draw(after)}
-            | self.caption(walk.here, after)
-            for after in options.values()
+            {"words": walk.words(here, move), "board": self._draw(move.state)}
+            | self.caption(here, move.state)
+            for move in options.values()
         ]
         self._offered = list(options)
-        return {"board": self._draw(walk.here), "moves": moves, "isGoal": walk.is_at_goal()}
+        self._place |= {
+            "moves": moves,
+            "isGoal": walk.is_at_goal(),
+            "estimate": "dead end" if estimate == math.inf else estimate,
+        }
 
-    def _start(self, name: str, work: Work) -> None:
+    def start(self, name: str, work: Work) -> None:
+        """Begin a search beside the view, in place of any other of that name."""
         if name in self._jobs:
             self._jobs[name].stop()
         self._jobs[name] = BackgroundSearch(work, self.wake)
 
-    def _result(self, name: str) -> Any:
+    def result(self, name: str) -> Any:
+        """Return what a search has found so far."""
         return self._jobs[name].result if name in self._jobs else None
 
     def _graph(self) -> tuple[StateGraph | None, Message | None]:
-        return self._result("graph") or (None, None)
-
-    def _planned_keys(self) -> Iterator[Hashable]:
-        key = self.walk.key(self.walk.here)
-        while key in self._plan and self._plan[key][1]:
-            key = self._plan[key][0]
-            yield key
+        return self.result("graph") or (None, None)
 
     def _outlook(self, jobs: dict[str, Message]) -> Message:
         """Say how far the goal is, or why it cannot be reached, if either is known."""
         walk = self.walk
-        if known := self._plan.get(walk.key(walk.here)):
-            after, moves, cost = known
-            best = self._offered.index(after) if moves and after in self._offered else None
+        if onward := self._planner.plan.get(walk.here.key):
+            best = (self._offered.index(key) for key in onward.next if key in self._offered)
             return {
-                "left": moves,
-                "costLeft": cost if walk.problem.cost else None,
-                "best": best,
-                "isBest": True,
+                "left": onward.moves,
+                "costLeft": onward.cost if self._has_costs else None,
+                "best": next(best, None),
+                "isBest": onward.is_best,
             }
         if any(jobs.get(name, {}).get("status") == "done" for name in ("glance", "solve")):
             return {"impossible": walk.problem.impossible or "every state in reach was searched"}
@@ -196,17 +224,10 @@ class Explorer(BaseView):
         return {"layers": max((job.learnt for job in jobs), key=len) or None, "hasMore": True}
 
     def _solving(self, **overrides: Any) -> Work:
-        walk, plan = self.walk, self._plan
-        problem = dataclasses.replace(walk.problem, start=walk.here)
+        planner, problem, here = self._planner, self.walk.onward(), self.walk.here.key
 
         def work(keywords: Limits) -> Iterator[None]:
-            if solution := search.solve(problem, **keywords | overrides):
-                states = solution.states
-                plan.setdefault(walk.key(states[-1]), (None, 0, 0.0))
-                for before, after in zip(states[-2::-1], states[:0:-1], strict=True):
-                    _, moves, cost = plan[walk.key(after)]
-                    cost += float(problem.cost(before, after)) if problem.cost else 1
-                    plan.setdefault(walk.key(before), (walk.key(after), moves + 1, cost))
+            planner.solve(problem, here, **keywords | overrides)
             yield
 
         return work
@@ -247,13 +268,13 @@ class Explorer(BaseView):
         return work
 
     def _listing(self) -> Work:
-        walk = self.walk
+        walk, has_costs = self.walk, self._has_costs
 
         def work(keywords: Limits) -> Iterator[Message]:
             listed: list[Message] = []
             found = search.solutions(walk.problem, **keywords)
             for solution in islice(found, limits.MOST_LISTED_SOLUTIONS):
-                cost = float(solution.cost) if walk.problem.cost else None
+                cost = float(solution.cost) if has_costs else None
                 path = walk.path_of(solution.states)
                 listed.append({"path": path, "length": solution.length, "cost": cost})
                 yield {"listed": list(listed), "count": None}

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from brushfire.formats.scene import Cells, Scene
-from brushfire.grid import Field, Frame, distance_field, mazes
-from brushfire.runtime.checks import brief, one_of, real, whole
+from brushfire.grid import Field, distance_field, find_path, mazes
+from brushfire.runtime.checks import one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import landscapes
 from brushfire.studio import limits
@@ -16,7 +16,8 @@ from brushfire.studio.protocol import Message
 from brushfire.studio.views import detail
 from brushfire.studio.views.canvas import CanvasView, among_values, whole_within
 from brushfire.studio.views.ground import Cell, Ground, among, as_cell
-from brushfire.studio.views.race import race
+from brushfire.studio.views.race import RACERS, race
+from brushfire.studio.views.scale import Scale, saved_world
 from brushfire.studio.views.scenes import SceneView, check_options
 from brushfire.studio.views.shading import shade_field
 
@@ -41,6 +42,9 @@ class MapView(SceneView):
     DISPLAY: ClassVar = {
         **CanvasView.DISPLAY,
         "mode": ("distances", among_values("distances", "flow", "nearest", "flee", "race")),
+        "anyAngle": (False, among_values(True, False)),
+        "first": ("breadth", among_values(*RACERS)),
+        "second": ("astar", among_values(*RACERS)),
         "cost": (5, whole_within(2, 9)),
         "time": (1, lambda name, value: real(name, value, 0, 1)),
     }
@@ -66,13 +70,12 @@ class MapView(SceneView):
         limits.check_count("goals", len(scene.goals), limits.MOST_MARKS)
         ground, options = Ground(scene), check_options(scene, _FIELD_DEFAULTS)
         field = distance_field(ground.grid, scene.sources, **options)
-        self._world = _world(scene.display.get("world"), ground.shape[0])
+        self._scale = Scale(ground.grid, scene.display.get("world"))
         self._ground, self._options, self._hovered = ground, options, None
         self._marks = {"source": scene.sources, "goal": scene.goals}
         self._changed(field)
 
     def scene(self) -> Scene:
-        world = self._world and {"resolution": self._unit, "origin": self._world.origin}
         return Scene(
             "map",
             self._ground.cost.copy(),
@@ -82,26 +85,23 @@ class MapView(SceneView):
                 for name, value in self._options.items()
                 if value != _FIELD_DEFAULTS[name]
             },
-            display={"world": world} if world else {},
+            display=saved_world(self._scale.frame),
             sources=self._marks["source"],
             goals=self._marks["goal"],
         )
 
-    @property
-    def _unit(self) -> float:
-        """What a distance of 1 is on the page, which uses metres if the map has them."""
-        return self._world.resolution if self._world else 1
-
     def settings(self) -> Message:
         rules = {name: self._ground.grid_options.get(name, v) for name, v in _GRID_DEFAULTS.items()}
+        if isinstance(rules["moves"], dict):
+            rules["moves"] = list(rules["moves"])
         limit = self._options["limit"]
-        field = {"limit": limit and round(limit * self._unit, 8), "toward": self._options["toward"]}
+        field = {"limit": limit and round(limit * self._scale.factor, 8), "toward": self._options["toward"]}
         return super().settings() | rules | field
 
     def configure(self, name: str, value: Any) -> None:
         scene, part = self.scene(), "grid_options" if name in _GRID_DEFAULTS else "options"
-        if name == "limit" and value is not None and self._world:
-            value = round(real(name, value) / self._unit, 9)
+        if name == "limit" and value is not None and self._scale.factor != 1:
+            value = round(real(name, value) / self._scale.factor, 9)
         change: Message = {part: {**getattr(scene, part), name: value}}
         rules, rows = change.get("grid_options", {}), self._ground.shape[0]
         if rules.get("moves") == "hex" and rules.get("wrap") is True and rows % 2:
@@ -149,47 +149,61 @@ class MapView(SceneView):
 
     def _changed(self, field: Field | None = None) -> None:
         self._field = field
-        self._drawn: tuple[str, Field | None, Message] | None = None
+        self._drawn: tuple[list[Any], Field | None, Message] | None = None
 
     def frame(self) -> Message:
-        mode = self.display["mode"]
-        if self._drawn is None or self._drawn[0] != mode:
-            self._drawn = (mode, *self._draw(mode))
+        mode, *_ = chosen = [self.display[name] for name in ("mode", "anyAngle", "first", "second")]
+        if self._drawn is None or self._drawn[0] != chosen:
+            self._drawn = (chosen, *self._draw(mode))
         _, field, parts = self._drawn
         marks = {"sources": self._marks["source"].tolist(), "goals": self._marks["goal"].tolist()}
         frame = super().frame() | self._ground.parts() | marks | parts
-        frame["isInMetres"] = self._world is not None
+        frame |= self._scale.parts() | {"hasAngles": self._has_angles()}
         if field is not None and self._window is not None:
-            frame |= detail.within(self._window, field, self._unit, mode in ("flow", "flee"))
+            frame |= detail.within(self._window, field, self._scale.factor, mode in ("flow", "flee"))
         return frame if field is None else frame | self._hover(field)
 
     def _draw(self, mode: str) -> tuple[Field | None, Message]:
         """Return the field that a mode shows, and its picture."""
         grid, (sources, goals) = self._ground.grid, self._marks.values()
         if mode == "race":
-            return None, race(grid.passable, sources, goals)
+            racers = [self.display["first"], self.display["second"]]
+            return None, race(grid, sources, goals, racers, self._scale.factor)
         if self._field is None:
             self._field = distance_field(grid, sources, **self._options)
         field = self._field.flee() if mode == "flee" else self._field
-        parts = shade_field(field, self._unit) | {"reached": int(np.count_nonzero(field.reached))}
+        parts = shade_field(field, self._scale.factor) | {"reached": int(np.count_nonzero(field.reached))}
         if mode == "nearest":
             parts["nearest"] = (field.nearest % _SOURCE_COLOURS).astype(np.uint8)
         if len(goals):
             goal = goals[self._field.distances[tuple(goals.T)].argmin()].tolist()
             path = None if mode == "flee" else _way(field, goal)  # no flight leads to the goal
             parts |= {"goal": goal, "goalCost": self._distance(self._field, goal), "path": path}
+            if path is not None and self.display["anyAngle"] and self._has_angles():
+                parts |= self._at_any_angle(path)
         return field, parts
+
+    def _has_angles(self) -> bool:
+        """Say whether the map's rules allow routes at any angle."""
+        return self._ground.grid.moves in (4, 8, 16)
+
+    def _at_any_angle(self, path: Cells) -> Message:
+        """Return the `route` in straight legs between a path's ends, and its cost."""
+        start, goal = map(tuple, path[[0, -1]].tolist())
+        route = find_path(self._ground.grid, start, goal, any_angle=True)
+        assert route is not None
+        return {"route": np.asarray(route, np.int16), "routeCost": route.cost * self._scale.factor}
 
     def _distance(self, field: Field, cell: Any) -> float | None:
         distance = field[tuple(cell)]
-        return distance * self._unit if math.isfinite(distance) else None
+        return distance * self._scale.factor if math.isfinite(distance) else None
 
     def _hover(self, field: Field) -> Message:
         if (cell := self._hovered) is None:
             return {}
         hover = {
             "cell": cell,
-            "point": self._world and self._world.to_metres(cell),
+            "point": self._scale.frame and self._scale.frame.to_metres(cell),
             "value": self._distance(field, cell),
             "cost": self._ground.cost[cell].item(),
         }
@@ -213,15 +227,6 @@ def _at_openings(scene: Scene) -> Scene | None:
         sources=np.array(free[0]),
         goals=np.array(goals or free[-1]),
     )
-
-
-def _world(saved: Any, height: int) -> Frame | None:
-    """Return the map's place in the world, from a scene's `display`."""
-    if saved is None:
-        return None
-    if not isinstance(saved, dict) or set(saved) != {"resolution", "origin"}:
-        raise InvalidInput(f"world must have a resolution and an origin, not {brief(saved)}")
-    return Frame(height=height, **saved)
 
 
 def _way(field: Field, cell: Any) -> Cells | None:

@@ -1,57 +1,89 @@
 """A path through a `Problem`, written as the number of each move among those on offer."""
 
-from collections.abc import Hashable, Iterable
+import dataclasses
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.limits import Budget
 from brushfire.search import Problem
+from brushfire.search.space import Move, Space
 from brushfire.studio import limits
 
-_MOST_YIELDS = 100_000  # repeats are skipped, and rules might yield them for ever
+_MOST_YIELDS = 100_000  # rules might yield moves for ever
+
+CHOOSING: Any = object()  # the place before the first of several starts is chosen
 
 
 class Walk:
-    """The `states` that a `path` passes, and its `steps` in words."""
+    """The moves that a `path` makes, and its `steps` in words.
+
+    Where there are several starts, the path's first number chooses one, at no cost.
+    """
 
     def __init__(self, problem: Problem) -> None:
+        def bounded(state: Any) -> Any:
+            given = problem.moves(state)
+            return list(islice(given, _MOST_YIELDS)) if isinstance(given, Iterator) else given
+
         self.problem = problem
-        self.states = [problem.start]
+        self._bounded = dataclasses.replace(problem, moves=bounded)
+        starts = self.space().starts
+        self.lead = int(len(starts) > 1)
+        key, start = (CHOOSING, CHOOSING) if self.lead else next(iter(starts.items()))
+        self.made = [Move(start, key, 0)]
         self.path: list[int] = []
         self.steps: list[str] = []
-        self.costs: list[float] = []
+
+    def space(self) -> Space:
+        """Return the rules, with their checks. Each thread needs its own."""
+        return Space(self._bounded, Budget())
 
     @property
-    def here(self) -> Any:
-        return self.states[-1]
+    def here(self) -> Move:
+        """The last move, which has the present `state` and its `key`."""
+        return self.made[-1]
 
-    def key(self, state: Any) -> Hashable:
-        key: Hashable = self.problem.key(state) if self.problem.key else state
-        return key
+    @property
+    def states(self) -> list[Any]:
+        return [move.state for move in self.made[self.lead :]]
 
-    def options(self, state: Any) -> dict[Hashable, Any]:
-        """Return the states one move away, by key, in the order that the rules give them."""
-        own, found = self.key(state), {}
-        for after in islice(self.problem.moves(state), _MOST_YIELDS):
-            if (key := self.key(after)) != own and key not in found:
-                found[key] = after
-                if len(found) == limits.MOST_NEXT_MOVES:
-                    break
-        return found
+    def onward(self) -> Problem:
+        """Return the problem of going on from here."""
+        if self.here.state is CHOOSING:
+            return self.problem
+        return dataclasses.replace(self.problem, start=self.here.state)
 
-    def words(self, before: Any, after: Any) -> str:
-        describe = self.problem.describe
-        return str(describe(before, after))[:500] if describe else f"go to {brief(after)}"
+    def options(self, state: Any) -> dict[Hashable, Move]:
+        """Return the moves from a state, by key, in the order that the rules give them."""
+        space = self.space()
+        if state is CHOOSING:
+            moves = {key: Move(start, key, 0) for key, start in space.starts.items()}
+        else:
+            with space.hashing():
+                moves = space.best_moves(state)
+        return dict(islice(moves.items(), limits.MOST_NEXT_MOVES))
 
-    def cost(self, before: Any, after: Any) -> float:
-        return float(self.problem.cost(before, after)) if self.problem.cost else 1
+    def words(self, before: Any, move: Move) -> str:
+        if before is CHOOSING:
+            return f"start at {brief(move.state)}"
+        if describe := self.problem.describe:
+            return str(describe(before, move.state))[:500]
+        has_label = "label" in self.problem.parts
+        return str(move.label)[:500] if has_label else f"go to {brief(move.state)}"
 
     def is_at_goal(self) -> bool:
-        goal = self.problem.goal
-        if callable(goal):
-            return bool(goal(self.here))
-        return goal is not None and self.key(goal) == self.key(self.here)
+        state, key, *_ = self.here
+        return state is not CHOOSING and self.space().is_goal(state, key)
+
+    def estimate(self) -> float | None:
+        """Return what the heuristic says here, if there is one."""
+        if (heuristic := self.problem.heuristic) is None:
+            return None
+        space, starts = self.space(), self.onward().starts
+        return float(min(space.measure("heuristic", heuristic, state) for state in starts))
 
     def follow(self, path: Any) -> None:
         """Walk `path` from the start, going back only to where it leaves the present one."""
@@ -60,32 +92,30 @@ class Walk:
                 f"the studio follows paths of up to {limits.MOST_PATH_MOVES:,} moves"
             )
         while self.path != path[: len(self.path)]:
-            del self.states[-1], self.path[-1], self.steps[-1], self.costs[-1]
+            del self.made[-1], self.path[-1], self.steps[-1]
         for choice in path[len(self.path) :]:
-            options = list(self.options(self.here).values())
+            options = list(self.options(self.here.state).values())
             if not (isinstance(choice, int) and 0 <= choice < len(options)):
                 raise InvalidInput(
                     f"move {len(self.path) + 1} of the path in the address is not possible, "
                     "so the path is shown up to there"
                 )
-            after = options[choice]
-            words, cost = self.words(self.here, after), self.cost(self.here, after)
-            self.steps.append(words)
-            self.costs.append(cost)
+            self.steps.append(self.words(self.here.state, options[choice]))
             self.path.append(choice)
-            self.states.append(after)
+            self.made.append(options[choice])
 
     def path_of(self, states: Iterable[Any]) -> list[int]:
-        """Return the path that passes `states`, of which the first is the start."""
-        return self._choices(self.problem.start, map(self.key, islice(states, 1, None)))
+        """Return the path that passes `states`, of which the first is a start."""
+        keys = map(self.space().key_of, islice(states, 1 - self.lead, None))
+        return self._choices(self.made[0].state, keys)
 
     def extended(self, keys: Iterable[Hashable]) -> list[int]:
         """Return the present path, followed by moves to the states that have these keys."""
-        return self.path + self._choices(self.here, keys)
+        return self.path + self._choices(self.here.state, keys)
 
     def _choices(self, state: Any, keys: Iterable[Hashable]) -> list[int]:
         choices = []
-        for key in islice(keys, limits.MOST_PATH_MOVES + 1):
+        for key in keys:
             options = self.options(state)
             if key not in options:
                 raise InvalidInput(
@@ -93,5 +123,6 @@ class Walk:
                     f"{limits.MOST_NEXT_MOVES} moves, which are all that the studio offers"
                 )
             choices.append(list(options).index(key))
-            state = options[key]
+            state = options[key].state
+            limits.check_count("moves in a path", len(choices), limits.MOST_PATH_MOVES)
         return choices

@@ -49,7 +49,9 @@ export function numberField(label, options) {
 
 export function checkField(label, options) {
   const input = h("input", { type: "checkbox" });
-  const write = (value) => (input.checked = Boolean(value));
+  // A file may give a list, which holds both answers.
+  const write = (value) =>
+    Object.assign(input, { checked: Boolean(value), indeterminate: Array.isArray(value) });
   return field(label, input, { read: () => input.checked, write, ...options });
 }
 

@@ -1,7 +1,7 @@
 // The Scene card: ready-made scenes, opening files (also by dropping them), and saving.
 
 import { h, numeral, setText, whenChanged } from "./dom.js";
-import { textField } from "./fields.js";
+import { numberField, textField } from "./fields.js";
 import { button, card, row, shownIf } from "./widgets.js";
 
 let handedOver = null; // files on their way to the view that they belong in
@@ -33,6 +33,14 @@ async function upload(channel, files, options) {
   return channel.ask("open", { names, sizes, data: new Uint8Array(bytes), options });
 }
 
+// A field for an answer that no button offers.
+function typedAnswer(option, onAnswer) {
+  const field = numberField(`Or type the ${option}`, { inputmode: "text" });
+  field.input.addEventListener("keydown", ({ key }) => key === "Enter" && onAnswer(field.read()));
+  const send = button("Open with these", () => onAnswer(field.read()));
+  return h("div.row", {}, field.element, send);
+}
+
 export function sceneCard(screen, ...moreButtons) {
   const { channel } = screen;
   const size = textField("Size of a new one");
@@ -44,10 +52,11 @@ export function sceneCard(screen, ...moreButtons) {
   async function open(files, options = {}) {
     if (!files.length) return;
     screen.showFault(null);
-    const { error, answers = [], elsewhere } = await upload(channel, files, options);
+    const { error, answers = [], typed, elsewhere } = await upload(channel, files, options);
     if (error) {
       const actions = answers.map((answer) => [answer.label, () => open(files, answer.options)]);
-      screen.showFault({ error, actions });
+      const form = typed && typedAnswer(typed, (value) => open(files, { ...options, [typed]: value }));
+      screen.showFault({ error, actions, form });
     } else if (elsewhere) {
       handedOver = files;
       location.hash = elsewhere;

@@ -8,6 +8,7 @@ const DARK = "#1c1e26";
 const ARROW = [[-1, 0], [1, 0], [0.3, 0.6], [1, 0], [0.3, -0.6]];
 // prettier-ignore
 const DART = [[0.9, 0], [-0.7, 0.6], [-0.3, 0], [-0.7, -0.6], [0.9, 0]];
+const HATCH_FROM_SCALE = 6;
 const TURN = 2 * Math.PI;
 export const FONT = "system-ui, 'Liberation Sans', sans-serif";
 
@@ -133,7 +134,7 @@ export function drawArrows(context, stage, state, colourAt) {
 export function drawNumbers(context, stage, state, colourAt) {
   const { scale } = stage.camera;
   const size = Math.min(scale * 0.42, 18);
-  const digits = Number(scale > 36) + Number(state.isInMetres);
+  const digits = Number(scale > 36) + Number(state.cellLength < 1);
   const crossed = new Set();
   for (const path of [state.path ?? [], state.hoverPath ?? []])
     for (let at = 0; at < path.length; at += 2) crossed.add(`${path[at]} ${path[at + 1]}`);
@@ -141,7 +142,7 @@ export function drawNumbers(context, stage, state, colourAt) {
   eachSample(state, colourAt, (at, row, col, colour) => {
     const text = String(Number(state.numbers[at].toFixed(digits)));
     const [x, y] = stage.centre(row, col);
-    if (state.isAnyAngle || crossed.has(`${row} ${col}`)) {
+    if (state.route || crossed.has(`${row} ${col}`)) {
       const width = Math.min(context.measureText(text).width + 3, scale - 2);
       context.beginPath();
       context.roundRect(x - width / 2, y - size * 0.6, width, size * 1.15, 3);
@@ -153,6 +154,7 @@ export function drawNumbers(context, stage, state, colourAt) {
 
 // Hatch each cell that costs more than the floor, and the dearest more closely.
 export function drawCosts(context, stage, { terrain, box }) {
+  if (stage.camera.scale < HATCH_FROM_SCALE) return;
   const [top, left, bottom, right] = stage.camera.window;
   const scale = stage.camera.scale * (stage.camera.isHex ? 0.7 : 1);
   context.beginPath();

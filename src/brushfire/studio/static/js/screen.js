@@ -74,12 +74,12 @@ export class Screen {
   }
 
   // Null takes the notice away, unless a fault lasts. Each of a fault's `actions` is the label of a
-  // button and what it does.
+  // button and what it does, and its `form` is an element to go below them.
   showFault(passing) {
     const fault = (this.#passing = passing) ?? this.#lasting;
     this.#fault.hidden = !fault;
     if (!fault) return;
-    const { error, trace, actions = [] } = fault;
+    const { error, trace, actions = [], form } = fault;
     const lines = trace?.length ? h("pre", {}, trace.join("\n")) : null;
     const dismiss = () => this.showFault(null);
     const offers = actions.map(([label, act]) =>
@@ -89,7 +89,7 @@ export class Screen {
       }),
     );
     this.#fault.replaceChildren(
-      h("div", {}, error, lines, h("div.row", {}, offers)),
+      h("div", {}, error, lines, h("div.row", {}, offers), form),
       passing ? iconButton("close", "Dismiss", dismiss) : "",
     );
   }

@@ -57,13 +57,14 @@ export function pathCard(explorer) {
 }
 
 // A button that starts a search, and becomes the button that stops it. `list` has the results.
-function searchControl(explorer, job, label, list, isWanted) {
-  const start = button(label, () => explorer.search(job));
+// It is offered while `isWanted(state)`, and searches with the `options()` of the moment.
+export function searchControl(explorer, job, label, list, { isWanted, options }) {
+  const start = button(label, () => explorer.search(job, options?.()));
   const stop = button("Stop", () => explorer.channel.tell("stop", { job }));
   const words = h("p.note.report", { role: "status" });
   explorer.paintWith((state) => {
     const report = state.jobs[job];
-    const canStart = report?.status !== "done" && isWanted(state);
+    const canStart = isWanted(state);
     const wanted = report?.status === "running" ? stop : canStart ? start : null;
     showOnly(wanted, [start, stop], wanted ?? list.querySelector("button") ?? list);
     setText(words, report ? [report.words, ...report.trace].join("\n") : "");
@@ -95,7 +96,9 @@ export function solutionsCard(explorer) {
     list.hidden = listed.length === 0;
   });
   explorer.paintWith(({ solutions }) => fill(solutions));
-  const control = searchControl(explorer, "solutions", "List all solutions", list, () => true);
+  const control = searchControl(explorer, "solutions", "List all solutions", list, {
+    isWanted: ({ jobs }) => jobs.solutions?.status !== "done",
+  });
   const element = card("Solutions", summary, list, ...control);
   return shownIf(explorer.channel, (state) => state.facts?.hasGoal, element);
 }
@@ -125,12 +128,8 @@ export function layersCard(explorer) {
     list.replaceChildren(...layers.slice(0, MOST_LAYERS_SHOWN).map(line));
   });
   explorer.paintWith(({ layers, hasMore }) => fill(layers, hasMore));
-  const control = searchControl(
-    explorer,
-    "layers",
-    "Count all the layers",
-    list,
-    (state) => state.hasMore,
-  );
+  const control = searchControl(explorer, "layers", "Count all the layers", list, {
+    isWanted: (state) => state.hasMore,
+  });
   return puzzleCard(explorer, "Layers", summary, list, ...control);
 }

@@ -86,6 +86,13 @@ export class Explorer {
     if (await this.form.accepted()) this.channel.tell("search", { job, ...options });
   }
 
+  async choose(method) {
+    this.#halt();
+    [this.isHinting, this.#wish] = [false, null];
+    await this.form.accepted();
+    this.channel.tell("method", { name: method });
+  }
+
   // `wish` is "hint" or "solve". At the goal, to solve is to play the way there again.
   async want(wish) {
     if (!(await this.form.accepted())) return;

@@ -101,12 +101,10 @@ function drawGraph({ places, edges, layers, labels, goals }, roomAcross, roomDow
     nodes.forEach((each, node) => {
       each.classList.toggle("passed", passed.has(node));
       each.classList.toggle("here", node === here);
-      each.setAttribute("tabindex", node === here ? 0 : -1);
+      each.setAttribute("tabindex", node === (here ?? 0) ? 0 : -1);
     });
-    frame.scrollTo(
-      points[here][0] - frame.clientWidth / 2,
-      points[here][1] - frame.clientHeight / 2,
-    );
+    const [x, y] = points[here ?? 0];
+    frame.scrollTo(x - frame.clientWidth / 2, y - frame.clientHeight / 2);
   }
 
   const described = { role: "group", "aria-label": "State graph" };

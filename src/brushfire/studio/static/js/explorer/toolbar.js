@@ -48,12 +48,12 @@ export function toolbar(explorer) {
 export const costWords = ({ costUnit }, cost) =>
   costUnit ? plural(cost, costUnit) : `cost ${numeral(cost)}`;
 
-function outlook({ path, isGoal, left, isBest, cost, costLeft, impossible, jobs, facts }) {
-  const moves = plural(path.length, "move");
+function outlook({ made: count, isGoal, left, isBest, cost, costLeft, impossible, jobs, facts }) {
+  const moves = plural(count, "move");
   const priced = (amount) => (amount == null ? "" : `, ${costWords(facts, amount)}`);
   if (isGoal) return `Solved in ${moves}${priced(cost)}`;
   if (impossible) return `No solution: ${impossible}`;
-  const made = `${moves} made${path.length ? priced(cost) : ""}`;
+  const made = `${moves} made${count ? priced(cost) : ""}`;
   if (left != null) {
     const ahead = `${numeral(left)} to go${priced(costLeft)}`;
     return `${made} · ${ahead}${isBest ? "" : ", by this method"}`;

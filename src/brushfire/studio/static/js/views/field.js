@@ -8,14 +8,13 @@ import { heat, mix, rgb, sourceColour, theme } from "../theme.js";
 const ARROW_PIXELS = 12;
 const DART_PIXELS = 20;
 const NUMBER_PIXELS = 22;
-const HATCH_PIXELS = 6;
 export const SOURCE_COLOURS = 255; // as in map.py
 const BANDS = 16; // of distance, within a source's colour
 
 // The front is counted in the steps of shading.py: a cell is flooded if its shade is 1 more at most.
 const frontOf = ({ shadeSteps }, share) => Math.floor(share * shadeSteps + 1e-9);
 
-export const distance = (state, value) => numeral(value) + (state.isInMetres ? " m" : "");
+export const distance = (state, value) => `${numeral(value)} ${state.unit}`.trim();
 
 export function describeFront(state, share) {
   if (!state.range) return "No source";
@@ -77,7 +76,7 @@ export function fieldPane(channel) {
       findRegions(shade, nearest, steps, front);
       return raster.fill(box[2], box[3], terrain, regions, sourceColours(theme.name));
     }
-    const stepsToACell = state.isInMetres || !range ? 2 : Math.max(1 / state.shadeStep, 2);
+    const stepsToACell = range ? Math.max(state.cellLength / state.shadeStep, 2) : 2;
     const edge = front < steps ? front - stepsToACell : front;
     raster.fill(box[2], box[3], terrain, shade, heatColours(steps, front, edge, theme.name));
   }
@@ -91,11 +90,14 @@ export function fieldPane(channel) {
     flood(state, front);
     raster.draw(context, stage);
     drawCellLines(context, stage);
-    if (scale >= HATCH_PIXELS) drawCosts(context, stage, state);
+    drawCosts(context, stage, state);
     if (state.arrows) drawArrows(context, stage, state, colourAt);
     const { wrap } = state.settings;
     if (state.hoverPath) drawPath(context, stage, state.hoverPath, { wrap, isFaint: true });
-    if (state.path && isFlooded(...state.goal)) drawPath(context, stage, state.path, { wrap });
+    if (state.path && isFlooded(...state.goal)) {
+      drawPath(context, stage, state.path, { wrap, isFaint: Boolean(state.route) });
+      if (state.route) drawPath(context, stage, state.route, { wrap });
+    }
     if (state.numbers && !state.arrows && scale >= NUMBER_PIXELS)
       drawNumbers(context, stage, state, colourAt);
   };

@@ -1,6 +1,6 @@
 // The Map view.
 
-import { numeral, setText, whenChanged } from "../dom.js";
+import { h, numeral, setText, whenChanged } from "../dom.js";
 import { checkField, numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
 import { drawGoal, drawSource } from "../marks.js";
@@ -8,9 +8,9 @@ import { Stage } from "../stage.js";
 import { css, sourceColour } from "../theme.js";
 import { Timeline } from "../timeline.js";
 import { sizeField, Tools } from "../tools.js";
-import { button, card, choices, figures, key, note, scale, shownIf } from "../widgets.js";
+import { button, card, choices, figures, note, scale, shownIf } from "../widgets.js";
 import { describeFront, distance, fieldPane, SOURCE_COLOURS } from "./field.js";
-import { lastTurn, racePane } from "./race.js";
+import { lastTurn, racePane, raceTable } from "./race.js";
 
 const KNIGHT = [
   [-2, -1],
@@ -33,16 +33,13 @@ const MODES = {
     "Each cell has the colour of its nearest source. Add some with the Source tool.",
   ],
   flee: ["Flee", "Walk down this field to escape the sources. It prefers a way out to a dead end."],
-  race: [
-    "Queue and stack",
-    "The same four-way search, costs aside, coloured in the order of its visits.",
-  ],
+  race: ["Race", "Two searches of this map, coloured in the order in which they expand cells."],
 };
 
 export function map(screen) {
   const { channel } = screen;
   const drawField = fieldPane(channel);
-  const racePanes = [racePane("Queue", 0), racePane("Stack", 1)];
+  const racePanes = [racePane(0), racePane(1)];
   const tools = new Tools(screen, [
     ["wall", "Wall", "wall"],
     ["cost", "Cost", "rough"],
@@ -116,16 +113,15 @@ export function map(screen) {
 
   const show = card(
     "Show",
+    modes.element,
+    raceTable(channel),
     figures(channel, {
       "To the goal": (state) => (state.goal ? toTheGoal(state) : undefined),
+      "At any angle": (state) => (state.route ? distance(state, state.routeCost) : undefined),
       "Cells reached": (state) => state.reached ?? undefined,
-      "Steps by queue": ({ race }) => steps(race?.[0]),
-      "Steps by stack": ({ race }) => steps(race?.[1]),
     }),
-    modes.element,
     advice,
     scale(channel, scaleEnds),
-    shownIf(channel, (state) => state.race, key(["Waiting in the queue or stack", "human"])),
   );
   const corners = selectField("Cut corners", [
     ["strict", "Never"],
@@ -133,10 +129,19 @@ export function map(screen) {
     ["free", "Always"],
   ]);
   const limit = numberField("Limit");
-  channel.paintWith(({ settings, isInMetres }) => {
-    corners.input.disabled = settings.moves !== 8;
-    limit.input.placeholder = isInMetres ? "any, in metres" : "any distance";
+  const anyAngle = checkField("Any-angle route");
+  channel.paintWith(({ settings, unit, hasAngles }) => {
+    corners.input.disabled = ![8, 16].includes(settings.moves);
+    anyAngle.input.disabled = !hasAngles;
+    limit.input.placeholder = unit ? `any, in ${unit}` : "any distance";
   });
+  const ofTheField = h(
+    "div.group",
+    {},
+    setting(channel, "anyAngle", anyAngle),
+    setting(channel, "toward", checkField("Walk to sources")),
+    setting(channel, "limit", limit),
+  );
   const rules = card(
     "Movement",
     setting(
@@ -145,24 +150,21 @@ export function map(screen) {
       selectField("Moves", [
         [4, "Four ways"],
         [8, "Eight ways"],
+        [16, "Sixteen ways"],
         ["hex", "Hexagonal"],
         [KNIGHT, "A knight's"],
       ]),
     ),
     setting(channel, "corners", corners),
     setting(channel, "wrap", checkField("Wrap at edges")),
-    setting(channel, "toward", checkField("Walk to sources")),
-    setting(channel, "limit", limit),
+    shownIf(channel, (state) => !state.race, ofTheField),
   );
   const scene = sceneCard(
     screen,
     button("Clear", () => channel.tell("clear"), { title: "Remove walls and costs" }),
   );
-  shownIf(channel, (state) => !state.race, rules); // the race has rules of its own
   return { scene: stage.element, panel: [show, rules, scene] };
 }
-
-const steps = (side) => side && (side.path ? side.path.length - 1 : "–");
 
 const toTheGoal = (state) => (state.goalCost == null ? "no way" : distance(state, state.goalCost));
 
@@ -172,6 +174,9 @@ function scaleEnds(state) {
   return state.range.map((end) => distance(state, end));
 }
 
+const coordinate = ({ placeUnit }, value) =>
+  placeUnit === "°" ? `${value.toFixed(5)}°` : `${numeral(value)} ${placeUnit}`.trim();
+
 function describeCell(state) {
   const { cell, point, value, cost } = state.hover;
   const found =
@@ -180,7 +185,7 @@ function describeCell(state) {
       : `distance ${distance(state, value)}`;
   return [
     `(${cell.join(", ")})`,
-    point && `x ${distance(state, point[0])}, y ${distance(state, point[1])}`,
+    point && `x ${coordinate(state, point[0])}, y ${coordinate(state, point[1])}`,
     cost === 0 ? "wall" : value === null ? "not reached" : found,
     cost !== 0 && cost !== 1 && `cost ${numeral(cost)}`,
   ]

@@ -5,6 +5,7 @@ import { board, preview } from "../explorer/board.js";
 import { layersCard, nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
+import { checkCard, compilerCard, methodCard } from "../explorer/searches.js";
 import { toolbar } from "../explorer/toolbar.js";
 import { selectField, textField } from "../fields.js";
 import { card, note } from "../widgets.js";
@@ -40,7 +41,10 @@ export function puzzles(screen) {
     scene: [h("section.card.fill.play", {}, play), graphCard(explorer)],
     panel: [
       card("Puzzle", puzzle.element, text.element, usage),
+      methodCard(explorer),
       pathCard(explorer),
+      compilerCard(explorer),
+      checkCard(explorer),
       layersCard(explorer),
       solutionsCard(explorer),
     ],
