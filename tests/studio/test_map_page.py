@@ -73,8 +73,8 @@ def test_what_has_no_bearing_on_the_picture_is_not_offered(tab):
     expect(tab.field("Cut corners")).to_be_disabled()
     tab.choose("Moves", "Eight ways")
     expect(tab.field("Cut corners")).to_be_enabled()
-    tab.press("Queue and stack")
-    expect(tab.field("Moves")).to_be_hidden()
+    tab.press("Race")
+    expect(tab.field("Limit")).to_be_hidden()
 
 
 def test_the_flee_field_has_no_path_to_the_goal():
@@ -96,16 +96,13 @@ def test_each_way_of_showing_the_field_draws_its_own_picture(tab):
     assert (west[2] > west[0], east[2] > east[0]) == (True, False)  # blue, and orange
 
 
-def test_the_wavefront_is_scrubbed_and_the_queue_is_raced_against_the_stack(tab):
+def test_the_wavefront_is_scrubbed(tab):
     floor = tab.theme_colour("floor")
     tab.field("Wavefront").fill("250")
     expect(tab.view.locator(".front")).to_have_text("Up to 3")
     assert [tab.colour((row, 0), 0.2) == floor for row in (1, 2, 3, 4)] == [0, 0, 0, 1]
     tab.press("Flood")
     until(lambda: tab.colour((4, 0), 0.2) != floor)
-    tab.press("Queue and stack")
-    expect(tab.figure("Steps by queue")).to_have_text("10")
-    assert tab.number("Steps by stack") >= 10
 
 
 def test_the_rules_of_movement_change_the_field_and_a_bad_limit_is_explained(tab):

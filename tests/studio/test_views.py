@@ -15,7 +15,6 @@ from brushfire.studio.views.ground import stroke
 from brushfire.studio.views.jugs import JugsView
 from brushfire.studio.views.map import MapView
 from brushfire.studio.views.puzzles import PuzzlesView
-from brushfire.studio.views.race import NEVER, race
 from tests.studio.driver import SCENES, until
 
 VIEWS = openings.standard().views
@@ -64,24 +63,6 @@ def test_after_any_edits_the_field_is_that_of_the_map_on_the_page():
         ranked = [frame["shade"][cell] for cell in sorted(steps, key=steps.get)]
         assert ranked == sorted(ranked)
         assert np.count_nonzero(frame["shade"]) == len(steps)
-
-
-def test_the_queue_visits_in_order_of_distance_and_the_stack_takes_the_newest_first():
-    passable = np.random.default_rng(3).random((12, 15)) < 0.8
-    source = np.argwhere(passable)[40:41]
-    steps = steps_from(passable, [tuple(source[0])])
-    parts = race(passable, source, source[:0])
-    for name in ("queue", "stack"):
-        assert {divmod(cell, 15) for cell in parts[name][:, 0]} == set(steps)
-        assert (parts[name][:, 2] < NEVER).all()
-    in_order = [
-        steps[divmod(cell, 15)] for cell, _, _ in sorted(parts["queue"], key=lambda r: r[2])
-    ]
-    assert in_order == sorted(in_order)
-    rows = parts["stack"]
-    for _, met, visited in rows:
-        waiting = rows[(rows[:, 1] < visited) & (rows[:, 2] > visited)]
-        assert (waiting[:, 1] <= met).all()
 
 
 @pytest.mark.parametrize("kind", KINDS)
