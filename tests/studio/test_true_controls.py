@@ -78,10 +78,10 @@ def test_answers_about_unknown_characters_add_up():
 
     def answer(options):
         reply = view.do_open(["odd.txt"], [len(data)], data, options)
-        return reply and {each["label"]: each["options"] for each in reply["answers"]}
+        return {each["label"]: each["options"] for each in reply.get("answers", ())}
 
     answers = answer(answer(answer({})[", is floor"])["X is a wall"])
-    assert answer(answers["* ~ are walls"]) is None
+    assert answer(answers["* ~ are walls"]) == {}
     assert view.frame()["terrain"].tolist() == [[1, 1, 0, 1], [0, 1, 0, 1]]
 
 

@@ -196,3 +196,32 @@ def test_a_search_that_meets_a_limit_says_so_and_keeps_its_layers(monkeypatch):
     assert "limit of 100 states" in frame["jobs"]["solve"]["words"]
     assert "impossible" not in frame
     assert (frame["layers"][:4], frame["hasMore"]) == ([1, 2, 4, 8], True)
+
+
+def test_a_tiled_map_asks_for_its_walls_and_opens_with_the_answer():
+    layers = [("Ground", [1, 1, 1, 1]), ("Hedges", [0, 2, 0, 0])]
+    shape = {"width": 2, "height": 2}
+    document = {"type": "map", "orientation": "orthogonal", "tilewidth": 8, "tileheight": 8}
+    document["layers"] = [{"type": "tilelayer", "name": n, "data": d} | shape for n, d in layers]
+    view, data = MapView(), json.dumps(document | shape | {"tilesets": []}).encode()
+    question = upload(view, "yard.tmj", data)
+    answers = {each["label"]: each["options"] for each in question["answers"]}
+    assert (question["typed"], "--" in question["error"]) == ("walls", False)
+    upload(view, "yard.tmj", data, options=answers["Walls: Hedges"])
+    assert view.frame()["terrain"].tolist() == [[1, 0], [1, 1]]
+
+
+def test_a_raster_keeps_its_cell_size_and_its_readers_warning_reaches_the_page():
+    view, other = MapView(), MapView()
+    data = b"ncols 4\nnrows 1\nxllcorner 100\nyllcorner 0\ncellsize 30\n2 2 2 0\n"
+    assert "taken for walls" in upload(view, "slope.asc", data)["notes"][0]
+    other.do_restore(view.backup()["files"])
+    other.do_place("source", 0, [0, 0])
+    other.do_hover([0, 2])
+    assert (other.frame()["hover"]["value"], other.frame()["hover"]["point"]) == (120, (175, 15))
+
+
+def test_a_packed_scene_past_the_limit_is_refused_as_it_unpacks():
+    head = b'{"format": "brushfire-scene", "version": 1, "kind": "map", "map": {"rows": ['
+    with pytest.raises(bf.InvalidInput, match="up to 4,096 × 4,096"):
+        upload(MapView(), "vast.json.gz", gzip.compress(head + b'"%s",' % (b"." * 9000) * 9000, 1))

@@ -24,6 +24,14 @@ def command(
             show_default=False,
         ),
     ] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="ARGS",
+            help="The arguments of your function, as in `solve`.",
+            show_default=False,
+        ),
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", help="The port on 127.0.0.1. Default: 8642, or else a free one."),
@@ -35,14 +43,16 @@ def command(
     """Watch and play with every search in the browser, until Ctrl-C."""
     from brushfire.studio.server import serve
 
-    serve(_opening(file, map_options), port, browser)
+    serve(_opening(file, words or [], map_options), port, browser)
 
 
-def _opening(file: str | None, options: MapOptions) -> "Opening":
+def _opening(file: str | None, words: list[str], options: MapOptions) -> "Opening":
     from brushfire.cli import problems
     from brushfire.studio import openings
 
     if file is not None and not re.search(r"\.py(:[^:/\\]*)?$", file, re.IGNORECASE):
+        if words:
+            raise InvalidInput(f"{file} is not a Python file, so it takes no {words[0]!r}")
         scene = _scene(Path(file), options)
         try:
             return openings.for_scene(scene, Path(file).name)
@@ -51,18 +61,18 @@ def _opening(file: str | None, options: MapOptions) -> "Opening":
     _refuse(options, "no map is named")
     if file is None:
         return openings.standard()
-    with problems.opened(file) as problem:
-        return openings.for_problem(problem, Path(file).name)
+    with problems.opened(file, words) as problem:
+        return openings.for_problem(problem, " ".join([Path(file).name, *words]))
 
 
 def _scene(path: Path, options: MapOptions) -> "Scene":
     from brushfire.formats import parse_life, reading, scene
     from brushfire.studio import uploads
 
-    data, name = reading.read_bytes(path), str(path)
+    data, name = reading.read_bytes(path, watch=uploads.early_refusal(str(path))), str(path)
     if scene.is_scene(data):
         _refuse(options, f"{name} is a scene, with options of its own")
-        return scene.parse_scene(data, name)
+        return uploads.of_scene_file(data, name)
     if uploads.is_pattern(data, name):
         _refuse(options, f"{name} is a Life pattern")
         return uploads.of_pattern(parse_life(data, name))

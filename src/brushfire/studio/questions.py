@@ -36,20 +36,26 @@ def asked_by(error: InvalidInput, options: Mapping[str, Any]) -> Message | None:
     remedies, listed = list(_OPTION.finditer(first)), "".join(_LISTED.findall(listing))
     if not (remedies or listed):
         return None
-    cause = first[: remedies[0].start()].rpartition(": ")[0] if remedies else first
+    cause = without_remedies(first)
     offers = [(found[1], ast.literal_eval(found[2])) for found in remedies if found[2]]
     offers += [("walls", ast.literal_eval(name)) for name in re.findall(_QUOTED, listed)]
     if not (offers or listed):
         return {"error": f"{cause}. The commands can read it."}
     if floor := dict(offers).get("floor"):
         offers.insert(1, ("walls", floor))  # of several unknown characters, perhaps only the first
-    answer = _about_characters if floor else _about_value
+    answer = _about_characters if floor else _about_names if listed else _about_numbers
     answers = [answer(name, value, options) for name, value in dict.fromkeys(offers)]
     return {
         "error": "\n".join([cause.removesuffix(". It has"), _LISTED.sub("", listing)]).strip(),
         "answers": answers,
         "typed": "walls" if listed else offers[0][0] if ", as in " in first else None,
     }
+
+
+def without_remedies(message: str) -> str:
+    """Return a reader's message, less any options that it goes on to name."""
+    remedy = _OPTION.search(message)
+    return message[: remedy.start()].rpartition(": ")[0] if remedy else message
 
 
 def _about_characters(name: str, characters: str, options: Mapping[str, Any]) -> Message:
@@ -61,8 +67,14 @@ def _about_characters(name: str, characters: str, options: Mapping[str, Any]) ->
     }
 
 
-def _about_value(name: str, value: Any, options: Mapping[str, Any]) -> Message:
+def _about_names(name: str, value: Any, options: Mapping[str, Any]) -> Message:
     label = _LABELS.get((name, value), f"{name.capitalize()}: {value}")
-    if name == "walls" and as_number(str(value)) is not None:
-        label, value = f"{value} is a wall", f"{options[name]},{value}" if name in options else value
     return {"label": label, "options": {**options, name: value}}
+
+
+def _about_numbers(name: str, value: Any, options: Mapping[str, Any]) -> Message:
+    """A number that is a wall adds to the earlier ones."""
+    if name != "walls" or as_number(str(value)) is None:
+        return _about_names(name, value, options)
+    walls = f"{options[name]},{value}" if name in options else value
+    return {"label": f"{value} is a wall", "options": {**options, name: walls}}

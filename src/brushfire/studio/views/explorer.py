@@ -19,8 +19,8 @@ from brushfire.studio import limits
 from brushfire.studio.background import BackgroundSearch, Limits, Work
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.base import BaseView
-from brushfire.studio.views.walk import CHOOSING, Walk
 from brushfire.studio.views.planner import Planner, methods_for
+from brushfire.studio.views.walk import CHOOSING, Walk
 
 _NO_START = {"kind": "text", "text": "Choose a start"}
 _GLANCE_SECONDS = 2
@@ -84,7 +84,9 @@ class Explorer(BaseView):
 
     def _is_offered(self, name: str) -> bool:
         method = self._methods.get(name)
-        return method is not None and bool(method.heuristic != "needed" or self.walk.problem.heuristic)
+        return method is not None and bool(
+            method.heuristic != "needed" or self.walk.problem.heuristic
+        )
 
     def _plan_by(self, name: str) -> None:
         self._planner = Planner(self._methods[name])

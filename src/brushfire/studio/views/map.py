@@ -95,7 +95,10 @@ class MapView(SceneView):
         if isinstance(rules["moves"], dict):
             rules["moves"] = list(rules["moves"])
         limit = self._options["limit"]
-        field = {"limit": limit and round(limit * self._scale.factor, 8), "toward": self._options["toward"]}
+        field = {
+            "limit": limit and round(limit * self._scale.factor, 8),
+            "toward": self._options["toward"],
+        }
         return super().settings() | rules | field
 
     def configure(self, name: str, value: Any) -> None:
@@ -160,7 +163,9 @@ class MapView(SceneView):
         frame = super().frame() | self._ground.parts() | marks | parts
         frame |= self._scale.parts() | {"hasAngles": self._has_angles()}
         if field is not None and self._window is not None:
-            frame |= detail.within(self._window, field, self._scale.factor, mode in ("flow", "flee"))
+            frame |= detail.within(
+                self._window, field, self._scale.factor, mode in ("flow", "flee")
+            )
         return frame if field is None else frame | self._hover(field)
 
     def _draw(self, mode: str) -> tuple[Field | None, Message]:
@@ -172,7 +177,9 @@ class MapView(SceneView):
         if self._field is None:
             self._field = distance_field(grid, sources, **self._options)
         field = self._field.flee() if mode == "flee" else self._field
-        parts = shade_field(field, self._scale.factor) | {"reached": int(np.count_nonzero(field.reached))}
+        parts = shade_field(field, self._scale.factor) | {
+            "reached": int(np.count_nonzero(field.reached))
+        }
         if mode == "nearest":
             parts["nearest"] = (field.nearest % _SOURCE_COLOURS).astype(np.uint8)
         if len(goals):

@@ -1,7 +1,6 @@
 """The Puzzles view: the built-in puzzles, and a user's own."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,9 @@ Properties = Mapping[str, Callable[[Any], object]]
 class PuzzlesView(Explorer):
     """Its address has the `puzzle`'s name and its notation as `text`."""
 
-    def __init__(self, own: Problem | None = None, title: str = "", properties: Properties | None = None) -> None:
+    def __init__(
+        self, own: Problem | None = None, title: str = "", properties: Properties | None = None
+    ) -> None:
         super().__init__()
         self._own, self._properties = own, dict(properties or {})
         built_in = [entry for entry in registry.PUZZLES.values() if entry.name != "jugs"]

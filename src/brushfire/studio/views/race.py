@@ -60,7 +60,9 @@ class _Track:
         self._layout, self._edges = network.layout, network.edges(forwards=True)
         self._sources = self._layout.indices(sources).tolist()
         self._goals = set(self._layout.indices(goals).tolist())
-        self._moves = list(enumerate(zip(self._edges.offsets.tolist(), self._edges.lengths.tolist(), strict=True)))
+        self._moves = list(
+            enumerate(zip(self._edges.offsets.tolist(), self._edges.lengths.tolist(), strict=True))
+        )
 
     def steps(self, here: int) -> Iterator[tuple[int, float]]:
         """Yield each cell that one step reaches, with its cost."""

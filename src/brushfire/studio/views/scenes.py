@@ -5,6 +5,7 @@ import dataclasses
 import gzip
 import re
 import secrets
+import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -95,12 +96,17 @@ class SceneView(CanvasView):
         shape = _shape(size) if size else self.SIZE
         self.open(self.preset(one_of("preset", preset, self.PRESETS), shape, secrets.randbits(16)))
 
-    def do_open(self, names: Any, sizes: Any, data: Any, options: Any = None) -> Message | None:
-        """Open files, or reply with the view that they belong `elsewhere`, or with a question."""
+    def do_open(self, names: Any, sizes: Any, data: Any, options: Any = None) -> Message:
+        """Open files, and reply with the reader's `notes`. Or else reply with a question, or with
+        the view that they belong `elsewhere`.
+        """
         if not isinstance(options := options or {}, dict):
             raise InvalidInput(f"options must be an object, not {brief(options)}")
         try:
-            scene = uploads.read(uploads.split(names, sizes, data), self.KIND, options)
+            with warnings.catch_warnings(
+                record=True, action="always", category=UserWarning
+            ) as said:
+                scene = uploads.read(uploads.split(names, sizes, data), self.KIND, options)
         except InvalidInput as error:
             if question := questions.asked_by(error, options):
                 return question
@@ -108,7 +114,7 @@ class SceneView(CanvasView):
         if scene.kind != self.KIND:
             return {"elsewhere": scene.kind}
         self.open(scene)
-        return None
+        return {"notes": [questions.without_remedies(str(each.message)) for each in said]}
 
     def files(self) -> dict[str, bytes]:
         """Return all that the view can save, by name."""

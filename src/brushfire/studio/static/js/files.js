@@ -46,13 +46,13 @@ export function sceneCard(screen, ...moreButtons) {
   const size = textField("Size of a new one");
   const presets = row();
   const picker = h("input", { type: "file", multiple: true, hidden: true });
-  const status = h("p.note", { role: "status" });
+  const status = h("p.note.report", { role: "status" });
   let opened = null;
 
   async function open(files, options = {}) {
     if (!files.length) return;
     screen.showFault(null);
-    const { error, answers = [], typed, elsewhere } = await upload(channel, files, options);
+    const { error, answers = [], typed, elsewhere, notes } = await upload(channel, files, options);
     if (error) {
       const actions = answers.map((answer) => [answer.label, () => open(files, answer.options)]);
       const form = typed && typedAnswer(typed, (value) => open(files, { ...options, [typed]: value }));
@@ -62,7 +62,8 @@ export function sceneCard(screen, ...moreButtons) {
       location.hash = elsewhere;
     } else {
       await channel.idle();
-      opened = { epoch: channel.state.epoch, names: files.map((file) => file.name).join(" and ") };
+      const names = files.map((file) => file.name).join(" and ");
+      opened = { epoch: channel.state.epoch, words: [`Opened ${names}`, ...notes].join("\n") };
       channel.repaint();
     }
   }
@@ -76,7 +77,7 @@ export function sceneCard(screen, ...moreButtons) {
     if (state.isLearner) return;
     list(state.presets);
     size.input.placeholder = state.size;
-    setText(status, opened?.epoch === state.epoch ? `Opened ${opened.names}` : "");
+    setText(status, opened?.epoch === state.epoch ? opened.words : "");
     if (handedOver && !screen.element.hidden) open(handedOver.splice(0));
   });
 

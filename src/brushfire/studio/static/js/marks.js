@@ -26,7 +26,8 @@ function shortest(step, box, wrap) {
 // `cells` is flat: row, column, row, column. A step over a wrapped edge has a ring at each side.
 export function drawPath(context, stage, cells, { wrap = false, isFaint = false } = {}) {
   const { box, isHex, scale } = stage.camera;
-  const halfway = (a, b) => stage.centre(...a).map((at, axis) => (at + stage.centre(...b)[axis]) / 2);
+  const between = (a, b, share) =>
+    stage.centre(...a).map((at, axis) => at + (stage.centre(...b)[axis] - at) * share);
   const goesOn = (at) => cells[at] - cells[at - 2] === cells[at + 2] - cells[at];
   const crossings = [];
   context.beginPath();
@@ -37,8 +38,12 @@ export function drawPath(context, stage, cells, { wrap = false, isFaint = false 
     const step = [to[0] - from[0], to[1] - from[1]];
     const [down, across] = shortest(step, box, wrap);
     if (down !== step[0] || across !== step[1]) {
-      const out = halfway(from, [from[0] + down, from[1] + across]);
-      const back = halfway([to[0] - down, to[1] - across], to);
+      const shares = [down, across].flatMap((length, axis) => {
+        const edge = length > 0 ? box[axis + 2] : 0;
+        return length === step[axis] ? [] : (edge - from[axis] - 0.5) / length;
+      });
+      const out = between(from, [from[0] + down, from[1] + across], Math.min(...shares));
+      const back = between([to[0] - down, to[1] - across], to, Math.max(...shares));
       context.lineTo(...out);
       context.moveTo(...back);
       crossings.push(out, back);
