@@ -185,7 +185,7 @@ def test_a_long_search_blocks_nothing_and_can_be_stopped(visit, serve):
     endless = bf.Problem("0", lambda n: [str(int(n) + 1)], goal="never")
     tab = visit("", serve(openings.for_problem(endless, "endless.py")))
     tab.press("Count all the layers")
-    report = tab.view.locator(".report").first
+    report = tab.view.locator(".card", has_text="Layers").locator(".report")
     expect(report).to_contain_text("states")
     tab.press("go to '1'")
     expect(tab.status).to_have_text("1 move made")
