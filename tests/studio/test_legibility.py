@@ -136,7 +136,8 @@ def test_the_path_is_above_the_fold_of_a_laptop(visit):
 
 def test_a_phone_shows_the_distance_and_a_solution_that_plays(visit):
     tab = visit("map", **PHONE)
-    expect(tab.figure("To the goal")).to_be_in_viewport(ratio=1)
+    expect(tab.readout).to_have_text(f"To the goal: {tab.number('To the goal')}")
+    expect(tab.readout).to_be_in_viewport(ratio=1)
     tab.show("Jugs")
     tab.press("List all solutions", "7 moves")
     expect(tab.view.locator(".vessels")).to_be_in_viewport(ratio=1)

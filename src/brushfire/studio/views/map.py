@@ -99,7 +99,8 @@ class MapView(SceneView):
             "limit": limit and round(limit * self._scale.factor, 8),
             "toward": self._options["toward"],
         }
-        return super().settings() | rules | field
+        any_angle = {"anyAngle": self.display["anyAngle"] and self._has_angles()}
+        return super().settings() | rules | field | any_angle
 
     def configure(self, name: str, value: Any) -> None:
         scene, part = self.scene(), "grid_options" if name in _GRID_DEFAULTS else "options"

@@ -60,7 +60,7 @@ class Planner:
             return
         space, plan = Space(problem, Budget()), self.plan
         way = space.replay(map(space.key_of, solution.states), weighed=False)
-        self.found = {"expanded": solution.expanded, "engine": solution.engine}
+        self.found = {"expanded": solution.expanded}
         plan.setdefault(way[-1].key, Onward((), 0, 0, solution.optimal))
         for before, move in zip(way[-2::-1], way[:0:-1], strict=True):
             rest = plan[move.key]

@@ -98,6 +98,10 @@ export class Camera {
     const [top, left, bottom, right] = this.#extent();
     const room = (size) => Math.max(size - 2 * MARGIN, 1);
     const rows = (bottom - top) * (this.rowScale / this.scale);
-    return Math.min(room(this.width) / (right - left), room(this.height - this.headroom) / rows, MOST_SCALE);
+    return Math.min(
+      room(this.width) / (right - left),
+      room(this.height - this.headroom) / rows,
+      MOST_SCALE,
+    );
   }
 }

@@ -55,7 +55,8 @@ export function sceneCard(screen, ...moreButtons) {
     const { error, answers = [], typed, elsewhere, notes } = await upload(channel, files, options);
     if (error) {
       const actions = answers.map((answer) => [answer.label, () => open(files, answer.options)]);
-      const form = typed && typedAnswer(typed, (value) => open(files, { ...options, [typed]: value }));
+      const form =
+        typed && typedAnswer(typed, (value) => open(files, { ...options, [typed]: value }));
       screen.showFault({ error, actions, form });
     } else if (elsewhere) {
       handedOver = files;

@@ -143,7 +143,11 @@ export function drawNumbers(context, stage, state, colourAt) {
   const crossed = new Set();
   for (const path of [state.path ?? [], state.hoverPath ?? []])
     for (let at = 0; at < path.length; at += 2) crossed.add(`${path[at]} ${path[at + 1]}`);
-  Object.assign(context, { font: `${size}px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `${size}px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   eachSample(state, colourAt, (at, row, col, colour) => {
     const text = String(Number(state.numbers[at].toFixed(digits)));
     const [x, y] = stage.centre(row, col);

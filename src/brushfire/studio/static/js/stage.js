@@ -158,6 +158,7 @@ export class Stage {
     this.#panes = Array.from({ length: count }, (_, at) =>
       isStacked ? [0, at * pane[1]] : [at * pane[0], 0],
     );
+    this.canvas.parentElement.classList.toggle("split", count > 1);
     this.camera.headroom = count > 1 ? CAPTION_PIXELS : 0;
     this.camera.resize(...pane);
   }

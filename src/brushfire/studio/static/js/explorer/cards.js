@@ -78,7 +78,8 @@ export function solutionsCard(explorer) {
   const fill = whenChanged((solutions) => {
     const { listed = [], count = null } = solutions ?? {};
     const line = ({ path, length, cost }) => {
-      const words = plural(length, "move") + (cost == null ? "" : `, ${costWords(explorer.state.facts, cost)}`);
+      const words =
+        plural(length, "move") + (cost == null ? "" : `, ${costWords(explorer.state.facts, cost)}`);
       return h(
         "li",
         {},

@@ -5,6 +5,8 @@ import { checkField, selectField } from "../fields.js";
 import { button, card, figures, note, row, shownIf } from "../widgets.js";
 import { searchControl } from "./cards.js";
 
+const LIST = new Intl.ListFormat("en-GB");
+
 export function methodCard(explorer) {
   const { channel } = explorer;
   const method = selectField("Method", []);
@@ -18,12 +20,15 @@ export function methodCard(explorer) {
   explorer.paintWith((state) => {
     list(state.methods);
     if (!channel.isBusy || !channel.isOnline) method.write(state.method);
-    setText(advice, state.facts.hasHeuristic ? "" : "It has no heuristic, which some methods need.");
+    setText(
+      advice,
+      state.facts.hasHeuristic ? "" : "It has no heuristic, which some methods need.",
+    );
   });
   const shown = figures(channel, {
     Estimate: ({ facts, estimate }) => (facts?.hasHeuristic ? estimate : undefined),
     "To go": ({ left, costLeft }) => costLeft ?? left ?? null,
-    Expanded: ({ found }) => found?.expanded ?? null,
+    Expanded: ({ found, left }) => (left == null ? null : found?.expanded),
   });
   const element = card("Search", method.element, shown, advice);
   return shownIf(channel, (state) => state.facts?.hasGoal, element);
@@ -50,8 +55,8 @@ export function checkCard(explorer) {
   deadlock.input.addEventListener("change", () => explorer.channel.repaint());
 
   explorer.paintWith((state) => {
-    const names = state.facts.properties ?? [];
-    setText(scope, `Checks ${[...names, "the asserts in the rules"].join(", ")}.`);
+    const names = (state.facts.properties ?? []).map((name) => `“${name}”`);
+    setText(scope, `Checks ${LIST.format([...names, "the asserts in the rules"])}.`);
     const found = state.verdict?.deadlock === deadlock.read() ? state.verdict : null;
     verdict.hidden = !found;
     stepper.hidden = place.hidden = !found?.trace;

@@ -51,7 +51,8 @@ function bySource(shade, nearest, steps, front) {
   const shades = new Uint16Array(shade.length);
   for (let cell = 0; cell < shade.length; cell++) {
     if (!shade[cell] || shade[cell] - 1 > front) continue;
-    shades[cell] = 1 + nearest[cell] * BANDS + Math.floor(((shade[cell] - 1) * BANDS) / (steps + 1));
+    shades[cell] =
+      1 + nearest[cell] * BANDS + Math.floor(((shade[cell] - 1) * BANDS) / (steps + 1));
   }
   return shades;
 }

@@ -29,7 +29,8 @@ export function jugs(screen) {
   const statement = h("p.statement");
   explorer.paintWith(({ facts }) => {
     setText(statement, facts.statement);
-    for (const [name, text] of Object.entries(facts.defaults)) fields[name].input.placeholder = text;
+    for (const [name, text] of Object.entries(facts.defaults))
+      fields[name].input.placeholder = text;
   });
 
   const play = [toolbar(explorer), statement, shelf(explorer), nextMoves(explorer)];

@@ -12,6 +12,7 @@ import { button, card, choices, figures, note, scale, shownIf } from "../widgets
 import { describeFront, distance, fieldPane, SOURCE_COLOURS } from "./field.js";
 import { lastTurn, racePane, raceTable } from "./race.js";
 
+const IS_NARROW = matchMedia("(max-width: 860px)"); // then the panel is out of sight
 const KNIGHT = [
   [-2, -1],
   [-2, 1],
@@ -85,7 +86,12 @@ export function map(screen) {
     if (state.race) racePanes[pane](context, stage, state, timeline.share);
     else drawField(context, stage, state, timeline.share);
     state.sources.forEach((cell, at) =>
-      drawSource(context, stage, cell, state.nearest ? css(sourceColour(at % SOURCE_COLOURS)) : undefined),
+      drawSource(
+        context,
+        stage,
+        cell,
+        state.nearest ? css(sourceColour(at % SOURCE_COLOURS)) : undefined,
+      ),
     );
     for (const cell of state.goals) drawGoal(context, stage, cell);
   }
@@ -98,7 +104,8 @@ export function map(screen) {
     draw,
     grab,
     isHandle: markAt,
-    readout: (state) => state.hover && describeCell(state),
+    readout: (state) =>
+      state.hover ? describeCell(state) : IS_NARROW.matches ? summary(state) : "",
   });
   const hover = whenChanged((code) => channel.ask("hover", { cell: JSON.parse(code) }));
   stage.onHover = (spot) => hover(JSON.stringify(spot?.cell ?? null));
@@ -131,7 +138,7 @@ export function map(screen) {
   const limit = numberField("Limit");
   const anyAngle = checkField("Any-angle route");
   channel.paintWith(({ settings, unit, hasAngles }) => {
-    corners.input.disabled = ![8, 16].includes(settings.moves);
+    corners.input.disabled = ![8, 16].includes(settings.moves) && !settings.anyAngle;
     anyAngle.input.disabled = !hasAngles;
     limit.input.placeholder = unit ? `any, in ${unit}` : "any distance";
   });
@@ -167,6 +174,8 @@ export function map(screen) {
 }
 
 const toTheGoal = (state) => (state.goalCost == null ? "no way" : distance(state, state.goalCost));
+
+const summary = (state) => (state.goal ? `To the goal: ${toTheGoal(state)}` : "");
 
 function scaleEnds(state) {
   if (state.nearest || !state.range) return null;

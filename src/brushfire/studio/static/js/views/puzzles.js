@@ -5,7 +5,7 @@ import { board, preview } from "../explorer/board.js";
 import { layersCard, nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
-import { checkCard, compilerCard, methodCard } from "../explorer/searches.js";
+import { checkCard, methodCard } from "../explorer/searches.js";
 import { toolbar } from "../explorer/toolbar.js";
 import { selectField, textField } from "../fields.js";
 import { card, note } from "../widgets.js";
@@ -26,7 +26,10 @@ export function puzzles(screen) {
 
   const form = {
     fields: { puzzle, text },
-    read: (changed) => ({ puzzle: puzzle.read(), ...(changed === "text" && { text: text.read() }) }),
+    read: (changed) => ({
+      puzzle: puzzle.read(),
+      ...(changed === "text" && { text: text.read() }),
+    }),
     values: ({ facts }) => ({ puzzle: facts.name, text: facts.text }),
   };
   const explorer = new Explorer(screen, { standard: {}, pace: 500, form });
@@ -43,7 +46,6 @@ export function puzzles(screen) {
       card("Puzzle", puzzle.element, text.element, usage),
       methodCard(explorer),
       pathCard(explorer),
-      compilerCard(explorer),
       checkCard(explorer),
       layersCard(explorer),
       solutionsCard(explorer),

@@ -91,7 +91,7 @@ export function raceTable(channel) {
       h("div", {}, h("dt", {}, "Cost found"), cost),
       h("div", {}, h("dt", {}, "Cells expanded"), expanded),
     );
-    return h("div.lane", {}, figures, setting(channel, name, method));
+    return h("div.lane", {}, setting(channel, name, method), figures);
   };
   const legend = key(["Met, and waiting to be expanded", "human"]);
   const element = h("div.race", {}, h("div.abreast", {}, SIDES.map(column)), legend);

@@ -100,7 +100,13 @@ export function zombies(screen) {
 
   function draw(context, state) {
     const [, , height, width] = state.box;
-    raster.fill(height, width, state.terrain, state.shade, colours(state.shadeSteps ?? 1, theme.name));
+    raster.fill(
+      height,
+      width,
+      state.terrain,
+      state.shade,
+      colours(state.shadeSteps ?? 1, theme.name),
+    );
     raster.draw(context, stage);
     drawCellLines(context, stage);
     drawCrowd(context, stage, state, "exits", "exit", "cell");
