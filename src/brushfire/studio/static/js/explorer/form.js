@@ -44,6 +44,7 @@ export class PuzzleForm {
 
   // Resolves to whether the board is now the puzzle that the fields hold.
   async accepted() {
+    this.#fields[this.#typing]?.input.blur(); // a tap on a button does not always enter the text
     while (this.#pending) await this.#pending;
     return !this.isRefused;
   }
