@@ -7,6 +7,9 @@ from benchmarks.table import HEADER
 
 SUITES = {
     "states": "State spaces",
+    "informed": "A*, IDA* and cheapest routes",
+    "korf": "Korf's hundred fifteen puzzles",
+    "small_searches": "Small searches, and rules that stay in Python",
     "counting": "Counting",
     "grids": "Grids",
     "grid_jobs": "Grids in games, robots and GIS",

@@ -181,11 +181,11 @@ def large_rows() -> Iterator[Row]:
             f"{work}, one thread", one, f"exact, in {format_size(peak)}", "under 1 GB", peak < 10**9
         )
         yield speedup("The same on two threads", two, "one thread", one, 1.6)
-    for threads in (1, 2):
-        found = measure(hashed_cube, threads)
-        agree("The pocket cube", published.POCKET_CUBE, found.answer)
-        work = f"`distances` of the pocket cube (3,674,160 states, hashed), `threads={threads}`"
-        yield Row(work, found, f"exact, {found.peak / sum(found.answer):.0f} bytes a state")
+    one, two = measure(hashed_cube, 1), measure(hashed_cube, 2)
+    agree("The pocket cube", published.POCKET_CUBE, one.answer, two.answer)
+    work = "`distances` of the pocket cube (3,674,160 states, hashed), one thread"
+    yield Row(work, one, f"exact, {one.peak / sum(one.answer):.0f} bytes a state")
+    yield speedup("The same on two threads", two, "one thread", one, 1.5)
     found = measure(hanoi)
     agree("Hanoi", published.HANOI_4_PEGS, found.answer)
     yield Row("Solve Hanoi on four pegs, with 0 to 15 discs", found, "exact")

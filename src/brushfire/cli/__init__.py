@@ -20,6 +20,7 @@ COMMANDS = (
     "jugs",
     "solve",
     "explore",
+    "check",
     "field",
     "path",
     "zombies",

@@ -29,6 +29,7 @@ def command(
     hardest: Annotated[
         int, typer.Option(metavar="N", help="Show up to N of the farthest states.")
     ] = 6,
+    max_moves: options.Depth = None,
     graph: options.Graph = None,
     as_json: JsonOption = False,
     engine: options.Engine = "auto",
@@ -50,13 +51,13 @@ def command(
     options.refuse_unknown_options("explore", [puzzle, *(words or ())])
     whole("--hardest", hardest, 0)
     search = options.Search(
-        engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
+        engine, threads, max_states, max_seconds, memory, workdir, cluster, workers, max_moves
     )
     with opened(puzzle, words or ()) as problem, search.running():
         subject = Subject(problem)
         graph_file = graph and GraphFile(graph, subject, search)
         try:
-            result = bf.explore(problem, **search.keywords, **search.scale)
+            result = bf.explore(problem, max_moves=max_moves, **search.keywords, **search.scale)
         except LimitReached as error:
             search.wipe_progress()
             if as_json:
@@ -70,7 +71,7 @@ def command(
             farthest = [subject.state_data(state) for state in result.farthest]
             print_json({name: getattr(result, name) for name in names} | {"farthest": farthest})
         else:
-            _show_result(subject, result, hardest)
+            _show_result(subject, result, hardest, is_cut=result.depth == max_moves)
         if graph_file:
             graph_file.write()
 
@@ -82,10 +83,11 @@ def _show_layers(sizes: Sequence[int]) -> None:
     show("\n".join(layer_bars(sizes, min(shutil.get_terminal_size().columns - 1, 100))))
 
 
-def _show_result(subject: Subject, result: "bf.Exploration", hardest: int) -> None:
+def _show_result(subject: Subject, result: "bf.Exploration", hardest: int, is_cut: bool) -> None:
     _show_layers(result.layer_sizes)
     moves = count(result.depth, "move")
-    say(f"\n{count(result.state_count, 'state')}, all within {moves} of the start.")
+    reach = " within" if is_cut else ", all within"
+    say(f"\n{count(result.state_count, 'state')}{reach} {moves} of the start.")
     say(engine_words(result))
     pictures = [subject.picture(state) for state in result.farthest[:hardest]]
     if not pictures:

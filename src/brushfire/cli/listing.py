@@ -1,7 +1,7 @@
 """Find, list or count solutions and print them, for `jugs` and `solve`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -13,7 +13,7 @@ from brushfire.cli.output import Status, print_json, results, say
 from brushfire.cli.search_options import Search, refuse_together
 from brushfire.cli.subject import Subject
 from brushfire.puzzles.notation import count
-from brushfire.runtime.checks import whole
+from brushfire.runtime.checks import real, whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.search import Problem, Solution
 
@@ -29,6 +29,10 @@ class Listing:
     max_moves: int | None
     order: str
     as_json: bool
+    weight: float | None = None
+    width: int | None = None
+    score: Callable[[Any], Any] | None = None
+    bound: Callable[[Any], Any] | None = None
 
     def __post_init__(self) -> None:
         if self.limit is not None:
@@ -36,8 +40,21 @@ class Listing:
         if self.max_moves is not None:
             whole("--max-moves", self.max_moves, 0)
         refuse_together({"--count": self.counting, "--limit": self.limit})
-        if self.order == "depth":
-            self.refuse_with("--order depth")
+        if self.weight is not None:
+            real("--weight", self.weight, 1)
+            refuse_together({"--weight": True, f"--order {self.order}": self.order != "breadth"})
+        if self.width is not None:
+            whole("--width", self.width, 1)
+        if (self.width is None) == (self.order == "beam"):
+            raise InvalidInput("--order beam and --width N, the states that it keeps, go together")
+        for flag in self.method:
+            self.refuse_with(flag)
+
+    @property
+    def method(self) -> list[str]:
+        """The options that choose a search other than the usual one."""
+        order = [f"--order {self.order}"] * (self.order != "breadth")
+        return order + ["--weight"] * (self.weight is not None)
 
     def refuse_with(self, option: str) -> None:
         """Raise if more than a single solution is asked for, which `option` cannot give."""
@@ -46,7 +63,6 @@ class Listing:
             "--shortest": self.shortest,
             "--count": self.counting,
             "--limit": self.limit,
-            "--max-moves": self.max_moves,
         }
         refuse_together(*({option: True, flag: value} for flag, value in flags.items()))
 
@@ -57,7 +73,7 @@ class Listing:
 
     def answer(self, subject: Subject, search: Search) -> tuple[bool, Solution | None]:
         """Print the answer if there is a solution. Return whether there is, and the first shown."""
-        if subject.problem.goal is None:
+        if subject.problem.goal is None and self.score is None:
             raise InvalidInput("the problem has no goal: give it one, or use `brushfire explore`")
         if self.counting:
             return self._count(subject.problem, search), None
@@ -94,13 +110,24 @@ class Listing:
         return total > 0
 
     def _find(self, problem: Problem, search: Search) -> Iterator[Solution]:
-        if self.is_list or self.max_moves is not None:
-            found = bf.solutions(problem, self.shortest, self.max_moves, **search.keywords)
+        keywords = search.keywords | {"max_moves": self.max_moves}
+        if self.score is not None:
+            if highest := bf.maximize(problem, self.score, bound=self.bound, **keywords):
+                yield highest
+        elif self.is_list:
+            found = bf.solutions(problem, self.shortest, **keywords)
             for number, solution in enumerate(found, 1):
                 yield solution
-                if number == self.limit or not self.is_list:
+                if number == self.limit:
                     return
-        elif best := bf.solve(problem, self.order, **search.keywords, **search.scale):
+        elif best := bf.solve(
+            problem,
+            self.order,
+            weight=self.weight or 1,
+            width=self.width,
+            **keywords,
+            **search.scale,
+        ):
             yield best
 
     def _list(self, subject: Subject, search: Search) -> Solution | None:
@@ -119,7 +146,10 @@ class Listing:
                     subject.show_solution(solution, f"Solution {number:,},")
                     say()
                 else:
-                    subject.show_solution(solution, "Solved in")
+                    best = f"The highest score is {solution.score}, in"
+                    subject.show_solution(solution, "Solved in" if self.score is None else best)
+                    if not solution.optimal:
+                        say("\nThere may be a better solution.")
                 first = first or solution
         except LimitReached as error:
             self._stopped(error, search, is_list_open=first is not None)
@@ -131,7 +161,7 @@ class Listing:
         elif self.is_list:
             total = count(number, "best solution" if self.shortest else "solution")
             say(f"Stopped after {total}." if number == self.limit else f"{total}.")
-        elif search.keywords["engine"] == "auto" and _was_refused(first):
+        elif search.keywords["engine"] == "auto" and first._was_refused:
             say(f"\n{engine_words(first)}")
         return first
 
@@ -153,11 +183,6 @@ def limit_data(error: LimitReached) -> dict[str, Any]:
     return {name: getattr(error, name) for name in ("limit", "state_count", "layer_sizes")}
 
 
-def engine_words(result: "Solution | bf.Exploration") -> str:
+def engine_words(result: "Solution | bf.Exploration | bf.Verdict") -> str:
     """Say which engine did the work, and why not the compiled one."""
     return f"Engine: {result.engine}" + (f" ({result.engine_note})" if result.engine_note else "")
-
-
-def _was_refused(solution: Solution) -> bool:
-    """Return whether compiling would have paid, and the rules did not allow it."""
-    return solution.engine_note is not None and "worth compiling" not in solution.engine_note

@@ -36,6 +36,8 @@ WordsArgument = Annotated[
 
 MOST_SOURCE_BYTES = 32 * 2**20
 _MODULE = "__puzzle__"
+_FUNCTIONS = ("cost", "heuristic", "describe", "draw", "key")
+_VALUES = {"yields": str, "reversible": bool, "impossible": str}
 _FILE = re.compile(r"(.+\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -51,6 +53,15 @@ def puzzle_help(command: str) -> str:
 @contextmanager
 def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
     """Yield the problem. Within the block, an error in the user's code becomes `InvalidInput`."""
+    with opened_with_names(puzzle, words) as (problem, _):
+        yield problem
+
+
+@contextmanager
+def opened_with_names(
+    puzzle: str, words: Sequence[str]
+) -> Iterator[tuple[Problem, dict[str, Any]]]:
+    """Do `opened`, and also yield all that the user's file defines."""
     named = _FILE.fullmatch(puzzle)
     if named is None:
         try:
@@ -58,11 +69,12 @@ def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
         except InvalidInput as error:
             error.add_note("For a puzzle of your own, name a Python file: file.py or file.py:name")
             raise
-        yield entry.parse(" ".join(words))
+        yield entry.parse(" ".join(words)), {}
         return
     path = Path(named[1])
     with _blaming(path), _any_digits(), only_results():
-        yield _choose(path, _run(path), named[2], words)
+        names = _run(path)
+        yield _choose(path, names, named[2], words), names
 
 
 @contextmanager
@@ -111,10 +123,14 @@ def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence
     elif not name and problems:
         choices = " or ".join(f"{path}:{key}" for key in problems)
         raise InvalidInput(f"{path} defines several problems: choose {choices}")
+    elif not name and "start" in names and "moves" in names:
+        if words:
+            raise InvalidInput(f"{path} has no function to call, so it takes no {brief(words[0])}")
+        return _assembled(names)
     elif not name:
         raise InvalidInput(
             f"{path} defines no Problem: add `problem = bf.Problem(...)` at its top level, "
-            f"or name a function that returns one, as {path}:name"
+            f"define `start` and `moves` there, or name a function that returns one, as {path}:name"
         )
     if name not in names:
         known = f": it has {', '.join(problems)}" if problems else ""
@@ -128,6 +144,16 @@ def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence
     if not isinstance(found, Problem):
         raise InvalidInput(f"{where} is {brief(found)}, which is not a Problem")
     return found
+
+
+def _assembled(names: dict[str, Any]) -> Problem:
+    """Return the problem whose arguments a file defines by their names.
+
+    A name that holds something else than its argument would, such as a loop's `key`, is left out.
+    """
+    parts = {name: names[name] for name in _FUNCTIONS if callable(names.get(name))}
+    parts |= {name: names[name] for name in _VALUES if isinstance(names.get(name), _VALUES[name])}
+    return Problem(names["start"], names["moves"], names.get("goal"), **parts)
 
 
 def _call(where: str, function: Any, words: Sequence[str]) -> object:

@@ -19,14 +19,15 @@ CONTEXT = {"ignore_unknown_options": True}
 SECONDS_BEFORE_A_HINT = 3
 
 # The library's advice at a limit names keywords, which here are options.
-_KEYWORD = re.compile(r"\bmax_(states|seconds|moves)\b|(?<=[Rr]aise )memory\b")
+_KEYWORD = re.compile(r"\bmax_(states|seconds|moves)\b|(?<=[Rr]aise )(memory|width)\b")
 
 
 def _option(panel: str, flag: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(flag, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-_LISTING, _ENGINE, _SCALE = "Solutions", "Engine and limits", "Beyond memory"
+_LISTING, _METHOD = "Solutions", "Method"
+_ENGINE, _SCALE = "Engine and limits", "Beyond memory"
 
 All = Annotated[bool, _option(_LISTING, "--all", "List every solution that repeats no state.")]
 Shortest = Annotated[bool, _option(_LISTING, "--shortest", "List all the best solutions.")]
@@ -40,6 +41,29 @@ MaxMoves = Annotated[
 Order = Annotated[
     Literal["breadth", "depth"],
     _option(_LISTING, "--order", "Breadth first finds a best solution; depth first finds any."),
+]
+AnyOrder = Annotated[
+    Literal["breadth", "depth", "deepening", "greedy", "beam"],
+    _option(
+        _METHOD,
+        "--order",
+        "`breadth` (A\\* with a heuristic) and `deepening` (IDA\\*, in little memory) find a best"
+        " solution; `depth`, `greedy` and `beam` find any.",
+        "ORDER",
+    ),
+]
+Weight = Annotated[
+    float | None, _option(_METHOD, "--weight", "Weighted A\\*: at most W times the best cost.", "W")
+]
+Width = Annotated[
+    int | None, _option(_METHOD, "--width", "The states that a beam keeps in each layer.", "N")
+]
+Maximize = Annotated[
+    bool,
+    _option(_METHOD, "--maximize", "Find the state of highest `score`, pruned by any `bound`."),
+]
+Depth = Annotated[
+    int | None, _option("Options", "--max-moves", "Only states within N moves of the start.", "N")
 ]
 Graph = Annotated[
     Path | None,
@@ -84,10 +108,13 @@ class Search:
         workdir: Path | None = None,
         cluster: str | None = None,
         workers: int | None = None,
+        max_moves: int | None = None,
     ) -> None:
         # A bad value is refused even where the answer needs no search.
         thread_count(threads)
         Budget(max_states, max_seconds, memory)
+        if max_moves is not None:
+            whole("--max-moves", max_moves, 0)
         places = {"--workdir": workdir, "--cluster": cluster, "--workers": workers}
         refuse_together(places)
         self._cluster = cluster

@@ -1,12 +1,13 @@
 """`brushfire solve`: find, list or count the solutions of a puzzle."""
 
 import inspect
+from dataclasses import replace
 
 from brushfire.cli import search_options as options
 from brushfire.cli.graph_file import GraphFile
 from brushfire.cli.listing import Listing, no_solution
 from brushfire.cli.output import JsonOption
-from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened, puzzle_help
+from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened_with_names, puzzle_help
 from brushfire.cli.subject import Subject
 from brushfire.runtime.errors import InvalidInput
 
@@ -21,7 +22,10 @@ def command(
     counting: options.Count = False,
     limit: options.Limit = None,
     max_moves: options.MaxMoves = None,
-    order: options.Order = "breadth",
+    order: options.AnyOrder = "breadth",
+    weight: options.Weight = None,
+    width: options.Width = None,
+    maximize: options.Maximize = False,
     graph: options.Graph = None,
     as_json: JsonOption = False,
     engine: options.Engine = "auto",
@@ -35,18 +39,31 @@ def command(
 ) -> None:
     """Solve a built-in puzzle or your own, or list or count its solutions."""
     options.refuse_unknown_options("solve", [puzzle, *(words or ())])
-    listing = Listing(everything, shortest, counting, limit, max_moves, order, as_json)
+    listing = Listing(
+        everything, shortest, counting, limit, max_moves, order, as_json, weight, width
+    )
+    if maximize:
+        listing.refuse_with("--maximize")
+        options.refuse_together(*({"--maximize": True, flag: True} for flag in listing.method))
     search = options.Search(
         engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
     )
     if search.scale_flag:
         listing.refuse_with(search.scale_flag)
-        options.refuse_together({search.scale_flag: True, "--order depth": order == "depth"})
-    with opened(puzzle, words or ()) as problem, search.running():
-        if search.scale_flag and problem.cost is not None:
+        for flag in [*listing.method, *["--maximize"] * maximize]:
+            options.refuse_together({search.scale_flag: True, flag: True})
+    with opened_with_names(puzzle, words or ()) as (problem, names), search.running():
+        if search.scale_flag and problem._has_costs:
             raise InvalidInput(
                 f"{search.scale_flag} finds the fewest moves, but this puzzle's moves have costs:"
                 " leave it out"
+            )
+        if maximize and not callable(names.get("score")):
+            raise InvalidInput(f"--maximize needs a function score(state), which {puzzle} lacks")
+        if maximize:
+            bound = names.get("bound")
+            listing = replace(
+                listing, score=names["score"], bound=bound if callable(bound) else None
             )
         subject = Subject(problem)
         graph_file = graph and GraphFile(graph, subject, search)

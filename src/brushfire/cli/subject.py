@@ -20,11 +20,21 @@ class Subject:
     """The problem that a command works on."""
 
     problem: Problem
-    more_keys: ClassVar[tuple[str, ...]] = ("engine", "engine_note")
+    more_keys: ClassVar[tuple[str, ...]] = ("optimal", "expanded", "engine", "engine_note")
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a solution's steps say more than its states do."""
+        return self.problem.describe is not None or "label" in self.problem.parts
 
     def picture(self, state: Any) -> str:
         """Return a state's picture, or failing that its `repr`."""
-        return repr(state) if self.problem.draw is None else str(self.problem.draw(state))
+        if self.problem.draw is not None:
+            return str(self.problem.draw(state))
+        if type(state).__repr__ is object.__repr__ and getattr(state, "__dict__", None):
+            parts = ", ".join(f"{name}={value!r}" for name, value in vars(state).items())
+            return f"{type(state).__name__}({parts})"
+        return repr(state)
 
     def label(self, state: Any) -> str:
         """Return the text of a state's box in a graph."""
@@ -44,20 +54,22 @@ class Subject:
 
     def solution_data(self, solution: Solution) -> dict[str, Any]:
         """Return a solution for JSON."""
+        extras = {"labels": solution.labels, "score": solution.score}
         return {
             "states": [self.state_data(state) for state in solution.states],
             "steps": solution.steps,
             "length": solution.length,
             "cost": self.cost_data(solution.cost),
-        } | {name: getattr(solution, name) for name in self.more_keys}
+            **{name: plain(value) for name, value in extras.items() if value is not None},
+            **{name: getattr(solution, name) for name in self.more_keys},
+        }
 
     def show_solution(self, solution: Solution, title: str) -> None:
         """Print each step beside the state that it leads to."""
-        cost = "" if self.problem.cost is None else f", {self.cost_words(solution.cost)}"
+        cost = "" if not self.problem._has_costs else f", {self.cost_words(solution.cost)}"
         say(f"{title} {count(solution.length, 'move')}{cost}:")
         pictures = [self.picture(state) for state in solution.states]
-        # Without `describe`, a step says no more than the pictures do.
-        steps = ["start", *solution.steps] if self.problem.describe else [""] * len(pictures)
+        steps = ["start", *solution.steps] if self.has_words else [""] * len(pictures)
         digits, width = len(str(solution.length)) + 2, max(map(picture_width, pictures))
         is_tall = any("\n" in picture.strip() for picture in pictures)
         for number, (picture, step) in enumerate(zip(pictures, steps, strict=True)):

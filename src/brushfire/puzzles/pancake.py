@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from brushfire.puzzles import notation
+from brushfire.puzzles.guided import Guided
 from brushfire.puzzles.pictures import Board
 from brushfire.puzzles.registry import register
 from brushfire.runtime.checks import brief, whole
@@ -26,19 +27,25 @@ def pancake(stack: Sequence[int] | int | str) -> Problem:
     [1, 3, 6, 11, 3]
     """
     start = _read(stack)
-    size = len(start)
+    size, largest = len(start), max(start)
 
     def moves(stack: Stack) -> Iterator[Stack]:
         for top in range(2, size + 1):
             yield stack[:top][::-1] + stack[top:]
 
+    def gaps(stack: Stack) -> int:
+        """Count neighbours that must be parted. A flip parts one pair, the plate included."""
+        apart = sum(abs(stack[at] - stack[at + 1]) != 1 for at in range(size - 1))
+        return apart + (stack[-1] != largest)
+
     def describe(before: Stack, after: Stack) -> str:
         return f"flip the top {before.index(after[0]) + 1}"
 
-    return Problem(
+    return Guided(
         start,
         moves,
         tuple(sorted(start)),
+        heuristic=gaps,
         describe=describe,
         draw=Board("stacks", lambda stack: [[str(cake)] for cake in stack]),
         reversible=True,

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from brushfire.puzzles.guided import Guided
 from brushfire.puzzles.pictures import OUTSIDE, Board, Cells
 from brushfire.puzzles.registry import register
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
-from brushfire.search import Problem
+from brushfire.search import Problem, distances
 
 Cube = tuple[int, int]
 Row = tuple[int, ...]
@@ -35,6 +36,9 @@ NET = {
     "B": (2, 6, "UDRL"),
     "D": (4, 2, "FBLR"),
 }
+NEAR = 5  # the heuristic is exact for the 12,224 cubes within so many turns
+
+_near_solved: dict[Cube, int] = {}
 
 
 def pocket_cube(scramble: str = "") -> Problem:
@@ -64,8 +68,17 @@ def pocket_cube(scramble: str = "") -> Problem:
     def cells(cube: Cube) -> Cells:
         return _unfold(orders[cube[0]], twists[cube[1]])
 
-    return Problem(
-        start, moves, (0, 0), describe=describe, draw=Board("stickers", cells), reversible=True
+    if not _near_solved:
+        _near_solved.update(distances(Problem((0, 0), moves), max_moves=NEAR, engine="python"))
+
+    return Guided(
+        start,
+        moves,
+        (0, 0),
+        heuristic=_least_turns,
+        describe=describe,
+        draw=Board("stickers", cells),
+        reversible=True,
     ).named("pocket_cube", {"start": list(start)}, version=1)
 
 
@@ -75,6 +88,10 @@ register(
     usage="[SCRAMBLE]",
     example="R U2 F R2 U",
 )(pocket_cube)
+
+
+def _least_turns(cube: Cube) -> int:
+    return _near_solved.get(cube, NEAR + 1)
 
 
 def _scrambled(scramble: str) -> Stickers:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
-from brushfire.puzzles import notation
+from brushfire.puzzles import notation, tile_patterns
+from brushfire.puzzles.guided import Guided
 from brushfire.puzzles.pictures import EMPTY, Board, Cells
 from brushfire.puzzles.registry import register
 from brushfire.runtime.checks import whole
@@ -15,18 +16,19 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.search import Problem
 
 Tiles = tuple[int, ...]
-Layout = Sequence[Sequence[int] | str] | Sequence[int] | str
+Arrangement = Sequence[Sequence[int] | str] | Sequence[int] | str
 
 MOST_CELLS = 1024
 DIRECTIONS = {(-1, 0): "up", (1, 0): "down", (0, -1): "left", (0, 1): "right"}
 
 
-def sliding(board: Layout, goal: Layout | None = None) -> Problem:
+def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
     """Slide the tiles of `board` until they stand as in `goal`: by default in order, blank last.
 
     A board is rows of tiles with 0 for the blank, or text such as `"867/254/301"` or
     `"1,2,3/4,0,5"`. The text `"3x4"` is the solved board of 3 rows and 4 columns. A state is the
-    tiles, row by row.
+    tiles, row by row. The heuristic is Manhattan distance; for a hard board of 10 to 25 cells,
+    `solve` builds pattern databases.
 
     >>> import brushfire as bf
     >>> bf.solve(bf.puzzles.sliding([[1, 2, 3], [0, 4, 5]])).steps
@@ -36,14 +38,9 @@ def sliding(board: Layout, goal: Layout | None = None) -> Problem:
     end, *shape = _read("the goal", f"{height}x{width}" if goal is None else goal)
     if shape != [height, width]:
         raise InvalidInput(f"the goal is {shape[0]}x{shape[1]}, but the board is {height}x{width}")
-    beside = tuple(
-        tuple(
-            (row + down) * width + col + right
-            for down, right in DIRECTIONS
-            if 0 <= row + down < height and 0 <= col + right < width
-        )
-        for row in range(height)
-        for col in range(width)
+    beside = tile_patterns.neighbours(height, width)
+    has_patterns = min(height, width) > 1 and (
+        tile_patterns.LEAST_CELLS <= len(start) <= tile_patterns.MOST_CELLS
     )
 
     def moves(tiles: Tiles) -> Iterator[Tiles]:
@@ -62,10 +59,12 @@ def sliding(board: Layout, goal: Layout | None = None) -> Problem:
         labels = [str(tile) if tile else EMPTY for tile in tiles]
         return [labels[row * width : (row + 1) * width] for row in range(height)]
 
-    return Problem(
+    return Guided(
         start,
         moves,
         end,
+        heuristic=tile_patterns.manhattan(end, width),
+        sharpener=tile_patterns.Patterns(end, height, width) if has_patterns else None,
         describe=describe,
         draw=Board("tiles", cells),
         reversible=True,

@@ -4,7 +4,7 @@ import copy
 import json
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -39,6 +39,17 @@ def any_of(states: Iterable[State]) -> AnyOf:
     if not isinstance(states, Iterable):
         raise InvalidInput(f"any_of takes a collection of states, not {brief(states)}")
     return AnyOf(tuple(states))
+
+
+class Sharpener(Protocol):
+    """Gives a built-in puzzle a better heuristic, whose tables take seconds to build."""
+
+    @property
+    def patience(self) -> int:
+        """How many states to expand before that is worth it."""
+
+    def heuristic(self, **options: Any) -> Callable[[State], Any]:
+        """Build it, by searches with these options."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +140,10 @@ class Problem:
     @property
     def _has_costs(self) -> bool:
         return self.cost is not None or "cost" in self.parts
+
+    @property
+    def _sharpener(self) -> Sharpener | None:
+        return None
 
     def _check_parts(self) -> None:
         parts = self.parts if isinstance(self.yields, str) else ()

@@ -34,6 +34,11 @@ class _NoteField:
 class _Noted:
     engine_note = _NoteField()
 
+    @property
+    def _was_refused(self) -> bool:
+        """Whether the note gives a reason that was met with, not one still to be found out."""
+        return isinstance(vars(self)["_note"], str) and "worth compiling" not in vars(self)["_note"]
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_note": self.engine_note}
 

@@ -1,6 +1,8 @@
 """Which algorithm `solve` uses, and what it may claim of the path that comes back."""
 
+import dataclasses
 import gc
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -12,11 +14,12 @@ from brushfire.search.algorithms.beam import Beam
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.by_priority import ByPriority
 from brushfire.search.algorithms.deepening import Deepening
+from brushfire.search.algorithms.deepening.passes import OutOfPatience
 from brushfire.search.algorithms.depth_first import DepthFirst
 from brushfire.search.algorithms.fewest_moves import FewestMoves
 from brushfire.search.engines.choice import Run
 from brushfire.search.engines.contract import Algorithm, Path
-from brushfire.search.problem import Problem
+from brushfire.search.problem import Problem, Sharpener
 from brushfire.search.results import Solution
 from brushfire.search.space import BrokenPath, Move, Space
 
@@ -60,15 +63,17 @@ def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> So
         with suppress(BrokenPath):
             keys = run.perform(both_ends.BothEnds())
             return None if keys is None else run.solution(space.replay(keys), optimal=True)
-    if is_informed and order == "breadth":
+    if is_best and (sharpener := run.problem._sharpener):
+        keys = _sharpening(run, sharpener)
+    elif is_informed and order == "breadth":
         keys = _within_memory(run, algorithm)
     else:
         keys = run.perform(algorithm)
     if keys is None:
         return None
-    path = space.replay(keys)
+    path = run.space.replay(keys)
     if is_informed and order in ("breadth", "deepening"):
-        is_best &= not _overestimates(space, path)
+        is_best &= not _overestimates(run.space, path)
     return run.solution(path, is_best)
 
 
@@ -80,6 +85,27 @@ def _within_memory(run: Run, a_star: Algorithm[Path]) -> Path:
         if stop.limit != "memory":
             raise
     gc.collect()  # the error's traceback holds the search
+    return run.perform(Deepening())
+
+
+def _sharpening(run: Run, sharpener: Sharpener) -> Path:
+    """Deepen with the problem's heuristic and, if that takes long, with a better one.
+
+    IDA* finds the same solution with either, so it does not matter what has been built before.
+    """
+    budget, problem, patience = run.budget, run.problem, sharpener.patience
+    if patience >= (budget.max_states or math.inf):
+        return run.perform(Deepening())
+    if patience:
+        with suppress(OutOfPatience):
+            return run.perform(Deepening(patience))
+    try:
+        heuristic = sharpener.heuristic(threads=run.threads, progress=lambda _: budget.check())
+    except LimitReached as stop:
+        if stop.limit != "memory":
+            raise
+    else:
+        run.take_up(dataclasses.replace(problem, heuristic=heuristic))
     return run.perform(Deepening())
 
 

@@ -105,6 +105,10 @@ class Run:
             self.stay_in_python("the layers were too narrow to be worth compiling")
         return result
 
+    def take_up(self, problem: Problem) -> None:
+        """Go on with another version of the problem, within the same limits."""
+        self.problem, self.space = problem, Space(problem, self.budget, self.max_moves)
+
     def solution(self, path: list[Move], optimal: bool, score: Any = None) -> Solution:
         """Return the solution that makes these moves, of which the first stands for the start."""
         describe, states = self.problem.describe, [move.state for move in path]

@@ -11,6 +11,8 @@ solution, or gives the last bound at once.
 Every state expanded counts towards `max_states`, however often it has been met.
 """
 
+import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.best_first import Priority
@@ -24,14 +26,19 @@ if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
 
 
+@dataclass(frozen=True)
 class Deepening(Algorithm[Path]):
+    """Raises `OutOfPatience` before a pass that would take it beyond so many states."""
+
+    patience: float = math.inf
+
     def needs(self, problem: Problem) -> Needs:
         return Priority(problem.heuristic).needs(goal=True)
 
     def plain(self, space: Space) -> Path:
-        return deepen(space, plain.Passes(space))
+        return deepen(space, plain.Passes(space), self.patience)
 
     def native(self, session: "Session") -> Path:
         from brushfire.search.algorithms.deepening import native
 
-        return deepen(session.space, native.Passes(session))
+        return deepen(session.space, native.Passes(session), self.patience)

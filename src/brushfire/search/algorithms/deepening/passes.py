@@ -9,8 +9,12 @@ from brushfire.search.space import Space
 
 MOST_REMEMBERED = 1 << 21  # states, in the table and again in the scout
 
-_HEALTHY_GROWTH = 2
+_HEALTHY_GROWTH, _MOST_GROWTH = 2, 8
 _LEAST_SCOUTING = 256
+
+
+class OutOfPatience(Exception):
+    """The next pass would take longer than was allowed."""
 
 
 class Passes(Protocol):
@@ -26,7 +30,7 @@ class Passes(Protocol):
         """Do A* in steps, each yielding `None` or the least cost. Raise at the memory's limit."""
 
 
-def deepen(space: Space, passes: Passes) -> Path:
+def deepen(space: Space, passes: Passes, patience: float) -> Path:
     """Run passes until one finds a solution, or it is proved that none can."""
     bound, scout, before = passes.first_bound(), passes.scout(), 0
     is_scouting = True
@@ -36,6 +40,8 @@ def deepen(space: Space, passes: Passes) -> Path:
         work, ended = space.expanded - began, space.expanded
         if path is not None or bound is None:
             return path
+        if work * min(work / max(before, 1), _MOST_GROWTH) + ended > patience:
+            raise OutOfPatience
         if is_scouting and work < _HEALTHY_GROWTH * before:
             try:
                 for least in scout:
