@@ -1,6 +1,5 @@
 """`brushfire check`: hold every reachable state against properties, and trace a fault."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -11,11 +10,10 @@ from brushfire.cli import search_options as options
 from brushfire.cli.changes import changes
 from brushfire.cli.listing import engine_words, limit_data
 from brushfire.cli.output import JsonOption, Status, print_json, say
-from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened_with_names
+from brushfire.cli.problems import PuzzleArgument, WordsArgument, opened_with_names, properties_in
 from brushfire.cli.subject import Subject, show
 from brushfire.puzzles.notation import count
-from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import InvalidInput, LimitReached
+from brushfire.runtime.errors import LimitReached
 
 CONTEXT = options.CONTEXT
 
@@ -50,7 +48,7 @@ def command(
     options.refuse_unknown_options("check", [puzzle, *(words or ())])
     search = options.Search(engine, threads, max_states, max_seconds, memory, max_moves=max_moves)
     with opened_with_names(puzzle, words or ()) as (problem, names), search.running():
-        properties = _properties(puzzle, names, always)
+        properties = properties_in(puzzle, names, always)
         try:
             verdict = bf.check(
                 problem, properties, deadlock=deadlock, max_moves=max_moves, **search.keywords
@@ -75,19 +73,6 @@ def command(
             say(engine_words(verdict))
     if not verdict:
         raise typer.Exit(Status.NO_SOLUTION)
-
-
-def _properties(puzzle: str, names: Mapping[str, Any], asked: list[str] | None) -> dict[str, Any]:
-    given = names.get("always", {})
-    known = dict(given) if isinstance(given, Mapping) else {"always": given}
-    found = {}
-    for name in asked or known:
-        if name not in known and name not in names:
-            has = f": its properties are {', '.join(map(str, known))}" if known else ""
-            raise InvalidInput(f"{puzzle} defines no {brief(name)}{has}")
-        rule = known[name] if name in known else names[name]
-        found |= rule if isinstance(rule, Mapping) else {name: rule}
-    return {str(name): rule for name, rule in found.items()}
 
 
 def _data(subject: Subject, verdict: "bf.Verdict") -> dict[str, Any]:

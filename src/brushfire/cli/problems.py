@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -75,6 +75,22 @@ def opened_with_names(
     with _blaming(path), _any_digits(), only_results():
         names = _run(path)
         yield _choose(path, names, named[2], words), names
+
+
+def properties_in(
+    puzzle: str, names: Mapping[str, Any], asked: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """Return the predicates that were asked for by name, or else those of the file's `always`."""
+    given = names.get("always", {})
+    known = dict(given) if isinstance(given, Mapping) else {"always": given}
+    found = {}
+    for name in asked or known:
+        if name not in known and name not in names:
+            has = f": its properties are {', '.join(map(str, known))}" if known else ""
+            raise InvalidInput(f"{puzzle} defines no {brief(name)}{has}")
+        rule = known[name] if name in known else names[name]
+        found |= rule if isinstance(rule, Mapping) else {name: rule}
+    return {str(name): rule for name, rule in found.items()}
 
 
 @contextmanager
