@@ -351,7 +351,7 @@ def grid_leg(world, start, end):
 
 
 def grid_straight_distances(world, starts):
-    """Return, for each start, the cost of the best chain of legs to each cell, by trying every leg."""
+    """Return, for each start, the least cost of legs to each cell, by trying every leg."""
     neighbours = {cell: [] for cell in world.cost}
     for a, b in itertools.combinations(world.cost, 2):
         if (cost := grid_leg(world, a, b)) is not None:

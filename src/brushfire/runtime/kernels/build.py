@@ -56,7 +56,6 @@ def main() -> None:
 
     for setting in [name for name in os.environ if name.startswith("NUMBA_")]:
         del os.environ[setting]
-    # Numba would optimise each helper, and again in each caller. Once, at the end, is enough.
     os.environ.update(NUMBA_OPT="0", NUMBA_DISABLE_INTEL_SVML="1")
 
     if options.module:

@@ -1,5 +1,6 @@
 """Plain functions to object code: Numba types and lowers them, and LLVM optimises the whole."""
 
+import gc
 from functools import cache
 from types import FunctionType
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.cpu import CPUContext
 from numba.core.registry import cpu_target
+from numba.core.runtime.context import NRTContext
 
 from brushfire.runtime.kernels.entry import add_entry_point, numba_type
 from brushfire.runtime.kernels.instructions import INSTRUCTIONS
@@ -50,6 +54,25 @@ done:
 
 
 @cache
+def _spare_numba_work() -> None:
+    """Numba would count references, and optimise and load each helper. None of that is used."""
+
+    def skip(*_: Any) -> None:
+        pass
+
+    def unloaded(_: Any, library: Any, *__: Any) -> Any:
+        library.finalize()
+        return [].append  # Numba tells functions apart by the built-in that would call them
+
+    numba.njit("void()")(lambda: None)  # Numba's own library does have to be loaded
+    NRTContext.incref = NRTContext.decref = skip
+    JITCodeLibrary._optimize_functions = JITCodeLibrary._optimize_final_module = skip
+    JITCodeLibrary._finalize_specific = skip
+    CPUContext.get_executable = unloaded
+    gc.set_threshold(100_000)
+
+
+@cache
 def _twin(function: Any, checked: bool) -> Any:
     """Return Numba's version of a function, which calls Numba's versions of its helpers."""
     if function in INSTRUCTIONS:
@@ -76,6 +99,7 @@ def _twin(function: Any, checked: bool) -> Any:
 
 def object_code(kernels: dict[str, FunctionType], level: str, checked: bool) -> bytes:
     """Compile kernels for a level of processor. Each is exported as `kernel.<name>`."""
+    _spare_numba_work()
     context = cpu_target.target_context
     entries, libraries = context.create_module("kernels"), []
     for name, function in kernels.items():
