@@ -15,59 +15,62 @@ from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
 _MOST_ROUNDS = 32
-_NEARLY_STRAIGHT = 1.002
+_SHORT, _CLUTTERED = 96, 0.3  # where trying every cell gains most, and costs least
 
 
-def eight_way(network: Network) -> Network:
-    """Return a network whose steps are the shortest legs on a grid, up to a common factor."""
+def eight_way(network: Network) -> tuple[Network, float]:
+    """Return a network whose steps are the shortest legs on a grid, and the size of its unit."""
     moves = network.moves
     if moves.name not in (4, 8, 16):
         raise InvalidInput(
             f"any_angle needs a flat grid of squares, with moves of 4, 8 or 16, "
             f"not {brief(moves.name)}"
         )
+    is_oblong = moves.spacing is not None and moves.spacing[0] != moves.spacing[1]
+    size = moves.spacing[0] if moves.spacing and not is_oblong else 1.0
     if moves.is_plain_eight and moves.diagonal == math.sqrt(2) and not len(network.terrain.cost):
-        return network
+        return network, size
     if network.eight_way is None:
-        spacing = moves.spacing if len(set(moves.spacing or ())) > 1 else None
+        spacing = moves.spacing if is_oblong else None
         eight = Moves(network.layout.shape, 8, None, moves.corners, moves.wraps, spacing, "mean")
         network.eight_way = Network(network.terrain, eight)
-    return network.eight_way
+    return network.eight_way, size
 
 
-def straight_route(
-    sizes: tuple[float, ...], network: Network, start: int, goal: int
-) -> Route | None:
+def straight_route(size: float, network: Network, start: int, goal: int) -> Route | None:
     """Return the turning points between two open cells of an `eight_way` network, and the cost."""
-    if (on_grid := best_route(network, start, goal)) is None:
+    if (route := best_route(network, start, goal)) is None:
         return None
-    layout, terrain, edges = network.layout, network.terrain, network.edges(True)
-    ground = legs.Ground(
+    cells, cost = route
+    if network.moves.is_plain_eight and not len(network.terrain.cost):
+        by_cell = cost <= _SHORT and network.roughness.get() >= _CLUTTERED
+        end, turns, _ = run(
+            partial(theta.search, cost, by_cell), network, network.rays.get(), start, goal
+        )
+        cells = turns if end == FOUND else cells
+    cells, cost = _tightened(network.tables(_ground), np.ascontiguousarray(cells))
+    return cells, cost * size
+
+
+def _ground(network: Network) -> legs.Ground:
+    layout, moves, edges = network.layout, network.moves, network.edges(True)
+    sizes = moves.spacing or (1.0, 1.0)
+    return legs.Ground(
         edges.masks[0],
         edges.home,
         edges.cost,
-        terrain.least,
+        network.terrain.least,
         layout.origin,
         layout.stride,
         (layout.shape[0], layout.shape[1]),
-        (network.moves.wraps[0], network.moves.wraps[1]),
+        (moves.wraps[0], moves.wraps[1]),
         (sizes[0], sizes[1]),
     )
-    route = _tightened(ground, on_grid[0])
-    if network.moves.is_plain_eight and not len(terrain.cost):
-        length = route[1] / sizes[0]
-        crow = math.dist(divmod(start, layout.stride), divmod(goal, layout.stride))
-        if length > crow * _NEARLY_STRAIGHT:
-            search = partial(theta.search, length)
-            end, cells, _ = run(search, network, network.rays.get(), start, goal)
-            if end == FOUND and (rival := _tightened(ground, cells))[1] < route[1]:
-                return rival
-    return route
 
 
 def _tightened(ground: legs.Ground, cells: Array) -> Route:
     chain = np.empty((len(cells), 3), np.int64)
-    chain = chain[: legs.turns(ground, cells.copy(), chain)]
+    chain = chain[: legs.turns(ground, cells, chain)]
     for _ in range(_MOST_ROUNDS):
         tighter, state = np.empty((2 * len(chain), 3), np.int64), (0, 0, 0)
         while state[0] < len(chain):

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from brushfire.grid import geometry
+from brushfire.grid.any_angle import eight_way, straight_route
 from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.layout import CellLike, Cells
@@ -53,7 +54,8 @@ def find_path(
     if closest is False or not check_flag("closest", closest):
         check_open(network, last, "goal")
     if any_angle is not False and check_flag("any_angle", any_angle):
-        network, search = _straight(network)
+        network, size = eight_way(network)
+        search = partial(straight_route, size)
 
     ground, overlay = network, None
     if blocked is not None:
@@ -73,12 +75,6 @@ def find_path(
     if overlay is not None:  # never one that an exception has left half changed
         ground.spare_overlays.append(overlay)
     return None if route is None else Path(route[0], route[1], grid)
-
-
-def _straight(network: Network) -> tuple[Network, Search]:
-    from brushfire.grid.any_angle import eight_way, straight_route
-
-    return eight_way(network), partial(straight_route, network.moves.spacing or (1.0, 1.0))
 
 
 def _closest(search: Search, network: Network, ground: Network, start: int, goal: int) -> Route:

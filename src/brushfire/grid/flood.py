@@ -1,12 +1,13 @@
 """Chooses the kernel that suits a field, and runs it to the end."""
 
+import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import eight, four, grown, weighted
+from brushfire.grid.kernels import eight, four, grown, heap, weighted
 from brushfire.grid.kernels.shared import NO_CELLS, Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
@@ -53,12 +54,15 @@ def flood(network: Network, query: Query, distances: Array) -> None:
         elif moves.is_plain_four and _suits_bytes(network, len(sources)):
             return _byte_buckets(network, sources, distances, last, query)
 
-    least, most = terrain.least * moves.shortest, terrain.most * moves.longest
-    # Buckets need each step to show in the sum, and the ring of them to be short.
-    fits = most <= least * (_MOST_BUCKETS - 3) and max(query.largest_start, 1e-200) < least * 2**40
-    seeds = partial(_seeds, terrain, query, distances.dtype, least if fits else 0)
+    # Buckets need every step to show in the sum, however far the flood has come.
+    farthest = query.largest_start + terrain.most * moves.longest * network.layout.count
+    fits = max(farthest, 1e-200) < terrain.least_paid * moves.shortest * 2**48
+    width = min(max(network.low_cost.get(), terrain.least_paid), terrain.most) * moves.shortest
+    seeds = partial(_seeds, terrain, query, distances.dtype, width if fits else 0)
     sources, starts = unsplit(seeds, len(query.sources))
-    (_buckets if fits else _heap)(network, sources, starts, distances, last, query)
+    if fits:
+        return _buckets(network, sources, starts, distances, last, query, width)
+    _heap(network, sources, starts, distances, last, query)
     return None
 
 
@@ -74,7 +78,10 @@ def _seeds(
     terrain: Terrain, query: Query, dtype: np.dtype[Any], width: float
 ) -> tuple[Array, Array]:
     """Return the sources that count, and their start values, sorted to within `width`."""
-    starts, is_open = query.start_values(dtype), terrain.passable.take(query.sources).view(bool)
+    starts = query.start_values(dtype)
+    if query.starts is None and not terrain.version and query.limit >= 0:
+        return query.sources, starts
+    is_open = terrain.passable.take(query.sources).view(bool)
     order = np.flatnonzero(is_open & (starts <= query.last(dtype)))
     if query.starts is not None:
         order = order[_rank(starts[order], width)]
@@ -192,29 +199,45 @@ def _two_queues(network: Network, sources: Array, distances: Array, last: float)
 
 
 def _buckets(
-    network: Network, sources: Array, starts: Array, distances: Array, last: Any, query: Query
+    network: Network,
+    sources: Array,
+    starts: Array,
+    distances: Array,
+    last: Any,
+    query: Query,
+    width: float,
 ) -> None:
-    terrain, moves, edges = network.terrain, network.moves, network.edges(not query.toward)
-    width = terrain.least * moves.shortest
-    if distances.dtype.kind == "i":  # an edit may have left a fractional bound behind
-        width = max(int(width), 1)
-    ring = 1 << int(terrain.most * moves.longest / width + 2).bit_length()
-    capacity = kernels.FIRST_CAPACITY + len(moves.offsets)
+    edges, dearest = network.edges(not query.toward), network.terrain.most * network.moves.longest
+    ring = min(1 << int(dearest / width + 2).bit_length(), _MOST_BUCKETS)
+    capacity = kernels.FIRST_CAPACITY + weighted.OFFERS
     buckets = weighted.Buckets(
         np.full(ring, weighted.END, np.int32),
         np.empty(capacity, distances.dtype),
         np.empty(capacity, np.int32),
+        np.arange(-1, capacity - 1, dtype=np.int32),
+        np.empty(capacity, distances.dtype),
         np.empty(capacity, np.int32),
-        np.array([0, width], distances.dtype),
+        width,
     )
-    state, budget = (0, 0, weighted.END, 0), _budget(network, query)
-    run = stoppable(weighted.flood_buckets)
-    while state[0] < len(sources) or state[1]:
-        if state[1] + len(moves.offsets) >= len(buckets.keys):
-            buckets = buckets._replace(
-                keys=grown(buckets.keys), cells=grown(buckets.cells), links=grown(buckets.links)
+    state = weighted.State(0, 0, 0, capacity - 1, weighted.END, 0, -math.inf)
+    run, budget = stoppable(weighted.flood), _budget(network, query)
+    while state.taken < len(sources) or state.waiting or state.far:
+        if state.waiting + weighted.OFFERS > (size := len(buckets.keys)):
+            links = np.concatenate(
+                [buckets.links, np.arange(size - 1, 2 * size - 1, dtype=np.int32)]
             )
-        state = run(edges, distances, sources, starts, buckets, state, last, budget)
+            links[size], state = state.free, state._replace(free=2 * size - 1)
+            buckets = buckets._replace(
+                keys=grown(buckets.keys), cells=grown(buckets.cells), links=links
+            )
+        if state.far + weighted.OFFERS > len(buckets.far_keys):
+            buckets = buckets._replace(
+                far_keys=grown(buckets.far_keys), far_cells=grown(buckets.far_cells)
+            )
+        ceiling = last + 1 if distances.dtype.kind == "i" else math.nextafter(last, math.inf)
+        state = weighted.State(
+            *run(edges, distances, sources, starts, buckets, state, ceiling, budget)
+        )
         last = _up_to_goal(query, distances, last)
 
 
@@ -232,7 +255,7 @@ def _heap(
     np.minimum.at(distances, sources, starts)
     keys, cells = np.empty(_capacity(size), distances.dtype), np.empty(_capacity(size), np.int32)
     keys[:size], cells[:size] = starts, sources  # a sorted array is a heap
-    run, budget, count = stoppable(weighted.flood_heap), _budget(network, query), 0
+    run, budget, count = stoppable(heap.flood), _budget(network, query), 0
     while size:
         if size + len(edges.offsets) > len(keys):
             keys, cells = grown(keys), grown(cells)

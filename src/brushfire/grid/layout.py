@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from brushfire.grid.kernels import places
 from brushfire.grid.kernels.shared import Array
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -19,7 +20,7 @@ CellLike = Sequence[int] | Array
 Cells = CellLike | Iterable[CellLike]
 
 MOST_CELLS = 2**31 - 1
-_SHORT = 100  # up to so many cells, Python is done before NumPy has started
+_SHORT = 24  # up to so many cells, Python is done before NumPy has started
 
 
 class Layout:
@@ -45,6 +46,7 @@ class Layout:
         self.origin = sum(map(operator.mul, margins, self.strides))
         self._inside = tuple(slice(m, m + side) for side, m in zip(shape, margins, strict=True))
         self._rows, self._cols = shape if len(shape) == 2 else (0, 0)
+        self._shape, self._strides = np.array(shape, np.int64), np.array(self.strides, np.int64)
         self._form = "(row, col)" if len(shape) == 2 else "(level, row, col)"
 
     def __str__(self) -> str:
@@ -64,20 +66,16 @@ class Layout:
         """Return, for each index, the cell that it stands for when some axes wrap."""
         home = np.full(self.padded, self.origin, np.int32)
         for axis, (side, margin) in enumerate(zip(self.shape, self.margins, strict=True)):
-            places = np.arange(self.padded[axis], dtype=np.int32) - margin
+            line = np.arange(self.padded[axis], dtype=np.int32) - margin
             if wraps[axis]:
-                places %= side
-            home += (places * self.strides[axis]).reshape(-1, *[1] * (home.ndim - 1 - axis))
+                line %= side
+            home += (line * self.strides[axis]).reshape(-1, *[1] * (home.ndim - 1 - axis))
         return home.ravel()
 
     def cells(self, indices: Array) -> Array:
         """Return the cells at some indices, one a row."""
-        cells = np.empty((len(indices), len(self.shape)), np.intp)
-        rest = indices - self.origin
-        for axis, stride in enumerate(self.strides[:-1]):
-            cells[:, axis] = places = rest // stride
-            rest -= places * stride
-        cells[:, -1] = rest
+        cells = np.empty((len(indices), len(self.shape)), np.int64)
+        places.split(indices, self._strides, self.origin, cells)
         return cells
 
     def cell(self, index: int) -> Cell:
@@ -120,12 +118,11 @@ class Layout:
         """Check a cell, many cells or a boolean mask, and return a new array of their indices."""
         if type(cells) is not tuple and isinstance(cells, Iterator | Set):  # a slow test
             cells = list(cells)
-        if type(cells) in (tuple, list) and 0 < len(cells) <= _SHORT:
-            first = cells[0]
-            if type(first) is int:
+        if type(cells) in (tuple, list) and cells:
+            if type(cells[0]) is int:
                 return np.array([self.index(cells, name)], np.int32)
-            if type(first) is tuple and first and type(first[0]) is int:
-                return np.array([self.index(cell, name) for cell in cells], np.int32)
+            if type(cells[0]) is tuple and (usual := self._usual(cells)):
+                return np.array(usual, np.int32)
         try:
             array = np.asarray(cells)
         except ValueError:
@@ -151,6 +148,19 @@ class Layout:
             return np.array([self.index(tuple(row), name) for row in array.tolist()], np.int32)
         return self._listed(array, name)
 
+    def _usual(self, cells: Any) -> list[int] | None:
+        """Return the indices of cells, if all are pairs of plain ints on a flat grid."""
+        origin, stride, rows, cols = self.origin, self.stride, self._rows, self._cols
+        try:
+            indices = [
+                origin + row * stride + col
+                for row, col in cells
+                if type(row) is type(col) is int and 0 <= row < rows and 0 <= col < cols
+            ]
+        except (TypeError, ValueError):
+            return None
+        return indices if len(indices) == len(cells) else None
+
     def _masked(self, mask: Array, name: str) -> Array:
         if mask.shape != self.shape:
             raise InvalidInput(
@@ -161,12 +171,11 @@ class Layout:
         return np.flatnonzero(padded).astype(np.int32)
 
     def _listed(self, cells: Array, name: str) -> Array:
-        indices = np.full(len(cells), self.origin, np.int32)
-        for axis, (side, stride) in enumerate(zip(self.shape, self.strides, strict=True)):
-            places = np.ascontiguousarray(cells[:, axis])
-            if places.min() < 0 or int(places.max()) >= side:
-                self.index(cells[np.argmax((places < 0) | (places >= side))], name)
-            indices += places.astype(np.int32, copy=False) * stride
+        indices, wide = np.empty(len(cells), np.int32), np.require(cells, np.int64, "A")
+        if (done := places.locate(wide, self._shape, self._strides, self.origin, indices)) < len(
+            cells
+        ):
+            self.index(cells[done], name)
         return indices
 
 

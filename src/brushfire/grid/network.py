@@ -1,8 +1,9 @@
 """Everything that searches derive from a grid. Nothing is built until it is needed."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from brushfire.grid.links import Links, Mirror
 from brushfire.grid.moves import EIGHT, Moves, onward_moves
 from brushfire.grid.pacing import batches
 from brushfire.grid.regions import Regions
-from brushfire.grid.terrain import NEVER, Derived, Terrain
+from brushfire.grid.terrain import Derived, Terrain
 
-_SAMPLE_ROWS = 32
+T = TypeVar("T")
+
+_SAMPLE_ROWS, _SAMPLE_CELLS, _LOW_SHARE = 32, 512, 16
+_GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no pattern of a map
 _MOST_SPARE_BYTES = 1 << 24
 
 
@@ -27,12 +31,20 @@ class Network:
         self.spare_frontiers: list[Frontier] = []
         self.spare_overlays: list[Any] = []
         self.spare_distances: dict[np.dtype[Any], list[Array]] = defaultdict(list)
-        self.guide: tuple[int, Any] = NEVER, None
+        self._tables: dict[Any, tuple[int, Any]] = {}
         self.eight_way: Network | None = None
         self._spare_bytes: list[Array] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.terrain, self.moves)
+
+    def tables(self, gather: Callable[["Network"], T]) -> T:
+        """Return `gather(self)`, which is called again only after an edit."""
+        known = self._tables.get(gather)
+        if known is None or known[0] != self.terrain.version:
+            known = self._tables[gather] = self.terrain.version, gather(self)
+        tables: T = known[1]
+        return tables
 
     def borrow(self, values: Array) -> Array:
         """Return a copy of a byte for each cell, if possible in memory that is already paged in."""
@@ -82,6 +94,10 @@ class Network:
         return CostBytes(self.terrain)
 
     @cached_property
+    def low_cost(self) -> "LowCost":
+        return LowCost(self.terrain)
+
+    @cached_property
     def roughness(self) -> "Roughness":
         return Roughness(self.terrain)
 
@@ -109,6 +125,23 @@ class CostBytes(Derived[Array]):
     def _bytes(self, cells: slice | Array) -> Array:
         passable, cost = self.terrain.passable[cells], self.terrain.cost
         return np.asarray(np.minimum(cost[cells], 255).astype(np.uint8) * passable)
+
+
+class LowCost(Derived[float]):
+    """A cost that few cells lie below, free ones aside, by a sample. Only speed depends on it."""
+
+    def _build(self) -> float:
+        terrain = self.terrain
+        if not len(terrain.cost):
+            return 1.0
+        count = min(terrain.layout.size, _SAMPLE_CELLS)
+        cells = (np.arange(count) * _GOLDEN_RATIO % 1 * terrain.layout.size).astype(np.intp)
+        costs = terrain.cost[cells] * terrain.passable[cells]
+        costs = np.sort(costs[costs > 0])
+        return costs.item(len(costs) // _LOW_SHARE) if len(costs) else terrain.least_paid
+
+    def _patch(self, value: float, edited: Array) -> float:
+        return self._build()
 
 
 class Roughness(Derived[float]):

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from brushfire.grid.kernels.costs import LARGEST
 from brushfire.grid.kernels.shared import ROUNDING, Array
 from brushfire.grid.layout import numbers
 from brushfire.grid.network import Network
-from brushfire.grid.terrain import LARGEST
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
 

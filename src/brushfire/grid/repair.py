@@ -3,7 +3,7 @@
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import repair, weighted
+from brushfire.grid.kernels import heap, repair
 from brushfire.grid.kernels.shared import NO_CELLS, Array
 from brushfire.grid.network import Network
 from brushfire.grid.pacing import unsplit
@@ -40,7 +40,7 @@ class Mender:
             out, back, passable, distances, edited, around, space, last, self._unreached
         )
         if size > 0:
-            size, _ = weighted.flood_heap(
+            size, _ = heap.flood(
                 out, distances, space.keys, space.cells, NO_CELLS, (size, 0), last, self._budget
             )
         return size == 0

@@ -27,10 +27,7 @@ def best_route(network: Network, start: int, goal: int) -> Route | None:
         end, cells, cost = run(jumps.search, network, network.rays.get(), start, goal)
         return (cells, int(cost) if moves.are_whole else cost) if end == FOUND else None
     if terrain.least > 0:
-        version, tables = network.guide
-        if version != terrain.version:
-            _, tables = network.guide = terrain.version, guide(network)
-        end, cells, cost = run(astar.search, network, tables, start, goal)
+        end, cells, cost = run(astar.search, network, network.tables(guide), start, goal)
         if end == FOUND and not network.is_whole:
             return cells, cost
         if end == FOUND and cost < EXACT_IN_FLOAT:  # only a flood counts in 64-bit integers

@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from brushfire.grid import kernels
+from brushfire.grid.kernels.costs import LARGEST, survey
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Layout
 from brushfire.grid.pacing import batches, fill, unsplit
@@ -14,9 +16,6 @@ from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
 
 T = TypeVar("T")
-
-LARGEST = 1e200
-"""The largest cost or start value, so that no sum overflows."""
 
 NEVER = -1
 _MOST_EDITS = 1 << 16
@@ -30,6 +29,7 @@ class Terrain:
         passable: One byte a cell: 1 where open, 0 for walls and padding.
         cost: Each cell's cost, which it keeps while it is a wall. Empty while all are 1.
         least, most: Bounds on the costs of open cells. Edits may leave them loose.
+        least_paid: The same as `least`, leaving out free ground.
         fractional: How many costs are not whole.
         version: How many changes there have been.
         zero: What a cost of 0 means: `"wall"` or `"free"`.
@@ -43,18 +43,15 @@ class Terrain:
         inside = layout.inside(self.passable.view(bool))
         inside[...] = True if passable is None else passable
         self.cost = self._store = _UNIFORM
-        self.least = self.most = 1.0
+        self.least = self.least_paid = self.most = 1.0
         self.fractional = self._uneven = self.version = 0
         self._log: list[int] = []
         self._log_capacity = min(max(layout.count // 32, 64), _MOST_EDITS)
         if cost is not None:
-            is_open = unsplit(lambda: check_costs(cost, zero, inside), cost.size)
-            inside &= is_open
             self._store = fill(np.empty(layout.size), 1)
-            unsplit(lambda: np.copyto(layout.inside(self._store), cost, where=is_open), cost.size)
-            for start, stop in batches(layout.size):
-                self._tally(self._store[start:stop], 1)
-            self._measure()
+            unsplit(lambda: np.copyto(layout.inside(self._store), cost), cost.size)
+            if self._survey():
+                check_costs(cost, zero, True if passable is None else passable)
 
     def set_passable(self, indices: Array, values: Any) -> None:
         """Open or close cells. `values` is one boolean, or one for each cell."""
@@ -94,12 +91,18 @@ class Terrain:
         self.fractional += sign * int(np.count_nonzero(costs != np.floor(costs)))
         self.cost = self._store if self._uneven else _UNIFORM
 
-    def _measure(self) -> None:
-        least, most = np.inf, -1.0
-        for start, stop in batches(len(self.cost)):
-            costs = self.cost[start:stop][self.passable[start:stop].view(bool)]
-            least, most = costs.min(initial=least), costs.max(initial=most)
-        self.least, self.most = (float(least), float(most)) if most >= 0 else (1.0, 1.0)
+    def _survey(self) -> bool:
+        """Work out the bounds and the counts afresh. Say whether any cost means nothing."""
+        parts = [
+            survey(self._store[start:stop], self.passable[start:stop], self.zero == "free")
+            for start, stop in batches(len(self._store), 8 * kernels.BATCH)
+        ]
+        faults, uneven, fractional, free, least, most = zip(*parts, strict=True)
+        self._uneven, self.fractional = sum(uneven), sum(fractional)
+        self.cost = self._store if self._uneven else _UNIFORM
+        self.least_paid, self.most = (min(least), max(most)) if max(most) else (1.0, 1.0)
+        self.least = 0.0 if any(free) else self.least_paid
+        return any(faults)
 
     def shadow(self) -> "Terrain":
         """Return a terrain with the same costs, and a copy of the walls."""
@@ -110,7 +113,7 @@ class Terrain:
     def catch_up(self, original: "Terrain", edited: Array | None) -> None:
         """Give a `shadow` the edited cells of its original, or with `None` all of them."""
         self.cost, self.fractional = original.cost, original.fractional
-        self.least, self.most = original.least, original.most
+        self.least, self.least_paid, self.most = original.least, original.least_paid, original.most
         if edited is None:
             self.passable[:] = original.passable
             self._log.clear()
@@ -132,12 +135,13 @@ class Terrain:
     def _record(self, changed: Array) -> None:
         self.log(changed)
         if not len(self.cost):
-            self.least = self.most = 1.0
+            self.least = self.least_paid = self.most = 1.0
         elif len(changed) > self._log_capacity:
-            self._measure()
+            self._survey()
         elif len(changed):
             costs = self.cost[changed].tolist()
             self.least, self.most = min(self.least, *costs), max(self.most, *costs)
+            self.least_paid = min([self.least_paid, *filter(None, costs)])
 
 
 def check_costs(cost: Array, zero: str, floor: Array | bool = True) -> Array:

@@ -17,8 +17,13 @@ Point = tuple[int, int]
 ROW, COL, IS_LOOSE = range(3)
 """The columns of a chain. A point is loose until it has been tried where its neighbours now are."""
 
+ALL_THE_WAY = 1 << 62
+
 _REACH = 2  # how far a point is moved in any direction at once
 _LOOK_AHEAD = 3
+_GLANCE = 6
+_LEAST_GAIN = 1e-3  # of the cost of a turn's two legs
+_PATIENCE = 3  # how many ever wider cuts of a corner may fail in a row
 
 
 class Ground(NamedTuple):
@@ -62,8 +67,10 @@ def _span(ground: Ground, a: Point, b: Point) -> float:
 
 
 @subroutine
-def is_clear(masks: Array, home: Array, stride: int, cell: int, rows: int, cols: int) -> bool:
-    """Say whether a leg crosses only legal steps. It takes a diagonal where it meets a corner.
+def is_clear(
+    masks: Array, home: Array, stride: int, cell: int, rows: int, cols: int, steps: int
+) -> bool:
+    """Say whether a leg's first steps are legal. It takes a diagonal where it meets a corner.
 
     `lead` is how much later the leg meets the next row than the next column, in whole numbers.
     """
@@ -71,7 +78,7 @@ def is_clear(masks: Array, home: Array, stride: int, cell: int, rows: int, cols:
     rows, cols = abs(rows), abs(cols)
     row_step, col_step = (2 * down - 1) * stride, 2 * right - 1
     row_bit, col_bit, corner_bit = 1 << down, 4 << right, 16 << (2 * down + right)
-    lead, left = cols - rows, rows + cols
+    lead, left = cols - rows, min(rows + cols, steps)
     while left > 0:
         if lead == 0:
             bit, step, gain = corner_bit, row_step + col_step, cols - rows
@@ -112,31 +119,31 @@ def _price(ground: Ground, a: Point, b: Point) -> float:
     return _span(ground, a, b) * _mean_cost(ground, _index(ground, a), b[0] - a[0], b[1] - a[1])
 
 
+def _is_open(ground: Ground, a: Point, b: Point, steps: int) -> bool:
+    if not (_fits(ground, a, b, 0) and _fits(ground, a, b, 1)):
+        return False
+    rows, cols = b[0] - a[0], b[1] - a[1]
+    return is_clear(ground.masks, ground.home, ground.stride, _index(ground, a), rows, cols, steps)
+
+
 @subroutine
 def _leg(ground: Ground, a: Point, b: Point) -> float:
     """Return the cost of a leg, or infinity if it cannot be walked."""
-    if not (_fits(ground, a, b, 0) and _fits(ground, a, b, 1)):
-        return math.inf
-    cell = _index(ground, a)
-    if not is_clear(ground.masks, ground.home, ground.stride, cell, b[0] - a[0], b[1] - a[1]):
-        return math.inf
-    return _price(ground, a, b)
+    return _price(ground, a, b) if _is_open(ground, a, b, ALL_THE_WAY) else math.inf
 
 
 @subroutine
 def _detour(ground: Ground, a: Point, p: Point, q: Point, b: Point, to_beat: float) -> float:
     """Return the cost from `a` through `p` and `q` to `b`, or infinity unless it beats another.
 
-    Walls are mostly near the turn, so legs are walked from there, the shorter first.
+    A wall that spoils it is mostly near the turn, so the legs are glanced at from there first.
     """
-    first, second = _span(ground, a, p), _span(ground, q, b)
-    if (first + _span(ground, p, q) + second) * ground.least >= to_beat * (1 - ROUNDING):
+    if not (_is_open(ground, p, a, _GLANCE) and _is_open(ground, q, b, _GLANCE)):
         return math.inf
-    total = _leg(ground, p, q)
-    for is_first in (first <= second, first > second):
-        if total < math.inf:
-            total += _leg(ground, p if is_first else q, a if is_first else b)
-    return total if total < to_beat * (1 - ROUNDING) else math.inf
+    total = _leg(ground, p, q) if p != q else 0.0
+    total += _leg(ground, p, a) if total < to_beat else 0.0
+    total += _leg(ground, q, b) if total < to_beat else 0.0
+    return total if total < to_beat else math.inf
 
 
 def _towards(point: Point, other: Point, steps: int) -> Point:
@@ -147,22 +154,35 @@ def _towards(point: Point, other: Point, steps: int) -> Point:
     return point[0] + math.floor(rows * share + 0.5), point[1] + math.floor(cols * share + 0.5)
 
 
-def _best_turn(ground: Ground, a: Point, turn: Point, b: Point, cost: float) -> tuple[Point, Point]:
-    """Move a turn nearby or along a leg, or cut its corner with two. Return the best found."""
-    best = turn, turn
+@subroutine
+def _moved(ground: Ground, a: Point, turn: Point, b: Point, cost: float) -> tuple[Point, float]:
+    """Return the best place for a turn near where it is, and what that saves."""
+    best, gain, to_beat = turn, 0.0, cost * (1 - _LEAST_GAIN)
     for row in range(turn[0] - _REACH, turn[0] + _REACH + 1):
         for col in range(turn[1] - _REACH, turn[1] + _REACH + 1):
-            offer = _detour(ground, a, (row, col), (row, col), b, cost)
-            if offer < cost:
-                cost, best = offer, ((row, col), (row, col))
-    steps, longest = 1, _cells_between(a, turn, b)
-    while steps < longest:
-        p, q = _towards(turn, a, steps), _towards(turn, b, steps)
-        for pair in ((p, q), (p, p), (q, q)):
-            offer = _detour(ground, a, pair[0], pair[1], b, cost)
-            if offer < cost:
-                cost, best = offer, pair
-        steps += (steps + 1) // 2
+            p = row, col
+            if (_span(ground, a, p) + _span(ground, p, b)) * ground.least < to_beat:
+                offer = _detour(ground, a, p, p, b, to_beat)
+                if offer < to_beat:
+                    to_beat, best, gain = offer, p, cost - offer
+    return best, gain
+
+
+def _best_turn(ground: Ground, a: Point, turn: Point, b: Point, cost: float) -> tuple[Point, Point]:
+    """Move a turn nearby or along a leg, or cut its corner with two. Return the best found."""
+    moved, gain = _moved(ground, a, turn, b, cost)
+    best, to_beat = (moved, moved), (cost - gain) * (1 - _LEAST_GAIN)
+    steps, longest, patience = 1, _cells_between(a, turn, b), _PATIENCE
+    while steps < longest and patience:
+        back, on = _towards(turn, a, steps), _towards(turn, b, steps)
+        patience -= 1
+        for p, q in ((back, on), (back, back), (on, on)):
+            length = _span(ground, a, p) + _span(ground, p, q) + _span(ground, q, b)
+            if length * ground.least < to_beat:
+                offer = _detour(ground, a, p, q, b, to_beat)
+                if offer < to_beat:
+                    to_beat, best, patience = offer, (p, q), _PATIENCE
+        steps *= 2
     return best
 
 
@@ -241,6 +261,11 @@ def tighten(
         else:
             p, q = _best_turn(ground, a, turn, b, cost)
             is_moved = p != turn or q != turn
+            if not is_moved and index + 1 < len(chain) and _cells_between(turn, turn, b) <= _REACH:
+                after = _point(chain, index + 1)  # one turn may do for two that lie close
+                merged, gain = _moved(ground, a, turn, after, cost + _price(ground, b, after))
+                if gain:
+                    p, q, b, index, is_moved = merged, merged, after, index + 1, True
             count = _append(tighter, count, p, is_moved) if p != a and p != q else count
             count = _append(tighter, count, q, is_moved) if q != a and q != b else count
             if not is_moved:

@@ -3,14 +3,16 @@
 The best grid path may pass an obstacle on the side that is longer for straight legs, which no
 tightening mends. This search compares the sides by their straight lengths. It follows only one
 heading out of each jump point, so it may miss a route: its caller has a grid path to fall back on.
+Among scattered obstacles good legs also turn away from jump points, so it can go `by_cell`.
 
 An entry is cell << 32 | origin << 1 | whether the origin's own parent is known to be out of sight.
 """
 
 import math
+from typing import Any
 
 from brushfire.grid.kernels.jumps import Jumps, between, expand, runs
-from brushfire.grid.kernels.legs import is_clear
+from brushfire.grid.kernels.legs import ALL_THE_WAY, is_clear
 from brushfire.grid.kernels.shared import FOUND, Frontier, begin, finish, pop, push
 from brushfire.grid.moves import ANYWHERE
 from brushfire.runtime.intrinsics import at, wide
@@ -25,7 +27,7 @@ def _length(rows: int, cols: int) -> float:
 
 def _sees(jumps: Jumps, frontier: Frontier, cell: int, other: int) -> bool:
     rows, cols = between(jumps.stride, cell, other)
-    return is_clear(jumps.masks, frontier.notes[:0], jumps.stride, cell, rows, cols)
+    return is_clear(jumps.masks, frontier.notes[:0], jumps.stride, cell, rows, cols, ALL_THE_WAY)
 
 
 def _offer(
@@ -46,6 +48,34 @@ def _offer(
     return size, count
 
 
+def _offer_neighbours(
+    jumps: Jumps,
+    frontier: Frontier,
+    state: tuple[int, int],
+    cell: int,
+    left: tuple[int, int],
+    context: Any,
+) -> tuple[int, int]:
+    """Offer the ends of the eight moves, and of the knight's, which slip past corners."""
+    masks, moves = jumps.masks, jumps.moves
+    for move in range(8):
+        if not wide(masks[at(cell)]) >> move & 1:
+            continue
+        other, beyond = cell + moves[move, 0], (left[0] - moves[move, 1], left[1] - moves[move, 2])
+        state = _offer(frontier, state, context, other << 4, 0.0, beyond)
+        for side in range(2 - (move & 2), 4 - (move & 2) if move < 4 else 0):
+            if (
+                wide(masks[at(other)]) >> side & 1
+                and wide(masks[at(other + moves[side, 0])]) >> move & 1
+            ):
+                end = other + moves[side, 0] + moves[move, 0]
+                rows, cols = moves[move, 1] + moves[side, 1], moves[move, 2] + moves[side, 2]
+                state = _offer(
+                    frontier, state, context, end << 4, 0.0, (beyond[0] - rows, beyond[1] - cols)
+                )
+    return state
+
+
 def _unwind(jumps: Jumps, frontier: Frontier, start: int, goal: int, count: int) -> int:
     cell, end = goal, count + 1
     frontier.touched[at(count)] = goal
@@ -64,6 +94,7 @@ def _unwind(jumps: Jumps, frontier: Frontier, start: int, goal: int, count: int)
 @kernel
 def search(
     to_beat: float,
+    by_cell: bool,
     jumps: Jumps,
     frontier: Frontier,
     start: int,
@@ -108,6 +139,9 @@ def search(
                 return FOUND, _unwind(jumps, frontier, start, goal, count), cost
         parent = wide(parents[at(cell)])
         context = cell, between(jumps.stride, parent, goal), best[at(parent)], to_beat
+        if by_cell:
+            size, count = _offer_neighbours(jumps, frontier, (size, count), cell, left, context)
+            continue
         (size, count), work = expand(
             jumps, frontier, (size, count), cell << 4 | move, left, _offer, context
         )

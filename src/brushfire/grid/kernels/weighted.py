@@ -1,139 +1,187 @@
-"""Fields for any moves, costs and start values: buckets where they fit, and otherwise a heap."""
+"""Fields for any moves, costs and start values, by delta-stepping (Meyer and Sanders).
+
+A bucket is about as wide as a cheap step, so it needs no order: a cell that is expanded too early
+is improved and expanded again. Cells go through in batches, in loops that have no branch which
+depends on the costs.
+"""
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from brushfire.grid.kernels.shared import (
+    Array,
     Distance,
     Distances,
     Edges,
     Indices,
-    beyond,
-    follow,
+    fold,
     pop,
     push,
-    slack,
 )
-from brushfire.runtime.intrinsics import at, trailing_zeros, wide
+from brushfire.runtime.intrinsics import at, on_stack, prefetch, trailing_zeros, wide
 from brushfire.runtime.kernels import kernel
 
 END = -1
+
+OFFERS = 2048
+"""The most entries that one batch adds."""
+
+_SPARE_OFFERS = OFFERS + 1
+_AHEAD = 6
 
 
 class Buckets(NamedTuple):
     """A ring of linked lists, whose entries come from one pool and go back to it.
 
     `heads` has each bucket's first entry. `keys`, `cells` and `links` have each entry's distance,
-    cell and next entry. `span` holds where the current bucket begins, and a bucket's width.
+    cell and next entry. What lies beyond the ring waits in the heap of `far_keys` and `far_cells`.
     """
 
     heads: Indices
     keys: Distances
     cells: Indices
     links: Indices
-    span: Distances
+    far_keys: Distances
+    far_cells: Indices
+    width: float
 
 
-def _file(buckets: Buckets, slot: int, key: Any, cell: int, free: int, waiting: int) -> int:
-    # With no entry free, all that were ever used are waiting, so the next one is unused.
-    entry = waiting if free == END else free
-    still_free = END if free == END else wide(buckets.links[at(entry)])
-    buckets.keys[at(entry)], buckets.cells[at(entry)] = key, cell
-    buckets.links[at(entry)] = buckets.heads[at(slot)]
-    buckets.heads[at(slot)] = entry
-    return still_free
+class State(NamedTuple):
+    """How far a flood has come.
+
+    Attributes:
+        taken, waiting, far: How many sources are taken, and entries in the ring and in the heap.
+        free, current: The first unused entry, and the next of the list that is being expanded.
+        slot, floor: The current bucket, and the distance at which it begins.
+    """
+
+    taken: int
+    waiting: int
+    far: int
+    free: int
+    current: int
+    slot: int
+    floor: float
+
+
+def _still_best(distances: Array, keys: Array, cells: Array, entries: int) -> int:
+    """Keep the cells that have not been lowered since they were filed. Return how many."""
+    count = 0
+    for index in range(entries):
+        cells[at(count)] = cell = cells[at(index)]
+        count += wide(keys[at(index)] == distances[at(cell)])
+    return count
+
+
+def _offer(
+    edges: Edges, distances: Array, batch: Array, ceiling: Any, keys: Array, cells: Array
+) -> int:
+    """List the neighbours that some cells can lower, and return how many."""
+    masks, offsets, lengths, _, stride, home, cost, forwards, is_mean = edges
+    share = 0.5 if is_mean else 1.0 if forwards else 0.0  # of a step, that the far cell prices
+    count = 0
+    for plane in range(len(masks)):
+        mask, offset, length = masks[plane], offsets[8 * plane :], lengths[8 * plane :]
+        for index in range(len(batch)):
+            cell, coming = (
+                wide(batch[at(index)]),
+                wide(batch[at(min(index + _AHEAD, len(batch) - 1))]),
+            )
+            prefetch(mask, coming)
+            for row in (coming - stride, coming, coming + stride):
+                prefetch(distances, row)
+                prefetch(cost, row)
+            here, bits = distances[at(cell)], wide(mask[at(cell)])
+            own = (1.0 - share) * cost[at(cell)] if len(cost) else 1.0
+            while bits:
+                move = trailing_zeros(bits)
+                bits &= bits - 1
+                other = fold(home, cell + wide(offset[at(move)]))
+                price = own + share * cost[at(other)] if len(cost) else own
+                there = here + distances.dtype.type(length[at(move)] * price)
+                keys[at(count)], cells[at(count)] = there, other
+                count += wide(there < min(distances[at(other)], ceiling))
+    return count
+
+
+def _accept(distances: Array, keys: Array, cells: Array, offers: int) -> int:
+    """Lower the cells on the list. Keep the offers that did so, and return how many."""
+    count = 0
+    for index in range(offers):
+        key, cell = keys[at(index)], cells[at(index)]
+        held = distances[at(cell)]
+        distances[at(cell)], keys[at(count)], cells[at(count)] = min(held, key), key, cell
+        count += wide(key < held)
+    return count
 
 
 @kernel
-def flood_buckets(
+def flood(
     edges: Edges,
     distances: Distances,
     sources: Indices,
     starts: Distances,
     buckets: Buckets,
-    state: tuple[int, int, int, int],
-    last: Distance,
+    state: State,
+    ceiling: Distance,
     budget: int,
-) -> tuple[int, int, int, int]:
-    """Spread through buckets as wide as the least step, so that a bucket needs no order.
+) -> tuple[int, int, int, int, int, int, float]:
+    """Spread below `ceiling`, and return the next state.
 
-    With one step cost this is a plain queue. `sources` are sorted by `starts`, to within a bucket,
-    and join in when theirs comes up. A cell that is expanded too early is improved and expanded
-    again. `state` is (sources taken, entries waiting, free entry, current bucket).
+    `sources` are sorted by `starts`, to within a bucket, and join when theirs comes up.
     """
-    taken, waiting, free, slot = state
-    ring, room = len(buckets.heads) - 1, len(buckets.keys) - len(edges.offsets)
-    floor, width = buckets.span[0], buckets.span[1]
-    scale = 1.0 / width
-    while (waiting or taken < len(sources)) and budget > 0 and waiting < room:
+    heads, keys, cells, links, far_keys, far_cells, width = buckets
+    taken, waiting, far, free, current, slot, floor = state
+    ring, scale, most = len(heads) - 1, 1.0 / width, OFFERS // len(edges.offsets)
+    batch, offered = on_stack(OFFERS, np.int32), on_stack(_SPARE_OFFERS, np.int32)
+    offers = on_stack(_SPARE_OFFERS, distances.dtype.type)
+    while budget > 0 and waiting + OFFERS <= len(keys) and far + OFFERS <= len(far_keys):
         budget -= 1
-        entry = wide(buckets.heads[at(slot)])
-        if entry != END:
-            cell, here = wide(buckets.cells[at(entry)]), buckets.keys[at(entry)]
-            buckets.heads[at(slot)] = buckets.links[at(entry)]
-            buckets.links[at(entry)] = free
-            free = entry
-            waiting -= 1
-            if here != distances[at(cell)]:
-                continue
-        elif taken < len(sources) and (not waiting or starts[at(taken)] < floor + width):
-            cell, here = wide(sources[at(taken)]), starts[at(taken)]
-            taken += 1
-            if here >= distances[at(cell)]:
-                continue
-            distances[at(cell)] = here
-            if not waiting:
-                floor = here
+        count = 0
+        while current != END and count < most:
+            entry, cell = current, wide(cells[at(current)])
+            prefetch(distances, cell)
+            batch[at(count)], offers[at(count)] = cell, keys[at(entry)]
+            count, current = count + 1, wide(links[at(entry)])
+            links[at(entry)], free, waiting = free, entry, waiting - 1
+        count = _still_best(distances, offers, batch, count)
+        if current == END:
+            end = floor + width
+            while far and far_keys[0] < end and count < most:
+                batch[at(count)] = far_cells[0]
+                count += wide(far_keys[0] == distances[at(far_cells[0])])
+                far = pop(far_keys, far_cells, far)
+            while taken < len(sources) and starts[at(taken)] < end and count < most:
+                cell, start = wide(sources[at(taken)]), starts[at(taken)]
+                batch[at(count)] = cell
+                count += wide(start < distances[at(cell)])
+                distances[at(cell)] = min(start, distances[at(cell)])
+                taken, budget = taken + 1, budget - 1
+
+        if count:
+            budget -= count
+            count = _offer(edges, distances, batch[:count], ceiling, offers, offered)
+            for index in range(_accept(distances, offers, offered, count)):
+                key, cell = offers[at(index)], offered[at(index)]
+                ahead = max((key - floor) * scale + 1e-9, 0.0)
+                if ahead >= ring:
+                    far = push(far_keys, far_cells, far, key, cell)
+                    continue
+                entry, bucket = free, (slot + wide(ahead)) & ring
+                free, waiting = wide(links[at(entry)]), waiting + 1
+                keys[at(entry)], cells[at(entry)] = key, cell
+                links[at(entry)], heads[at(bucket)] = heads[at(bucket)], entry
+        elif current != END:
+            continue
+        elif waiting:
+            if heads[at(slot)] == END:
+                slot, floor = (slot + 1) & ring, floor + width
+            current, heads[at(slot)] = wide(heads[at(slot)]), END
+        elif far and (taken == len(sources) or far_keys[0] < starts[at(taken)]):
+            floor = float(far_keys[0])
+        elif taken < len(sources):
+            floor = float(starts[at(taken)])
         else:
-            floor += width
-            slot = (slot + 1) & ring
-            continue
-        for plane in range(len(edges.masks)):
-            bits = wide(edges.masks[plane, at(cell)])
-            while bits:
-                other, step = follow(edges, cell, 8 * plane + trailing_zeros(bits))
-                bits &= bits - 1
-                there = here + distances.dtype.type(step)
-                if there < distances[at(other)] and there <= last:
-                    distances[at(other)] = there
-                    ahead = max(wide((there - floor) * scale + 1e-9), 1)
-                    free = _file(buckets, (slot + ahead) & ring, there, other, free, waiting)
-                    waiting += 1
-    buckets.span[0] = floor
-    return taken, waiting, free, slot
-
-
-@kernel
-def flood_heap(
-    edges: Edges,
-    distances: Distances,
-    keys: Distances,
-    cells: Indices,
-    settled: Indices,
-    state: tuple[int, int],
-    last: Distance,
-    budget: int,
-) -> tuple[int, int]:
-    """Run Dijkstra's algorithm from the cells in a heap. `state` is (heap size, cells settled).
-
-    The cells are listed in `settled`, as far as it has room.
-    """
-    size, count = state
-    while size and budget > 0 and size + len(edges.offsets) <= len(keys):
-        budget -= 1
-        here, cell = keys[0], wide(cells[0])
-        size = pop(keys, cells, size)
-        if here != distances[at(cell)]:
-            continue
-        if count < len(settled):
-            settled[at(count)] = cell
-            count += 1
-        for plane in range(len(edges.masks)):
-            bits = wide(edges.masks[plane, at(cell)])
-            while bits:
-                other, step = follow(edges, cell, 8 * plane + trailing_zeros(bits))
-                bits &= bits - 1
-                there = beyond(distances, here, step)
-                if there + slack(distances, there, step) < distances[at(other)] and there <= last:
-                    distances[at(other)] = there
-                    size = push(keys, cells, size, there, other)
-    return size, count
+            break
+    return taken, waiting, far, free, current, slot, floor
