@@ -1,6 +1,7 @@
 """What games, robots and GIS ask of a grid: crowds, short paths, straight legs and mean costs."""
 
 import itertools
+import math
 import statistics
 from collections.abc import Iterator
 
@@ -13,9 +14,10 @@ from benchmarks.harness import Measurement, Work, agree, geometric_mean, measure
 from benchmarks.table import Row, speedup
 from tests import naive
 
+Walk = list[tuple[int, int]]
+
 _UNITS, _SHORT_PATHS, _ROUTES = 50, 1000, 100
 _WINDOW, _WINDOW_STARTS = 24, 4
-_FREE = grid_work.KING
 
 
 def _town(name: str) -> tuple[np.ndarray, list[tuple[int, int]]]:
@@ -25,30 +27,37 @@ def _town(name: str) -> tuple[np.ndarray, list[tuple[int, int]]]:
     return floor, list(map(tuple, np.random.default_rng(3).permutation(cells).tolist()))
 
 
-def our_crowd(name: str) -> Work:
-    floor, cells = _town(name)
-    grid, units, goals = bf.Grid(passable=floor, **_FREE), cells[:_UNITS], cells[_UNITS:]
+def _lengths(walks: list[Walk]) -> list[float]:
+    return [round(sum(itertools.starmap(math.dist, itertools.pairwise(w))), 6) for w in walks]
 
-    def replan() -> list[int]:
+
+def our_crowd(name: str, moves: int) -> Work:
+    floor, cells = _town(name)
+    grid = bf.Grid(passable=floor, moves=moves, corners="free")
+    units, goals = cells[:_UNITS], cells[_UNITS:]
+
+    def replan() -> list[Walk]:
         pairs = zip(units, goals, strict=False)
         paths = [bf.find_path(grid, unit, goal, blocked=units) for unit, goal in pairs]
-        return [len(path.cells) - 1 if path else 0 for path in paths]
+        return [path.cells if path else [] for path in paths]
 
-    return Work(replan)
+    return Work(replan, _lengths)
 
 
-def tcod_crowd(name: str) -> Work:
+def tcod_crowd(name: str, moves: int) -> Work:
     import tcod.path
 
     floor, cells = _town(name)
     cost, units, goals = floor.astype(np.int8), cells[:_UNITS], cells[_UNITS:]
     cost[tuple(np.transpose(units))] = 0
-    finder = tcod.path.AStar(cost, diagonal=1)  # it never looks at the cost of the start
+    finder = tcod.path.AStar(
+        cost, diagonal=2**0.5 if moves == 8 else 0
+    )  # it ignores a start's cost
 
-    def replan() -> list[int]:
-        return [len(finder.get_path(*a, *b)) for a, b in zip(units, goals, strict=False)]
+    def replan() -> list[Walk]:
+        return [[a, *finder.get_path(*a, *b)] for a, b in zip(units, goals, strict=False)]
 
-    return Work(replan)
+    return Work(replan, _lengths)
 
 
 def _hops(most_cost: int) -> tuple[np.ndarray, list[tuple[tuple[int, int], tuple[int, int]]]]:
@@ -171,9 +180,11 @@ def games() -> Iterator[Row]:
         agree(title, all(mine <= peer and bool(mine) == bool(peer) for mine, peer in pairs), True)
         return speedup(title, ours, "tcod `AStar`", theirs, target)
 
-    for name in ("den520d", "Berlin_0_512", grid_work.SCATTERED):
-        title = f"{_UNITS} units replan round each other by `blocked`, 256² of {name}"
-        yield row(title, measure(our_crowd, name), measure(tcod_crowd, name), 2)
+    for name, moves in itertools.product(("Berlin_0_512", grid_work.SCATTERED), (4, 8)):
+        title = (
+            f"{_UNITS} units replan round each other by `blocked`, {moves} moves, 256² of {name}"
+        )
+        yield row(title, measure(our_crowd, name, moves), measure(tcod_crowd, name, moves), 2)
     for cost, ground in ((1, "uniform"), (2, "costly")):
         title = f"{_SHORT_PATHS:,} four-step paths on {ground} ground"
         yield row(title, measure(our_hops, cost), measure(tcod_hops, cost), 1)

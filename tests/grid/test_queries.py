@@ -153,6 +153,7 @@ def test_what_any_term_misses_stays_at_infinity():
         (np.array([[5, 5, np.nan, 5]]) - a, [5, 4, inf, inf]),
     ]:
         assert np.asarray(result).tolist() == result.values.tolist() == [expected]
+    assert [(a < b).sum(), (a <= b).sum(), (a + b > 2).sum(), (a >= 1).sum()] == [1, 3, 2, 3]
     with pytest.raises(bf.InvalidInput, match="of that shape"):
         a + np.ones((2, 2))
     assert grid.downhill([[np.nan, 1, np.nan, 0]])[0, :, 1].tolist() == [1, 0, -1, 0]

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import CellLike, Layout, numbers, read_only
+from brushfire.grid.layout import CellLike, numbers, read_only
 from brushfire.runtime.errors import InvalidInput
 
 
@@ -17,7 +18,12 @@ class Summable(ABC):
     __array_priority__ = 100  # so that NumPy leaves `array + field` to this class
     __iter__ = None  # or Python would try field[0], field[1]…
 
-    _layout: Layout
+    _grid: Grid
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that it lies on."""
+        return self._grid
 
     @property
     @abstractmethod
@@ -47,6 +53,18 @@ class Summable(ABC):
     def __neg__(self) -> "Blend":
         return 0 - self
 
+    def __lt__(self, other: Any) -> Array:
+        return np.asarray(self.values < np.asarray(other))
+
+    def __le__(self, other: Any) -> Array:
+        return np.asarray(self.values <= np.asarray(other))
+
+    def __gt__(self, other: Any) -> Array:
+        return np.asarray(self.values > np.asarray(other))
+
+    def __ge__(self, other: Any) -> Array:
+        return np.asarray(self.values >= np.asarray(other))
+
     __radd__, __rmul__ = __add__, __mul__
 
     def _with(self, other: Any, combine: Callable[[Array, Array], Array]) -> "Blend":
@@ -59,7 +77,7 @@ class Summable(ABC):
         with np.errstate(invalid="ignore"):
             values = combine(mine, theirs)
         values[~(mine < np.inf) | ~(theirs < np.inf) | np.isnan(values)] = np.inf
-        return Blend(self._layout, values)
+        return Blend(self._grid, values)
 
 
 class Blend(Summable):
@@ -72,8 +90,8 @@ class Blend(Summable):
     (array([[-2.,  1.,  4., inf]]), 1.0)
     """
 
-    def __init__(self, layout: Layout, values: Array) -> None:
-        self._layout, self._values = layout, values
+    def __init__(self, grid: Grid, values: Array) -> None:
+        self._grid, self._layout, self._values = grid, network_of(grid).layout, values
 
     @property
     def values(self) -> Array:

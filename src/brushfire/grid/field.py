@@ -65,11 +65,6 @@ class Field(Summable):
         return self._recall("values")
 
     @property
-    def grid(self) -> Grid:
-        """The grid that the field lies on."""
-        return self._grid
-
-    @property
     def distances(self) -> Array:
         """Every distance: int32 or int64 where all are whole, and otherwise float64.
 

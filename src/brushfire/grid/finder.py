@@ -49,17 +49,19 @@ def find_path(
     """
     network = network_of(grid)
     search: Search = best_route
-    first = check_open(network, network.layout.index(start, "start"), "start")
-    last = network.layout.index(goal, "goal")
-    if closest is False or not check_flag("closest", closest):
-        check_open(network, last, "goal")
+    layout, passable = network.layout, network.terrain.passable
+    first, last = layout.index(start, "start"), layout.index(goal, "goal")
+    if closest is not False or not (passable.item(first) and passable.item(last)):
+        check_open(network, first, "start")
+        if not check_flag("closest", closest):
+            check_open(network, last, "goal")
     if any_angle is not False and check_flag("any_angle", any_angle):
         network, size = eight_way(network)
         search = partial(straight_route, size)
 
     ground, overlay = network, None
     if blocked is not None:
-        cells = network.layout.indices(blocked, "blocked cell")
+        cells = layout.indices(blocked, "blocked cell")
         try:
             overlay = ground.spare_overlays.pop()
         except IndexError:
