@@ -19,7 +19,7 @@ def identity_of(problem, task):
 
 RULES = """
 import enum, functools, math, numpy, re
-import collections, typing
+import collections, sys, typing
 from dataclasses import dataclass, field
 SIZE, NAMES, UNUSED, TABLE = 10, {"a", "b", "c"}, 1, numpy.array([4])
 class Way(enum.IntEnum):
@@ -58,7 +58,7 @@ def weight(value):
     return 29
 @Scaled
 def extra(n):
-    return Slotted().reach + Named().reach + Pair(0).right + HALL.size + weight(n) + 30
+    return Slotted().reach + Named().reach + Pair(0).right + HALL.size + weight(sys.maxsize) + 30
 RING, WORD = Ring(3), re.compile("x+")
 @functools.cache
 def helper(n, by=2):

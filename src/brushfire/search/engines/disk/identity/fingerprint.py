@@ -12,6 +12,7 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import cached_property, partial, partialmethod
@@ -92,6 +93,11 @@ class Fingerprint:
         for module in self._modules.values():
             if self._names & _BY_COMPUTED_NAME or "__getattr__" in vars(module):
                 self.gaps.add(f"members of {module.__name__} by computed names")
+        if (
+            self._names & vars(sys).keys() <= libraries.PURE_IN_SYS
+            and not self._names & _BY_COMPUTED_NAME
+        ):
+            self.gaps.discard("sys")
         if "numpy" in self._libraries:
             self.gaps |= {f"numpy.{name}" for name in self._names & libraries.IMPURE_IN_NUMPY}
         if self._reads_environment or (

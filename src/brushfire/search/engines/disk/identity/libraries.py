@@ -14,6 +14,7 @@ _PURE = {
     *("textwrap", "types", "typing", "unicodedata", "zlib"),
 }
 IMPURE_BUILTINS = {"open", "input", "eval", "exec", "globals", "__import__"}
+PURE_IN_SYS = {"maxsize", "float_info", "stdout", "stderr"}
 IMPURE_IN_NUMPY = {"random", "load", "loadtxt", "genfromtxt", "fromfile", "memmap"}
 
 
