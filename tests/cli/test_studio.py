@@ -5,11 +5,12 @@ import sys
 import threading
 import webbrowser
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
-from brushfire.studio import server, show_learner
-from tests.studio.driver import SCENES, Line
+from brushfire.studio import openings, server, show_learner
+from tests.studio.driver import SCENES, Line, until
 
 
 @pytest.fixture
@@ -44,6 +45,32 @@ def test_a_file_opens_in_the_view_that_suits_it(run, greet, tmp_path, name, text
     assert (greet[0]["first"], greet[0]["title"]) == (view, name)
 
 
+def test_a_function_gets_its_arguments_and_the_file_its_properties(run, monkeypatch, tmp_path):
+    served = []
+    monkeypatch.setattr(server, "serve", lambda opening, *_: served.append(opening))
+    (tmp_path / "ring.py").write_text(
+        "import brushfire as bf\n"
+        "always = {'small': lambda n: n < 9}\n"
+        "def problem(size, step=1):\n"
+        "    return bf.Problem(size, lambda n: [(n + step) % 20])"
+    )
+    assert run("studio", tmp_path / "ring.py", 5, "step=3").status == 0
+    view = served[0].views["puzzles"]()
+    view.do_visit({}, [0])
+    view.do_search("check")
+    verdict = until(lambda: view.frame()["verdict"])
+    assert (served[0].title, view.frame()["board"]["text"]) == ("ring.py 5 step=3", "8")
+    assert (verdict["broken"], verdict["trace"]) == ("small", [0, 0])
+
+
+def test_the_usual_port_gives_way_to_a_free_one_if_it_is_taken(greet, monkeypatch, capsys):
+    with server.Server(openings.standard()) as first:
+        monkeypatch.setattr(server, "USUAL_PORT", urlsplit(first.address).port)
+        with pytest.raises(KeyboardInterrupt):
+            server.serve(openings.standard(), browser=False)
+        assert first.address not in capsys.readouterr().out
+
+
 def test_the_browser_is_opened_at_the_address_that_is_printed(run, greet, monkeypatch):
     opened, done = [], threading.Event()
     monkeypatch.setattr(webbrowser, "open", lambda address: (opened.append(address), done.set()))
@@ -64,6 +91,7 @@ def test_a_learners_object_is_served_until_ctrl_c(greet, capsys):
     [
         (["absent.map"], "cannot read absent.map"),
         (["absent.py:wine"], "cannot read absent.py"),
+        ([SCENES / "map-1.json", 3], "takes no '3'"),
         (["--port", 70000], "port must be"),
         (["--moves", 8], "no map is named"),
         ([SCENES / "map-1.json", "--moves", 8], "options of its own"),

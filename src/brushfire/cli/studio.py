@@ -61,8 +61,9 @@ def _opening(file: str | None, words: list[str], options: MapOptions) -> "Openin
     _refuse(options, "no map is named")
     if file is None:
         return openings.standard()
-    with problems.opened(file, words) as problem:
-        return openings.for_problem(problem, " ".join([Path(file).name, *words]))
+    with problems.opened_with_names(file, words) as (problem, names):
+        title = " ".join([Path(file).name, *words])
+        return openings.for_problem(problem, title, problems.properties_in(file, names))
 
 
 def _scene(path: Path, options: MapOptions) -> "Scene":

@@ -13,6 +13,7 @@ from brushfire.search.space import Move, Space
 from brushfire.studio import limits
 
 _MOST_YIELDS = 100_000  # rules might yield moves for ever
+_TOO_LONG = f"the studio follows paths of up to {limits.MOST_PATH_MOVES:,} moves"
 
 CHOOSING: Any = object()  # the place before the first of several starts is chosen
 
@@ -88,9 +89,7 @@ class Walk:
     def follow(self, path: Any) -> None:
         """Walk `path` from the start, going back only to where it leaves the present one."""
         if not isinstance(path, list) or len(path) > limits.MOST_PATH_MOVES:
-            raise InvalidInput(
-                f"the studio follows paths of up to {limits.MOST_PATH_MOVES:,} moves"
-            )
+            raise InvalidInput(_TOO_LONG)
         while self.path != path[: len(self.path)]:
             del self.made[-1], self.path[-1], self.steps[-1]
         for choice in path[len(self.path) :]:
@@ -124,5 +123,6 @@ class Walk:
                 )
             choices.append(list(options).index(key))
             state = options[key].state
-            limits.check_count("moves in a path", len(choices), limits.MOST_PATH_MOVES)
+            if len(choices) > limits.MOST_PATH_MOVES:
+                raise InvalidInput(_TOO_LONG)
         return choices

@@ -91,7 +91,7 @@ export function sliderField(label, values, { unit = "", ...rest } = {}) {
 
 // The library names a value by its keyword, and a blank as None.
 const inPageWords = (error, name, label) =>
-  error.replace(new RegExp(`^${name}\\b`), label.split(",")[0]).replace(/not None$/, "not blank");
+  error.replace(new RegExp(`^${name}(?= must)`), label.split(",")[0]).replace(/not None$/, "not blank");
 
 // Bind a field to one of the view's `settings`. A value that is refused gives way to the one in
 // force, and the reason stays until the next thing is done.
