@@ -70,7 +70,10 @@ class Terrain:
         is_open = check_costs(values, self.zero)
         if not len(self._store):
             self._store = fill(np.empty(self.layout.size), 1)
-        cells = np.unique(indices) if len(indices) > 1 else indices
+        cells = indices
+        if len(cells) > 1:  # not `numpy.unique`, whose first call stalls a game with an import
+            cells = np.sort(cells)
+            cells = cells[np.append(True, cells[1:] != cells[:-1])]
         was_open, before = self.passable[cells], self._store[cells]
         self.passable[indices] = is_open
         self._store[indices] = np.where(is_open, values, 1)

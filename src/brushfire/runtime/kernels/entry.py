@@ -153,18 +153,30 @@ class _Writer:
             return cgutils.is_not_null(builder, value)
         return self.context.cast(builder, value, read, kind)
 
-    def array(self, given: Any, kind: Any) -> Any:
-        builder, dtype = self.builder, np.dtype(str(kind.dtype))
+    def check_array(self) -> None:
+        """Write the body of the function that says whether an object is a suitable array."""
+        builder, (given, flags, axes, kind, item_size) = self.builder, self.entry.args
+        self.misfit = self.entry.append_basic_block()
         its_type, ndarray = self.field(given, _HEAD, _TYPE), self.known_object("brushfire_ndarray")
         with builder.if_then(builder.icmp_unsigned("!=", its_type, ndarray), likely=False):
             self.require(self.call("PyType_IsSubtype", _INT, its_type, ndarray), "!=", 0)
-        flags = _ALIGNED | _CONTIGUOUS * (kind.layout == "C")
-        self.require(builder.and_(self.field(given, _NDARRAY, _FLAGS), _INT(flags)), "==", flags)
-        self.require(self.field(given, _NDARRAY, _AXES), "==", kind.ndim)
+        self.require(builder.and_(self.field(given, _NDARRAY, _FLAGS), flags), "==", flags)
+        self.require(self.field(given, _NDARRAY, _AXES), "==", axes)
         description = self.field(given, _NDARRAY, _DESCRIPTION)
-        self.require(self.field(description, _DTYPE, _KIND), "==", ord(dtype.kind))
-        self.require(self.field(description, _DTYPE, _ITEM_SIZE), "==", dtype.itemsize)
+        self.require(self.field(description, _DTYPE, _KIND), "==", kind)
+        self.require(self.field(description, _DTYPE, _ITEM_SIZE), "==", item_size)
         self.require(self.field(description, _DTYPE, _BYTE_ORDER), "!=", _SWAPPED)
+        builder.ret(_INT(1))
+        ir.IRBuilder(self.misfit).ret(_INT(0))
+
+    def array(self, given: Any, kind: Any) -> Any:
+        builder, dtype = self.builder, np.dtype(str(kind.dtype))
+        flags = _INT(_ALIGNED | _CONTIGUOUS * (kind.layout == "C"))
+        wanted = flags, _INT(kind.ndim), _BYTE(ord(dtype.kind)), _WORD(dtype.itemsize)
+        self.require(self.call("is_array", _INT, given, *wanted), "!=", 0)
+        if (check := builder.module.globals["is_array"]).is_declaration:
+            check.attributes.add("noinline")  # copies of it would take longer to build than kernels
+            _Writer(self.context, check).check_array()
 
         def sizes(index: int) -> list[Any]:
             first = self.field(given, _NDARRAY, index)

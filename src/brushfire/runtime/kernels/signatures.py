@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -48,32 +49,35 @@ def signature(function: Callable[..., Any]) -> Record:
     """Return a kernel's parameters, as one tuple."""
     code, hints = function.__code__, get_type_hints(function, include_extras=True)
     names = code.co_varnames[: code.co_argcount]
-    fields = (_parameter(hints.get(name), f"{function.__name__}: {name}") for name in names)
-    return Record(tuple, names, tuple(fields))
+    try:
+        return Record(tuple, names, tuple(_parameter(hints.get(name)) for name in names))
+    except TypeError as error:
+        raise TypeError(f"in the kernel {function.__name__}, {error}") from None
 
 
-def _parameter(hint: Any, place: str) -> Parameter:
+@cache
+def _parameter(hint: Any) -> Parameter:
     if get_origin(hint) is Annotated:
         inner, *notes = get_args(hint)
         if get_origin(inner) is not np.ndarray:
-            return _parameter(notes[0], place)
+            return _parameter(notes[0])
         (element,) = get_args(get_args(inner)[1])
-        return Array(_dtypes(element, place), notes[0], "strided" not in notes)
+        return Array(_dtypes(element), notes[0], "strided" not in notes)
     if get_origin(hint) is tuple:
         kind, hints = tuple, {str(index): part for index, part in enumerate(get_args(hint))}
     elif hasattr(hint, "_fields"):
         kind, hints = hint, get_type_hints(hint, include_extras=True)
     else:
-        return Number(_dtypes(hint, place))
-    fields = (_parameter(part, f"{place}.{name}") for name, part in hints.items())
+        return Number(_dtypes(hint))
+    fields = map(_parameter, hints.values())
     return Record(kind, tuple(hints), tuple(fields))
 
 
-def _dtypes(hint: Any, place: str) -> Dtypes:
+def _dtypes(hint: Any) -> Dtypes:
     members = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
     kinds = [_WORDS.get(member, member) for member in members]
     if not all(isinstance(kind, type) and issubclass(kind, np.number | np.bool_) for kind in kinds):
-        raise TypeError(f"{place} is annotated {hint}, which a kernel cannot take")
+        raise TypeError(f"an argument is annotated {hint}, which a kernel cannot take")
     return tuple(sorted(np.dtype(kind).name for kind in kinds))
 
 
