@@ -110,7 +110,7 @@ class Listing:
         return total > 0
 
     def _find(self, problem: Problem, search: Search) -> Iterator[Solution]:
-        keywords = search.keywords | {"max_moves": self.max_moves}
+        keywords: dict[str, Any] = search.keywords | {"max_moves": self.max_moves}
         if self.score is not None:
             if highest := bf.maximize(problem, self.score, bound=self.bound, **keywords):
                 yield highest

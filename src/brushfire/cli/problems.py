@@ -83,7 +83,7 @@ def properties_in(
     """Return the predicates that were asked for by name, or else those of the file's `always`."""
     given = names.get("always", {})
     known = dict(given) if isinstance(given, Mapping) else {"always": given}
-    found = {}
+    found: dict[Any, Any] = {}
     for name in asked or known:
         if name not in known and name not in names:
             has = f": its properties are {', '.join(map(str, known))}" if known else ""

@@ -31,7 +31,7 @@ class Subject:
         """Return a state's picture, or failing that its `repr`."""
         if self.problem.draw is not None:
             return str(self.problem.draw(state))
-        if type(state).__repr__ is object.__repr__ and getattr(state, "__dict__", None):
+        if "__repr__" not in _written_for(state) and getattr(state, "__dict__", None):
             parts = ", ".join(f"{name}={value!r}" for name, value in vars(state).items())
             return f"{type(state).__name__}({parts})"
         return repr(state)
@@ -75,6 +75,10 @@ class Subject:
         for number, (picture, step) in enumerate(zip(pictures, steps, strict=True)):
             row = side_by_side([f"{number:>{digits}}", picture, step], (0, width))
             show("\n" * is_tall + row)
+
+
+def _written_for(state: object) -> set[str]:
+    return {name for kind in type(state).__mro__[:-1] for name in vars(kind)}
 
 
 def show(text: str) -> None:

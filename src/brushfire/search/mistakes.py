@@ -57,6 +57,8 @@ def check_goal(start: object, goal: object, has_key: bool) -> None:
 
 def check_mapping(state: object, given: Mapping[Any, Any], is_weighed: bool) -> bool:
     """Warn of a mapping from `moves` whose values would be lost. Return whether it did."""
+    if not given:
+        return False
     are_states = all(resembles(key, state) for key in given)
     if are_states and all(_is_cost(value) for value in given.values()):
         remedy = "state, cost" if not is_weighed and set(given.values()) - {1} else None

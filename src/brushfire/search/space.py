@@ -1,5 +1,6 @@
 """A problem's rules as Python runs them: counted, within the budget, and with clear errors."""
 
+import inspect
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -17,9 +18,9 @@ from brushfire.search.problem import Problem, State, apply_rule, blame
 
 _CHECK_SECONDS = 0.01
 _MOVES_AT_ONCE = 1 << 14
-_MOST_MOVES_BETWEEN_PAUSES = 256
+_MOST_MOVES_BETWEEN_PAUSES = 1024
 _REVERSALS_TRIED = 32
-_STATES_INSPECTED = 4
+_STATES_INSPECTED = 8
 
 
 class BrokenPath(InvalidInput):
@@ -39,7 +40,8 @@ class Space:
     """Calls the user's functions for one search.
 
     Its methods check all that the rules give. The hottest loops use `next_states` and `priced`,
-    which check nothing, call `pause` as often as it says, and pass any exception to `diagnose`.
+    which check nothing. They call `pause_for_states` and `room` as often as those say, and pass any
+    exception to `diagnose`.
 
     Attributes:
         starts: The distinct starts, by their keys.
@@ -66,6 +68,7 @@ class Space:
         self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
         self._parts = problem.parts
         self._uninspected = _STATES_INSPECTED
+        self._branching = 1
         self._next_pause = 0
         self._next_check = 0.0
         self._latest: list[State] = []
@@ -89,6 +92,34 @@ class Space:
         if self.on_pause is not None:
             self.on_pause(state)
         return min(self.work // 8 + 1, _MOST_MOVES_BETWEEN_PAUSES)
+
+    def pause_for_states(self, state: State) -> int:
+        """Do `pause` for a loop that counts no moves, and return how many states it may expand.
+
+        They count as work at once, each with as many moves as the first few states had.
+        """
+        if self._uninspected:
+            self.pause(state, 0)
+            return 1
+        count = self.pause(state, 0) // self._branching + 1
+        self.work += count * self._branching
+        return count
+
+    def room(self, state_count: int) -> int:
+        """Heed `max_states`, and return how many more states may be met before asking again."""
+        budget = self.budget
+        budget.state_count = state_count
+        if state_count > self.most_states or time.monotonic() > self._next_check:
+            budget.check()
+            self._next_check = time.monotonic() + _CHECK_SECONDS
+        return int(min(self.most_states - state_count, _MOVES_AT_ONCE))
+
+    @property
+    def goal_test(self) -> tuple[Callable[[Any], object] | None, bool]:
+        """The quickest test for a goal, which checks nothing; and whether it takes a key."""
+        if self.goal_keys is None:
+            return self.problem.goal, False
+        return self.goal_keys.__contains__, True
 
     def successors(self, state: State) -> tuple[list[State], list[Hashable]]:
         """Return the next states as the rules give them, repeats included, and their keys."""
@@ -261,7 +292,7 @@ class Space:
             self._latest = self._states_in(items)
             many = len(items) > self.most_states and len(items).bit_count() == 1
             self.budget.check(len(set(map(self.key_of, self._latest))) if many else None)
-        if self._uninspected and items:
+        if self._uninspected:
             self._inspect(state, given, items)
         return items
 
@@ -288,7 +319,8 @@ class Space:
     def _inspect(self, state: State, given: object, items: list[Any]) -> None:
         """Look for the usual mistakes in the first few states' moves, and then trust the rules."""
         problem, left = self.problem, self._uninspected - 1
-        self._uninspected = 0
+        self._uninspected, self._branching = 0, max(self._branching, len(items) + 1)
+        self.work += len(items)
         if len(self._parts) == 1 and isinstance(given, Mapping):
             left *= not mistakes.check_mapping(state, given, self.has_costs)
         elif len(self._parts) == 1:
@@ -337,7 +369,8 @@ def _unchecked(
         given: Any = moves(state)
         return given.items() if hasattr(given, "items") else given  # type: ignore[no-any-return]
 
-    items, state_in = pairs if len(parts) == 2 else moves, itemgetter(parts.index("state"))
+    items = pairs if len(parts) == 2 and not inspect.isgeneratorfunction(moves) else moves
+    state_in = itemgetter(parts.index("state"))
 
     def states(state: State) -> Iterable[State]:
         return map(state_in, items(state))

@@ -4,8 +4,7 @@ It needs goal states, and moves that can be undone. The narrower side advances, 
 time. Of the states where the sides meet, the first in the newest layer is taken.
 """
 
-from collections.abc import Hashable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from brushfire.search.algorithms.breadth import Keep, plain
@@ -61,12 +60,10 @@ def applies(space: Space) -> bool:
     return True
 
 
-@contextmanager
-def plain_sides(space: Space) -> Iterator[tuple[plain.Breadth, plain.Breadth]]:
-    """Give searches from the starts and from the goals."""
+def plain_sides(space: Space) -> tuple[plain.Breadth, plain.Breadth]:
+    """Return searches from the starts and from the goals."""
     forward = plain.Breadth(space, Keep.PARENTS)
-    with closing(forward), closing(plain.Breadth(space, Keep.PARENTS, space.problem.goals)) as back:
-        yield forward, back
+    return forward, plain.Breadth(space, Keep.PARENTS, space.problem.goals)
 
 
 def native_sides(session: "Session", keep: Keep) -> tuple["native.Breadth", "native.Breadth"]:
@@ -81,8 +78,7 @@ class BothEnds(Algorithm[Path]):
     is_layered = True
 
     def plain(self, space: Space) -> Path:
-        with plain_sides(space) as sides:
-            return _path(*sides, space.max_moves)
+        return _path(*plain_sides(space), space.max_moves)
 
     def native(self, session: "Session") -> Path:
         return _path(*native_sides(session, Keep.PARENTS), session.space.max_moves)

@@ -54,8 +54,7 @@ class FromBothEnds(Algorithm[Keys]):
     is_layered = True
 
     def plain(self, space: Space) -> Keys:
-        with both_ends.plain_sides(space) as sides:
-            return _between(*sides, space.max_moves)
+        return _between(*both_ends.plain_sides(space), space.max_moves)
 
     def native(self, session: "Session") -> Keys:
         return _between(*both_ends.native_sides(session, Keep.STATES), session.space.max_moves)

@@ -1,4 +1,4 @@
-"""The loop of breadth-first search on one thread, and the queue that it fills."""
+"""The loops of breadth-first search, and the queue that they fill."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from brushfire.runtime.kernels import Vector, kernel
 from brushfire.search.compiler.status import SPENT, STATUS
-from brushfire.search.engines.memory.table_kernels import INSERT, Scratch, Table, claim
+from brushfire.search.engines.memory.table_kernels import INSERT, LOOK, Scratch, Table, claim
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
 
 # Why `advance` returned.
@@ -48,6 +48,40 @@ def append(
         while ends[parent] <= number:
             parent += 1
         back[tail + at] = tail + at - head - parent
+
+
+@kernel
+def find_candidates(
+    rows: Rows,
+    table: Table,
+    buffers: Buffers,
+    scratch: Scratch,
+    kept: Rows,
+    kept_ends: Vector[np.int64],
+    most_work: int,
+) -> tuple[int, int]:
+    """Expand rows, and keep the successors that are not in the table, which is only read.
+
+    Return how many rows were finished, and how many successors kept. If `kept_ends` has any room,
+    it gets the number kept after each row.
+    """
+    out, ends, fresh = buffers.out, buffers.ends, scratch.order
+    first = count = work = 0
+    while first < len(rows) and count + len(out) <= len(kept) and work < most_work:
+        done = expand(buffers, rows, first, min(len(rows) - first, len(ends)), len(out))
+        if done == 0:
+            break
+        absent, passed = claim(table, out[: ends[done - 1]], scratch, LOOK), 0
+        for at in range(absent):
+            for word in range(out.shape[1]):
+                kept[count + at, word] = out[fresh[at], word]
+        for row in range(done if len(kept_ends) else 0):
+            while passed < absent and fresh[passed] < ends[row]:
+                passed += 1
+            kept_ends[first + row] = count + passed
+        first, count = first + done, count + absent
+        work += 16 * (ends[done - 1] + done) + buffers.job[SPENT]
+    return first, count
 
 
 @kernel

@@ -13,16 +13,33 @@ from brushfire.search.compiler import status
 from brushfire.search.engines.expander import Lane
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.memory.table import MOST_PARTS, KeySet, places_for, scratch, set_of
-from brushfire.search.engines.rule_calls import EXPAND
+from brushfire.search.engines.memory.table_kernels import Table
 from brushfire.search.problem import State
 from brushfire.search.states import Words
 
 _BATCH_STATES, _BATCH_MOVES = 512, 4096
-_WORK_FOR_A_STEP = 1 << 22
+_WORK_FOR_A_STEP, _WORK_FOR_A_ROUND = 1 << 22, 1 << 26
 _LAYERS_FOR_A_STEP = 1 << 14
-_SHARED_MOVES = 1 << 18  # the successors that threads make, and then insert, in one round
+_SHARED_MOVES = 1 << 18  # the candidates that threads keep, and then insert, in one round
 _SHARED_WIDTH = 1 << 14
 _ROWS_AT_ONCE = 1 << 18
+_SMALL_TABLE = 1 << 16  # places; a smaller one grows fourfold
+
+
+class _Helper:
+    """One thread's buffers, with room for so many candidates."""
+
+    def __init__(self, session: Session, like: Lane, room: int, has_parents: bool) -> None:
+        self.lane, self._scratch = session.lane(like.moves, like.states), scratch(like.moves)
+        self.kept = np.empty((room, session.layout.width), np.uint64)
+        self.ends = np.empty(room * has_parents, np.int64)
+
+    def sift(self, rows: Words, table: Table) -> tuple[int, int]:
+        """Do `kernels.find_candidates`."""
+        buffers, work = self.lane.buffers, _WORK_FOR_A_ROUND
+        return kernels.find_candidates(
+            rows, table, buffers, self._scratch, self.kept, self.ends, work
+        )
 
 
 class Breadth:
@@ -55,7 +72,7 @@ class Breadth:
         self._queue = kernels.Queue(rows, back, marks, np.empty(_LAYERS_FOR_A_STEP, np.int64))
         self._lane = session.lane(_BATCH_MOVES, _BATCH_STATES)
         self._scratch = scratch(_BATCH_MOVES)
-        self._lanes: list[Lane] = []
+        self._helpers: list[_Helper] = []
         self._rebuild(_BATCH_MOVES)
 
     @property
@@ -108,7 +125,7 @@ class Breadth:
         elif outcome == kernels.IS_WIDE:
             self._step_together()
         elif outcome == kernels.STOPPED_IN_MOVES:
-            self._resolve()
+            self._resolve(self._lane)
         is_tested = not self._seeks_goal or marks[TESTED] == marks[TAIL]
         return outcome != kernels.EXHAUSTED and not (layers == 0 and is_tested)
 
@@ -155,62 +172,47 @@ class Breadth:
         budget = self.session.budget
         budget.reach(self.sizes if self._is_reported else budget.layer_sizes, self.count + others)
 
-    def _resolve(self) -> None:
-        self.session.resolve(self._lane)
-        if len(self._scratch.homes) < self._lane.moves:
-            self._scratch, self._lanes = scratch(self._lane.moves), []
+    def _resolve(self, lane: Lane) -> None:
+        self.session.resolve(lane)
+        if len(self._scratch.homes) < lane.moves:
+            self._lane.moves, self._scratch, self._helpers = lane.moves, scratch(lane.moves), []
 
     def _step_together(self) -> None:
-        """Let the threads expand slices of the layer, and then insert the successors."""
+        """Let the threads sift the successors of slices of the layer, and then insert the rest."""
         session, marks = self.session, self._queue.marks
-        workers = session.workers
-        if not self._lanes:
-            lanes = min(workers.count, MOST_PARTS)
-            room = max(min(_SHARED_MOVES, session.budget.memory >> 10) // lanes, self._lane.moves)
-            self._lanes = [session.lane(room, room) for _ in range(lanes)]
-            self._share = room // 16
+        if not self._helpers:
+            count = min(session.workers.count, MOST_PARTS)
+            room = min(_SHARED_MOVES, session.budget.memory >> 10) // count + self._lane.moves
+            has_parents = self.keep is Keep.PARENTS
+            self._helpers = [_Helper(session, self._lane, room, has_parents) for _ in range(count)]
+            self._share = room // 16 + 1
+        helpers, room = self._helpers, len(self._helpers[0].kept)
         waiting = self._queue.rows[marks[HEAD] : marks[LAYER_END]]
-        share = min(self._share, -(-len(waiting) // len(self._lanes)))
-        jobs = [(lane, waiting[at * share :][:share]) for at, lane in enumerate(self._lanes)]
-        outs, ends, made = [], [], 0
-        for (lane, rows), done in zip(
-            jobs, workers.map(lambda job: job[0].call(EXPAND, job[1]), jobs), strict=True
-        ):
-            out, lane_ends = lane.made(done)
-            outs.append(out)
-            ends.append(lane_ends + made)
-            made += len(out)
+        share = min(self._share, -(-len(waiting) // len(helpers)))
+        jobs = [(helper, waiting[at * share :][:share]) for at, helper in enumerate(helpers)]
+        results = session.workers.map(lambda job: job[0].sift(job[1], self._seen.table), jobs)
+        outs, ends, made, finished = [], [], 0, 0
+        for (helper, rows), (done, kept) in zip(jobs, results, strict=True):
+            outs.append(helper.kept[:kept])
+            ends.append(helper.ends[:done] + made)
+            made, finished = made + kept, finished + done
             if done < len(rows):  # the later slices would come out of order
                 self._share = done * 3 // 4 + 1
                 break
         else:
-            room = self._lanes[0].moves
-            is_roomy = 2 * made < len(jobs) * room and share == self._share
-            self._share = min(share * 3 // 2 + 1, room) if is_roomy else self._share
+            if 2 * made < len(jobs) * room and share == self._share:
+                self._share = min(share * 3 // 2 + 1, room)
         del waiting, jobs, rows
-        if len(ends[0]) == 0:
-            self._step_alone()
+        if not finished:
+            self._resolve(helpers[0].lane)
             return
         self._make_room(made)
-        self._take(np.concatenate(outs), np.concatenate(ends))
-
-    def _step_alone(self) -> None:
-        """Get past the state at the head of the queue, at which the threads have stopped."""
-        head = self._queue.marks.item(HEAD)
-        ((_, out, ends),) = self.session.successors(self._queue.rows[head : head + 1], self._lane)
-        if len(self._scratch.homes) < self._lane.moves:
-            self._scratch, self._lanes = scratch(self._lane.moves), []
-        self._follow_layout()
-        self._make_room(len(out))
-        self._take(out, ends)
-
-    def _take(self, out: Words, ends: NDArray[np.int64]) -> None:
-        marks = self._queue.marks
-        fresh = self._seen.insert_together(out, self.session.workers)
-        kernels.append(self._queue, out, ends, fresh, marks[HEAD], marks[TAIL])
-        marks[HEAD] += len(ends)
+        out = np.concatenate(outs)
+        fresh = self._seen.insert_together(out, session.workers)
+        kernels.append(self._queue, out, np.concatenate(ends), fresh, marks[HEAD], marks[TAIL])
+        marks[HEAD] += finished
         marks[TAIL] += len(fresh)
-        self.session.space.expanded += len(ends)
+        session.space.expanded += finished
 
     def _spare(self, incoming: int) -> int:
         """Return the greatest tail at which so many more states fit."""
@@ -234,7 +236,8 @@ class Breadth:
         capacity, row_bytes = len(kept) + incoming, 8 * kept.shape[1] + 4
         budget = self.session.budget
         budget.reserve(capacity * row_bytes)
-        capacity = min(2 * capacity, max(budget.room() // row_bytes, capacity))
+        growth = 4 if self.keep in (Keep.PARENTS, Keep.STATES) else 2  # unused pages cost nothing
+        capacity = min(growth * capacity, max(budget.room() // row_bytes, capacity))
         rows = np.empty((capacity, kept.shape[1]), np.uint64)
         rows[: len(kept)] = kept
         if len(back):
@@ -257,8 +260,10 @@ class Breadth:
             self.__dict__.pop("_seen", None)
         held = self.count - self._forgotten
         places = places_for(held + held // 2 + incoming)
+        places *= 2 if held > 1 and places < _SMALL_TABLE else 1
         session.budget.reserve(8 * places * layout.key_words)
-        self._seen = KeySet(session.encode([self._root])[0, : layout.key_words], places)
+        root = layout.encode_keys([session.space.key_of(self._root)])[0]
+        self._seen = KeySet(root, places, session.workers)
         for first in range(0, len(source), _ROWS_AT_ONCE):
             session.pulse()
             rows = source[first : first + _ROWS_AT_ONCE]
@@ -270,6 +275,7 @@ class Breadth:
             kept = self._queue.rows[self._first_needed() - self._dropped : self._queue.marks[TAIL]]
             self._move_queue(self.session.layout.recoded(kept, self.layout), 0)
             self._rebuild(0)
+            self._helpers = []
 
     def meeting(self, other: "Breadth") -> list[Hashable]:
         """Return the keys of the newest layer that the other search has met too."""

@@ -1,8 +1,9 @@
-"""Breadth-first search in Python, as quick as a set and a loop."""
+"""Breadth-first search in Python, as quick as a set and a `deque`."""
 
+import math
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, filterfalse, islice
+from collections.abc import Hashable, Sequence
+from itertools import islice, repeat
 from typing import Any
 
 from brushfire.search.algorithms.breadth import Keep
@@ -10,17 +11,15 @@ from brushfire.search.problem import State
 from brushfire.search.space import Space
 
 ROOT: Any = object()  # the parent of a root
-_LAYER_END: Any = object()
 _KEPT_ANYWAY = 1 << 16
-_STATES_BETWEEN_CHECKS = 1 << 12
 
 
 class Breadth:
     """A search from the starts, or from other `roots`.
 
     Attributes:
-        parents: Maps each key met to the key before it.
-        layer, keys: The newest layer.
+        parents: Maps each key met to the key before it. If only the keys matter, it is a set.
+        layer, keys: The newest complete layer.
         states: All the layers in one list, where `keep` is `STATES`.
         found: If the search `seeks_goal`, the key of the first goal, at which it ends.
     """
@@ -35,94 +34,104 @@ class Breadth:
         first = space.starts if roots is None else space.distinct(roots)
         self.space, self.keep = space, keep
         self.layer, self.keys = list(first.values()), list(first)
-        self.parents: dict[Hashable, Hashable] = dict.fromkeys(first, ROOT)
-        self.states = self.layer.copy()
-        self.sizes, self.count = [len(first)], len(first)
+        is_set = keep in (Keep.KEYS, Keep.LAST_LAYERS) and space.problem.key is None
+        self.parents: Any = set(first) if is_set else dict.fromkeys(first, ROOT)
+        self.states, self.sizes = self.layer.copy(), [len(first)]
         self.found = list(
             islice((key for key in first if seeks_goal and space.is_goal(first[key], key)), 1)
         )
-        self._seeks_goal, self._others = seeks_goal, 0
-        self._recent = deque([self.keys])
-        self._layers = self._grow()
+        self._seeks_goal, self._has_ended = seeks_goal, bool(self.found)
+        self._recent, self._forgotten = deque([self.keys]), 0
         if roots is None:
             space.budget.layer_sizes = self.sizes
         if self.count > space.most_states:
             space.budget.reach(self.sizes, self.count)
 
+    @property
+    def count(self) -> int:
+        """The number of states met."""
+        return len(self.parents) + self._forgotten
+
     def advance(self, others: int = 0) -> bool:
         """Find the next layer, and return whether there is one. `others` count as held too."""
-        self._others = others
-        return next(self._layers, False)
+        depth = len(self.sizes)
+        self._grow(depth, others)
+        return len(self.sizes) > depth
 
     def finish(self) -> None:
         """Find all the layers, or those up to a goal."""
-        deque(self._layers, maxlen=0)
+        self._grow(math.inf, 0)
 
-    def close(self) -> None:
-        """Let go of the search's memory at once, not when the garbage collector next runs."""
-        self._layers = iter(())
-
-    def _grow(self) -> Iterator[bool]:
-        """Yield after each layer. All moves form one stream, which C sifts and cuts into parts."""
-        space, budget, parents = self.space, self.space.budget, self.parents
-        here, parent = self.layer[0], self.keys[0]
-
-        def moves() -> Iterator[Iterable[State]]:
-            nonlocal here, parent
-            while True:
-                waiting = zip(self.layer, self.keys, strict=True)
-                for _ in range(len(self.layer) // _STATES_BETWEEN_CHECKS):
-                    for here, parent in islice(waiting, _STATES_BETWEEN_CHECKS):  # noqa: B007
-                        yield space.next_states(here)
-                    budget.check()  # dead ends put nothing in the stream
-                for here, parent in waiting:  # noqa: B007
-                    yield space.next_states(here)
-                yield (_LAYER_END,)
-
-        key_of = space.problem.key
-        goal_keys = space.goal_keys if self._seeks_goal else None
-        is_goal = space.problem.goal if self._seeks_goal and goal_keys is None else None
-        stream, stride = chain.from_iterable(moves()), 0
-        layer: list[State] = []
-        keys = layer if key_of is None else []
-        room = space.most_states - self.count - self._others
-        if self.found or len(self.sizes) > space.max_moves:
+    def _grow(self, depth: float, others: int) -> None:
+        """Find the layers up to a depth. Every operation in the inner loops shows in the time."""
+        space, parents, sizes = self.space, self.parents, self.sizes
+        key_of, depth = space.problem.key, min(depth, space.max_moves)
+        if self._has_ended or len(sizes) > depth:
             return
-        while True:
-            budget.state_count = self.count + self._others + len(layer)
-            stride = space.pause(here, stride)
-            part: Iterator[State] = islice(stream, stride)
-            try:
-                for after in filterfalse(parents.__contains__, part) if key_of is None else part:
-                    if after is _LAYER_END:
-                        space.expanded += len(self.layer)
-                        if not layer:
-                            return
-                        self._adopt(layer, keys)
-                        yield True
-                        if len(self.sizes) > space.max_moves:
-                            return
-                        layer = []
-                        keys = layer if key_of is None else []
-                        room = space.most_states - self.count - self._others
-                        continue
-                    if key_of is None:
-                        key = after
-                    elif (key := key_of(after)) in parents:
-                        continue
-                    else:
-                        keys.append(key)
-                    parents[key] = parent
-                    layer.append(after)
-                    if len(layer) > room:
-                        budget.check(self.count + self._others + len(layer))
-                    if key in goal_keys if goal_keys else is_goal is not None and is_goal(after):
-                        space.expanded += self.keys.index(parent) + 1
-                        self.found.append(key)
-                        return
-            except Exception as error:
-                space.diagnose(error, here, lambda: self._examine(here))
-                raise
+        is_sought, tests_key = space.goal_test if self._seeks_goal else (None, False)
+        queue, key_queue = deque(self.layer), deque(self.keys if key_of else ())
+        take, put, last = queue.popleft, queue.append, queue[-1]
+        add = getattr(parents, "add", None)
+        is_simple = key_of is None and self.keep in (Keep.KEYS, Keep.PARENTS)
+        before, here = self.count - len(queue), queue[0]
+        try:
+            while True:
+                room = self._room(others)
+                stride, next_states = space.pause_for_states(here), space.next_states
+                try:
+                    for _ in repeat(None, stride):
+                        here = take()
+                        if add is not None:
+                            for after in next_states(here):
+                                if after not in parents:
+                                    add(after)
+                                    put(after)
+                                    if len(parents) > room:
+                                        room = self._room(others)
+                        elif key_of is None:
+                            for after in next_states(here):
+                                if after not in parents:
+                                    parents[after] = here
+                                    put(after)
+                                    if len(parents) > room:
+                                        room = self._room(others)
+                                    if is_sought is not None and is_sought(after):
+                                        self.found.append(after)
+                                        return
+                        else:
+                            parent = key_queue.popleft()
+                            for after in next_states(here):
+                                if (key := key_of(after)) not in parents:
+                                    parents[key] = parent
+                                    put(after)
+                                    key_queue.append(key)
+                                    if len(parents) > room:
+                                        room = self._room(others)
+                                    if is_sought and is_sought(key if tests_key else after):
+                                        self.found.append(key)
+                                        return
+                        if here is last:
+                            if not queue:
+                                self._has_ended = True
+                                return
+                            last = queue[-1]
+                            if is_simple:
+                                self.layer = self.keys = [*queue]
+                                sizes.append(len(queue))
+                            else:
+                                self._adopt([*queue], [*(key_queue or queue)])
+                                room = self._room(others)
+                            if len(sizes) > depth:
+                                return
+                except Exception as error:
+                    space.diagnose(error, here, lambda: self._examine(here))  # noqa: B023
+                    raise
+        finally:
+            space.expanded += self.count - len(queue) - before
+
+    def _room(self, others: int) -> int:
+        """Heed `max_states`, and return the size of `parents` at which to look again."""
+        return self.space.room(self.count + others) + len(self.parents)
 
     def _examine(self, state: State) -> None:
         for after, key in zip(*self.space.successors(state), strict=True):
@@ -132,26 +141,25 @@ class Breadth:
 
     def take_over(self, layer: list[State], size: int) -> None:
         """Take the next layer from another engine, or only its size if that has forgotten it."""
-        self.close()
-        self._layers = self._grow()
         if layer:
             keys = list(map(self.space.key_of, layer))
             self.parents.update(dict.fromkeys(keys))
             self._adopt(layer, keys)
         else:
             self.sizes.append(size)
-            self.count += size
+            self._forgotten += size
 
     def _adopt(self, layer: list[State], keys: list[Hashable]) -> None:
         self.layer, self.keys = layer, keys
         self.sizes.append(len(layer))
-        self.count += len(layer)
         if self.keep is Keep.STATES:
             self.states += layer
         elif self.keep is Keep.LAST_LAYERS:
             self._recent.append(keys)
             while len(self._recent) > 2 and len(self.parents) > _KEPT_ANYWAY:
-                deque(map(self.parents.pop, self._recent.popleft()), maxlen=0)
+                self._forgotten += len(self._recent[0])
+                forget = getattr(self.parents, "remove", self.parents.pop)
+                deque(map(forget, self._recent.popleft()), maxlen=0)
 
     def meeting(self, other: "Breadth") -> list[Hashable]:
         """Return the keys of the newest layer that the other search has met too."""

@@ -13,7 +13,6 @@ from brushfire.search.problem import State
 from brushfire.search.space import Space
 
 _BYTES_FOR_A_STATE = 2000  # several times what one takes, so that both tables leave room
-_MOVES_FOR_A_STATE = 4
 _LEAST_REMEMBERED = 1 << 10
 
 
@@ -42,7 +41,7 @@ class Passes:
         beyond = min((rest for rest, _, _ in self._starts if rest > bound), default=math.inf)
         stack = [(state, key, 0, 0) for rest, state, key in reversed(self._starts) if rest <= bound]
         path: dict[Hashable, None] = {}
-        stride = left = 0
+        left = 0
         while stack:
             state, here, spent, moves = stack.pop()
             met = table.get(here)
@@ -61,8 +60,8 @@ class Passes:
             space.expanded += 1
             if left <= 0 or space.expanded > space.most_states:
                 space.budget.reach([], space.expanded)
-                stride = left = space.pause(state, stride - left)
-            left -= _MOVES_FOR_A_STATE
+                left = space.pause_for_states(state)
+            left -= 1
             onward = []
             try:
                 for after, cost in space.priced(state):

@@ -11,6 +11,7 @@ from brushfire.search.states import Words
 MOST_LOAD = 0.7
 MOST_PARTS = 16  # every thread hashes every row, so more would gain little
 _BATCH = _LEAST_SHARE = 1 << 12
+_SHARED_PLACES = 1 << 19
 
 
 def scratch(rows: int) -> Scratch:
@@ -27,9 +28,14 @@ def places_for(count: int) -> int:
 class KeySet:
     """Keys are the first words of rows. The root is a member from the start."""
 
-    def __init__(self, root: NDArray[np.uint64], places: int) -> None:
+    def __init__(
+        self, root: NDArray[np.uint64], places: int, workers: Workers | None = None
+    ) -> None:
         keys = np.empty((places, len(root)), np.uint64)
-        keys[:] = root
+        if workers and places >= _SHARED_PLACES:  # most of the time goes on fresh pages
+            workers.map(lambda part: np.copyto(part, root), np.array_split(keys, workers.count))
+        else:
+            keys[:] = root
         self.table = Table(keys, root.copy(), np.uint64(65 - places.bit_length()))
         self.capacity = int(places * MOST_LOAD) - 1
         self.scratch = scratch(_BATCH)

@@ -18,7 +18,7 @@ _MIX_A, _MIX_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
 
 # A plain True would make Numba compile its callee again, for that literal.
-INSERT = np.bool_(True)
+INSERT, LOOK = np.bool_(True), np.bool_(False)
 
 # The fate of a row. One that is deferred ran into another thread's part of the table.
 KNOWN, NEW, DEFERRED = range(3)
