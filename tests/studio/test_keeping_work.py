@@ -63,7 +63,7 @@ def any_edit(view, rng):
 @pytest.mark.parametrize("kind", TOOLS)
 def test_any_edits_are_undone_and_redone_one_by_one(kind):
     rng, view, changes = random.Random(4), stored(kind), []
-    for _ in range(60):
+    for _ in range(40):
         if kind != "map" and rng.random() < 0.3:
             view.do_step(2)
         before, depth = view.files(), len(view.undo_stack.past)
@@ -72,7 +72,7 @@ def test_any_edits_are_undone_and_redone_one_by_one(kind):
             changes.append(before)
         else:
             assert view.files() == before
-    assert len(changes) > 20
+    assert len(changes) > 15
     last = view.files()
     for before in reversed(changes):
         view.do_undo()

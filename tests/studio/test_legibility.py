@@ -125,13 +125,12 @@ def test_a_long_state_can_be_read_from_its_beginning(visit, serve, draw):
 
 
 def test_the_path_is_above_the_fold_of_a_laptop(visit):
-    tab = visit("jugs", viewport={"width": 1280, "height": 800})
-    for view in ("Jugs", "Puzzles"):
-        tab.show(view)
-        for _ in range(8):
-            tab.view.locator(".moves button").first.click()
-            tab.settle()
-        expect(tab.view.get_by_role("list", name="Path")).to_be_in_viewport(ratio=1)
+    path = "&path=" + ".".join("0" * 12)
+    tab = visit(f"jugs?jugs=8,5,3{path}", viewport={"width": 1280, "height": 800})
+    expect(tab.view.get_by_role("list", name="Path")).to_be_in_viewport(ratio=1)
+    tab.page.evaluate(f"location.hash = 'puzzles?puzzle=rush-hour{path}'")
+    expect(tab.view.locator(".path li").last).to_contain_text("slide")
+    expect(tab.view.get_by_role("list", name="Path")).to_be_in_viewport(ratio=1)
 
 
 def test_a_phone_shows_the_distance_and_a_solution_that_plays(visit):

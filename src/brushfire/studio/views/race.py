@@ -124,5 +124,5 @@ class _Track:
 
     def _numbers(self, indices: list[int]) -> NDArray[np.int64]:
         """Number cells row by row, as the page does."""
-        cells = self._layout.cells(np.array(indices, np.int64))
+        cells = self._layout.cells(np.array(indices, np.int32))
         return np.asarray(cells @ (self._grid.shape[1], 1), np.int64)
