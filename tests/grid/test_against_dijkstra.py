@@ -40,6 +40,21 @@ def test_the_special_kernels_match_the_oracle(moves, costs, rounds):
         check_field(bf.distance_field(grid, sources, **options), world, sources, **options)
 
 
+def test_tiles_match_the_oracle_before_and_after_edits(rounds, monkeypatch):
+    monkeypatch.setattr("brushfire.grid.flood._suits_tiles", lambda *_: True)
+    for seed in rounds[::2]:
+        rng = random.Random(f"tiles {seed}")
+        world, grid, _ = random_world(rng, 4, "uniform", 45, wrap=False)
+        for _ in range(3):
+            sources, limit = random_question(rng, world)[0], rng.choice([None, None, 11])
+            expected = array_of(world, naive.grid_dijkstra(world, sources, limit=limit), np.inf)
+            np.testing.assert_array_equal(bf.distance_field(grid, sources, limit=limit), expected)
+            for cell in set(rng.choices(naive.grid_cells(world.shape), k=9)) - set(sources):
+                was_wall = world.cost.pop(cell, None) is None
+                grid.set_passable(cell, was_wall)
+                world.cost.update({cell: 1} if was_wall else {})
+
+
 @every_kind
 def test_a_repaired_field_is_a_fresh_one(moves, rounds):
     for seed in rounds[::2]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import eight, four, grown, heap, weighted
+from brushfire.grid.kernels import eight, four, grown, heap, tiles, weighted
 from brushfire.grid.kernels.shared import NO_CELLS, Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
@@ -17,6 +17,9 @@ from brushfire.grid.terrain import Terrain
 
 ROUGH = 0.12
 """From this many wall sides for each open cell, a four-way field does better without branches."""
+
+MAZY, CELLS_PER_SOURCE = 1.3, 64
+"""Wavefronts are too short for tiles in a rougher maze, or among closer sources."""
 
 HUGE = 1 << 23
 """From this many cells, a four-way field that may cover them does better in a single array."""
@@ -37,7 +40,9 @@ def flood(network: Network, query: Query, distances: Array) -> None:
     last = query.last(distances.dtype)
     is_plain = query.starts is None and last >= 0
     is_huge = is_plain and len(distances) > HUGE and last * last > len(distances)
-    in_place = is_huge and moves.is_plain_four and not len(terrain.cost)
+    is_simple = is_plain and moves.is_plain_four and not len(terrain.cost)
+    is_tiled = is_simple and _suits_tiles(network, len(query.sources))
+    in_place = is_huge and is_simple and not is_tiled
     if not in_place:
         fill(distances, UNREACHED[distances.dtype])
     if is_plain:
@@ -47,6 +52,8 @@ def flood(network: Network, query: Query, distances: Array) -> None:
         if len(sources) >= _WORTH_SORTING:  # neighbours in the queue then share cache lines
             sources = unsplit(partial(np.sort, sources), len(sources))
         if not len(terrain.cost):
+            if is_tiled:
+                return _tiled(network, sources, distances, last)
             if moves.is_plain_four:
                 return (_queue_in_place if in_place else _queue)(network, sources, distances, last)
             if moves.is_plain_eight:
@@ -122,6 +129,26 @@ def _up_to_goal(query: Query, distances: Array, last: Any) -> Any:
 
 def _is_rough(network: Network, sources: int) -> bool:
     return network.roughness.get() + _SIDES_PER_SOURCE * sources / network.layout.count > ROUGH
+
+
+def _suits_tiles(network: Network, sources: int) -> bool:
+    """Laying the tiles costs as much as a field, so a grid's first goes without."""
+    tiling = network.tiling
+    tiling.requests += 1
+    is_broad = sources * CELLS_PER_SOURCE <= network.layout.count
+    return is_broad and tiling.requests > 1 and tiling.is_compact and network.roughness.get() < MAZY
+
+
+def _tiled(network: Network, sources: Array, distances: Array, last: int) -> None:
+    tables = network.tiling.get()
+    fresh, offered = tables.floor.copy(), np.zeros(len(tables.floor), np.uint64)
+    queues, fronts = np.empty((2, len(fresh) + 1), np.int32), np.empty(len(fresh) + 1, np.uint64)
+    state, run = (tiles.seed(tables, sources, offered, queues[0]), 0), stoppable(tiles.flood)
+    is_huge = len(distances) > HUGE
+    while state[0] and state[1] <= last:
+        state = run(
+            tables, fresh, offered, distances, queues, fronts, state, last, is_huge, kernels.BATCH
+        )
 
 
 def _queue(network: Network, sources: Array, distances: Array, last: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import jumps
+from brushfire.grid.kernels import jumps, tiles
 from brushfire.grid.kernels.shared import Array, Edges, Frontier
 from brushfire.grid.links import Links, Mirror
 from brushfire.grid.moves import EIGHT, Moves, onward_moves
@@ -94,6 +94,10 @@ class Network:
         return CostBytes(self.terrain)
 
     @cached_property
+    def tiling(self) -> "Tiling":
+        return Tiling(self.terrain)
+
+    @cached_property
     def low_cost(self) -> "LowCost":
         return LowCost(self.terrain)
 
@@ -125,6 +129,36 @@ class CostBytes(Derived[Array]):
     def _bytes(self, cells: slice | Array) -> Array:
         passable, cost = self.terrain.passable[cells], self.terrain.cost
         return np.asarray(np.minimum(cost[cells], 255).astype(np.uint8) * passable)
+
+
+class Tiling(Derived[tiles.Tiles]):
+    """A flat grid's walls as bits. `is_compact` says that they take less room than its bytes."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        super().__init__(terrain)
+        self._pitch = sum(terrain.layout.padded) // 16 + 4
+        self.is_compact = 16 * self._pitch**2 <= terrain.layout.size
+        self.requests = 0
+
+    def _build(self) -> tiles.Tiles:
+        layout, count = self.terrain.layout, 2 * self._pitch**2
+        u, v = divmod(np.arange(64, dtype=np.int64), 8)
+        value = tiles.Tiles(
+            np.zeros(count, np.uint64),
+            np.zeros(count, np.int64),
+            (u + v) * layout.stride + u - v,
+            layout.stride,
+            layout.stride + layout.stride % 2,
+            self._pitch,
+        )
+        rows, width = layout.row_starts, layout.shape[1]
+        for start, stop in batches(len(rows), 8 * kernels.BATCH // width):
+            tiles.lay(value, self.terrain.passable, rows[start:stop], width)
+        return value
+
+    def _patch(self, value: tiles.Tiles, edited: Array) -> tiles.Tiles:
+        tiles.lay(value, self.terrain.passable, edited, 1)
+        return value
 
 
 class LowCost(Derived[float]):
