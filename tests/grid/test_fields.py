@@ -284,8 +284,10 @@ def test_work_that_cannot_be_split_still_raises_its_own_errors():
 @pytest.mark.native
 def test_a_large_open_field_is_the_taxicab_distance():
     rows, cols = np.ogrid[:2100, :2100]
-    field = bf.distance_field(room(2100, 2100), (1000, 900))
-    np.testing.assert_array_equal(field.distances, abs(rows - 1000) + abs(cols - 900))
+    grid = room(2100, 2100)
+    for _ in ("by a queue", "by tiles"):
+        field = bf.distance_field(grid, (1000, 900))
+        np.testing.assert_array_equal(field.distances, abs(rows - 1000) + abs(cols - 900))
 
 
 def test_numba_is_never_imported():

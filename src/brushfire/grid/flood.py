@@ -21,6 +21,9 @@ ROUGH = 0.12
 MAZY, CELLS_PER_SOURCE = 1.3, 64
 """Wavefronts are too short for tiles in a rougher maze, or among closer sources."""
 
+LARGE = 1 << 19
+"""From this many cells, a wavefront outgrows the cache, and tiles do better with a log."""
+
 HUGE = 1 << 23
 """From this many cells, a four-way field that may cover them does better in a single array."""
 
@@ -28,6 +31,7 @@ _SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict
 _WORTH_SORTING = 256
 _IN_CACHE = 1 << 16
 _LOOKS_FOR_GOAL = 64
+_LOG_LENGTH = 8  # for each row and column: dozens of layers
 _RADIX = 0xFFFF
 _MOST_BUCKETS = 1024
 _MOST_BUCKET_CELLS = 1 << 24
@@ -144,10 +148,16 @@ def _tiled(network: Network, sources: Array, distances: Array, last: int) -> Non
     fresh, offered = tables.floor.copy(), np.zeros(len(tables.floor), np.uint64)
     queues, fronts = np.empty((2, len(fresh) + 1), np.int32), np.empty(len(fresh) + 1, np.uint64)
     state, run = (tiles.seed(tables, sources, offered, queues[0]), 0), stoppable(tiles.flood)
-    is_huge = len(distances) > HUGE
+    entries = _LOG_LENGTH * sum(network.layout.shape) * (len(distances) > LARGE)
+    log = tiles.Log(
+        np.empty(entries, np.uint64),
+        np.empty((entries, 2), np.uint32),
+        np.zeros(entries and len(fresh) // 2, np.int32),
+        np.empty(entries, np.int32),
+    )
     while state[0] and state[1] <= last:
         state = run(
-            tables, fresh, offered, distances, queues, fronts, state, last, is_huge, kernels.BATCH
+            tables, fresh, offered, distances, queues, fronts, state, last, log, kernels.BATCH
         )
 
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from brushfire.grid.kernels.shared import Array, Bytes, Indices, Longs
 from brushfire.runtime.intrinsics import at, prefetch, trailing_zeros, wide
-from brushfire.runtime.kernels import Matrix, Vector, kernel
+from brushfire.runtime.kernels import Matrix, Vector, kernel, subroutine
 
 Words = Vector[np.uint64]
 Word = np.uint64
 
-_AHEAD = 4
+_AHEAD = 2
 _ZERO, _ONE, _SEVEN, _EIGHT, _FAR = Word(0), Word(1), Word(7), Word(8), Word(56)
 _FIRST, _LAST = Word(0x0101_0101_0101_0101), Word(0x8080_8080_8080_8080)
 
@@ -39,6 +39,22 @@ class Tiles(NamedTuple):
     stride: int
     skew: int
     pitch: int
+
+
+class Log(NamedTuple):
+    """Distances that wait to be written, so that each stretch of memory is fetched once for many.
+
+    Attributes:
+        fronts: Each entry's cells, from entry 1. Empty where distances are written at once.
+        notes: Each entry's 2 * depth + colour, and the entry before it in the same pair of tiles.
+        latest: The last entry of each pair of tiles, or 0.
+        pairs: The pairs that have entries.
+    """
+
+    fronts: Words
+    notes: Matrix[np.uint32]
+    latest: Indices
+    pairs: Indices
 
 
 def _place(tiles: Tiles, row: int, col: int) -> tuple[int, Any]:
@@ -74,6 +90,28 @@ def seed(tiles: Tiles, sources: Indices, offered: Words, queue: Indices) -> int:
     return count
 
 
+def _write(tiles: Tiles, distances: Array, tile: int, bits: Any, depth: int) -> None:
+    corner = wide(tiles.corners[at(tile)])
+    while bits:
+        distances[at(corner + wide(tiles.offsets[at(trailing_zeros(bits))]))] = depth
+        bits &= bits - _ONE
+
+
+@subroutine
+def _flush(tiles: Tiles, log: Log, pairs: int, distances: Array) -> None:
+    for index in range(pairs):
+        corner = wide(tiles.corners[at(2 * log.pairs[at(min(index + _AHEAD, pairs - 1))])])
+        for row in range(16):
+            prefetch(distances, corner + row * tiles.stride - min(row, 15 - row))
+            prefetch(distances, corner + row * tiles.stride + min(row, 15 - row))
+        pair = wide(log.pairs[at(index)])
+        entry, log.latest[at(pair)] = wide(log.latest[at(pair)]), 0
+        while entry:
+            note = wide(log.notes[at(entry), 0])
+            _write(tiles, distances, 2 * pair + (note & 1), log.fronts[at(entry)], note >> 1)
+            entry = wide(log.notes[at(entry), 1])
+
+
 @kernel
 def flood(
     tiles: Tiles,
@@ -84,7 +122,7 @@ def flood(
     fronts: Words,
     state: tuple[int, int],
     last: int,
-    is_huge: bool,
+    log: Log,
     budget: int,
 ) -> tuple[int, int]:
     """Spread a layer at a time. `state` is (tiles that are `offered` cells, their depth).
@@ -92,7 +130,7 @@ def flood(
     `fresh` is a copy of the floor, which loses each cell as it is reached.
     """
     (count, depth), queue, active = state, queues[0], queues[1]
-    corners, offsets, across = tiles.corners, tiles.offsets, 2 * tiles.pitch
+    across, logged, pairs = 2 * tiles.pitch, 1, 0
     while count and depth <= last and budget > 0:
         kept = 0
         for index in range(count):
@@ -104,12 +142,6 @@ def flood(
             kept += wide(bits != _ZERO)
         budget, count = budget - count, 0
         for index in range(kept):
-            if is_huge:
-                coming = at(min(index + _AHEAD, kept - 1))
-                corner, bits = wide(corners[at(active[coming])]), fronts[coming]
-                while bits:
-                    prefetch(distances, corner + wide(offsets[at(trailing_zeros(bits))]))
-                    bits &= bits - _ONE
             tile, bits = wide(active[at(index)]), fronts[at(index)]
             if tile & 1:
                 within, beside = bits | (bits & ~_LAST) << _ONE, (bits & _LAST) >> _SEVEN
@@ -125,9 +157,18 @@ def flood(
                 if bits << _FAR:
                     count = _reach(offered, queue, count, tile + 1 - across, within << _FAR)
                     count = _reach(offered, queue, count, tile - 1 - across, beside << _FAR)
-            corner = wide(corners[at(tile)])
-            while bits:
-                distances[at(corner + wide(offsets[at(trailing_zeros(bits))]))] = depth
-                bits &= bits - _ONE
+            if len(log.fronts):
+                pair = at(tile >> 1)
+                log.fronts[at(logged)], log.notes[at(logged), 0] = bits, 2 * depth + (tile & 1)
+                log.notes[at(logged), 1], log.pairs[at(pairs)] = log.latest[pair], pair
+                pairs += wide(log.latest[pair] == 0)
+                log.latest[pair] = logged
+                logged += 1
+                if logged == len(log.fronts):
+                    _flush(tiles, log, pairs, distances)
+                    logged, pairs = 1, 0
+            else:
+                _write(tiles, distances, tile, bits, depth)
         depth += 1
+    _flush(tiles, log, pairs, distances)
     return count, depth
