@@ -282,6 +282,10 @@ def test_a_users_text_cannot_drive_the_terminal(run, write):
         ("word_ladder", "cold -> cord -> card -> ward -> warm", " head tail", 5),
         ("wolf_goat_cabbage", "2 solutions in all", "", 7),
         ("faulty_lock", "Peterson's lock holds", ":faulty", 6),
+        ("mountain_route", "Effort: 18.", "", 9),
+        ("sokoban", "28 steps", "", 28),
+        ("knapsack", "A value of 65", " --maximize", 7),
+        ("lossy_link", "holds in all 78 states", ":alternating", 9),
     ],
 )
 def test_the_examples_run_alone_and_through_the_command(

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import warnings
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -65,6 +66,11 @@ def test_moves_with_parts_are_told_of_yields_at_the_callers_line(start, moves, r
 def test_programs_that_mean_it_get_no_warning(problem):
     with warnings.catch_warnings(action="error"):
         assert bf.solve(problem)
+
+
+def test_the_compiled_engine_warns_as_well():
+    with pytest.warns(UserWarning, match='yields="state, cost"'), suppress(bf.NotCompilable):
+        bf.explore(bf.Problem("a", lambda town: ROADS[town]), engine="compiled")
 
 
 def test_a_mapping_gives_its_items():

@@ -6,14 +6,14 @@ Any value may be a state, so none of them is certain. Each is a warning that nam
 import numbers
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, KeysView, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
 from brushfire.runtime.checks import brief
 
-_COLLECTIONS = (set, frozenset, list, tuple, range, KeysView)
+_COLLECTIONS = (set, frozenset, list, tuple, range, MappingView, Iterator)
 _DEEPEST = 3
 
 
@@ -48,7 +48,9 @@ def check_goal(start: object, goal: object, has_key: bool) -> None:
     is_refused_anyway = isinstance(goal, list | set) and not has_key
     if is_refused_anyway or not isinstance(goal, _COLLECTIONS) or resembles(goal, start):
         return
-    if any(resembles(member, start) for member, _ in zip(goal, range(8), strict=False)):
+    if isinstance(goal, Iterator) or any(
+        resembles(member, start) for member, _ in zip(goal, range(8), strict=False)
+    ):
         warn(
             f"the goal, {brief(goal)}, looks like several states, but is taken for one:"
             " write goal=any_of(…) to stop at any of them"
@@ -76,7 +78,7 @@ def check_mapping(state: object, given: Mapping[Any, Any], is_weighed: bool) -> 
 
 def check_items(state: object, items: Sequence[Any]) -> bool:
     """Warn of moves that come with a cost or a label. Return whether it did."""
-    if state is None or not items or any(type(item) is not tuple for item in items):
+    if state is None or not items or any(not isinstance(item, tuple) for item in items):
         return False
     item = items[0]
     if len(item) not in (2, 3) or resembles(item, state):

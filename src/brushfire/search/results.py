@@ -23,12 +23,12 @@ class _NoteField:
     def __get__(self, result: object, _: type) -> str | None:
         if result is None:
             return None
-        if callable(note := vars(result)["_note"]):
-            note = vars(result)["_note"] = note()
+        if callable(note := vars(result)["engine_note"]):
+            note = vars(result)["engine_note"] = note()
         return cast(str | None, note)
 
     def __set__(self, result: object, note: Note) -> None:
-        vars(result)["_note"] = None if note is self else note  # type: ignore[comparison-overlap]
+        vars(result)["engine_note"] = None if note is self else note  # type: ignore[comparison-overlap]
 
 
 class _Noted:
@@ -37,10 +37,11 @@ class _Noted:
     @property
     def _was_refused(self) -> bool:
         """Whether the note gives a reason that was met with, not one still to be found out."""
-        return isinstance(vars(self)["_note"], str) and "worth compiling" not in vars(self)["_note"]
+        note = vars(self)["engine_note"]
+        return isinstance(note, str) and "worth compiling" not in note
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_note": self.engine_note}
+        return {**vars(self), "engine_note": self.engine_note}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.errors import BrushfireError, InvalidInput, LimitReached
 from brushfire.runtime.limits import Budget
 from brushfire.search import mistakes
 from brushfire.search.costs import Weight, number, weight_of
@@ -124,6 +124,17 @@ class Space:
     def successors(self, state: State) -> tuple[list[State], list[Hashable]]:
         """Return the next states as the rules give them, repeats included, and their keys."""
         self._pace(state)
+        if not self._uninspected:
+            key_of = self.problem.key
+            try:
+                states = self._latest = list(islice(self.next_states(state), _MOVES_AT_ONCE))
+                keys = states if key_of is None else list(map(key_of, states))
+            except Exception as error:
+                self.diagnose(error, state, lambda: self._keyed(self._items(state)))
+                raise
+            if len(states) < _MOVES_AT_ONCE:
+                self.work += len(states) + 1
+                return states, keys
         return self._keyed(self._items(state))
 
     def moves(self, state: State, weighed: bool = True) -> list[Move]:
@@ -203,6 +214,18 @@ class Space:
             path.append(move)
         return path
 
+    def inspect_first_moves(self) -> None:
+        """Look for the usual mistakes, as a search in Python does on its way."""
+        queue = list(islice(self.starts.values(), _STATES_INSPECTED))
+        for state in islice(queue, self._uninspected):
+            try:
+                if self._uninspected and not self.is_goal(state, self.key_of(state)):
+                    queue += self._states_in(self._items(state))
+            except (Warning, LimitReached):
+                raise
+            except Exception:
+                return  # the search may never come here
+
     def check_reversible(self) -> None:
         """Try the promise that moves can be undone on the first few, before relying on it."""
         queue, seen = list(self.starts.values()), set(self.starts)
@@ -240,7 +263,7 @@ class Space:
         """
         if isinstance(error, BrushfireError | Warning) or hasattr(error, "__notes__"):
             return
-        self.on_pause = None
+        on_pause, self.on_pause = self.on_pause, None
         try:
             with self.hashing():
                 examine()
@@ -250,6 +273,8 @@ class Space:
             if repeated is not error and type(repeated) is type(error):
                 for note in getattr(repeated, "__notes__", ()):
                     error.add_note(note)
+        finally:
+            self.on_pause = on_pause
         if not hasattr(error, "__notes__"):
             blame(error, "moves", state)
 

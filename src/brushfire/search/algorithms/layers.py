@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _BYTES_FOR_A_STATE, _BYTES_FOR_A_WORD = 64, 128  # of Python's objects, roughly
 _WORTH_A_CHECK = 0.001  # the seconds that Python takes for a layer
+_QUICK_CHECK = 0.0001
 
 
 def layers(run: Run) -> Iterator[list[State]]:
@@ -39,8 +40,8 @@ def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
     seconds = 0.0
     while True:
         yield search.layer.copy()
-        is_due = may_compile and timer.is_due(search.layer[-1]) and seconds > _WORTH_A_CHECK
-        if session or is_due:
+        is_due = may_compile and timer.is_due(search.layer[-1])
+        if session or (is_due and (seconds > _WORTH_A_CHECK or timer.goes_by_counts)):
             held = previous + search.layer if is_reversible else search.states
             with run.or_python():
                 session = session or run.session(Needs(), held[:: len(held) // 1000 + 1])
@@ -49,12 +50,36 @@ def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
                     yield from _natively(session, search, held)
                 return
             session, may_compile = None, False
+            if not is_reversible:
+                search.keep, search.states = Keep.KEYS, []
         elif timer.is_narrow:
             run.stay_in_python("the layers were too narrow to be worth compiling")
         previous, began = search.layer, time.perf_counter()
         if not search.advance():
             return
         seconds = time.perf_counter() - began
+
+
+class _Checker:
+    """Decides who makes each layer's moves. `python_seconds` is Python's last time for a state."""
+
+    def __init__(self, session: "Session") -> None:
+        self.python_seconds = 0.0
+        self._session, self._is_current, self._check_seconds = session, True, 0.0
+
+    def allows_native(self, width: int) -> bool:
+        """Check the rules, unless Python would make a layer of this width sooner."""
+        program = self._session.program
+        is_dear = self._check_seconds > max(width * self.python_seconds, _QUICK_CHECK)
+        # With sets the two may differ in order, which must not depend on the clock.
+        if not self._is_current or (is_dear and not program.iterates_sets):
+            return False
+        began = time.perf_counter()
+        self._is_current = program.is_current()
+        self._check_seconds = time.perf_counter() - began
+        if not self._is_current and self._session.may_give_up:
+            raise NotCompilable("the rules changed while their layers were being taken")
+        return self._is_current
 
 
 def _natively(
@@ -65,25 +90,15 @@ def _natively(
 
     search = Breadth(session, behind.keep, held)
     search.resume(behind.sizes)
-    layer, is_current = behind.layer, True
-    check_seconds = python_seconds = 0.0
+    layer, checker = behind.layer, _Checker(session)
     try:
         while len(search.sizes) <= session.space.max_moves:
-            began = time.perf_counter()
-            if is_current and len(layer) * python_seconds >= check_seconds * bool(python_seconds):
-                is_current = session.program.is_current()
-                check_seconds = time.perf_counter() - began
-                if not is_current and session.may_give_up:
-                    raise NotCompilable("the rules changed while their layers were being taken")
-                is_native = is_current and bool(python_seconds or check_seconds < 1e-4)
-            else:
-                is_native = False
-            if is_native:
+            if checker.allows_native(len(layer)):
                 goes_on = search.advance()
             else:
                 began = time.perf_counter()
                 goes_on = search.advance_with(session.in_python(layer)[0])
-                python_seconds = (time.perf_counter() - began) / len(layer)
+                checker.python_seconds = (time.perf_counter() - began) / len(layer)
             if not goes_on:
                 return
             state_bytes = _BYTES_FOR_A_STATE + _BYTES_FOR_A_WORD * session.layout.width

@@ -131,6 +131,7 @@ class Run:
         self, needs: Needs, met: Sequence[State] = (), layout: "Layout | None" = None
     ) -> "Program":
         """Compile the rules, or raise `NotCompilable`."""
+        self.space.inspect_first_moves()
         with loading_code:
             from brushfire.search.compiler import Program
 

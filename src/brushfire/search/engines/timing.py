@@ -60,7 +60,7 @@ class Timer:
         is_time = self._is_time()
         if not (is_time or has_moved_enough):
             return False
-        if not (has_moved_enough if self._goes_by_counts else is_time):
+        if not (has_moved_enough if self.goes_by_counts else is_time):
             return False
         budget = self._space.budget
         widths = LEAST_WIDTH * len(budget.layer_sizes)
@@ -96,7 +96,7 @@ class Timer:
         return "brushfire.search.engines.memory.session" in sys.modules and self._ask_if_compiled()
 
     @cached_property
-    def _goes_by_counts(self) -> bool:
+    def goes_by_counts(self) -> bool:
         """Sets may give their moves in another order natively, and a call must be repeatable."""
         from brushfire.search.compiler.survey import may_iterate_sets
 
