@@ -18,7 +18,7 @@ def pytest_configure(config):
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("native") and MODE == "plain":
-        pytest.skip("too large to run with compilation off")
+        pytest.skip("too large for kernels that run as plain Python")
 
 
 @dataclass

@@ -6,6 +6,7 @@ import numpy as np
 
 from brushfire.grid.kernels.descent import STAY, way_down
 from brushfire.grid.kernels.shared import (
+    ROUNDING,
     Array,
     Bytes,
     Distance,
@@ -16,7 +17,6 @@ from brushfire.grid.kernels.shared import (
     Longs,
     fold,
     follow,
-    slack,
 )
 from brushfire.runtime.intrinsics import at, trailing_zeros, wide
 from brushfire.runtime.kernels import Vector, kernel
@@ -43,16 +43,16 @@ def _has_way_on(back: Edges, distances: Array, hops: Array, taken: Array, cell: 
     for plane in range(len(back.masks)):
         bits = wide(back.masks[plane, at(cell)])
         while bits and not found:
-            other, step = follow(back, cell, 8 * plane + trailing_zeros(bits))
+            other, _ = follow(back, cell, 8 * plane + trailing_zeros(bits))
             bits &= bits - 1
-            found = not taken[at(other)] and _rise(distances, hops, cell, other, step) < 0
+            found = not taken[at(other)] and _rise(distances, hops, cell, other) < 0
     return found
 
 
-def _rise(distances: Array, hops: Array, cell: int, other: int, step: float) -> int:
+def _rise(distances: Array, hops: Array, cell: int, other: int) -> int:
     """Return the sign of the change in distance from one cell to another."""
     here, there = distances[at(cell)], distances[at(other)]
-    noise = slack(distances, here, step)
+    noise = distances.dtype.type(min(ROUNDING * abs(here), 0.5))
     if there > here + noise or there < here - noise:
         return 1 if there > here else -1
     gain = wide(hops[at(other)]) - wide(hops[at(cell)]) if len(hops) else 0
@@ -67,7 +67,7 @@ def _way_round(back: Edges, distances: Array, hops: Array, taken: Array, cell: i
         while bits:
             other, step = follow(back, cell, 8 * plane + trailing_zeros(bits))
             bits &= bits - 1
-            rise, total = _rise(distances, hops, cell, other, step), distances[at(other)] + step
+            rise, total = _rise(distances, hops, cell, other), distances[at(other)] + step
             is_better = rise < chosen_rise or (rise == chosen_rise and total < least)
             if taken[at(other)] or not is_better:
                 continue
