@@ -1,145 +1,169 @@
-"""The methods and attributes that rules may use. Whatever is not here is refused."""
+"""Attributes and methods, looked up in the order in which Python looks."""
 
-import inspect
-import itertools
-import operator
+import enum
+import functools
+import types
 from collections import namedtuple
-from enum import Enum, EnumType
-from functools import partial
-from types import FunctionType, MemberDescriptorType, ModuleType
+from typing import Any
 
-from brushfire.search.compiler import lookups, numbers, operators, prelude, sequences
-from brushfire.search.compiler.context import Context, Split
-from brushfire.search.compiler.library import Translator, iterator
-from brushfire.search.compiler.values import (
-    NONE,
-    Bag,
-    Bound,
-    Const,
-    Digits,
-    Number,
-    Record,
-    Value,
-    in_words,
-    kind_of,
-    known_int,
-)
+from brushfire.search.compiler import constants, flow, heap, memory
+from brushfire.search.compiler.classes import class_of, in_words, inherited, is_library_code, is_mixed, is_users
+from brushfire.search.compiler.context import Context
+from brushfire.search.compiler.table import ROWS, method
+from brushfire.search.compiler.values import Choice, Const, Record, Value, Variant
+from brushfire.search.compiler.world import MISSING
+from brushfire.search.states.classes import is_named_tuple, is_plain
 
-_MOST_COMPARED_AT_ONCE = 32
-_ENUM_VALUE = vars(Enum)["value"]
-_FIELDS = (MemberDescriptorType, type(namedtuple("Pair", "first").first))  # type: ignore[attr-defined]
+_TUPLE_FIELD = type(namedtuple("One", "field").field)  # noqa: PYI024
+_FIELDS = (types.GetSetDescriptorType, types.MemberDescriptorType, property)
+_BORROWED = (types.MethodDescriptorType, types.WrapperDescriptorType)
+_METHODS = (types.FunctionType, type(functools.cache(len)))
 
 
-def _bit_count(cx: Context, value: Value, /) -> Value:
-    size = numbers.as_int(cx, cx.call(abs, value))
-    return Number(cx.code.get(f"call {cx.int} @llvm.ctpop.{cx.int}({cx.int} {size})"))
+def is_object(kind: type) -> bool:
+    """Tell whether a class's objects are known through and through: by Python code, or by rows."""
+    if kind is types.SimpleNamespace or issubclass(kind, enum.Enum) or is_named_tuple(kind):
+        return True
+    return is_users(kind) and is_plain(kind)
 
 
-def _count_digits(cx: Context, digits: Digits, digit: Value, /) -> Value:
-    if digit != Const("1"):
-        cx.refuse('counts digits other than "1": use bit_length and bit_count')
-    return _bit_count(cx, digits.number)
+def special(cx: Context, kind: type, name: str, after: type | None = None) -> Value | None:
+    """Return the function that a class has under a name, such as that of an operator."""
+    if after is None and method(kind, name) in ROWS:
+        return Const(method(kind, name))
+    owner, found = inherited(cx, kind, name, after)
+    if found is MISSING or found is None:
+        return None
+    if issubclass(kind, enum.Enum) and isinstance(found, types.FunctionType) and is_library_code(found.__code__):
+        owner = next(base for base in kind.__mro__ if name in vars(base) and not is_users(base))
+    if (is_users(kind) and not is_object(kind)) and not issubclass(kind, BaseException | type):
+        cx.refuse(f"uses {in_words(kind)}, which does not compile", "use a plain class or a built-in")
+    if not is_users(owner) or isinstance(found, _BORROWED):
+        owner = getattr(found, '__objclass__', owner)
+        return Const(method(owner, name))
+    return Const(found)
 
 
-def _bit_length(cx: Context, value: Value, /) -> Value:
-    size = numbers.as_int(cx, cx.call(abs, value))
-    zeros = cx.code.get(f"call {cx.int} @llvm.ctlz.{cx.int}({cx.int} {size}, i1 false)")
-    return Number(cx.code.get(f"sub {cx.int} {cx.module.bits}, {zeros}"))
+def _own(thing: Any, name: str) -> Any:
+    """Return what an object itself holds under a name, or MISSING."""
+    slot = getattr(type(thing), name, None) if hasattr(type(thing), "__slots__") else None
+    if isinstance(slot, types.MemberDescriptorType):
+        return getattr(thing, name, MISSING)
+    return getattr(thing, "__dict__", {}).get(name, MISSING)
 
 
-def _index(cx: Context, items: Value, value: Value, /, *bounds: Value) -> Value:
-    """Translate `index`. Among a few numbers it needs no branch, which could not be predicted."""
-    is_short = isinstance(items, Record) and len(items.items) <= _MOST_COMPARED_AT_ONCE
-    if bounds or not is_short or not numbers.is_number(value):
-        return cx.call(prelude.index, items, value, *bounds)
-    assert isinstance(items, Record)
-    if (items, value) in cx.places:
-        return cx.places[items, value]
-    if items is cx.may_split and known_int(value) is not None:
-        raise Split(value)
-    place: Value = Const(len(items.items))
-    for at, item in reversed(list(enumerate(items.items))):
-        place = numbers.choose(cx, operators.equal(cx, item, value), Const(at), place)
-    return sequences.checked_index(
-        cx, place, Const(len(items.items)), "a value was not in its sequence"
-    )
+def held(cx: Context, value: Value, name: str, otherwise: Any = None) -> Value:
+    """Return what an object itself holds under a name, or else what a function gives."""
+
+    def absent() -> Value:
+        return cx.throw(AttributeError) if otherwise is None else otherwise()  # type: ignore[no-any-return]
+
+    if isinstance(value, Const):
+        found = cx.world.read((id(value.value), name), functools.partial(_own, value.value, name))
+        return absent() if found is MISSING else Const(found)
+    if isinstance(value, Choice):
+        things = value.options
+        column = constants.mapped(cx, things, ("own", name), lambda thing: _own(thing, name))
+        cx.world.watch(id(column), lambda: all(_own(t, name) is c for t, c in zip(things, column, strict=True)))
+        chosen = constants.choice(cx, value.index, column)
+        if type(MISSING) not in constants.classes_of(cx, column):
+            return chosen
+        return flow.by_class(cx, chosen, lambda each: absent() if each == Const(MISSING) else each)
+    fields = heap.fields(cx, value)
+    if isinstance(fields, Variant):
+        return flow.by_class(cx, fields, lambda each: held(cx, each, name, otherwise))
+    assert isinstance(fields, Record)
+    return fields.items[fields.names.index(name)] if fields.names and name in fields.names else absent()
 
 
-_TUPLE_METHODS: dict[str, object] = {
-    "index": Translator(_index),
-    "count": prelude.count,
-    "__getitem__": operator.getitem,
-}
-_METHODS: dict[type | None, dict[str, object]] = {
-    tuple: _TUPLE_METHODS,
-    Digits: {"count": Translator(_count_digits)},
-    list: {
-        **_TUPLE_METHODS,
-        **{
-            name: getattr(prelude, name)
-            for name in ("copy", "clear", "insert", "pop", "remove", "reverse", "sort")
-        },
-        "append": Translator(sequences.append),
-        "extend": Translator(operators.extend),
-    },
-    set: {name: getattr(prelude, name) for name in ("add", "update", "discard", "remove", "clear")},
-    int: {"bit_count": Translator(_bit_count), "bit_length": Translator(_bit_length)},
-    dict: {
-        "get": Translator(
-            lambda cx, table, key, default=NONE, /: lookups.value_of(cx, table.value, key, default)
-        ),
-        "keys": Translator(iterator),
-        "values": Translator(lambda cx, table: iterator(cx, cx.wrap(tuple(table.value.values())))),
-        "items": Translator(lambda cx, table: iterator(cx, cx.wrap(tuple(table.value.items())))),
-    },
-}
-
-
-def attribute(cx: Context, owner: Value, name: str) -> Value:
-    """Translate `owner.name`."""
-    owner = numbers.present(cx, owner)
-    kind = Digits if isinstance(owner, Digits) else kind_of(owner)
-    if isinstance(owner, Bag):
-        kind, owner = frozenset if owner.is_frozen else set, owner.items
-    elif numbers.is_number(owner) and not numbers.is_float(owner):
-        kind = int
-    elif isinstance(owner, Const) and type(owner.value) is dict:
-        kind = dict
-    elif isinstance(owner, Const):
-        return _of_object(cx, owner, name)
-    if name not in _METHODS.get(kind, {}):
-        what = "a set" if kind in (set, frozenset) else in_words(owner)
-        cx.refuse(f"uses .{name} of {what}, which does not compile: write it out with a loop")
-    return Bound(Const(_METHODS[kind][name]), (owner,))
-
-
-def _of_object(cx: Context, owner: Const, name: str) -> Value:
-    """Read an attribute, provided that no code runs to compute it which is not translated too."""
-    thing = owner.value
-    if thing is itertools.chain and name == "from_iterable":
-        return Const(prelude.flattened)
-    if type(thing) is EnumType and name in thing.__members__:
-        return Const(thing.__members__[name])
-    look = partial(inspect.getattr_static, thing, name, prelude.MISSING)
-    found = look()
-    is_ordinary = isinstance(type(thing).__getattribute__, type(object.__getattribute__))
-    if found is prelude.MISSING or not is_ordinary:
-        cx.reject(f"reads .{name} of", owner)
-    value = cx.read((id(thing), name), look)
-    is_class = isinstance(thing, type)
-    is_own = isinstance(thing, ModuleType) or (
-        not is_class and getattr(thing, "__dict__", {}).get(name, look) is found
-    )
-    if is_own or not hasattr(type(found), "__get__"):
-        return value
-    if found is _ENUM_VALUE and not is_class:
-        return _of_object(cx, owner, "_value_")
-    if type(found) is staticmethod:
+def _bound(cx: Context, found: Any, instance: Value | None, kind: type) -> Value:
+    """Return what a class's attribute is, when read from the class or from an instance."""
+    if isinstance(found, staticmethod):
         return Const(found.__func__)
-    if type(found) is FunctionType:
-        return value if is_class else Bound(value, (owner,))
-    if type(found) is property and not is_class:
-        return cx.call(found.fget, owner)
-    if type(found) in _FIELDS and not is_class:
-        return cx.read((id(thing), name), partial(getattr, thing, name))
-    return cx.reject(f"uses .{name} of", owner)
+    if isinstance(found, classmethod):
+        return cx.record(types.MethodType, [Const(found.__func__), Const(kind)])
+    if instance is None or not hasattr(type(found), "__get__") or isinstance(found, functools.partial):
+        return Const(found)
+    if isinstance(found, _METHODS):
+        return cx.record(types.MethodType, [Const(found), instance])
+    if isinstance(found, functools.cached_property):
+        result = cx.call(found.func, instance)
+        heap.seal_all(cx, result)
+        return result
+    cx.refuse(f"reads an attribute through {in_words(type(found))}", "use a property")
+
+
+def _of_class(cx: Context, kind: type, name: str) -> Value:
+    if name in ("__name__", "__qualname__", "__members__"):
+        return Const(dict(kind.__members__) if name == "__members__" else getattr(kind, name))  # type: ignore[attr-defined]
+    if isinstance(kind, enum.EnumType) and name in kind.__members__:
+        return Const(kind.__members__[name])
+    if type(kind).__getattribute__ is not type.__getattribute__:
+        cx.refuse(f"reads from {kind.__name__}, whose metaclass hides its attributes", "use a global")
+    owner, found = inherited(cx, kind, name)
+    if found is MISSING:
+        cx.refuse(f"reads {kind.__name__}.{name}, which the class does not define", "define it there")
+    if is_users(owner):
+        return _bound(cx, found, None, kind)
+    if isinstance(found, types.ClassMethodDescriptorType | staticmethod | types.BuiltinFunctionType):
+        return Const(method(owner, name))
+    return Const(found)
+
+
+def attribute(cx: Context, value: Value, name: str) -> Value:
+    """Translate reading an attribute."""
+    if is_mixed(cx, value):
+        return flow.by_class(cx, value, lambda each: attribute(cx, each, name))
+    kind, after = class_of(value), None
+    if name == "__class__":
+        return Const(kind)
+    if issubclass(kind, type | types.ModuleType):
+        if isinstance(value, Choice):
+            return flow.by_option(cx, value, lambda each: attribute(cx, each, name))
+        assert isinstance(value, Const)
+        thing = value.value
+        if isinstance(thing, type):
+            return _of_class(cx, thing, name)
+        found = cx.world.read((id(thing), name), lambda: getattr(thing, name, MISSING))
+        return cx.throw(AttributeError) if found is MISSING else Const(found)
+    if kind is super:
+        assert isinstance(value, Record)
+        base, value = value.items
+        assert isinstance(base, Const)
+        if isinstance(value, Const) and isinstance(value.value, type):
+            return Const(method(inherited(cx, value.value, name, base.value)[0], name))
+        kind, after = class_of(value), base.value
+    owner, found = inherited(cx, kind, name, after)
+    if is_object(kind) and (found is MISSING or is_users(owner) or name == "__dict__"):
+        return _of_object(cx, value, name, found, is_super=after is not None)
+    if isinstance(found, enum.property) and name in ("name", "value"):
+        return held(cx, value, f"_{name}_")
+    if found is MISSING:
+        if kind.__module__ != "builtins" or kind.__dictoffset__:
+            cx.refuse(f"reads .{name} of {in_words(kind)}, which does not compile", "use a global")
+        cx.throw(AttributeError)
+    function = special(cx, kind, name, after) or Const(None)
+    if isinstance(found, _FIELDS):
+        return cx.call(function, value)
+    if isinstance(found, types.ClassMethodDescriptorType | staticmethod):
+        return function
+    return cx.record(types.MethodType, [function, value])
+
+
+def _of_object(cx: Context, value: Value, name: str, found: Any, is_super: bool) -> Value:
+    kind = class_of(value)
+    if name == "__dict__":
+        return cx.call(vars, value)
+    if isinstance(found, property):
+        return cx.call(found.fget, value)
+    if isinstance(found, _TUPLE_FIELD):
+        return memory.item_at(cx, memory.as_tuple(cx, value), Const(found.__reduce__()[1][0]))
+    if isinstance(found, enum.property):
+        return Const(kind.__members__[name]) if found.fget is None else cx.call(found.fget, value)  # type: ignore[attr-defined]
+    if found is MISSING or isinstance(found, types.MemberDescriptorType):
+        return held(cx, value, name)
+    if is_super or (issubclass(kind, tuple) and not isinstance(value, Const)):
+        return _bound(cx, found, value, kind)
+    if hasattr(type(found), "__set__"):
+        cx.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")
+    return held(cx, value, name, lambda: _bound(cx, found, value, kind))

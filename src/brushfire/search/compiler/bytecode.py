@@ -7,17 +7,34 @@ always what Python would really run.
 import dis
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 VERSION = sys.version_info[:2]
 NEWEST_VERSION = (3, 15)
 
+
+class Handler(NamedTuple):
+    """Where an exception goes, how much of the stack stays, and how many values are then pushed."""
+
+    target: int
+    depth: int
+    pushes: int
+
+
+class Op(NamedTuple):
+    """One instruction. `target` is the index at which a jump, a branch or a spent loop goes on."""
+
+    name: str
+    argument: Any
+    line: int
+    target: int | None = None
+    handler: Handler | None = None
+
+
 _IGNORED = {
     *("NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "NOT_TAKEN", "COPY_FREE_VARS", "KW_NAMES"),
-    *("TO_BOOL", "GET_YIELD_FROM_ITER"),
+    *("GET_YIELD_FROM_ITER", "INTRINSIC_STOPITERATION_ERROR"),
 }
 _WITH_NUMBER = {
     **dict.fromkeys(("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW", "LOAD_CLOSURE"), "load"),
@@ -30,24 +47,31 @@ _WITH_NUMBER = {
     "IS_OP": "identical",
     "CONTAINS_OP": "contains",
     "SET_FUNCTION_ATTRIBUTE": "equip_function",
+    "CONVERT_VALUE": "convert",
     **{
         name: name.lower()
         for name in (
             *("COPY", "SWAP", "BUILD_SLICE", "BUILD_TUPLE", "BUILD_LIST", "BUILD_SET", "BUILD_MAP"),
-            *("BUILD_CONST_KEY_MAP", "LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE"),
+            *("BUILD_CONST_KEY_MAP", "BUILD_STRING", "LIST_APPEND", "LIST_EXTEND", "SET_ADD"),
+            *("SET_UPDATE", "MAP_ADD", "DICT_UPDATE", "DICT_MERGE", "MATCH_CLASS"),
         )
     },
 }
-_POP, _NONE, _NULL = ("pop", None), ("const", None), ("null", None)
+_WITH_NAME = {
+    "STORE_ATTR": "store_attribute",
+    "IMPORT_NAME": "import_module",
+    "COMPARE_OP": "compare",
+}
+_POP, _NONE, _NULL, _TOP = ("pop", None), ("const", None), ("null", None), ("copy", 1)
 _ITERATOR_SLOTS = 2 if VERSION >= (3, 15) else 1
 _PLAIN: dict[str, list[tuple[str, Any]]] = {
     "POP_TOP": [_POP],
     "PUSH_NULL": [_NULL],
     "RETURN_GENERATOR": [_NONE],
-    "GET_ITER": [_NULL] * (_ITERATOR_SLOTS - 1),
     "POP_ITER": [_POP] * _ITERATOR_SLOTS,
     "END_FOR": [_POP] if VERSION == (3, 12) else [],
     "END_SEND": [],
+    "TO_BOOL": [("unary", "bool")],
     "UNARY_NOT": [("unary", "not")],
     "UNARY_NEGATIVE": [("unary", "-")],
     "UNARY_INVERT": [("unary", "~")],
@@ -60,90 +84,61 @@ _PLAIN: dict[str, list[tuple[str, Any]]] = {
     "STORE_SUBSCR": [("store_item", None)],
     "STORE_SLICE": [("build_slice", 2), ("store_item", None)],
     "DELETE_SUBSCR": [("delete_item", None)],
+    "FORMAT_SIMPLE": [("const", ""), ("format", None)],
+    "FORMAT_WITH_SPEC": [("format", None)],
+    "GET_LEN": [_TOP, ("unary", "len")],
+    "MATCH_SEQUENCE": [_TOP, ("match_kind", "sequence")],
+    "MATCH_MAPPING": [_TOP, ("match_kind", "mapping")],
+    "MATCH_KEYS": [("copy", 2), ("copy", 2), ("match_keys", None)],
     "YIELD_VALUE": [("give", None)],
     "RETURN_VALUE": [("return", None)],
-    "RAISE_VARARGS": [("raise", None)],
-    "RERAISE": [("raise", None)],
+    "LOAD_ASSERTION_ERROR": [("const", AssertionError)],
+    "PUSH_EXC_INFO": [("begin_handler", None)],
+    "CHECK_EXC_MATCH": [("copy", 2), ("match_exception", None)],
+    "POP_EXCEPT": [_POP],
+    "RERAISE": [("raise", 1)],
 }
-_SIDE_EFFECT = "changes something outside the function, which compiled rules would not do"
-_TEXT = "builds text: keep words for describe and draw"
-_REASONS = {
-    **dict.fromkeys(("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR"), _SIDE_EFFECT),
-    **dict.fromkeys(("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE"), _TEXT),
-    **dict.fromkeys(("MAP_ADD", "DICT_UPDATE"), "builds a dict: use a list, or a constant dict"),
-    "DICT_MERGE": "passes ** arguments: name them",
-    "IMPORT_NAME": "imports a module: move the import out of the function",
-    "MATCH_SEQUENCE": "matches a sequence pattern: use if and unpacking",
+_EFFECT = "changes something outside the function", "keep all that changes in the state"
+_REFUSED = {
+    "STORE_GLOBAL": _EFFECT,
+    "DELETE_GLOBAL": _EFFECT,
+    "DELETE_ATTR": ("deletes an attribute", "set it to None"),
+    "LOAD_BUILD_CLASS": ("defines a class", "move it out of the function"),
+    **dict.fromkeys(("BEFORE_WITH", "LOAD_SPECIAL"), ("uses with", "move it out of the rules")),
 }
 
 
-@dataclass(frozen=True)
-class Op:
-    """One instruction. `target` is the index at which a jump, a branch or a spent loop goes on."""
-
-    name: str
-    argument: Any
-    line: int
-    target: int | None = None
-
-
-@dataclass(frozen=True)
-class Routine:
-    """A function's instructions, with what the translator must know about their flow.
-
-    `slots` names the local variables, cells included. `loop_ends` maps the head of each loop to its
-    last instruction. `live[i]` holds the slots that may still be read from instruction `i` on.
-    """
-
-    ops: list[Op]
-    slots: list[str]
-    labels: frozenset[int]
-    loop_ends: dict[int, int]
-    live: list[frozenset[int]]
-
-
-@lru_cache(maxsize=256)
-def routine_of(code: CodeType, _filename: str) -> Routine:
-    """Read a code object. Code compares without its file's name, so the cache needs that too."""
-    ops = _read(code)
-    _shorten_raising(ops)
-    reachable = _reachable(ops)
-    loop_ends: dict[int, int] = {}
-    for at in sorted(reachable):
-        if (target := ops[at].target) is not None and target <= at:
-            loop_ends[target] = at
-    for head in sorted(loop_ends, reverse=True):  # a `while` has two heads, whose loops overlap
-        for inner in sorted(loop_ends):
-            if head < inner <= loop_ends[head]:
-                loop_ends[head] = max(loop_ends[head], loop_ends[inner])
-    cells = [name for name in code.co_cellvars if name not in code.co_varnames]
-    labels = {op.target for op in ops if op.target is not None}
-    labels |= {at for at, op in enumerate(ops) if op.name == "loop"}
-    slots = [*code.co_varnames, *cells, *code.co_freevars]
-    return Routine(ops, slots, frozenset(labels), loop_ends, _liveness(ops, reachable))
-
-
-def _read(code: CodeType) -> list[Op]:
+def read(code: CodeType) -> list[Op]:
+    """Return a function's instructions, in the order in which Python keeps them."""
     ops: list[Op] = []
     index_at: dict[int, int] = {}
     line, keywords = code.co_firstlineno, ()
-    for raw in dis.get_instructions(code):
+    raws = list(dis.get_instructions(code))
+    has_try = any(raw.opname == "PUSH_EXC_INFO" for raw in raws)
+    entries = dis.Bytecode(code).exception_entries if has_try else []  # type: ignore[attr-defined]
+    for raw, following in zip(raws, [*raws[1:], raws[0]], strict=True):
         index_at[raw.offset] = len(ops)
         line = (raw.positions and raw.positions.lineno) or line
-        if raw.opname == "PUSH_EXC_INFO":
-            return [Op("refuse", "handles exceptions: test first, in place of try or with", line)]
+        entry = next((each for each in entries if each.start <= raw.offset < each.end), None)
+        handler = entry and Handler(entry.target, entry.depth, 1 + entry.lasti)
         if raw.opname == "KW_NAMES":
             keywords = code.co_consts[raw.arg or 0]
         elif raw.opname == "CALL" and keywords:
             ops.append(Op("const", keywords, line))
             raw, keywords = raw._replace(opname="CALL_KW"), ()
-        for name, argument in _translated(raw):
+        for name, argument in _translated(raw, following.opname):
             jumps = name in ("jump", "branch", "loop")
-            ops.append(Op(name, argument, line, raw.argval if jumps else None))
-    return [op if op.target is None else replace(op, target=index_at[op.target]) for op in ops]
+            ops.append(Op(name, argument, line, raw.argval if jumps else None, handler))
+    return [
+        op._replace(
+            target=None if op.target is None else index_at[op.target],
+            handler=op.handler and op.handler._replace(target=index_at[op.handler.target]),
+        )
+        for op in ops
+    ]
 
 
-def _translated(raw: dis.Instruction) -> Iterator[tuple[str, Any]]:
+def _translated(raw: dis.Instruction, following: str) -> Iterator[tuple[str, Any]]:
     name, number = raw.opname, raw.arg or 0
     if name == "CALL_INTRINSIC_1":
         name = raw.argrepr
@@ -151,6 +146,8 @@ def _translated(raw: dis.Instruction) -> Iterator[tuple[str, Any]]:
         return
     if name in _WITH_NUMBER:
         yield _WITH_NUMBER[name], number
+    elif name in _WITH_NAME:
+        yield _WITH_NAME[name], raw.argval
     elif name in _PLAIN:
         yield from _PLAIN[name]
     elif name.count("FAST") == 2:
@@ -164,13 +161,20 @@ def _translated(raw: dis.Instruction) -> Iterator[tuple[str, Any]]:
     elif name == "LOAD_GLOBAL":
         pair = [_NULL] * (number & 1) + [("load_global", raw.argval)]
         yield from pair[::-1] if VERSION >= (3, 13) else pair
-    elif name in ("LOAD_ATTR", "LOAD_METHOD"):
-        yield "attribute", raw.argval
+    elif name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
+        yield "super_attribute" if "SUPER" in name else "attribute", raw.argval
         yield from [_NULL] * (name == "LOAD_METHOD" or (VERSION >= (3, 12) and number & 1))
+    elif name == "IMPORT_FROM":
+        yield from (_TOP, ("attribute", raw.argval))
     elif name == "BINARY_OP":
         yield "binary", raw.argrepr
-    elif name == "COMPARE_OP":
-        yield "compare", raw.argval
+    elif name == "GET_ITER":
+        yield from [("iterator", None)] * (following not in ("FOR_ITER", "EXTENDED_ARG"))
+        yield from [_NULL] * (_ITERATOR_SLOTS - 1)
+    elif name == "FORMAT_VALUE":
+        yield from [] if number & 4 else [("const", "")]
+        yield from [("swap", 2), ("convert", number & 3), ("swap", 2)] if number & 3 else []
+        yield "format", None
     elif name in ("UNPACK_SEQUENCE", "UNPACK_EX"):
         yield "unpack", (number, None) if name == "UNPACK_SEQUENCE" else (number & 255, number >> 8)
     elif name in ("CALL", "CALL_KW"):
@@ -182,6 +186,9 @@ def _translated(raw: dis.Instruction) -> Iterator[tuple[str, Any]]:
     elif name == "MAKE_FUNCTION":
         yield "make_function", None
         yield from (("equip_function", flag) for flag in (8, 4, 2, 1) if number & flag)
+    elif name == "RAISE_VARARGS":
+        yield from [_POP] * (number == 2)
+        yield "raise", min(number, 1)
     else:
         yield from _jumps(name)
 
@@ -199,48 +206,9 @@ def _jumps(name: str) -> Iterator[tuple[str, Any]]:
     elif name.startswith("POP_JUMP"):
         yield "branch", name.endswith("TRUE")
     elif name.endswith("_OR_POP"):
-        yield from (("copy", 1), ("branch", "TRUE" in name), _POP)
+        yield from (_TOP, ("branch", "TRUE" in name), _POP)
     elif name in ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT"):
         yield "jump", None
     else:
-        yield "refuse", _REASONS.get(name, f"uses a part of Python that does not compile ({name})")
-
-
-def _following(ops: list[Op], at: int) -> list[int]:
-    op = ops[at]
-    onward = [] if op.name in ("jump", "return", "raise") or at + 1 == len(ops) else [at + 1]
-    return onward if op.target is None else [*onward, op.target]
-
-
-def _shorten_raising(ops: list[Op]) -> None:
-    """Raise at once where all paths end in `raise`: Python will build the message itself."""
-    for at in reversed(range(len(ops))):
-        following = _following(ops, at)
-        if following and all(to > at and ops[to].name == "raise" for to in following):
-            ops[at] = ops[following[0]]
-
-
-def _reachable(ops: list[Op]) -> set[int]:
-    found, waiting = {0}, [0]
-    while waiting:
-        new = set(_following(ops, waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
-
-
-def _liveness(ops: list[Op], reachable: set[int]) -> list[frozenset[int]]:
-    live: list[frozenset[int]] = [frozenset()] * len(ops)
-    changed = True
-    while changed:
-        changed = False
-        for at in sorted(reachable, reverse=True):
-            op = ops[at]
-            slots = frozenset[int]().union(*(live[to] for to in _following(ops, at)))
-            if op.name == "store":
-                slots -= {op.argument}
-            elif op.name in ("load", "delete", "take", "make_cell", "load_cell", "store_cell"):
-                slots |= {op.argument}
-            changed |= slots != live[at]
-            live[at] = slots
-    return live
+        unknown = f"uses a part of Python that does not compile ({name})", "write it more plainly"
+        yield "refuse", _REFUSED.get(name, unknown)

@@ -1,189 +1,210 @@
-"""The state of one translation, and the ways in which it can end early."""
+"""The state of one translation."""
 
-import linecache
-import sys
+import itertools
+import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import ir, prelude
-from brushfire.search.compiler.values import (
-    FOREIGN,
-    Const,
-    Freedom,
-    Range,
-    Record,
-    Shape,
-    Sites,
-    Slice,
-    Value,
-    in_words,
-    is_static,
-)
+from brushfire.search.compiler import ir, status
+from brushfire.search.compiler.refusals import DeadEnd, Obstacle, Refusal
+from brushfire.search.compiler.values import Const, Record, Value
+from brushfire.search.compiler.world import World
+from brushfire.search.states.tree import Type
 
-Place = tuple[str, int]
+if TYPE_CHECKING:
+    from brushfire.search.compiler.order import Unordered
 
+PRELUDE = os.path.join(os.path.dirname(__file__), "prelude")  # noqa: PTH118, PTH120 (a prefix)
+NARROW_BITS, WIDE_BITS = 64, 256
 OVERFLOW = "an integer grew too large"
+STRAY_ITEM = "a set met an item that no state has held"
+NEW_KEY = "a defaultdict that the rules also search gained a key"
+INSPECTS = "inspects"  # a fact: the rules catch errors, or ask for a class or an identity
+ALIASED = "a state held one list or object twice"
 
 
-class DeadEnd(Exception):
-    """No path goes on from here."""
+class Mode(Enum):
+    """What to do about something that does not compile."""
+
+    STRICT = auto()
+    LABELS = auto()  # carry it along, as it may be only a label
+    EXPLAIN = auto()  # note it, and look for more
 
 
-class Again(Exception):
-    """Something was learnt about a list that changes how it must be made."""
+class Settings(NamedTuple):
+    """How to translate. `unrolling` is the most instructions that one loop may be unrolled into."""
 
-
-class Split(Exception):
-    """The rules look for a constant, the only argument, in the state: a blank among tiles, say.
-
-    What follows usually depends on its place, and is far quicker if translated once for each.
-    """
-
-
-class TooLong(Exception):
-    """Unrolling has made more instructions than are worth compiling."""
-
-
-class TooNarrow(NotCompilable):
-    """A number does not fit the integers that the rules were compiled with."""
-
-
-@dataclass
-class Plan:
-    """What is known about the lists that one site makes."""
-
-    freedom: Freedom = Freedom.FROZEN
-    item: Shape | None = None
+    bits: int = NARROW_BITS
+    has_masks: bool = True
+    unrolling: int = 0
+    may_split: bool = False
+    mode: Mode = Mode.STRICT
 
 
 @dataclass
-class Module:
-    """What the functions of one problem share.
+class Plans:
+    """What one pass over the rules has learnt for the next."""
 
-    `faults` explains each status from `FIRST_FAULT` on. `reads` repeats every look at the world
-    outside the rules, beside what it saw.
-    """
-
-    bits: int
-    tables: list[str] = field(default_factory=list)
-    strings: dict[str, int] = field(default_factory=dict)
-    faults: dict[tuple[Place, str], int] = field(default_factory=dict)
-    reads: dict[Hashable, tuple[Callable[[], object], object]] = field(default_factory=dict)
-    constants: dict[Hashable, tuple[object, Value]] = field(default_factory=dict)
+    sites: dict[Hashable, int] = field(default_factory=dict)
+    boxes: dict[Hashable, Type] = field(default_factory=dict)
+    box_leaders: dict[Hashable, Hashable] = field(default_factory=dict)
+    signatures: dict[Hashable, Type] = field(default_factory=dict)
+    loops: dict[Hashable, dict[Hashable, tuple[Type, Type]]] = field(default_factory=dict)
+    copies: set[Hashable] = field(default_factory=set)  # the sites of the things in states
+    facts: set[Hashable] = field(default_factory=set)
+    sought: Value | None = None
 
 
-@dataclass(eq=False)
+class Unit:
+    """One pass over the functions that are compiled together. If it `is_stale`, another follows."""
+
+    def __init__(
+        self, number: int, settings: Settings, world: World, plans: Plans, call: Callable[..., Value]
+    ) -> None:
+        self.call = call  # `calls.call`, which the operations beneath it need too
+        self.number, self.settings, self.world, self.plans = number, settings, world, plans
+        self.functions: dict[Hashable, ir.Function] = {}
+        self.declarations: dict[str, None] = {}
+        self.namespaces: dict[int, dict[str, Any]] = {}
+        self.faults: dict[Obstacle, int] = {}
+        self.obstacles: dict[Obstacle, None] = {}
+        self.hints: dict[Type, Type] = {}
+        self.key_hints: dict[Type, Type] = {}
+        self.clock = itertools.count(1)
+        self.memos = self.steps = 0
+        self.is_stale = self.iterates_sets = self.has_labels = self.has_floats = False
+
+    def learn(self, fact: Hashable) -> None:
+        """Record something that what has been translated so far did not know."""
+        if fact not in self.plans.facts:
+            self.plans.facts.add(fact)
+            self.is_stale = True
+
+
+@dataclass(eq=False, slots=True)
 class Activation:
     """One call in the chain that leads to the instruction being translated."""
 
     filename: str
     line: int
     caller: "Activation | None" = None
-    identity: Hashable = None
+    frame: Any = None
+    site: Hashable = None
     at: int = 0
 
 
 class Context:
-    """The function being written, the variables on the current path, and what has been learnt."""
+    """The function being written, and the variables on the current path."""
 
-    call: Callable[..., Value]  # translates a call of a Python function in place
-
-    def __init__(
-        self, module: Module, code: ir.Function, plans: dict[Hashable, Plan], root: Activation
-    ) -> None:
-        self.module, self.code, self.plans = module, code, plans
-        self.activation = root
-        self.int = f"i{module.bits}"
+    def __init__(self, unit: Unit, code: ir.Function, root: Activation) -> None:
+        self.unit, self.code, self.activation = unit, code, root
+        self.world, self.plans, self.bits = unit.world, unit.plans, unit.settings.bits
+        self.int = f"i{self.bits}"
+        self.limits = -(1 << self.bits - 1), (1 << self.bits - 1) - 1
         self.variables: dict[Hashable, Value] = {}
-        self.unrolling = 1  # how many more copies the instructions here may be unrolled into
-        self.most_instructions = sys.maxsize
-        self.may_split: Value | None = None  # the state, while `Split` may be raised for it
-        self.places: dict[tuple[Value, Value], Value] = {}  # known results of `index`
-        self.steps = 0
+        self.loops: list[int] = []  # when each loop round here began, by the unit's clock
+        self.unordered: list[Unordered] = []
+        self.loaded: dict[int, tuple[Value, Type, str]] = {}  # values that lie in slots already
+        self.visit = 0  # the walk over lists and objects that is going on, by the unit's clock
+        self.universes: list[tuple[Any, ...]] = []  # those of the sets in states
+        self.may_split: Value | None = None  # the state, while it may be sought in
+        self.places: dict[tuple[int, Value], Value] = {}  # known results of `index`
 
-    def place(self) -> Place:
-        """Return the innermost line that is the user's own."""
-        call = self.activation
-        while call.caller and call.filename == prelude.collect.__code__.co_filename:
-            call = call.caller
-        return call.filename, call.line
+    def beside(self, code: ir.Function, root: Activation) -> "Context":
+        """Return the context for another function of the same unit."""
+        other = Context(self.unit, code, root)
+        other.universes = self.universes
+        return other
 
-    def site(self) -> tuple[Hashable, ...]:
-        """Identify the current instruction, together with the calls that led to it."""
-        chain: list[Hashable] = []
+    def call(self, function: Any, /, *arguments: Value, **named: Value) -> Value:
+        """Translate a call. The function is a value, or else a Python object."""
+        return self.unit.call(self, function, *arguments, **named)
+
+    def _catcher(self, error: type | None = None) -> Any:
         call: Activation | None = self.activation
-        while call:
-            chain.append((call.identity, call.at))
+        while call and call.frame:
+            if call.frame.routine.ops[call.at].handler:
+                return call.frame
+            if error is StopIteration and call.frame.is_generator:
+                break
             call = call.caller
-        return tuple(chain)
+        return None
 
-    def refuse(self, reason: str) -> NoReturn:
-        """Give up: the rules do something here that compiled code might not do alike."""
-        raise NotCompilable(explain(self.place(), reason))
+    def is_caught(self) -> bool:
+        """Tell whether a `try` of the rules lies around the current instruction."""
+        return self._catcher() is not None
 
-    def reject(self, action: str, *values: Value) -> NoReturn:
-        """Give up on values of the wrong types."""
-        what = " and ".join(map(in_words, values))
-        self.refuse(f"{action} {what}: keep to integers, and tuples and lists of them")
+    def throw(self, error: type) -> NoReturn:
+        """Raise an exception: to a handler in the rules, or else by handing over to Python."""
+        if frame := self._catcher(error):
+            frame.catch(error)
+            raise DeadEnd
+        self.fail(f"{error.__name__} was raised")
+
+    def obstacle(self, reason: str, remedy: str = "") -> Obstacle:
+        """Return something to say about the innermost line that is the user's own."""
+        call = self.activation
+        while call.caller and call.filename.startswith((PRELUDE, "<string>")):
+            if not call.caller.line:
+                break
+            call = call.caller
+        return Obstacle(call.filename, call.line, reason, remedy)
+
+    def site(self, detail: Hashable = None) -> int:
+        """Identify the current instruction, together with the calls that led to it."""
+        sites = self.plans.sites
+        return sites.setdefault((self.activation.site, self.activation.at, detail), len(sites))
+
+    def refuse(self, reason: str, remedy: str, is_effect: bool = False) -> NoReturn:
+        """Give up on compiling."""
+        raise Refusal(self.obstacle(reason, remedy), is_effect)
 
     def fault(self, reason: str) -> int:
         """Return the status that hands the current state over to Python."""
-        faults = self.module.faults
-        return faults.setdefault((self.place(), reason), ir.FIRST_FAULT + len(faults))
+        faults, first = self.unit.faults, self.unit.number * status.FAULTS_FOR_A_UNIT
+        return faults.setdefault(self.obstacle(reason), first + status.FIRST_FAULT + len(faults))
 
     def guard(self, bad: str, reason: str) -> None:
         """Hand over to Python if a condition holds."""
-        self.code.exit_if(bad, self.fault(reason))
+        if bad != "false":
+            self.code.exit_if(bad, self.fault(reason))
 
     def fail(self, reason: str) -> NoReturn:
         """Hand over to Python whenever this path is taken."""
         self.code.do(f"ret i32 {self.fault(reason)}")
         raise DeadEnd
 
+    def use(self, declaration: str) -> None:
+        """Add a declaration or a definition to the unit, unless it is there."""
+        self.unit.declarations[declaration] = None
+
+    def intrinsic(self, result: str, name: str, *operands: str) -> str:
+        """Call one of LLVM's own functions. Each operand begins with its type."""
+        kinds = ", ".join(operand.split()[0] for operand in operands)
+        self.use(f"declare {result} @llvm.{name}({kinds})")
+        return self.code.get(f"call {result} @llvm.{name}({', '.join(operands)})")
+
     def record(
-        self, kind: type, items: "list[Value] | tuple[Value, ...]", sites: Sites = frozenset()
-    ) -> Record:
-        """Make a tuple, or a frozen list, of separate values."""
-        anchor = None
-        if not all(map(is_static, items)):
-            self.code.lines.append(anchor := ir.Lines())
-        return Record(kind, tuple(items), sites, anchor)
-
-    def number_of(self, string: str) -> int:
-        """Return the number that stands for a string."""
-        return self.module.strings.setdefault(string, len(self.module.strings))
-
-    def read(self, what: Hashable, look: Callable[[], object]) -> Value:
-        """Take a value from outside the rules, and remember having done so."""
-        value = look()
-        self.module.reads[what] = look, value
-        return self.wrap(value)
-
-    def wrap(self, value: Any) -> Value:
-        """Return the `Value` for a Python object."""
-        kind = type(value)
-        if kind is tuple or kind is list:
-            if id(value) not in self.module.constants:
-                items = [self.wrap(item) for item in value]
-                sites = frozenset([FOREIGN] if kind is list else [])
-                self.module.constants[id(value)] = value, self.record(kind, items, sites)
-            return self.module.constants[id(value)][1]
-        if kind is range:
-            length = max(0, -((value.start - value.stop) // value.step))
-            return Range(*map(Const, (value.start, value.stop, value.step, length)))
-        if kind is slice:
-            return Slice(*map(self.wrap, (value.start, value.stop, value.step)))
-        if kind is float and value != value:
-            self.refuse("reads a NaN, which equals nothing: use None or a number")
-        return Const(value)
+        self,
+        kind: Any,
+        items: "list[Value] | tuple[Value, ...]",
+        names: tuple[str, ...] | None = None,
+    ) -> Value:
+        """Make a value of separate parts. A tuple or a string of constants is a constant."""
+        if kind in _FROM_CONSTANTS:
+            known = [item.value for item in items if type(item) is Const]
+            if len(known) == len(items):
+                return Const(_FROM_CONSTANTS[kind](known))
+        self.code.lines.append(anchor := ir.Lines())
+        return Record(kind, tuple(items), anchor, {}, names)
 
 
-def explain(place: Place, reason: str) -> str:
-    """Return a note that names a line of the rules, and quotes it where the source is at hand."""
-    filename, line = place
-    if not line:  # a rule that is not written in Python
-        return f"{filename}: {reason}"
-    source = linecache.getline(filename, line).strip()
-    return f"{filename}, line {line}{f' (`{source[:100]}`)' if source else ''}: {reason}"
+_FROM_CONSTANTS: dict[Any, Callable[[list[Any]], Any]] = {
+    tuple: tuple,
+    bytes: bytes,
+    str: lambda codes: "".join(map(chr, codes)),
+    complex: lambda parts: complex(*parts),
+    slice: lambda parts: slice(*parts),
+}

@@ -1,38 +1,52 @@
-"""Translated rules joined to a layout: native functions of packed states."""
+"""Native functions over many rows, and what a thread needs in order to call them.
+
+Each takes six words, `(job, rows, count, out, n, ends)`, and returns how many rows it finished.
+`job[STATUS]` says why it stopped.
+
+- `expand` writes up to `n` successors to `out`, and the number so far after each row to `ends`.
+- A test stops at the first row that passes. Rows are `n` words apart.
+- A measure writes a float to `out` for each row. Rows are `n` words apart.
+"""
 
 import mmap
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brushfire.runtime.machine_code import machine_code
-from brushfire.search.compiler import ir
-from brushfire.search.compiler.status import FOUND, FREE, SPENT, STATUS
-from brushfire.search.states import Layout
+from brushfire.search.compiler import ir, status
 
-# More words of `%run`: the next successor's place, how many more fit, and the row being expanded.
-_OUT, _ROOM, _ROW = 3, 4, 5
+MEMO_BYTES = 1 << 26  # for each cached function; only the part in use takes memory
 
 _ARENA_BYTES = 1 << 23
 _FUEL_FOR_A_STATE = 1 << 27
 _FUEL_FOR_A_CALL = 1 << 22
-_MOST_INLINED_SLOTS = 1000
 
 _DRIVER = """
-define i64 @entry.{name}(ptr noalias %job, ptr noalias %rows, i64 %count,
-                   ptr noalias %out, i64 %room, ptr noalias %ends) {{
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
+define i64 @run_rows(ptr noalias %job, ptr noalias %rows, i64 %count,
+                     ptr noalias %out, i64 %n, ptr noalias %ends) nounwind {{
 entry:
-  %run = alloca [6 x i64], align 8
-  %run.end = getelementptr i64, ptr %run, i64 {ir.ARENA_END}
-  %run.fuel = getelementptr i64, ptr %run, i64 {ir.FUEL}
-  %run.out = getelementptr i64, ptr %run, i64 {out}
-  %run.room = getelementptr i64, ptr %run, i64 {room}
-  %job.end = getelementptr i64, ptr %job, i64 {ir.ARENA_END}
+  %run = alloca [{ir.RUN_WORDS} x i64], align 8
+  {places}
   %arena = load ptr, ptr %job
+  %job.end = getelementptr i64, ptr %job, i64 {status.ARENA_END}
+  %job.tables = getelementptr i64, ptr %job, i64 {own}
+  %job.memo = getelementptr i64, ptr %job.tables, i64 1
   %arena.end = load ptr, ptr %job.end
-  store ptr %arena.end, ptr %run.end
-  store ptr %out, ptr %run.out
-  store i64 %room, ptr %run.room
+  %tables = load ptr, ptr %job.tables
+  %memo = load ptr, ptr %job.memo
+  store ptr %arena.end, ptr %run.{ir.ARENA_END}
+  store ptr %tables, ptr %run.{ir.TABLES}
+  store ptr %memo, ptr %run.{ir.MEMO}
+  store ptr %out, ptr %run.{ir.OUT}
+  store i64 %n, ptr %run.{ir.ROOM}
+  store i64 0, ptr %run.{ir.DEPTH}
+  store i64 0, ptr %run.{ir.STAMP}
   br label %head
 head:
   %done = phi i64 [0, %entry], [%done.next, %finished]
@@ -43,132 +57,100 @@ head:
   br i1 %goes.on, label %state, label %exit
 state:
   store ptr %arena, ptr %run
-  store i64 {fuel_for_a_state}, ptr %run.fuel
-  %offset = mul i64 %done, {width}
-  %row = getelementptr i64, ptr %rows, i64 %offset
-  %result = call i32 @{name}.row(ptr %run, ptr %row)
-  %is.fine = icmp eq i32 %result, {ir.DONE}
+  store i64 {fuel_for_a_state}, ptr %run.{ir.FUEL}
+  %first = mul i64 %done, {stride}
+  %row = getelementptr i64, ptr %rows, i64 %first
+  %answer = getelementptr i64, ptr %out, i64 %done
+  %result = call i32 @row(ptr %run, ptr %row, ptr %answer)
+  %is.fine = icmp eq i32 %result, {status.DONE}
   br i1 %is.fine, label %finished, label %exit
 finished:
   {record_end}
-  %fuel = load i64, ptr %run.fuel
+  %fuel = load i64, ptr %run.{ir.FUEL}
   %burnt = sub i64 {fuel_for_a_state}, %fuel
   %spent.next = add i64 %spent, %burnt
   %done.next = add i64 %done, 1
   br label %head
 exit:
-  %status = phi i32 [{ir.DONE}, %head], [%result, %state]
+  %status = phi i32 [{status.DONE}, %head], [%result, %state]
   %status.wide = sext i32 %status to i64
-  %job.status = getelementptr i64, ptr %job, i64 {status}
-  %job.spent = getelementptr i64, ptr %job, i64 {spent}
+  %job.status = getelementptr i64, ptr %job, i64 {status.STATUS}
+  %job.spent = getelementptr i64, ptr %job, i64 {status.SPENT}
   store i64 %status.wide, ptr %job.status
   store i64 %spent, ptr %job.spent
   ret i64 %done
 }}
 """
-_RECORD_END = """%left = load i64, ptr %run.room
-  %made = sub i64 %room, %left
+_RECORD_END = f"""%left = load i64, ptr %run.{ir.ROOM}
+  %made = sub i64 %n, %left
   %end = getelementptr i64, ptr %ends, i64 %done
   store i64 %made, ptr %end"""
 
 
-@dataclass(frozen=True)
-class Source:
-    """Plain data, which any process can compile."""
+def text(
+    kind: str, number: int, width: int, functions: Iterable[ir.Function], declarations: Iterable[str]
+) -> str:
+    """Return a unit's whole module. `kind` is "expand", "test" or "measure"."""
+    places = (f"%run.{n} = getelementptr i64, ptr %run, i64 {n}" for n in range(1, ir.RUN_WORDS))
+    loop = _DRIVER.format(
+        ir=ir,
+        status=status,
+        places="\n  ".join(places),
+        own=status.FIRST_UNIT + 2 * number,
+        stride=width if kind == "expand" else "%n",
+        fuel_for_a_state=_FUEL_FOR_A_STATE,
+        fuel_for_a_call=_FUEL_FOR_A_CALL,
+        record_end=_RECORD_END if kind == "expand" else "",
+    )
+    return "\n".join([*declarations, *map(str, functions), loop])
+
+
+class Part(NamedTuple):
+    """One unit: its module, the tables that it reads, and how many functions it caches."""
 
     text: str
-    state_slots: int
-    key_slots: int
-    tests: tuple[str, ...]
-    measures: tuple[str, ...]
-    has_cost: bool
-    layout: Layout
+    data: NDArray[np.uint8]
+    memos: int = 0
+
+
+class Source(NamedTuple):
+    """Translated rules, by name and in the order of their numbers. Any process can compile them."""
+
+    parts: dict[str, Part]
 
     def load(self) -> "Code":
-        """Compile it."""
+        """Compile the rules, unless the same text was compiled lately."""
         return Code(self)
 
 
-class Job:
-    """One thread's working memory."""
+class Job(NamedTuple):
+    """One thread's words for the native functions, and all that those point to."""
 
-    def __init__(self, code: "Code") -> None:
-        self.code = code
-        self.arena = np.frombuffer(mmap.mmap(-1, _ARENA_BYTES, access=mmap.ACCESS_COPY), np.uint8)
-        self.words = np.zeros(FREE + 8, np.int64)
-        self.words[:2] = self.arena.ctypes.data, self.arena.ctypes.data + _ARENA_BYTES
+    words: NDArray[np.int64]
+    kept: tuple[object, ...]
 
 
 class Code:
-    """Rules compiled for one layout."""
+    """Compiled rules."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.layout = source, source.layout
-        names = ("expand", *source.tests, *source.measures)
-        entries = [text for name in names for text in self._entry(name)]
-        self._code = machine_code("\n".join([source.text, self._emit(), *entries]))
+        self.source = source
+        self._modules = {name: machine_code(part.text) for name, part in source.parts.items()}
+        self._addresses = {name: code.address("run_rows") for name, code in self._modules.items()}
 
     def address(self, name: str) -> int:
-        """Return where a function starts."""
-        return self._code.address(f"entry.{name}")
+        """Return where a native function starts."""
+        return self._addresses[name]
 
     def job(self) -> Job:
-        """Make a job."""
-        return Job(self)
-
-    def _entry(self, name: str) -> list[str]:
-        code, layout = ir.Function(f"{name}.row", "%row"), self.layout
-        state = code.local(f"[{self.source.state_slots} x i64]")
-        words = code.load_words("%row", layout.state.words, layout.state_at)
-        code.store_words(layout.state.write_unpack(code, words), state)
-        if name == "expand":
-            code.store("ptr", "%row", "%run", 8 * _ROW)
-            code.call("moves", state)
-        elif name in self.source.measures:
-            out = code.load("ptr", "%run", 8 * _OUT)
-            code.call(name, state, out)
-            code.store("ptr", code.at(out, 8), "%run", 8 * _OUT)
-        else:
-            code.call(name, state, answer := code.local("i64"))
-            code.exit_if(code.get(f"icmp ne i64 {code.load('i64', answer)}, 0"), FOUND)
-        code.do(f"ret i32 {ir.DONE}")
-        driver = _DRIVER.format(
-            name=name,
-            ir=ir,
-            width=layout.width if name == "expand" else "%room",
-            out=_OUT,
-            room=_ROOM,
-            status=STATUS,
-            spent=SPENT,
-            fuel_for_a_state=_FUEL_FOR_A_STATE,
-            fuel_for_a_call=_FUEL_FOR_A_CALL,
-            record_end=_RECORD_END if name == "expand" else "",
-        )
-        return [str(code), driver]
-
-    def _emit(self) -> str:
-        source, layout = self.source, self.layout
-        sites = source.text.count("@emit(")
-        is_short = sites * (source.state_slots + 4 * source.key_slots) <= _MOST_INLINED_SLOTS
-        code = ir.Function("emit", "%state", "%next", "%price", inline=is_short)
-        arena = code.load("ptr", "%run", 8 * ir.ARENA)
-        words = layout.state.write_pack(code, code.load_words("%next", source.state_slots))
-        if layout.key:
-            code.call("key", "%next", key := code.local(f"[{source.key_slots} x i64]"))
-            words = layout.key.write_pack(code, code.load_words(key, source.key_slots)) + words
-        if source.has_cost:  # a move to the state itself is ignored, and so has no cost
-            own = code.load_words(code.load("ptr", "%run", 8 * _ROW), layout.key_words)
-            same = [code.get(f"icmp eq i64 {a}, {b}") for a, b in zip(own, words, strict=False)]
-            code.exit_if(code.fold("and i1", same, "true"), ir.DONE)
-            if "@cost(" in source.text:
-                code.call("cost", "%state", "%next", "%price")
-            words.append(code.load("i64", "%price"))
-        room = code.load("i64", "%run", 8 * _ROOM)
-        code.exit_if(code.get(f"icmp eq i64 {room}, 0"), ir.FULL)
-        out = code.load("ptr", "%run", 8 * _OUT)
-        code.store_words(words, out)
-        code.store("ptr", code.at(out, 8 * len(words)), "%run", 8 * _OUT)
-        code.store("i64", code.get(f"sub i64 {room}, 1"), "%run", 8 * _ROOM)
-        code.store("ptr", arena, "%run", 8 * ir.ARENA)
-        code.do(f"ret i32 {ir.DONE}")
-        return str(code)
+        """Make a job, with an arena and memos of its own."""
+        parts = self.source.parts.values()
+        size = _ARENA_BYTES + MEMO_BYTES * sum(part.memos for part in parts)
+        # Rules touch little of it. From the heap it would scatter other buffers over fresh pages.
+        memory = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
+        start = memory.ctypes.data
+        words, memo = [start, start + _ARENA_BYTES, *[0] * (status.FIRST_UNIT - 2)], start + _ARENA_BYTES
+        for part in parts:
+            words += [part.data.ctypes.data, memo]
+            memo += MEMO_BYTES * part.memos
+        return Job(np.array(words, np.int64), (memory, self))

@@ -1,8 +1,6 @@
 """LLVM's intermediate language, written as text.
 
-Text can be compared, cached and sent to another process, and writing it needs no import of LLVM,
-so rules that cannot be compiled are refused before anything heavy is loaded.
-
+Text can be compared, cached and sent to another process, and writing it needs no import of LLVM.
 Every function takes `%run`, a record of words that belongs to one thread, and returns a status.
 """
 
@@ -10,11 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
-# Statuses. Each fault in the rules has a number of its own, from FIRST_FAULT on.
-DONE, FULL, MISFIT, FIRST_FAULT = 0, 1, 2, 3
+from brushfire.search.compiler.status import DONE
 
-# The words of `%run` that rules use: the free part of the arena, and the loop rounds still allowed.
-ARENA, ARENA_END, FUEL = 0, 1, 2
+# The words of `%run`. The arena is emptied after each state; fuel counts the rounds of loops.
+ARENA, ARENA_END, FUEL, TABLES, MEMO, DEPTH, STAMP, OUT, ROOM, ROW, RUN_WORDS = range(11)
 
 _MOST_ON_STACK = 2048
 
@@ -24,7 +21,7 @@ class Lines(list["str | Lines | Storage"]):
 
 
 class Block(Lines):
-    """Instructions under a label. A block is `dead` once a second try at its loop replaces it."""
+    """Instructions under a label. A block is `dead` once a second try has replaced it."""
 
     def __init__(self, label: str) -> None:
         super().__init__([f"{label}:"])
@@ -33,7 +30,7 @@ class Block(Lines):
 
 
 class Storage:
-    """Memory of a fixed size: on the stack, unless its address outlives a round of a loop."""
+    """Memory of a fixed size: on the stack, unless its address is kept in a variable."""
 
     def __init__(self, on_stack: Lines, in_arena: Lines, escapes: bool) -> None:
         self.on_stack, self.in_arena, self.escapes = on_stack, in_arena, escapes
@@ -42,19 +39,24 @@ class Storage:
 class Function:
     """One function under construction. Instructions go to the end of `lines`."""
 
-    def __init__(self, name: str, *parameters: str, inline: bool = True) -> None:
-        listed = ", ".join(f"ptr {parameter}" for parameter in ("%run", *parameters))
-        self.header = f"define internal i32 @{name}({listed}) {'always' if inline else 'no'}inline"
+    def __init__(self, name: str, *parameters: str) -> None:
+        self.name, self.parameters = name, parameters
+        self.inlining = "alwaysinline"
         self.size = 0
         self.blocks: list[Block] = []
         self._numbers = count()
-        self._allocas: list[str] = []
+        self._entry: list[str] = []
+        self._tables: dict[int, str] = {}
         self._exits: set[int] = set()
         self.lines: Lines = self.block()
 
+    def label(self) -> str:
+        """Return a new label, for a block that lies within the current lines."""
+        return f"b{next(self._numbers)}"
+
     def block(self) -> Block:
         """Add an empty block."""
-        self.blocks.append(Block(f"b{next(self._numbers)}"))
+        self.blocks.append(Block(self.label()))
         return self.blocks[-1]
 
     def do(self, instruction: str) -> None:
@@ -65,14 +67,25 @@ class Function:
     def get(self, instruction: str) -> str:
         """Add an instruction and return its result."""
         result = f"%v{next(self._numbers)}"
-        self.do(f"{result} = {instruction}")
+        self.size += 1
+        self.lines.append(f"{result} = {instruction}")
         return result
 
     def local(self, kind: str) -> str:
         """Return the address of a new variable on the stack."""
         name = f"%v{next(self._numbers)}"
-        self._allocas.append(f"{name} = alloca {kind}, align 8")
+        self._entry.append(f"{name} = alloca {kind}, align 8")
         return name
+
+    def table(self, offset: int) -> str:
+        """Return the address of the constant table that lies so far into the unit's data."""
+        if not self._tables:
+            self._entry.append(f"%tables.at = getelementptr i64, ptr %run, i64 {TABLES}")
+            self._entry.append("%tables = load ptr, ptr %tables.at")
+        if offset not in self._tables:
+            self._tables[offset] = f"%table{offset}"
+            self._entry.append(f"%table{offset} = getelementptr i8, ptr %tables, i64 {offset}")
+        return self._tables[offset]
 
     def at(self, address: str, offset: int) -> str:
         """Return the address so many bytes further on."""
@@ -95,6 +108,14 @@ class Function:
         for place, word in enumerate(words, first):
             self.store("i64", word, address, 8 * place)
 
+    def copy(self, target: str, source: str, size: object) -> None:
+        """Copy so many bytes to a place that they do not overlap."""
+        self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr {target}, ptr {source}, i64 {size}, i1 0)")
+
+    def clear(self, target: str, size: object) -> None:
+        """Set so many bytes to zero."""
+        self.do(f"call void @llvm.memset.p0.i64(ptr {target}, i8 0, i64 {size}, i1 0)")
+
     def fold(self, operation: str, operands: Iterable[str], empty: str) -> str:
         """Combine operands with an instruction such as `or i64`."""
         result = None
@@ -102,19 +123,30 @@ class Function:
             result = operand if result is None else self.get(f"{operation} {result}, {operand}")
         return empty if result is None else result
 
-    def label(self) -> str:
-        """Return a new label, for a block that lies within the current lines."""
-        return f"b{next(self._numbers)}"
+    def resized(self, operand: str, old: int, new: int, extension: str = "sext") -> str:
+        """Return an integer of so many bits as one of another number of bits."""
+        if old == new:
+            return operand
+        return self.get(f"{'trunc' if new < old else extension} i{old} {operand} to i{new}")
+
+    def go_on_at(self, label: str) -> None:
+        """Begin a block within the current lines, and fall into it."""
+        self.do(f"br label %{label}\n{label}:")
 
     def branch_if(self, condition: str, target: str) -> None:
         """Go to a label if a condition holds, and otherwise go on."""
-        onward = self.label()
-        self.do(f"br i1 {condition}, label %{target}, label %{onward}\n{onward}:")
+        if condition != "false":
+            onward = self.label()
+            self.do(f"br i1 {condition}, label %{target}, label %{onward}\n{onward}:")
+
+    def exit(self, status: int) -> str:
+        """Return the label of a block that returns a status."""
+        self._exits.add(status)
+        return f"exit{status}"
 
     def exit_if(self, condition: str, status: int) -> None:
         """Return a status if a condition holds."""
-        self._exits.add(status)
-        self.branch_if(condition, f"exit{status}")
+        self.branch_if(condition, self.exit(status))
 
     def call(self, name: str, *addresses: str) -> None:
         """Call another function, and pass on any status but DONE."""
@@ -136,7 +168,7 @@ class Function:
         """Run the instructions added within so many times, and yield the round's number."""
         counter, head, after = self.local(kind), self.label(), self.label()
         self.store(kind, 0, counter)
-        self.do(f"br label %{head}\n{head}:")
+        self.go_on_at(head)
         index = self.load(kind, counter)
         self.branch_if(self.get(f"icmp sge {kind} {index}, {times}"), after)
         yield index
@@ -153,9 +185,9 @@ class Function:
             self.lines = current
 
     def take(self, size: str, fault: int, name: str | None = None) -> str:
-        """Return the address of so many bytes of the arena, which is emptied after each state."""
+        """Return the address of so many bytes of the arena."""
         address = name or f"%v{next(self._numbers)}"
-        self.do(f"{address} = load ptr, ptr {self.at('%run', 8 * ARENA)}, align 8")
+        self.do(f"{address} = load ptr, ptr %run, align 8")
         rest = self.get(f"getelementptr i8, ptr {address}, i64 {size}")
         end = self.load("ptr", "%run", 8 * ARENA_END)
         self.exit_if(self.get(f"icmp ugt ptr {rest}, {end}"), fault)
@@ -163,7 +195,7 @@ class Function:
         return address
 
     def storage(self, size: int, fault: int) -> tuple[str, Storage]:
-        """Return the address of so many bytes, whose place is settled when the text is written."""
+        """Return the address of so many bytes, whose place is decided when the text is written."""
         address, before = f"%v{next(self._numbers)}", self.size
         storage = Storage(Lines(), Lines(), escapes=size > _MOST_ON_STACK)
         with self.into(storage.in_arena):
@@ -175,7 +207,9 @@ class Function:
         return address, storage
 
     def __str__(self) -> str:
-        text = [self.header + " {", "entry:", *self._allocas, f"br label %{self.blocks[0].label}"]
+        listed = ", ".join(["ptr noalias %run", *(f"ptr {each}" for each in self.parameters)])
+        text = [f"define internal i32 @{self.name}({listed}) {self.inlining} nounwind {{", "entry:"]
+        text += [*self._entry, f"br label %{self.blocks[0].label}"]
         for block in self.blocks:
             if not block.dead:
                 _write(block, text)

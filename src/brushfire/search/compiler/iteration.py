@@ -4,178 +4,209 @@ So a generator is translated where it is consumed, with the consumer's body at e
 short loop of known length is unrolled by calling the body once for each item.
 """
 
-from collections.abc import Callable
-from enum import EnumType
-from functools import partial, reduce
+from collections.abc import Callable, Hashable
 
-from brushfire.search.compiler import flow, numbers, sequences, shapes, texts
+from brushfire.search.compiler import attributes, flow, memory, operators, order, registers, shapes
+from brushfire.search.compiler.classes import class_of, is_mixed
 from brushfire.search.compiler.context import Context
-from brushfire.search.compiler.numbers import unchecked
-from brushfire.search.compiler.sequences import ONE, ZERO, Sequence
+from brushfire.search.compiler.registers import MOST_ITEMS, unchecked
+from brushfire.search.compiler.table import SPREAD
 from brushfire.search.compiler.values import (
     NONE,
-    Bag,
+    ONE,
+    ZERO,
+    Body,
     Const,
-    Range,
     Record,
+    Source,
     Stream,
     Value,
     View,
+    holds,
     known_int,
 )
 
-Body = Callable[[Value], None]
-Source = View | Callable[[Body], None]
-
-_MOST_UNROLLED = 64
-_READERS = ("__iter__", "__getitem__")
+MOST_SEPARATE = 64
 
 
-def stream(cx: Context, source: Source) -> Stream:
-    """Make an iterator. It is a variable on each path until that path uses it up."""
-    iterator = Stream(source)
-    cx.variables[iterator] = NONE
-    return iterator
+def stream(cx: Context, source: Source, is_private: bool = True) -> Stream:
+    """Make an iterator. Its position is a variable, until a loop takes a private one over."""
+    made = Stream(source, is_private)
+    cx.variables[made] = ZERO
+    return made
 
 
-def opened(cx: Context, value: Value) -> Value:
-    """Return a constant named tuple as a plain one, if it adds nothing to how a tuple is read."""
-    if isinstance(value, Const) and isinstance(thing := value.value, tuple):
-        kind = type(thing)
-        if all(getattr(kind, name) is getattr(tuple, name) for name in _READERS):
-            return cx.read((id(thing), "[:]"), partial(tuple, thing))
-    return value
+def iterator(cx: Context, value: Value) -> Value:
+    """Translate `iter`, unless the value may be of several classes: a loop can see to that."""
+    if isinstance(value, Stream) or is_mixed(cx, value):
+        return value
+    kind = class_of(value)
+    if found := attributes.special(cx, kind, "__iter__"):
+        return cx.call(found, value)
+    if attributes.special(cx, kind, "__getitem__"):
+        cx.refuse(f"iterates over a {kind.__name__}, which has no __iter__", "give it one")
+    cx.throw(TypeError)
+
+
+def _taken(cx: Context, value: Stream, keeps: bool = False) -> Value:
+    if keeps:
+        order.note(cx, value, order.WRITE)
+    position = (cx.variables.get if keeps else cx.variables.pop)(value, None)
+    if position is None:
+        cx.refuse("goes on with an iterator that is already in use", "make a list of it first")
+    return position
 
 
 def source_of(cx: Context, value: Value) -> Source:
-    """Return what iterating over a value draws on."""
-    value = texts.characters(cx, opened(cx, numbers.present(cx, value)))
-    if isinstance(value, Stream):
-        if cx.variables.pop(value, None) is None:
-            cx.refuse("goes on with an iterator that is already in use: make a list of it first")
-        return value.source
-    if isinstance(value, Const) and type(value.value) in (dict, set, frozenset, EnumType):
-        value = cx.wrap(tuple(value.value))
-    if isinstance(value, Bag):
-        cx.refuse("iterates over a set, whose order is Python's own: sort it, or use a list")
-    if isinstance(value, Range):
-        start, step, count = value.start, value.step, value.length
-        return View(
-            lambda: count, lambda at: unchecked(cx, "+", start, unchecked(cx, "*", at, step))
-        )
-    if not isinstance(value, Sequence):
-        cx.reject("iterates over", value)
-    sequence = value
-    varied = isinstance(value, Record) and shapes.loses_values(shapes.item_shape(cx, value))
+    """Take over what iterating over a value draws on."""
+    if is_mixed(cx, value):
+        return lambda body: for_each(cx, value, body)
+    if not isinstance(found := iterator(cx, value), Stream):
+        cx.refuse("iterates by a class with __next__", "write a generator")
+    first, source = _taken(cx, found), found.source
+    if first == ZERO or not isinstance(source, View):
+        return source
     return View(
-        lambda: sequences.length(cx, sequence),
-        lambda at: sequences.item_at(cx, sequence, at),
-        varied,
+        lambda: registers.greatest(cx, unchecked(cx, "-", source.length(), first), ZERO),
+        lambda index: source.item(unchecked(cx, "+", index, first)),
     )
 
 
-def view_of(cx: Context, value: Value) -> View:
-    """Return a source that can be read by position."""
-    source = source_of(cx, value)
-    if not isinstance(source, View):
-        cx.refuse("needs a sequence here, but has a generator: make a list of it first")
-    return source
+def step(cx: Context, value: Stream, spent: Callable[[], Value]) -> Value:
+    """Translate `next` on an iterator that reads by position."""
+    view, index = value.source, _taken(cx, value, keeps=True)
+    assert isinstance(view, View)
+    if view.is_shuffled:
+        order.refuse(cx)
+
+    def item() -> Value:
+        cx.variables[value] = unchecked(cx, "+", index, ONE)
+        return view.item(registers.within(index, 0, MOST_ITEMS))
+
+    def end() -> Value:
+        cx.variables[value] = Const(MOST_ITEMS)  # it stays spent, though its list may grow
+        return spent()
+
+    return flow.either(cx, registers.test(cx, "<", index, view.length()), item, end)
 
 
-def for_each(cx: Context, source: Source, body: Body) -> None:
-    """Translate a loop."""
-    if not isinstance(source, View):
+def for_each(cx: Context, iterable: Value, body: Body) -> None:
+    """Translate a loop over a value."""
+    if is_mixed(cx, iterable):
+        flow.by_class(cx, iterable, lambda each: for_each(cx, each, body) or NONE)  # type: ignore[func-returns-value]
+    elif isinstance(iterable, Stream) and not iterable.is_private and isinstance(iterable.source, View):
+        _taken(cx, iterable, keeps=True)
+        _walk(cx, iterable.source, body, iterable)
+        cx.variables[iterable] = Const(MOST_ITEMS)
+    else:
+        feed(cx, source_of(cx, iterable), body)
+
+
+def feed(cx: Context, source: Source, body: Body) -> None:
+    """Translate a loop over a source."""
+    if isinstance(source, View):
+        cx.variables[counter := object()] = ZERO
+        _walk(cx, source, body, counter)
+        del cx.variables[counter]
+    else:
         source(body)
-        return
-    count, allowed = known_int(source.length()), cx.unrolling
-    most = sequences.MOST_SEPARATE_ITEMS if source.varied else min(max(allowed, 1), _MOST_UNROLLED)
-    if count is None or count > most:
-        _counted_loop(cx, source, body)
-        return
-    cx.unrolling = allowed // max(count, 1)
-    try:
-        for index in range(count):
-            body(source.item(Const(index)))
-    finally:
-        cx.unrolling = allowed
 
 
-def _counted_loop(cx: Context, view: View, body: Body) -> None:
-    counter, exits = object(), []
+def _walk(cx: Context, view: View, body: Body, counter: Hashable) -> None:
+    count = known_int(view.length())
+    if view.is_shuffled and (count is None or count > 1):
+        with order.unordered(cx, body) as watched:
+            counted(cx, view, watched, counter)
+        return
+    site, budget = ("rolled", cx.site()), cx.unit.settings.unrolling
+    if count is None or (not view.is_varied and (count > MOST_SEPARATE or site in cx.plans.facts)):
+        counted(cx, view, body, counter)
+        return
+    mark = flow.Mark(cx) if count > 1 and not view.is_varied else None
+    while (index := known_int(cx.variables[counter])) is not None and known_int(view.length()) == count:
+        if index >= count:
+            return
+        if mark and index and (cx.code.size - mark.size) * count > budget * index:
+            mark.go_back()
+            cx.plans.facts.add(site)
+            break
+        cx.variables[counter] = Const(index + 1)
+        body(view.item(Const(index)))
+    counted(cx, view, body, counter)
+
+
+def counted(cx: Context, view: View, body: Body, counter: Hashable) -> None:
+    """Translate a loop that is not unrolled, from the position in a variable."""
+    exits = []
 
     def one_round() -> None:
-        index = cx.variables[counter]
-        more = numbers.compare(cx, "<", index, view.length())
-        inside, outside = flow.fork(cx, more)
+        index, length = registers.within(cx.variables[counter], 0, cx.limits[1] - 1), view.length()
+        inside, outside = flow.fork(cx, registers.test(cx, "<", index, length))
         exits.append(outside)
         flow.resume(cx, inside)
-        item = view.item(index)
+        if (most := registers.span_of(cx, length)[1]) <= 0:
+            cx.fail("an empty sequence had an item")
+        index = registers.within(index, 0, most - 1)
         cx.variables[counter] = unchecked(cx, "+", index, ONE)
-        body(item)
+        body(view.item(index))
 
-    cx.variables[counter] = ZERO
-    flow.loop(cx, one_round, counter)
+    flow.loop(cx, one_round, {counter: shapes.INT})
     flow.meet(cx, exits)
-    del cx.variables[counter]
 
 
-def enumerated(cx: Context, iterable: Value, start: Value = ZERO) -> Value:
-    """Translate `enumerate`."""
-    source = source_of(cx, iterable)
-    numbers.as_int(cx, start := numbers.present(cx, start))
-
-    def pair(index: Value, item: Value) -> Value:
-        return cx.record(tuple, [numbers.arithmetic(cx, "+", index, start), item])
-
-    if isinstance(source, View):
-        view = source
-        return stream(cx, View(view.length, lambda at: pair(at, view.item(at)), view.varied))
-
-    def feed(body: Body) -> None:
-        counter = object()
-
-        def count(item: Value) -> None:
-            index = cx.variables[counter]
-            cx.variables[counter] = unchecked(cx, "+", index, ONE)
-            body(pair(index, item))
-
-        cx.variables[counter] = ZERO
-        for_each(cx, source, count)
-        del cx.variables[counter]
-
-    return stream(cx, feed)
+def is_varied(items: Value) -> bool:
+    """Tell whether the items of a tuple are such that one loop cannot serve them all."""
+    return isinstance(items, Record) and holds(items, lambda value: isinstance(value, Stream))
 
 
-def zipped(cx: Context, *iterables: Value, strict: Value = ZERO) -> Value:
-    """Translate `zip`."""
-    views = [view_of(cx, iterable) for iterable in iterables]
-    if not views or known_int(strict) is None:
-        cx.refuse("calls zip with no sequence, or with a strict that varies: write it out")
-
-    def count() -> Value:
-        counts = [view.length() for view in views]
-        for other in counts[1:] if known_int(strict) else ():
-            flow.either(
-                cx,
-                numbers.compare(cx, "==", counts[0], other),
-                lambda: NONE,
-                lambda: cx.fail("zip's sequences differed in length"),
-            )
-        return reduce(lambda a, b: numbers.least(cx, a, b), counts)
-
-    varied = any(view.varied for view in views)
-    return stream(cx, View(count, lambda at: cx.record(tuple, [v.item(at) for v in views]), varied))
+def as_items(cx: Context, iterable: Value) -> Value:
+    """Return a tuple of what iterating over a value gives."""
+    return iterable if class_of(iterable) is tuple else cx.call(tuple, iterable)
 
 
-def backwards(cx: Context, sequence: Value) -> Value:
-    """Translate `reversed`."""
-    if not isinstance(sequence := numbers.present(cx, sequence), Sequence | Range):
-        cx.reject("reverses", sequence)
-    view = view_of(cx, sequence)
-    count = view.length()
+def unpacked(cx: Context, value: Value, before: int, after: int | None) -> list[Value]:
+    """Return the items of a value for so many names before and after a starred one."""
+    count = before + (0 if after is None else after + 1)
 
-    def item(at: Value) -> Value:
-        position = unchecked(cx, "-", unchecked(cx, "-", count, ONE), at)
-        return view.item(sequences.checked_index(cx, position, view.length()))
+    def parts(each: Value) -> Value:
+        items = as_items(cx, each)
+        length = memory.length_of(cx, items)
+        if getattr(items, "is_shuffled", False) and count > 1:
+            order.refuse(cx)
+        is_wrong = registers.test(cx, "!=" if after is None else "<", length, Const(before + (after or 0)))
+        flow.raise_if(cx, is_wrong, ValueError)
+        found = [memory.item_at(cx, items, Const(index)) for index in range(before)]
+        if after is not None:
+            middle = operators.binary(cx, "[]", items, Const(slice(before, -after or None)))
+            found.append(cx.call(list, middle))
+            ends = (unchecked(cx, "-", length, Const(back)) for back in range(after, 0, -1))
+            found += [memory.item_at(cx, items, registers.within(i, 0, MOST_ITEMS)) for i in ends]
+        return cx.record(tuple, found)
 
-    return stream(cx, View(lambda: count, item, view.varied))
+    if isinstance(value, Record) and value.kind is tuple and len(value.items) == before == count:
+        return list(value.items)
+    return list(memory.separate(cx, flow.by_class(cx, value, parts), count))
+
+
+def spread(cx: Context, function: Value, arguments: Value, use: Callable[[tuple[Value, ...]], Value]) -> Value:
+    """Translate a call with `*arguments`."""
+
+    def with_items(each: Value) -> Value:
+        items = as_items(cx, each)
+        length = memory.length_of(cx, items)
+        if getattr(items, "is_shuffled", False):
+            order.refuse(cx)
+        if isinstance(length, Const) and length.value <= MOST_SEPARATE:
+            return use(memory.separate(cx, items, length.value))
+        target = function.value if isinstance(function, Const) else None
+        if isinstance(target, type | type(len)) and target in SPREAD:
+            return cx.call(SPREAD[target], items)
+        low, high = registers.span_of(cx, length)
+        if high - low > 8:
+            cx.refuse("passes *arguments whose number varies", "pass them as one tuple")
+        ways = [
+            (registers.test(cx, "==", length, Const(n)) if n < high else "true", n) for n in range(low, high + 1)
+        ]
+        return flow.branches(cx, [(test, lambda n=n: use(memory.separate(cx, items, n))) for test, n in ways])  # type: ignore[misc]
+
+    return flow.by_class(cx, arguments, with_items)

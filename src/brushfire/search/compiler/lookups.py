@@ -1,102 +1,118 @@
-"""Looking keys up in constant dicts and sets."""
+"""Finding a key among constants: directly where they are dense, and otherwise by hashing."""
 
 import math
-from collections.abc import Callable, Hashable
 from typing import Any
 
-from brushfire.search.compiler import flow, numbers, prelude, sequences, texts
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.search.compiler import constants, packing, registers, shapes, storing
 from brushfire.search.compiler.context import Context
-from brushfire.search.compiler.sequences import ZERO, Sequence
-from brushfire.search.compiler.values import (
-    Const,
-    Record,
-    Text,
-    Value,
-    is_static,
-    kind_of,
-    plain,
-)
+from brushfire.search.compiler.values import Choice, Const, Number, Value
+from brushfire.search.states import tree
+from brushfire.search.states.codecs import Codec, MixedRadix, Packing, Words
+from brushfire.search.states.tree import Sight, Type, Unpackable
 
-CONTAINERS = (dict, set, frozenset)
-
-_PLAIN_TYPES = (int, bool, float, str, type(None))
-_PLACES_FOR_EACH_KEY = 16
+_PLACES_FOR_A_KEY, _PLACES_ANYWAY, _MOST_PLACES = 64, 4096, 1 << 25
+_MOST_TRIED = 1 << 14  # options of a choice that Python looks up beforehand
 
 
-def is_plain(value: object) -> bool:
-    """Tell whether comparing or hashing a value is sure to run none of the user's code."""
-    if type(value) is tuple or type(value) is list:
-        return all(map(is_plain, value))
-    return type(value) in _PLAIN_TYPES
+class Table:
+    """Keys of an erased type, each with a payload that is not negative."""
+
+    def __init__(self, kind: Type, codec: Packing, keys: Words, payloads: NDArray[np.int64]) -> None:
+        self.kind, self.span = kind, (-1, int(payloads.max(initial=0)))
+        self.codec: Codec = codec
+        count = math.prod(high - low + 1 for low, high in kind.spans)
+        if count <= min(_PLACES_FOR_A_KEY * len(keys) + _PLACES_ANYWAY, _MOST_PLACES):
+            self.codec, self.shift = MixedRadix(kind.spans), None
+            ranks = self.codec.pack(codec.unpack(keys))[::-1, 0].view(np.int64)
+            self.data = np.full(count, -1, constants.narrowed(np.array(self.span)).dtype)
+            self.data[ranks] = payloads[::-1]
+        else:
+            self.data, self.shift = packing.hash_table(keys, payloads)
+
+    def find(self, cx: Context, key: Value) -> Number:
+        """Return the payload of a key, or -1."""
+        code, done = cx.code, cx.code.label()
+        slots, row = code.local(f"[{self.kind.slots} x i64]"), code.local(f"[{self.codec.words} x i64]")
+        code.store("i64", -1, result := code.local("i64"))
+        storing.store_equal(cx, self.kind, key, slots, done)
+        packing.pack(cx, self.codec, self.kind.spans, slots, row, done)
+        words = code.load_words(row, self.codec.words)
+        if self.shift is None:
+            payload = constants.read(cx, self.data, f"i64 {words[0]}")
+        else:
+            payload = packing.probe(code, code.table(cx.world.place(self.data)), self.shift, words)
+        code.store("i64", payload, result)
+        code.go_on_at(done)
+        return registers.from_word(cx, code.load("i64", result), self.span)
 
 
-def place_of(cx: Context, container: Any, key: Value) -> Value:
-    """Return where a key comes in a container's order, or -1."""
-    keys = list(container)
-    if not is_plain(keys):
-        cx.refuse("looks in a dict or a set of objects: use integers or tuples of them as keys")
-    if is_static(key) and is_plain(plain(key)):
-        return numbers.folded(cx, {k: at for at, k in enumerate(keys)}.get, plain(key), -1)
-    if isinstance(key, Text):
-        return texts.mapped(cx, key, lambda text: keys.index(text) if text in container else -1)
+def _table(cx: Context, keys: tuple[Any, ...], payloads: NDArray[np.int64], spells: bool) -> Table:
+    try:
+        kind = tree.infer(keys, Sight(spells=spells)).erased()
+        codec = Packing.of(kind.spans)
+    except Unpackable as error:
+        reason, _, remedy = str(error).partition(": ")
+        cx.refuse(f"looks in a table that cannot be used, as {reason}", remedy)
+    return Table(kind, codec, codec.pack(kind.pack(keys)), payloads)
+
+
+def _places(cx: Context, keys: tuple[Any, ...]) -> dict[Any, int]:
+    backwards = range(len(keys) - 1, -1, -1)
+    return cx.world.once("index", keys, lambda: dict(zip(keys[::-1], backwards, strict=True)))
+
+
+def is_searchable(cx: Context, keys: Value) -> bool:
+    """Tell whether `position` can look in a tuple: it must be constant, and hashable."""
+
+    def is_hashable(thing: object) -> bool:
+        try:
+            hash(thing)
+        except TypeError:
+            return False
+        return True
+
+    if not isinstance(keys, Const | Choice):
+        return False
+    subject = keys.value if isinstance(keys, Const) else keys.options
+    return cx.world.once("hashable", subject, lambda: is_hashable(subject))
+
+
+def position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:
+    """Return the first place of a key in a constant tuple, or in a choice among them, or -1.
+
+    Unless the place `is_wanted`, 0 may stand for any.
+    """
+    if isinstance(keys, Choice):
+        rows = keys.options
+        pairs = cx.world.once("pairs", rows, lambda: tuple((n, k) for n, r in enumerate(rows) for k in r))
+        local = cx.world.once("local", rows, lambda: np.array([n for r in rows for n in range(len(r))]))
+        return _searched(cx, pairs, local, cx.record(tuple, [keys.index, key]), is_wanted)
+    assert isinstance(keys, Const)
+    items = keys.value
+    if isinstance(key, Const) and is_searchable(cx, key):
+        return Const(_places(cx, items).get(key.value, -1))
+    if isinstance(key, Choice) and len(key.options) <= _MOST_TRIED and is_searchable(cx, key):
+        options = key.options
+
+        def places() -> NDArray[np.int64]:
+            return np.array([_places(cx, items).get(option, -1) for option in options])
+
+        return constants.integer(cx, key.index, cx.world.once(("in", id(items)), options, places))
+    return _searched(cx, items, None, key, is_wanted)
+
+
+def _searched(
+    cx: Context, keys: tuple[Any, ...], payloads: Any, key: Value, is_wanted: bool
+) -> Value:
     if not keys:
         return Const(-1)
-    key = numbers.present(cx, key)
-    rows = [(k,) for k in keys] if numbers.is_number(key) else keys
-    if not all(
-        type(row) is tuple
-        and len(row) == len(rows[0])
-        and all(isinstance(slot, int) for slot in row)
-        for row in rows
-    ):
-        cx.refuse("looks up keys of several kinds: use integers, or tuples of them of one length")
-    if numbers.is_number(key):
-        slots = [key]
-    elif isinstance(key, Sequence) and kind_of(key) is tuple:
-        slots = sequences.exactly(cx, key, len(rows[0]), "a key had another length")
-    else:
-        cx.reject("looks up", key)
-    for slot in slots:
-        numbers.as_int(cx, slot)
-    name = ("index", id(container), numbers.is_number(key))
-    finder, *tables = _once(cx, name, container, lambda: _index(rows)).items
-    return cx.call(finder, cx.record(tuple, slots), *tables)
+    spells = any(part.family is str for part in tree.within(shapes.type_of(cx, key)))
 
+    def build() -> Table:
+        numbers = np.arange(len(keys)) if payloads is None else payloads
+        return _table(cx, keys, numbers * is_wanted, spells)
 
-def _once(
-    cx: Context, name: Hashable, container: object, make: Callable[[], tuple[object, ...]]
-) -> Record:
-    """Make a table once for each container, however often it is used."""
-    if name not in cx.module.constants:
-        cx.module.constants[name] = container, cx.wrap(make())
-    table = cx.module.constants[name][1]
-    assert isinstance(table, Record)
-    return table
-
-
-def _index(rows: list[tuple[int, ...]]) -> tuple[object, ...]:
-    """Return the function that finds a key among these, and its tables."""
-    lows = [min(column) for column in zip(*rows, strict=True)]
-    spans = [max(column) - min(column) + 1 for column in zip(*rows, strict=True)]
-    if math.prod(spans) > _PLACES_FOR_EACH_KEY * (len(rows) + _PLACES_FOR_EACH_KEY):
-        order = sorted(range(len(rows)), key=rows.__getitem__)
-        return prelude.find_by_halving, [rows[at] for at in order], order
-    places = [-1] * math.prod(spans)
-    for place, row in enumerate(rows):
-        at = 0
-        for slot, low, span in zip(row, lows, spans, strict=True):
-            at = at * span + slot - low
-        places[at] = place
-    return prelude.find_directly, lows, spans, places
-
-
-def value_of(cx: Context, table: dict[Any, Any], key: Value, default: Value | None = None) -> Value:
-    """Translate `table[key]`, or `table.get(key, default)`."""
-    place = place_of(cx, table, key)
-    values = _once(cx, ("values", id(table)), table, lambda: tuple(table.values()))
-    return flow.either(
-        cx,
-        numbers.compare(cx, ">=", place, ZERO),
-        lambda: sequences.item_at(cx, values, place),
-        lambda: default or cx.fail("a key was not in its dict"),
-    )
+    return cx.world.once(("table", spells, is_wanted), keys, build).find(cx, key)

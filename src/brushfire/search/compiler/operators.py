@@ -1,296 +1,221 @@
-"""Python's operators, by the types of their operands."""
+"""Python's operators, by its own rules for which class's method is asked."""
 
-import operator
+import enum
+from collections.abc import Callable
 
-from brushfire.search.compiler import (
-    flow,
-    iteration,
-    lookups,
-    numbers,
-    prelude,
-    sequences,
-    sets,
-    texts,
-)
+from brushfire.search.compiler import arithmetic, attributes, constants, flow, folding, memory
+from brushfire.search.compiler import heap, lookups, registers, shapes
+from brushfire.search.compiler.classes import class_of, in_words, is_mixed, is_users
 from brushfire.search.compiler.context import Context
-from brushfire.search.compiler.numbers import is_number, present
-from brushfire.search.compiler.sequences import ONE, ZERO, Sequence, whole
-from brushfire.search.compiler.values import (
-    NONE,
-    Bag,
-    Const,
-    Maybe,
-    Range,
-    Record,
-    Slice,
-    Stream,
-    Text,
-    Unusable,
-    Value,
-    is_static,
-    kind_of,
-    known_int,
-    plain,
-)
+from brushfire.search.compiler.refusals import Constant
+from brushfire.search.compiler.table import Method
+from brushfire.search.compiler.values import Choice, Const, Number, Record, Ref, Value
+from brushfire.search.states import classes
+from brushfire.search.states.numbers import NUMBERS
+from brushfire.search.states.symbols import Symbol
+from brushfire.search.states.tree import Unpackable, within
 
-TRUE, FALSE = Const(True), Const(False)
+NOT_IMPLEMENTED = Const(NotImplemented)
+BINARY = {
+    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"},
+    **{"**": "pow", "<<": "lshift", ">>": "rshift", "&": "and", "|": "or", "^": "xor", "@": "matmul"},
+}
+COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+UNARY = {"-": "neg", "+": "pos", "~": "invert"}
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_SINGULAR = (type(None), bool, type, enum.Enum, type(NotImplemented), type(...))
 
 
-def _is_text(value: Value) -> bool:
-    return isinstance(value, Const) and type(value.value) is str
+def is_number(value: Value) -> bool:
+    """Tell whether a value is a bool, an integer or a float."""
+    return type(value) is Number or (type(value) is Const and type(value.value) in NUMBERS)
 
 
-def _is_container(value: Value) -> bool:
-    return isinstance(value, Const) and type(value.value) in lookups.CONTAINERS
+def _each(cx: Context, a: Value, b: Value, use: Callable[[Value, Value], Value]) -> Value:
+    return flow.by_class(cx, a, lambda x: flow.by_class(cx, b, lambda y: use(x, y)))
 
 
-def _are_plain(*values: Value) -> bool:
-    return all(is_static(value) and lookups.is_plain(plain(value)) for value in values)
+def invoke(cx: Context, value: Value, name: str, /, *arguments: Value, **named: Value) -> Value:
+    """Call the method that a value's class has under a name. Without one, that is a TypeError."""
+
+    def on(each: Value) -> Value:
+        found = attributes.special(cx, class_of(each), name)
+        return cx.throw(TypeError) if found is None else cx.call(found, each, *arguments, **named)
+
+    return flow.by_class(cx, value, on)
 
 
-def length(cx: Context, value: Value, /) -> Value:
-    """Translate `len`."""
-    value = present(cx, value)
-    if isinstance(value, Text):
-        return texts.mapped(cx, value, len)
-    if isinstance(value, Bag):
-        value = value.items
-    if _is_text(value) or _is_container(value):
-        return Const(len(plain(value)))
-    if isinstance(value, Range):
-        return value.length
-    if not isinstance(value, Sequence):
-        cx.reject("takes the length of", value)
-    return sequences.length(cx, value)
+def truth(cx: Context, value: Value) -> str:
+    """Return the condition that a value counts as true."""
+    if is_number(value):
+        return arithmetic.truth(cx, value)
+    if (known := folding.attempt(cx, bool, [value], {})) is not None:
+        return truth(cx, known)
 
+    def of_one(each: Value) -> Value:
+        for name in () if is_number(each) else ("__bool__", "__len__"):
+            if found := attributes.special(cx, class_of(each), name):
+                return registers.from_test(cx, truth(cx, cx.call(found, each)))
+        return registers.from_test(cx, truth(cx, each) if is_number(each) else "true")
 
-def truth(cx: Context, value: Value = FALSE, /) -> Value:
-    """Translate `bool`."""
-    if isinstance(value, Maybe):
-        inner = value.value
-        return flow.either(cx, value.present, lambda: truth(cx, inner), lambda: FALSE)
-    if value == NONE:
-        return FALSE
-    if not (
-        is_number(value)
-        or isinstance(value, Sequence | Bag | Range | Text)
-        or _is_text(value)
-        or _is_container(value)
-    ):
-        cx.reject("tests", value)
-    return numbers.compare(cx, "!=", value if is_number(value) else length(cx, value), ZERO)
-
-
-def negation(cx: Context, value: Value) -> Value:
-    """Translate `not`."""
-    return numbers.compare(cx, "==", truth(cx, value), ZERO)
+    return truth(cx, flow.by_class(cx, value, of_one))
 
 
 def unary(cx: Context, symbol: str, value: Value) -> Value:
-    """Translate `not`, `-`, `+` or `~`."""
-    if symbol == "not":
-        return negation(cx, value)
-    if not is_number(value := present(cx, value)):
-        cx.reject(f"uses {symbol} on", value)
-    return numbers.arithmetic(cx, *(("^", Const(-1)) if symbol == "~" else (symbol, ZERO)), value)
+    """Apply `-`, `+`, `~`, `not`, `bool` or `len`."""
+    if symbol in ("not", "bool"):
+        test = truth(cx, value)
+        return registers.from_test(cx, registers.negated(cx, test) if symbol == "not" else test)
+    return cx.call(len, value) if symbol == "len" else invoke(cx, value, f"__{UNARY[symbol]}__")
+
+
+def _first_answer(cx: Context, a: Value, b: Value, names: tuple[str, str], first: str = "") -> Value:
+    """Ask `a` and then `b`, or the other way round if `b`'s class derives from `a`'s."""
+    kinds = class_of(a), class_of(b)
+    asked = [(a, names[0], b), (b, names[1], a)]
+    if kinds[0] is kinds[1]:
+        asked = asked[: 2 if names[0][2:-2] in COMPARISONS.values() else 1]
+    elif issubclass(kinds[1], kinds[0]) and is_users(kinds[1]):
+        asked.reverse()
+    for this, name, other in [(a, first, b)] * bool(first) + asked:
+        if (found := attributes.special(cx, class_of(this), name)) is None:
+            continue
+        answer = cx.call(found, this, other)
+        if answer != NOT_IMPLEMENTED:
+            is_users_own = not isinstance(getattr(found, "value", None), Method)
+            for part in within(shapes.type_of(cx, answer)) if is_users_own else ():
+                if isinstance(part, Symbol) and id(NotImplemented) in part.places:
+                    cx.refuse("has an operator that only sometimes declines", "test the class alone")
+            return answer
+    return NOT_IMPLEMENTED
 
 
 def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
-    """Translate a binary operator, which may be one that assigns, such as `+=`."""
+    """Apply a binary operator, such as `+`, `+=` or `[]`."""
     if symbol == "[]":
-        return get_item(cx, a, b)
-    a, b = present(cx, a), present(cx, b)
-    if symbol == "+=" and kind_of(a) is list:
-        extend(cx, a, b)
-        return a
-    if symbol.removesuffix("=") in sets.OPERATORS and sets.is_set(a) and sets.is_set(b):
-        return sets.combine(cx, symbol, a, b)
-    if symbol.endswith("=") and kind_of(a) is not list:
-        symbol = symbol[:-1]
-    if is_number(a) and is_number(b) and symbol in numbers.OPERATORS:
-        if symbol == "**" and not _are_plain(a, b):
-            numbers.as_int(cx, a)
-            return cx.call(prelude.power, a, b)
-        return numbers.arithmetic(cx, symbol, a, b)
-    if symbol == "*" and is_number(a):
+        return invoke(cx, a, "__getitem__", b)
+    plain = symbol.removesuffix("=")
+    if is_number(a) and is_number(b) and plain != "@":
+        return arithmetic.binary(cx, plain, a, b)
+    if is_mixed(cx, a) or is_mixed(cx, b):
+        return _each(cx, a, b, lambda x, y: binary(cx, symbol, x, y))
+    name = BINARY[plain]
+    in_place = f"__i{name}__" if plain != symbol else ""
+    answer = _first_answer(cx, a, b, (f"__{name}__", f"__r{name}__"), in_place)
+    return cx.throw(TypeError) if answer == NOT_IMPLEMENTED else answer
+
+
+def _are_symbols(cx: Context, value: Value) -> bool:
+    """Tell whether a value is among constants that are equal only if they have one `identity`."""
+    if not isinstance(value, Const | Choice):
+        return False
+    kinds = constants.classes_of(cx, value.options) if isinstance(value, Choice) else [type(value.value)]
+    return all(kind is str or kind.__eq__ is object.__eq__ or kind is type(None) for kind in kinds)
+
+
+def _same_constant(cx: Context, a: Value, b: Value) -> str:
+    if isinstance(a, Const):
         a, b = b, a
-    if isinstance(a, Sequence) and (kind := kind_of(a)):
-        if symbol == "+" and isinstance(b, Sequence) and kind_of(b) is kind:
-            return sequences.assemble(cx, kind, [whole(cx, a), whole(cx, b)])
-        if symbol == "*" and is_number(b):
-            times = known_int(b)
-            if times is not None and times <= sequences.MOST_SEPARATE_ITEMS:
-                return sequences.assemble(cx, kind, [whole(cx, a)] * times)
-            return convert(cx, kind, cx.call(prelude.repeated, a, b))
-    return cx.reject(f"uses {symbol} on", a, b)
-
-
-def as_sequence(cx: Context, value: Value) -> Sequence:
-    """Return a value's items as a tuple or a list, which may be the value itself."""
-    if isinstance(value := present(cx, value), Range) and is_static(value.length):
-        view = iteration.view_of(cx, value)
-        if (count := plain(value.length)) <= sequences.MOST_SEPARATE_ITEMS:
-            return cx.record(tuple, [view.item(Const(at)) for at in range(count)])
-    collected = value if isinstance(value, Sequence) else cx.call(prelude.collect, value)
-    assert isinstance(collected, Sequence)
-    return collected
-
-
-def convert(cx: Context, kind: type, value: Value) -> Sequence:
-    """Translate `tuple(value)` or `list(value)`."""
-    sequence = as_sequence(cx, value)
-    if kind is tuple and kind_of(sequence) is tuple:
-        return sequence
-    return sequences.assemble(cx, kind, [whole(cx, sequence)])
-
-
-def separate(cx: Context, value: Value) -> tuple[Value, ...]:
-    """Return the items of something whose length must be known while translating."""
-    allowed, cx.unrolling = cx.unrolling, max(cx.unrolling, sequences.MOST_SEPARATE_ITEMS)
-    sequence = as_sequence(cx, value)
-    cx.unrolling = allowed
-    if isinstance(sequence, Record):
-        return sequence.items
-    count = known_int(sequences.length(cx, sequence))
-    if count is None or count > sequences.MOST_SEPARATE_ITEMS:
-        cx.refuse("needs a short sequence whose length is always the same: use a loop")
-    return tuple(sequences.exactly(cx, sequence, count, ""))
-
-
-def extend(cx: Context, items: Value, more: Value, /) -> Value:
-    """Translate `list.extend`. A list is copied first, as it may be the one that grows."""
-    return cx.call(prelude.extend, items, convert(cx, tuple, more) if kind_of(more) else more)
-
-
-def unpack(cx: Context, value: Value, before: int, after: int | None) -> list[Value]:
-    """Translate unpacking. With `after`, a starred name comes between."""
-    sequence = as_sequence(cx, value)
-    if after is None:
-        return sequences.exactly(cx, sequence, before, "the wrong number of values was unpacked")
-    if before + after:
-        sequences.checked_index(cx, Const(before + after - 1), length(cx, sequence))
-    middle = sequences.cut(cx, sequence, Slice(Const(before), Const(-after or None), NONE))
-    ends = [get_item(cx, sequence, Const(at)) for at in (*range(before), *range(-after, 0))]
-    return [*ends[:before], sequences.assemble(cx, list, [middle]), *ends[before:]]
-
-
-def get_item(cx: Context, container: Value, index: Value) -> Value:
-    """Translate `container[index]`."""
-    container = iteration.opened(cx, present(cx, container))
-    if isinstance(container, Const) and type(container.value) is dict:
-        return lookups.value_of(cx, container.value, index)
-    if _is_text(container) and _are_plain(index):
-        return numbers.folded(cx, operator.getitem, plain(container), plain(index))
-    if not isinstance(index, Slice):
-        container = texts.characters(cx, container)
-    if isinstance(container, Sequence) and isinstance(index, Slice):
-        return sequences.assemble(
-            cx, kind_of(container) or tuple, [sequences.cut(cx, container, index)]
-        )
-    if isinstance(container, Sequence):
-        return sequences.item_at(
-            cx, container, sequences.checked_index(cx, index, length(cx, container))
-        )
-    if not isinstance(container, Range) or isinstance(index, Slice):
-        cx.reject("indexes", container)
-    return iteration.view_of(cx, container).item(
-        sequences.checked_index(cx, index, container.length)
-    )
-
-
-def set_item(cx: Context, container: Value, index: Value, value: Value | None) -> None:
-    """Translate `container[index] = value` or, with no value, `del container[index]`."""
-    container = present(cx, container)
-    if not isinstance(container, Sequence) or kind_of(container) is not list:
-        cx.reject("changes", container)
-    if isinstance(index, Slice):
-        part = sequences.cut(cx, container, index)
-        if part.step != 1:
-            cx.refuse("changes a slice that has a step: use a loop")
-        new = convert(cx, tuple, value or cx.wrap(()))
-        cx.call(prelude.replace_run, container, part.start, part.count, new)
-    elif value is None:
-        cx.call(prelude.pop, container, index)
-    else:
-        sequences.set_item(cx, container, index, value)
-
-
-def identical(cx: Context, a: Value, b: Value) -> Value:
-    """Translate `is`, where one side is a unique object such as `None`."""
-    if a == NONE or (isinstance(a, Const) and not isinstance(b, Const)):
-        a, b = b, a
-    is_unique = isinstance(b, Const) and type(b.value) not in (int, float, str, bytes)
-    is_bool = isinstance(b, Const) and type(b.value) is bool
-    if not is_unique or isinstance(a, Unusable) or (is_bool and not isinstance(a, Const)):
-        cx.refuse("compares with `is`, which compiles only against None: use ==")
-    if isinstance(a, Maybe):
-        inner = a.value
-        return flow.either(cx, a.present, lambda: identical(cx, inner, b), lambda: Const(b == NONE))
-    return Const(a == b)
-
-
-def equal(cx: Context, a: Value, b: Value) -> Value:
-    """Translate `==`."""
-    if isinstance(b, Maybe):
-        a, b = b, a
-    if isinstance(a, Maybe):
-        inner = a.value
-        return flow.either(cx, a.present, lambda: equal(cx, inner, b), lambda: equal(cx, NONE, b))
-    if is_number(a) and is_number(b):
-        return numbers.compare(cx, "==", a, b)
-    if _are_plain(a, b):
-        return Const(plain(a) == plain(b))
-    if sets.is_set(a) and sets.is_set(b):
-        return sets.compare(cx, "==", a, b)
-    if isinstance(b, Text):
-        a, b = b, a
-    if isinstance(a, Text) and (isinstance(b, Text) or _is_text(b)):
-        other = b.number if isinstance(b, Text) else Const(cx.number_of(plain(b)))
-        return numbers.compare(cx, "==", a.number, other)
-    if not all(is_number(side) or kind_of(side) or _are_plain(side) for side in (a, b)):
-        cx.reject("compares", a, b)
-    if kind_of(a) is not kind_of(b) or not kind_of(a):
-        return FALSE
-    if not (isinstance(a, Record) and isinstance(b, Record)):
-        return cx.call(prelude.equal, a, b)
-    if len(a.items) != len(b.items):
-        return FALSE
-    result: Value = ONE
-    for x, y in zip(a.items, b.items, strict=True):
-        result = numbers.arithmetic(cx, "&", result, equal(cx, x, y))
-    return truth(cx, result)
+    if isinstance(a, Const):
+        return "true" if a == b else "false"
+    assert isinstance(a, Choice)
+    kind = cx.world.once("symbol", a.options, lambda: Symbol(a.options))
+    return registers.test(cx, "==", memory.place_among(cx, a, kind), memory.place_among(cx, b, kind))
 
 
 def compare(cx: Context, symbol: str, a: Value, b: Value) -> Value:
-    """Translate a comparison."""
-    if symbol in ("==", "!="):
-        return equal(cx, a, b) if symbol == "==" else negation(cx, equal(cx, a, b))
-    a, b = present(cx, a), present(cx, b)
+    """Apply a comparison."""
     if is_number(a) and is_number(b):
-        return numbers.compare(cx, symbol, a, b)
-    if _are_plain(a, b):
-        return numbers.folded(cx, numbers.COMPARISONS[symbol][0], plain(a), plain(b))
-    if sets.is_set(a) and sets.is_set(b):
-        return sets.compare(cx, symbol, a, b)
-    if NONE in (a, b):
-        cx.fail("a value was None")
-    if kind_of(a) is not kind_of(b) or not kind_of(a):
-        cx.reject("orders", a, b)
-    return cx.call(prelude.before, *((a, b) if "<" in symbol else (b, a)), Const("=" in symbol))
+        return arithmetic.compare(cx, symbol, a, b)
+    is_equality = symbol in ("==", "!=")
+    if is_equality and _are_symbols(cx, a) and _are_symbols(cx, b):
+        test = _same_constant(cx, a, b)
+    elif is_mixed(cx, a) or is_mixed(cx, b):
+        return _each(cx, a, b, lambda x, y: compare(cx, symbol, x, y))
+    elif is_equality and (same := _same_fields(cx, a, b)):
+        test = same
+    else:
+        names = f"__{COMPARISONS[symbol]}__", f"__{COMPARISONS[_MIRRORED[symbol]]}__"
+        if (answer := _first_answer(cx, a, b, names)) != NOT_IMPLEMENTED:
+            return answer
+        test = identical(cx, a, b) if is_equality else cx.throw(TypeError)
+    return registers.from_test(cx, test if symbol == "==" else registers.negated(cx, test))
 
 
-def contains(cx: Context, container: Value, value: Value) -> Value:
-    """Translate `value in container`."""
-    container = present(cx, container)
-    if _is_container(container):
-        return numbers.compare(cx, ">=", lookups.place_of(cx, plain(container), value), ZERO)
-    if _is_text(container) and _is_text(value):
-        return Const(plain(value) in plain(container))
-    if _is_text(container) and isinstance(value, Text):
-        return texts.mapped(cx, value, plain(container).__contains__)
-    if isinstance(container, Range):
-        numbers.as_int(cx, value)
-        return cx.call(prelude.in_range, value, container.start, container.stop, container.step)
-    if not isinstance(container, Sequence | Bag | Stream):
-        cx.reject("looks in", container)
-    return cx.call(prelude.holds, sets.members(container), value)
+def equal(cx: Context, a: Value, b: Value) -> str:
+    """Return the condition that two items of containers are equal."""
+    return truth(cx, compare(cx, "==", a, b))
+
+
+def identical(cx: Context, a: Value, b: Value) -> str:
+    """Return the condition for `is`, where that does not hang on how Python stores values."""
+    for this, other in ((a, b), (b, a)):
+        is_singular = isinstance(this, Const) and isinstance(this.value, _SINGULAR)
+        if is_singular and isinstance(other, Choice) and type(this.value) is not bool:  # type: ignore[attr-defined]
+            return _same_constant(cx, other, this)
+    if is_mixed(cx, a) or is_mixed(cx, b):
+        answer = _each(cx, a, b, lambda x, y: registers.from_test(cx, identical(cx, x, y)))
+        return truth(cx, answer)
+    kind = class_of(a)
+    if kind is not class_of(b):
+        return "false"
+    if kind is bool:
+        return registers.test(cx, "==", a, b)
+    refs = [value for value in (a, b) if isinstance(value, Ref)]
+    is_new = any(not ref.sites & cx.plans.copies for ref in refs)
+    if refs and not is_new and a is not b:  # a state holds copies, which have lost their identity
+        if kind.__eq__ is object.__eq__:
+            raise Constant(kind)
+        cx.refuse(f"asks whether {in_words(kind)} of a state is another", "compare with ==")
+    if len(refs) == 2 and refs[0].address and refs[1].address:
+        return cx.code.get(f"icmp eq ptr {refs[0].address}, {refs[1].address}")
+    if refs:
+        return "true" if a is b else "false"
+    has_identity = issubclass(kind, _SINGULAR) or kind.__hash__ is None or kind.__eq__ is object.__eq__
+    if has_identity and isinstance(a, Const | Choice) and isinstance(b, Const | Choice):
+        return _same_constant(cx, a, b)
+    cx.refuse(f"uses is on {in_words(kind)}", "use ==")
+
+
+def contains(cx: Context, container: Value, item: Value) -> str:
+    """Return the condition for `in`."""
+    from brushfire.search.compiler.prelude import sequences
+
+    def within_one(each: Value) -> Value:
+        found = attributes.special(cx, class_of(each), "__contains__") or sequences.contains
+        return registers.from_test(cx, truth(cx, cx.call(found, each, item)))
+
+    return truth(cx, flow.by_class(cx, container, within_one))
+
+
+def is_hashable(cx: Context, value: Value) -> bool:
+    """Tell whether a value is sure to be hashable."""
+    for part in () if isinstance(value, Number) else within(shapes.type_of(cx, value)):
+        if isinstance(part, Symbol) and not lookups.is_searchable(cx, Const(part.members)):
+            return False
+        if isinstance(kind := getattr(part, "kind", None), type) and kind.__hash__ is None:
+            return False
+    return True
+
+
+def require_hashable(cx: Context, value: Value) -> None:
+    """Hand over to Python if a value is not hashable."""
+    if is_mixed(cx, value) and not is_hashable(cx, value):
+        flow.by_class(cx, value, lambda each: require_hashable(cx, each) or NOT_IMPLEMENTED)  # type: ignore[func-returns-value]
+    elif not is_hashable(cx, value):
+        cx.fail("a value was not hashable")
+
+
+def _same_fields(cx: Context, a: Value, b: Value) -> str | None:
+    """Return the condition that two frozen dataclasses of one class are equal, if fields decide."""
+    kind = class_of(a)
+    if kind is not class_of(b) or not heap.is_value_class(kind):
+        return None
+    x, y = heap.fields(cx, a), heap.fields(cx, b)
+    if not (isinstance(x, Record) and isinstance(y, Record) and x.names and x.names == y.names):
+        return None
+    try:
+        places = map(x.names.index, classes.compared_fields(kind, x.names))
+    except Unpackable:
+        return None
+    return registers.every(cx, [equal(cx, x.items[at], y.items[at]) for at in places])

@@ -1,54 +1,83 @@
-"""One problem, compiled: its layout and its native code."""
+"""One problem, compiled: its layout and its native code, which change as the search meets more."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any
-from weakref import WeakKeyDictionary
+import ctypes
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.intrinsics import call_native
-from brushfire.runtime.limits import Budget
-from brushfire.search.compiler import status
-from brushfire.search.compiler.context import TooNarrow
-from brushfire.search.compiler.driver import Code, Source
-from brushfire.search.compiler.rules import Named, Rules, translate
-from brushfire.search.compiler.samples import samples_of, shuffles_of
+from brushfire.search.compiler import context, driver, fitting, heap, packing, rules, status
+from brushfire.search.compiler.context import WIDE_BITS, Settings
+from brushfire.search.compiler.driver import Code, Part, Source
+from brushfire.search.compiler.fitting import Fit
+from brushfire.search.compiler.recent import Recent
+from brushfire.search.compiler.refusals import Constant, Obstacle
+from brushfire.search.compiler.rules import Moves, Probe
+from brushfire.search.compiler.samples import Sample, samples_of, shuffles_of
+from brushfire.search.compiler.translation import Translation, translate
 from brushfire.search.problem import Problem, State
-from brushfire.search.space import Space
-from brushfire.search.states import Layout
+from brushfire.search.states import Layout, classes
+
+Named = Mapping[str, Callable[[State], Any]]
 
 _NONE: Named = {}
-_translated: WeakKeyDictionary[Problem, dict[Any, Rules]] = WeakKeyDictionary()
+_MOST_MET, _MOST_CHECKED = 400, 120
+_FAULTS_BEFORE_A_CHANGE = 3
+_FATAL = (context.NEW_KEY, context.ALIASED)
 
 
-def translated(
-    problem: Problem,
-    weighed: bool,
-    goal: bool,
-    tests: Named,
-    measures: Named,
-    layout: Layout | None,
-    wide: bool,
-) -> Rules:
-    """Translate, or recall a translation."""
-    limbs = layout.forms[0].limbs if layout else 1
-    if layout is None:
-        with suppress(NotCompilable):
-            limbs = Layout.of(problem.starts, problem.key).forms[0].limbs
-    earlier = _translated.setdefault(problem, {})
-    name = (weighed, goal, *tests.values(), *measures.values(), limbs, wide)
-    if not (name in earlier and earlier[name].are_current()):
-        earlier[name] = translate(problem, goal, weighed, tests, measures, limbs, wide)
-    return earlier[name]
+class _Proven(NamedTuple):
+    """Rules that have been compiled, and have agreed with Python on some samples."""
+
+    fit: Fit
+    samples: list[Sample]
+
+
+_proven: Recent[_Proven] = Recent(8)
+_translations: Recent[Translation] = Recent(24)
+
+
+def moves_of(problem: Problem, weighed: bool) -> Moves:
+    """Return the rules that make a problem's successors."""
+    return Moves(problem.moves, problem.key, problem.cost if weighed else None, problem.parts, weighed)
+
+
+def _name_of(what: Moves | Probe) -> Hashable:
+    """Name rules by identity, as their own `==` could take two for one. A method is made anew."""
+    return tuple(
+        (id(part.__self__), id(part.__func__)) if hasattr(part, "__func__") else id(part) if callable(part) else part
+        for part in what
+    )
+
+
+def _translated(what: Moves | Probe, layout: Layout, settings: Settings, number: int) -> Translation:
+    name = _name_of(what), layout, settings.bits, settings.has_masks, number
+    found = next((each for each in _translations.get(name) if each.world.is_current()), None)
+    return found or _translations.add(name, translate(what, layout, settings, number), what)
+
+
+@contextmanager
+def _without_constants() -> Iterator[None]:
+    try:
+        yield
+    except Constant as found:
+        raise NotCompilable(
+            f"the rules ask whether a {found.args[0].__name__} in a state is another, though it is"
+            " made anew for each state: give it an __eq__, or compare what it holds"
+        ) from None
 
 
 class Program:
-    """The layout widens as the search meets larger values."""
+    """Rules compiled for a layout that holds every state so far, or else `NotCompilable`.
 
-    iterates_sets = False
+    `tests` and `measures` are more functions of a state, and `met` is some states that Python has
+    met. A given `layout` is kept as it is.
+    """
 
     def __init__(
         self,
@@ -62,76 +91,211 @@ class Program:
         layout: Layout | None = None,
         pulse: Callable[[], object] = lambda: None,
     ) -> None:
-        self._problem, self._space = problem, Space(problem, Budget())
-        self._asked = weighed, goal, tests, measures
-        self._rules = translated(problem, *self._asked, layout, False)
-        self._samples = samples_of(self._space, self._rules)
-        following = [after for sample in self._samples for after in sample.successors]
-        self.sampled = list({*problem.starts, *following})
-        self.layout = layout or Layout.of(self.sampled, problem.key)
-        self._samples *= layout is None
-        self._compile(self._rules.is_wide)
+        self._problem, self._rules = problem, moves_of(problem, weighed)
+        self._probes = {name: Probe(rule, True) for name, rule in tests.items()}
+        self._probes |= {name: Probe(rule, False) for name, rule in measures.items()}
+        self._has_goals = goal and not callable(problem.goal)
+        if goal and callable(problem.goal):
+            self._probes["goal"] = Probe(problem.goal, True)
+        self._faults: Counter[str] = Counter()
+        self._has_widened = False
+        step = len(met) // _MOST_MET + 1
+        known = [*problem.starts, *problem.goals, *met[::-step][::-1]]
+        proven = None if layout else self._recalled(known)
+        with _without_constants():
+            if proven:
+                self._fit, self._samples = proven
+                self._compile()
+            else:
+                fitting.with_constants(lambda constants: self._prove(known, met, layout, constants, pulse))
+        self.sampled = [*known, *(after for each in self._samples for after in each.successors)]
 
     @staticmethod
-    def is_cached(problem: Problem, **asked: Any) -> bool:
-        return bool(_translated.get(problem))
+    def is_cached(problem: Problem, *, weighed: bool = False, **_: object) -> bool:
+        """Tell whether the rules that make successors have been compiled lately."""
+        return bool(_proven.get(_name_of(moves_of(problem, weighed))))
 
-    def _compile(self, wide: bool) -> None:
-        if self.layout.forms[0] != self._rules.state_form or wide != self._rules.is_wide:
-            self._rules = translated(self._problem, *self._asked, self.layout, wide)
-        self.code = self.code_for(self.layout)
+    def _recalled(self, known: list[State]) -> _Proven | None:
+        for each in _proven.get(_name_of(self._rules)):
+            layout, translation = each.fit
+            if layout.holds(known, self._rules.key) and translation.world.is_current():
+                self._require_no_aliases(translation, known)
+                return each
+        return None
+
+    def _prove(
+        self,
+        known: list[State],
+        met: Sequence[State],
+        given: Layout | None,
+        constants: frozenset[type],
+        pulse: Callable[[], object],
+    ) -> Fit:
+        """Translate first, which shows that the rules have no effects, and only then sample them."""
+        moves, key = self._rules, self._rules.key
+        layout = given or fitting.layout_of(known, moves, constants)
+        self._fit = first = Fit(layout, translate(moves, layout, Settings()))
+        self._samples = samples_of(self._problem, moves.weighed, met, pulse, is_hurried=bool(met))
+        if given:
+            self._samples = [s for s in self._samples if given.holds([s.state, *s.successors], key)]
+        else:
+            layout = fitting.with_hints(first)
+            states = self._packable(known, layout.constants)
+            if not layout.holds(states, key):
+                layout = fitting.with_hints(Fit(Layout.of(states, key, layout.constants), first.translation))
+            if layout is not first.layout:
+                self._fit = fitting.fitted(moves, layout, first.translation.settings)
+        self._require_no_aliases(self._fit.translation, known)
+        self._compile()
+        while self._adapt(faults := self._check(self.code, self.layout)):
+            pass
+        if sum(faults.values()) == len(self._samples[:_MOST_CHECKED]) > 8:
+            raise NotCompilable(f"{self.explain(faults.most_common(1)[0][0])} at every state that was tried")
+        self._remember()
+        return self._fit
+
+    def _packable(self, known: list[State], constants: frozenset[type]) -> list[State]:
+        """Return the states met and sampled, less those of a walk that has gone where no type can."""
+        while True:
+            states = [*known, *(s for each in self._samples for s in (each.state, *each.successors))]
+            try:
+                Layout.of(states, self._rules.key, constants) if len(self._samples) > 1 else None
+            except NotCompilable:
+                self._samples = self._samples[: len(self._samples) // 2]
+            else:
+                return states
+
+    def _require_no_aliases(self, translation: Translation, states: Sequence[State]) -> None:
+        if heap.DEEP_COPIES in translation.facts and any(map(classes.has_aliases, states[:32])):
+            raise NotCompilable(
+                "a state holds one list or object twice, which deepcopy would keep as one:"
+                " build it with a comprehension, not with *"
+            )
+
+    def _remember(self) -> None:
+        _proven.add(_name_of(self._rules), _Proven(self._fit, self._samples), self._rules)
+
+    def _compile(self) -> None:
+        self.layout = self._fit.layout
+        self._units = {"expand": self._fit.translation}
+        self.code = self._code_for(self._units, self.layout)
         self.source = self.code.source
+        self.iterates_sets = self._fit.translation.iterates_sets
 
-    def code_for(self, layout: Layout) -> Code:
-        rules, key = self._rules, self._problem.key
-        slots = rules.state_form.slots, rules.key_form.slots if rules.key_form else 0
-        code = Source(
-            rules.text, *slots, rules.tests, rules.measures, rules.has_cost, layout
-        ).load()
-        job, ends, samples = code.job(), np.zeros(1, np.int64), self._samples
-        out = np.empty((6000, layout.width + rules.has_cost), np.uint64)
+    def _code_for(self, units: dict[str, Translation], layout: Layout) -> Code:
+        settings = units["expand"].settings._replace(mode=context.Mode.STRICT)
+        for number, (name, probe) in enumerate(self._probes.items(), 1):
+            units[name] = _translated(probe, layout, settings, number)
+        parts = {name: unit.part for name, unit in units.items()}
+        if self._has_goals:
+            parts["goal"] = self._membership(layout, len(parts))
+        try:
+            return Source(parts).load()
+        except RuntimeError as error:
+            reason = str(error).strip().splitlines()[0][:200]
+            raise NotCompilable(f"the rules met an internal error of the compiler ({reason})") from error
+
+    def _membership(self, layout: Layout, number: int) -> Part:
+        """Goal states are data, so that problems that differ in them share their code."""
+        goals, key = self._problem.goals, self._rules.key
+        fitting_goals = goals if layout.holds(goals, key) else [g for g in goals if layout.holds([g], key)]
+        keys = layout.encode(fitting_goals, key)[:, : layout.key_words]
+        table, shift = packing.hash_table(keys, np.zeros(len(keys), np.int64))
+        text = driver.text("test", number, layout.width, [rules.write_membership(layout.key_words)], ())
+        return Part(text, np.concatenate([[shift], table.ravel()]).view(np.uint8))
+
+    def _check(self, code: Code, layout: Layout) -> Counter[int]:
+        """Require Python's successors wherever the code gives any. Count the faults."""
+        key, weighed, faults = self._rules.key, self._rules.weighed, Counter[int]()
+        samples = self._samples[:_MOST_CHECKED]
         rows = layout.encode([sample.state for sample in samples], key)
-        wanted = layout.encode(
-            [after for each in samples for after in each.successors], key
-        ).tolist()
-        expand, words, base = code.address("expand"), job.words.ctypes.data, rows.ctypes.data
-        buffers = out.ctypes.data, len(out), ends.ctypes.data
+        wanted = layout.encode([after for each in samples for after in each.successors], key).tolist()
+        job, ends, first = code.job(), ctypes.c_int64(), 0
+        out = np.empty((max((len(s.successors) for s in samples), default=0) + 1, layout.width + weighed), np.uint64)
+        buffers = out.ctypes.data, len(out), ctypes.addressof(ends)
         for at, sample in enumerate(samples):
-            expected, wanted = wanted[: len(sample.successors)], wanted[len(sample.successors) :]
-            done = call_native(expand, words, base + 8 * at * layout.width, 1, *buffers)
-            made = out[: ends[0]]
-            costs = made[:, -1].copy().view(np.float64).tolist() if rules.has_cost else []
-            agrees = done and made[:, : layout.width].tolist() == expected and costs == sample.costs
-            if not agrees and job.words[status.STATUS] < status.FIRST_FAULT:
+            expected = wanted[first : (first := first + len(sample.successors))]
+            done = call_native(code.address("expand"), job.words.ctypes.data, rows[at:].ctypes.data, 1, *buffers)
+            if (stop := int(job.words[status.STATUS])) >= status.FIRST_FAULT or stop == status.MISFIT:
+                faults[stop] += stop != status.MISFIT
+                continue
+            made = out[: ends.value, : layout.width].tolist()
+            if weighed:
+                costs = out[: ends.value, -1].copy().view(np.float64).tolist()
+                made = [[*row, cost] for row, cost in zip(made, costs, strict=True)]
+                expected = [[*row, cost] for row, cost in zip(expected, sample.costs, strict=True)]
+            if not done or (sorted(made) != sorted(expected) if self.iterates_sets else made != expected):
                 raise NotCompilable(
                     f"the compiled rules and Python disagree on the state {brief(sample.state)}:"
                     " the rules must give the same moves every time"
                 )
-        return code
+        return +faults
+
+    def _fault(self, stop: int) -> Obstacle:
+        return next(unit.faults[stop] for unit in self._units.values() if stop in unit.faults)
+
+    def _adapt(self, stops: Counter[int]) -> bool:
+        """Compile in a way that avoids some faults, if there is one."""
+        reasons = {self._fault(stop).reason for stop in stops}
+        old = self._fit.translation.settings
+        new = old._replace(
+            bits=WIDE_BITS if context.OVERFLOW in reasons else old.bits,
+            has_masks=old.has_masks and context.STRAY_ITEM not in reasons,
+        )
+        if new != old:
+            self._fit = Fit(self.layout, translate(self._rules, self.layout, new))
+            self._compile()
+        return new != old
 
     def cover(self, states: Sequence[State]) -> bool:
-        layout = self.layout.widened(states, self._problem.key)
-        if layout is self.layout:
-            return False
-        self.layout = layout
-        self._compile(self._rules.is_wide)
-        return True
+        """Widen the layout if these states need it, and return whether they did."""
+        layout = self.layout.widened(states, self._rules.key)
+        self._require_no_aliases(self._fit.translation, states)
+        self._has_widened = layout is not self.layout
+        if self._has_widened:
+            with _without_constants():
+                self._fit = fitting.fitted(self._rules, layout, self._fit.translation.settings)
+                self._compile()
+            self._check(self.code, self.layout)
+            self._remember()
+        return self._has_widened
 
     def learn(self, stop: int) -> bool:
-        if stop < status.FIRST_FAULT or self._rules.is_wide:
+        """Hear of a fault that Python has dealt with. Return whether the code has changed."""
+        has_widened, self._has_widened = self._has_widened, False
+        if stop < status.FIRST_FAULT or has_widened or not any(stop in u.faults for u in self._units.values()):
             return False
-        if isinstance(self._rules.fault(stop), TooNarrow):
-            self._compile(wide=True)
-        return self._rules.is_wide
+        if (fault := self._fault(stop)).reason in _FATAL:
+            raise NotCompilable(str(fault))
+        self._faults[fault.reason] += 1
+        if self._faults[fault.reason] < _FAULTS_BEFORE_A_CHANGE:
+            return False
+        with _without_constants():
+            has_changed = self._adapt(Counter([stop]))
+        if has_changed:
+            self._remember()
+        return has_changed
+
+    def code_for(self, layout: Layout) -> Code:
+        """Compile the rules for flat states that are packed in another way."""
+        units = {"expand": _translated(self._rules, layout, self._fit.translation.settings, 0)}
+        return self._code_for(units, layout)
 
     def explain(self, stop: int) -> str:
-        return str(self._rules.fault(stop))
+        """Return the line and the reason of a fault."""
+        is_known = any(stop in unit.faults for unit in self._units.values())
+        return str(self._fault(stop)) if is_known else "a state needed Python"
 
     def is_current(self) -> bool:
-        return self._rules.are_current()
+        """Tell whether the rules, and all that they read, are as they were when translated."""
+        return all(unit.world.is_current() for unit in self._units.values())
 
     def shuffles(self) -> set[tuple[int, ...]] | None:
-        return shuffles_of(self._space, self._rules)
+        """Return the moves as orders of the slots, where they are no more than that."""
+        is_blind = context.INSPECTS not in self._fit.translation.facts
+        is_plain = self.layout.is_flat and type(self._problem.starts[0]) is tuple and len(self._rules.parts) == 1
+        return shuffles_of(self._problem, self.layout.state_type.slots) if is_blind and is_plain else None
 
     def is_float(self, name: str) -> bool:
-        return name in self._rules.floats
+        """Tell whether "cost", or a measure, may be a float in Python."""
+        return self._units["expand" if name == "cost" else name].has_floats

@@ -1,286 +1,47 @@
-"""A problem's rules as native functions, which read and write states as rows of slots.
+"""The rules as functions of slots: what is written around the user's own code."""
 
-- `@moves(run, state)` calls `@emit(run, state, next)`, which the engine defines, for each move.
-- `@key(run, state, out)` writes the key's slots.
-- `@goal(run, state, out)` writes 1 or 0.
-- `@cost(run, before, after, out)` writes a float.
-"""
-
-import sys
-from collections.abc import Callable, Hashable, Mapping
+import math
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import (
-    bytecode,
-    calls,
-    flow,
-    ir,
-    iteration,
-    numbers,
-    operators,
-    sequences,
-)
-from brushfire.search.compiler.context import (
-    OVERFLOW,
-    Activation,
-    Again,
-    Context,
-    DeadEnd,
-    Module,
-    Plan,
-    Split,
-    TooLong,
-    TooNarrow,
-    explain,
-)
-from brushfire.search.compiler.form import MOST_SLOTS, Form
-from brushfire.search.compiler.values import Const, Record, Value
-from brushfire.search.problem import Problem
+from brushfire.search.compiler import arithmetic, calls, flow, ir, iteration, leniency, loading
+from brushfire.search.compiler import operators, order, packing, registers, status, storing
+from brushfire.search.compiler.classes import class_of, is_library_code
+from brushfire.search.compiler.context import Activation, Context, Unit
+from brushfire.search.compiler.operations.numbers import number
+from brushfire.search.compiler.refusals import DeadEnd, Refusal
+from brushfire.search.compiler.values import NONE, Const, Number, Record, Value
+from brushfire.search.states import Layout
+from brushfire.search.states.codecs import Codec
+from brushfire.search.states.tree import Type
 
-# Machine integers come first. Rules that outgrow them get integers of four words.
-WIDE_LIMBS = 4
-NARROW_BITS, WIDE_BITS = 64, 64 * WIDE_LIMBS
+Rule = Callable[..., Any]
 
-# How many copies of an instruction unrolling may make, tried in turn until the result is short.
-# Only the first try may split.
-_UNROLLINGS = (1024, 1000, 96, 16, 1)
-_MOST_INSTRUCTIONS = 5000
-_MOST_TRIES = 200
+_INLINED_FOR_UNROLLED = 3  # `@emit` may be copied into so many times what one loop is unrolled into
 
 
-@dataclass(frozen=True)
-class Rules:
-    """Translated rules. `text` holds every constant that they read, and so identifies them."""
+class Moves(NamedTuple):
+    """The rules that make successors. `cost` is there only if moves are `weighed`."""
 
-    text: str
-    state_form: Form
-    key_form: Form | None
-    tests: tuple[str, ...]
-    measures: tuple[str, ...]
-    has_cost: bool
-    floats: set[str]
-    is_wide: bool
-    _faults: list[tuple[str, bool]]
-    _reads: list[tuple[Callable[[], object], object]]
-
-    def fault(self, status: int) -> NotCompilable:
-        """Return the error that explains a status."""
-        note, is_overflow = self._faults[status - ir.FIRST_FAULT]
-        return TooNarrow(note) if is_overflow else NotCompilable(note)
-
-    def are_current(self) -> bool:
-        """Tell whether the rules, and all that they read, are as they were when translated."""
-        with suppress(AttributeError, ValueError):  # it is gone
-            return all(_snapshot(look()) == seen for look, seen in self._reads)
-        return False
+    moves: Rule
+    key: Rule | None
+    cost: Rule | None
+    parts: tuple[str, ...]
+    weighed: bool
 
 
-Named = Mapping[str, Callable[..., Any]]
+class Probe(NamedTuple):
+    """A rule that gives a truth, or else a number, for a state."""
+
+    rule: Rule
+    is_test: bool
 
 
-def translate(
-    problem: Problem, goal: bool, cost: bool, tests: Named, measures: Named, limbs: int, wide: bool
-) -> Rules:
-    """Translate the rules, or raise `NotCompilable`."""
-    if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
-        raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
-    try:
-        bits = WIDE_BITS if wide or limbs > 1 else NARROW_BITS
-        return _Translation(problem, bits, limbs).rules(goal, cost, tests, measures)
-    except TooNarrow:
-        if wide:
-            raise
-        return translate(problem, goal, cost, tests, measures, limbs, wide=True)
-
-
-class _Translation:
-    def __init__(self, problem: Problem, bits: int, limbs: int) -> None:
-        self.limbs = limbs
-        self.problem, self.module = problem, Module(bits)
-        self.state_form = self._form("the start", problem.starts[0], problem.moves)
-        self.key_form = None
-        if problem.key is not None:
-            self.key_form = self._form("its key", problem._key_of(problem.starts[0]), problem.key)
-        self.floats: set[str] = set()
-        self.weighed = False
-        self._sought: Value | None = None
-
-    def _form(self, what: str, state: object, rule: object) -> Form:
-        form = Form.of(state, self.limbs)
-        root = _root(rule)
-        if form is None or form.row(state) is None:
-            raise (NotCompilable if form is None else TooNarrow)(
-                explain(
-                    (root.filename, root.line),
-                    f"{what} is {brief(state)}: only an integer below 2**249, or a flat tuple of 1"
-                    f" to {MOST_SLOTS} integers, compiles",
-                )
-            )
-        return form
-
-    def rules(self, with_goal: bool, with_cost: bool, tests: Named, measures: Named) -> Rules:
-        problem, module = self.problem, self.module
-        self.weighed = with_cost
-        functions = [self._function("moves", ["%state"], problem.moves, self._moves)]
-        if problem.key is not None:
-            functions.append(self._function("key", ["%state", "%out"], problem.key, self._key))
-        if with_goal:
-            rule = problem.goal if callable(problem.goal) else problem.moves
-            functions.append(self._function("goal", ["%state", "%out"], rule, self._goal))
-        for name, test in tests.items():
-            functions.append(
-                self._function(name, ["%state", "%out"], test, partial(self._test, test))
-            )
-        for name, rule in measures.items():
-            write = partial(self._measure, name, rule)
-            functions.append(self._function(name, ["%state", "%out"], rule, write))
-        if with_cost and problem.cost:
-            parameters = ["%state", "%next", "%out"]
-            functions.append(self._function("cost", parameters, problem.cost, self._cost))
-        declarations = [
-            *numbers.declarations(module.bits),
-            "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
-        ]
-        return Rules(
-            "\n".join([*declarations, *module.tables, *functions]),
-            self.state_form,
-            self.key_form,
-            ("goal",) * with_goal + tuple(tests),
-            tuple(measures),
-            with_cost,
-            self.floats,
-            module.bits == WIDE_BITS,
-            [(explain(place, reason), reason == OVERFLOW) for place, reason in module.faults],
-            [(look, _snapshot(value)) for look, value in module.reads.values()],
-        )
-
-    def _function(
-        self, name: str, parameters: list[str], rule: object, write: Callable[[Context], None]
-    ) -> str:
-        plans: dict[Hashable, Plan] = {}
-        unrollings = list(_UNROLLINGS)
-        for _ in range(_MOST_TRIES):
-            cx = Context(self.module, ir.Function(name, *parameters), plans, _root(rule))
-            cx.call = partial(calls.call, cx)
-            cx.unrolling = unrollings[0]
-            cx.most_instructions = _MOST_INSTRUCTIONS * (1 if len(unrollings) > 1 else 20)
-            try:
-                with suppress(DeadEnd):
-                    write(cx)
-                    cx.code.do(f"ret i32 {ir.DONE}")
-                return str(cx.code)
-            except Again:
-                continue
-            except Split as split:
-                (self._sought,) = split.args
-            except RecursionError:
-                break
-            except TooLong:
-                if len(unrollings) == 1:
-                    break
-                del unrollings[0]
-                plans.clear()
-        root = _root(rule)
-        raise NotCompilable(
-            explain(
-                (root.filename, root.line),
-                f"{name} is too long or too tangled to compile: simplify it",
-            )
-        )
-
-    def _state(self, cx: Context, address: str = "%state") -> Value:
-        return self.state_form.load(cx, address)
-
-    def _moves(self, cx: Context) -> None:
-        row = cx.code.local(f"[{self.state_form.slots} x i64]")
-        price = cx.code.local("double")
-
-        def emit(state: Value) -> None:
-            parts = self.problem.parts
-            cx.code.store("double", "1.0", price)
-            if len(parts) > 1:
-                if not isinstance(item := numbers.present(cx, state), sequences.Sequence):
-                    cx.refuse("gives something other than a tuple of parts")
-                items = sequences.exactly(cx, item, len(parts), "a move had other parts")
-                state = items[parts.index("state")]
-                if self.weighed and "cost" in parts:
-                    self._store_cost(cx, items[parts.index("cost")], price)
-            self.state_form.store(cx, state, row)
-            cx.code.call("emit", "%state", row, price)
-
-        def translate(state: Value) -> None:
-            following = cx.call(self.problem.moves, state)
-            iteration.for_each(cx, iteration.source_of(cx, following), emit)
-
-        state = self._state(cx)
-        if self._sought is None:
-            cx.may_split = state if cx.unrolling == _UNROLLINGS[0] else None
-        elif cx.unrolling == _UNROLLINGS[0]:
-            assert isinstance(state, Record)
-            for place, item in enumerate(state.items):
-                here, elsewhere = flow.fork(cx, numbers.compare(cx, "==", item, self._sought))
-                flow.resume(cx, here)
-                cx.places = {(state, self._sought): Const(place)}
-                with suppress(DeadEnd):
-                    translate(state)
-                    cx.code.do(f"ret i32 {ir.DONE}")
-                flow.resume(cx, elsewhere)
-            cx.places = {}
-        translate(state)
-
-    def _key(self, cx: Context) -> None:
-        assert self.key_form is not None
-        self.key_form.store(cx, cx.call(self.problem.key, self._state(cx)), "%out")
-
-    def _goal(self, cx: Context) -> None:
-        problem, state = self.problem, self._state(cx)
-        if callable(problem.goal):
-            test = operators.truth(cx, cx.call(problem.goal, state))
-        else:
-            rule, goals = problem.key or (lambda state: state), problem.goals
-            wanted = cx.read(
-                "goal", lambda: rule(goals[0]) if len(goals) == 1 else frozenset(map(rule, goals))
-            )
-            key = state if problem.key is None else cx.call(problem.key, state)
-            test = (
-                operators.equal(cx, key, wanted)
-                if len(goals) == 1
-                else operators.truth(cx, cx.call(_is_among, key, wanted))
-            )
-        cx.code.store_words([numbers.to_i64(cx, numbers.as_int(cx, test))], "%out")
-
-    def _cost(self, cx: Context) -> None:
-        cost = cx.call(self.problem.cost, self._state(cx), self._state(cx, "%next"))
-        self._store_cost(cx, cost, "%out")
-
-    def _test(self, rule: object, cx: Context) -> None:
-        test = operators.truth(cx, cx.call(rule, self._state(cx)))
-        cx.code.store_words([numbers.to_i64(cx, numbers.as_int(cx, test))], "%out")
-
-    def _measure(self, name: str, rule: object, cx: Context) -> None:
-        amount = numbers.as_float(cx, numbers.present(cx, cx.call(rule, self._state(cx))))
-        cx.guard(cx.code.get(f"fcmp uno double {amount}, 0.0"), f"{name} was no number")
-        cx.code.store("double", amount, "%out")
-
-    def _store_cost(self, cx: Context, cost: Value, address: str) -> None:
-        if numbers.is_float(cost := numbers.present(cx, cost)):
-            self.floats.add("cost")
-        amount = numbers.as_float(cx, cost)
-        cx.guard(cx.code.get(f"fcmp olt double {amount}, 0.0"), "a cost was negative")
-        cx.guard(cx.code.get(f"fcmp oge double {amount}, 1.0e300"), "a cost was infinite")
-        cx.code.store("double", amount, address)
-
-
-def _is_among(key: Any, keys: Any) -> bool:
-    return key in keys
-
-
-def _root(rule: Any) -> Activation:
+def root_of(rule: Any) -> Activation:
     """Return the place where a rule is defined, for notes that concern all of it."""
     while not hasattr(rule, "__code__"):
         inner = getattr(rule, "__wrapped__", None) or getattr(rule, "func", None)
@@ -290,19 +51,187 @@ def _root(rule: Any) -> Activation:
     return Activation(rule.__code__.co_filename, rule.__code__.co_firstlineno)
 
 
-def _snapshot(value: Any) -> object:
-    """Return what stays equal for as long as a value does not change."""
-    kind = type(value)
-    if kind in (tuple, list, set, frozenset, dict):
-        return kind, [_snapshot(item) for item in (value.items() if kind is dict else value)]
-    return (kind, value) if kind in (int, float, str) else _Itself(value)
+def _begin(unit: Unit, rule: Any, name: str, *parameters: str) -> Context:
+    root = root_of(rule)
+    root.site, unit.functions[name] = name, ir.Function(name, *parameters)
+    return Context(unit, unit.functions[name], root)
 
 
-class _Itself:
-    """Stands for an object by identity, whatever its own `==` does."""
+def _slots(cx: Context, kind: Type) -> str:
+    return cx.code.local(f"[{kind.slots + 1} x i64]")
 
-    def __init__(self, value: object) -> None:
-        self.value = value
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Itself) and other.value is self.value
+def _unpacked(cx: Context, layout: Layout) -> str:
+    slots = _slots(cx, layout.state_type)
+    packing.unpack(cx, layout.state, cx.code.at("%row", 8 * layout.state_at), slots)
+    return slots
+
+
+def _attempt(cx: Context, write: Callable[[], object]) -> None:
+    """Translate something whose obstacle, if they are being listed, need not hide the next."""
+    mark = flow.Mark(cx) if leniency.explains(cx) else None
+    try:
+        write()
+    except Refusal as refusal:
+        leniency.note(cx, refusal)
+        assert mark is not None
+        mark.go_back()
+
+
+def _amount(cx: Context, value: Value) -> str:
+    """Return a cost or a measure as a float."""
+
+    def of_one(each: Value) -> Value:
+        if (found := number(cx, each)) is None:
+            if class_of(each).__module__ in ("fractions", "decimal"):
+                cx.refuse(f"gives a {class_of(each).__name__}", "use ints or floats")
+            cx.fail("a cost or an estimate was not a number")
+        if registers.is_float(found) and not (isinstance(found, Const) and math.isinf(found.value)):
+            cx.unit.has_floats = True
+        return Number(arithmetic.as_float(cx, found, is_exact=True), float)
+
+    return registers.operand(cx, flow.by_class(cx, value, of_one))
+
+
+def write_probe(unit: Unit, probe: Probe, layout: Layout) -> None:
+    """Write `@row`, which returns FOUND if a test holds, or leaves a measure at `%out`."""
+    cx = _begin(unit, probe.rule, "row", "%row", "%out")
+
+    def write() -> None:
+        result = cx.call(probe.rule, loading.load(cx, layout.state_type, _unpacked(cx, layout)))
+        if probe.is_test:
+            cx.code.exit_if(operators.truth(cx, result), status.FOUND)
+        else:
+            cx.code.store("double", _amount(cx, result), "%out")
+
+    with suppress(DeadEnd):
+        _attempt(cx, write)
+        cx.code.do(f"ret i32 {status.DONE}")
+
+
+def write_membership(key_words: int) -> ir.Function:
+    """Write a `@row` that returns FOUND for the keys in a hash table, which follows its shift."""
+    code = ir.Function("row", "%row", "%out")
+    shift, table = code.load("i64", code.table(0)), code.table(8)
+    payload = packing.probe(code, table, shift, code.load_words("%row", key_words))
+    code.exit_if(code.get(f"icmp sge i64 {payload}, 0"), status.FOUND)
+    code.do(f"ret i32 {status.DONE}")
+    return code
+
+
+def write_moves(unit: Unit, rules: Moves, layout: Layout) -> None:
+    """Write `@row`, which appends a state's successors at the run's OUT."""
+    unit.has_labels = "label" in rules.parts
+    writer = _MovesWriter(_begin(unit, rules.moves, "row", "%row", "%out"), rules, layout)
+    with suppress(DeadEnd):
+        writer.write()
+    unit.has_labels = False
+    emit = _begin(unit, rules.key or rules.cost or rules.moves, "emit", "%state", "%next", "%cost")
+    emit.universes = writer.cx.universes
+    with suppress(DeadEnd):
+        _write_emit(emit, rules, layout)
+    if writer.sites > 1 and writer.sites * emit.code.size > _INLINED_FOR_UNROLLED * unit.settings.unrolling:
+        emit.code.inlining = "noinline"
+
+
+class _MovesWriter:
+    def __init__(self, cx: Context, rules: Moves, layout: Layout) -> None:
+        self.cx, self.rules, self.kind = cx, rules, layout.state_type
+        self.state, self.next = _unpacked(cx, layout), _slots(cx, self.kind)
+        self.cost, self.sites = cx.code.local("double"), 0
+
+    def write(self) -> None:
+        cx = self.cx
+        cx.code.store("ptr", "%row", "%run", 8 * ir.ROW)
+        state = loading.load(cx, self.kind, self.state)
+        if cx.plans.sought is None:
+            cx.may_split = state if cx.unit.settings.may_split else None
+        else:
+            assert isinstance(state, Record)
+            for place, item in enumerate(state.items):
+                here, elsewhere = flow.fork(cx, operators.equal(cx, item, cx.plans.sought))
+                flow.resume(cx, here)
+                cx.places = {(id(state.items), cx.plans.sought): Const(place)}
+                with suppress(DeadEnd):
+                    self._translate(state)
+                flow.resume(cx, elsewhere)
+            cx.places = {(id(state.items), cx.plans.sought): Const(-1)}
+        self._translate(state)
+
+    def _translate(self, state: Value) -> None:
+        cx, rule, given = self.cx, self.rules.moves, [state]
+        if type(rule) is MethodType:
+            rule, given = rule.__func__, [Const(rule.__self__), state]
+        if type(rule) is FunctionType and not is_library_code(rule.__code__):
+            calls.enter(cx, Const(rule), given, {}, consumer=self._take_all)
+        else:
+            _attempt(cx, lambda: self._take_all(cx.call(rule, *given)))
+        cx.code.do(f"ret i32 {status.DONE}")
+
+    def _take_all(self, result: Value) -> None:
+        def of_one(each: Value) -> Value:
+            if len(self.rules.parts) == 2 and issubclass(class_of(each), Mapping):
+                each = operators.invoke(self.cx, each, "items")
+            leniency.for_each(self.cx, each, lambda item: _attempt(self.cx, partial(self._take, item)))
+            return NONE
+
+        _attempt(self.cx, lambda: flow.by_class(self.cx, result, of_one))
+
+    def _take(self, item: Value) -> None:
+        cx, names = self.cx, self.rules.parts
+        if len(names) > 1:
+            flow.by_class(cx, item, self._require_sized)
+        parts = dict(zip(names, iteration.unpacked(cx, item, len(names), None) if len(names) > 1 else [item], strict=True))
+        if "cost" in parts and self.rules.weighed:
+            cx.code.store("double", _amount(cx, parts["cost"]), self.cost)
+        order.note(cx, order.MOVES, order.APPEND)
+        storing.store_state(cx, self.kind, parts["state"], self.next, cx.code.exit(status.MISFIT))
+        cx.code.call("emit", self.state, self.next, self.cost)
+        self.sites += 1
+
+    def _require_sized(self, item: Value) -> Value:
+        if not issubclass(class_of(item), tuple | list):
+            self.cx.fail("a move was not a tuple")
+        return NONE
+
+
+def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
+    code, misfit = cx.code, cx.code.exit(status.MISFIT)
+    arena, room = code.load("ptr", "%run"), code.load("i64", "%run", 8 * ir.ROOM)
+    code.exit_if(code.get(f"icmp eq i64 {room}, 0"), status.FULL)
+    out = code.load("ptr", "%run", 8 * ir.OUT)
+
+    def pack(kind: Type, codec: Codec, slots: str, first: int) -> None:
+        packing.pack(cx, codec, kind.spans, slots, code.at(out, 8 * first), misfit)
+
+    def write_key(kind: Type, codec: Codec) -> None:
+        key = loading.load(cx, layout.state_type, "%next", ("next",))
+        if rules.key is not None:
+            operators.require_hashable(cx, key := cx.call(rules.key, key))
+        storing.store_equal(cx, kind, key, slots := _slots(cx, kind), misfit, gives_hints=True)
+        pack(kind, codec, slots, 0)
+
+    pack(layout.state_type, layout.state, "%next", layout.state_at)
+    if layout.key and layout.key_type:
+        _attempt(cx, partial(write_key, layout.key_type, layout.key))
+    if rules.weighed:
+        _attempt(cx, partial(_write_cost, cx, rules, layout, out))
+    code.store("ptr", code.at(out, 8 * (layout.width + rules.weighed)), "%run", 8 * ir.OUT)
+    code.store("i64", code.get(f"sub i64 {room}, 1"), "%run", 8 * ir.ROOM)
+    code.store("ptr", arena, "%run")
+    code.do(f"ret i32 {status.DONE}")
+
+
+def _write_cost(cx: Context, rules: Moves, layout: Layout, out: str) -> None:
+    """A move to the state itself is ignored, and so has no cost. One of infinite cost is no move."""
+    code, words = cx.code, layout.key_words
+    pairs = zip(code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words), code.load_words(out, words), strict=True)
+    code.exit_if(code.fold("and i1", [code.get(f"icmp eq i64 {a}, {b}") for a, b in pairs], "true"), status.DONE)
+    amount = code.load("double", "%cost") if "cost" in rules.parts else "1.0"
+    if rules.cost is not None:
+        cx.activation = root_of(rules.cost)
+        both = [loading.load(cx, layout.state_type, at, ("cost", at)) for at in ("%state", "%next")]
+        amount = _amount(cx, cx.call(rules.cost, *both))
+    cx.guard(code.get(f"fcmp olt double {amount}, 0.0"), "a cost was negative")
+    code.exit_if(code.get(f"fcmp oeq double {amount}, {registers.float_literal(math.inf)}"), status.DONE)
+    code.store("double", amount, out, 8 * layout.width)

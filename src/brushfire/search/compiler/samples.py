@@ -1,109 +1,116 @@
 """States expanded in Python, which show how to pack states and check the compiled rules.
 
-Only translated rules come here. They have no side effects, so extra calls do no harm.
+Only rules that have been translated come here. They have no effects, so extra calls do no harm.
 """
 
 import random
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from brushfire.search.compiler.rules import Rules
-from brushfire.search.problem import State
+from brushfire.runtime.limits import Budget
+from brushfire.search.problem import Problem, State
 from brushfire.search.space import Space
 
-_NEAR_STATES = 30
-_WALKED_STATES = 170
-_MOVES_IN_ALL = 1000
-_MOST_MOVES = 6000
+_NEAR_STATES, _WALKED_STATES = 24, 400
+_MOVES_IN_ALL, _MOST_MOVES = 2000, 6000
+_SECONDS_OF_WALKING = 0.02
 _ALWAYS_TAME = 16
 
 
-@dataclass(frozen=True)
-class Sample:
-    """A state and what Python made of it."""
+class Sample(NamedTuple):
+    """A state and what Python made of it. `costs` are there if the moves are weighed."""
 
     state: State
     successors: list[State]
     costs: list[Any]
-    is_goal: bool
 
 
-def samples_of(space: Space, rules: Rules) -> list[Sample]:
+def samples_of(
+    problem: Problem,
+    weighed: bool,
+    met: Sequence[State],
+    pulse: Callable[[], object],
+    is_hurried: bool,
+) -> list[Sample]:
     """Expand the first states, and then those on a random walk, which meets more of the space."""
-    found: dict[State, Sample | None] = {}
-    moves = 0
+    space, moves = Space(problem, Budget(max_states=_MOST_MOVES)), 0
+    found: dict[Hashable, Sample | None] = {}
 
     def visit(state: State) -> list[State]:
         nonlocal moves
-        if state not in found and moves < _MOVES_IN_ALL:
-            space.budget.check()
-            found[state] = sample = _sample(space, rules, state)
+        if (key := space.key_of(state)) not in found and moves < _MOVES_IN_ALL:
+            pulse()
+            found[key] = sample = _sample(space, state, weighed)
             moves += len(sample.successors) if sample else 0
-        sample = found.get(state)
-        return sample.successors if sample and not sample.is_goal else []
+        return sample.successors if (sample := found.get(key)) else []
 
-    queue = [space.problem.starts[0]]
-    for state in islice(queue, _NEAR_STATES):
-        queue += [after for after in visit(state) if after not in found]
-        if (sample := found.get(state)) and sample.is_goal:
-            break
+    def unseen(states: list[State]) -> list[State]:
+        return [state for state in states if space.key_of(state) not in found]
+
+    queue = list(problem.starts[:_NEAR_STATES])
+    for state in islice(queue, 4 if met else _NEAR_STATES):
+        queue += unseen(visit(state)) if moves < _MOVES_IN_ALL // 4 else []
     # The search may never go where the walk does, and rules can take any time on large numbers.
-    tame = 2 * max(map(_magnitude, found)) + _ALWAYS_TAME
-    dice, state = random.Random(0), space.problem.starts[0]
+    tame = 2 * max(map(_magnitude, [*queue[:_NEAR_STATES], *met[-8:]])) + _ALWAYS_TAME
+    dice, deadline = random.Random(0), time.monotonic() + _SECONDS_OF_WALKING
+    homes = met[-len(met) // 4 :] or queue
+    state = homes[-1]
     for _ in range(_WALKED_STATES):
-        onward = [after for after in visit(state) if after not in found]
-        state = dice.choice(onward or visit(state) or queue)
-        state = state if _magnitude(state) <= tame else space.problem.starts[0]
+        if moves >= _MOVES_IN_ALL or (is_hurried and time.monotonic() > deadline):
+            break
+        following = visit(state)
+        state = dice.choice(unseen(following) or following or homes)
+        state = state if _magnitude(state) <= tame else dice.choice(homes)
     return [sample for sample in found.values() if sample]
 
 
-def _magnitude(state: State) -> int:
-    return int(max(map(abs, state)) if type(state) is tuple else abs(state))
+def _magnitude(state: Any) -> float:
+    if isinstance(state, tuple):
+        return max((abs(item) for item in state if type(item) is int), default=0)
+    return abs(state) if type(state) is int else 0
 
 
-def _sample(space: Space, rules: Rules, state: State) -> Sample | None:
-    """Return `None` where the rules raise or leave the form: the search may never come here."""
+def _sample(space: Space, state: State, weighed: bool) -> Sample | None:
+    """Return `None` where the rules raise: the search may never come here."""
     try:
-        if len(list(islice(space.problem.moves(state), _MOST_MOVES))) == _MOST_MOVES:
-            return None
-        successors = space.successors(state)[0]
-        keys = [space.key_of(after) for after in successors]
-        own, key_form = space.key_of(state), rules.key_form
-        fits = all(map(rules.state_form.row, successors)) and (
-            not key_form or all(map(key_form.row, keys))
-        )
-        if not fits or len(successors) == _MOST_MOVES:
-            return None
-        if rules.has_cost:
-            successors = [move.state for move in space.moves(state)]
-        costs = [move.cost for move in space.moves(state)] if rules.has_cost else []
-        return Sample(state, successors, costs, "goal" in rules.tests and space.is_goal(state, own))
+        if weighed:
+            moves = space.moves(state)
+            successors, costs = [move.state for move in moves], [move.cost for move in moves]
+        else:
+            (successors, keys), costs = space.successors(state), []
+            set(keys)
     except Exception:
         return None
+    return Sample(state, successors, costs) if len(successors) < _MOST_MOVES else None
 
 
 class _Token:
     """A slot's value that may be moved about, but not looked at."""
 
     def _look(self, *_: object) -> NoReturn:
-        raise TypeError
+        raise _Looked
 
-    __bool__ = __eq__ = __ne__ = __hash__ = _look
+    __bool__ = __eq__ = __ne__ = __hash__ = __repr__ = __format__ = _look
 
 
-def shuffles_of(space: Space, rules: Rules) -> set[tuple[int, ...]] | None:
+class _Looked(BaseException):
+    """Rules have asked about a token."""
+
+
+def shuffles_of(problem: Problem, size: int) -> set[tuple[int, ...]] | None:
     """Return the moves as orders of the slots, if they are the same for every state.
 
-    That is proved by running the rules on tokens that allow no arithmetic and no test. Translated
-    rules can neither catch the error nor ask for a type.
+    That is proved by running the rules on tokens that allow no arithmetic and no test. It holds
+    for rules that neither catch an error nor ask for a type or an identity.
     """
-    tokens = tuple(_Token() for _ in range(rules.state_form.length or 0))
+    tokens = tuple(_Token() for _ in range(size))
     place = {id(token): at for at, token in enumerate(tokens)}
     try:
-        moves = list(islice(space.problem.moves(tokens), _MOST_MOVES))
+        moves = list(islice(problem.moves(tokens), _MOST_MOVES))
         orders = {tuple(place[id(token)] for token in after) for after in moves}
-    except Exception:
+    except (Exception, _Looked):
         return None
-    is_whole = all(sorted(order) == list(range(len(tokens))) for order in orders)
+    is_whole = all(sorted(order) == list(range(size)) for order in orders)
     return orders if tokens and is_whole and len(moves) < _MOST_MOVES else None

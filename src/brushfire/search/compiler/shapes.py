@@ -1,152 +1,187 @@
-"""The shape that fits several values, and what the rules are known to do to each list."""
+"""The types of values during translation, and the type that fits several values.
 
-from dataclasses import replace
-from functools import reduce
+They are the types of `states`, and three more that no state has.
+"""
 
-from brushfire.search.compiler.context import Again, Context, Plan
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from brushfire.search.compiler import constants, registers
+from brushfire.search.compiler.context import Context
+from brushfire.search.compiler.refusals import Needed, Refusal
 from brushfire.search.compiler.values import (
-    FOREIGN,
-    NONE,
     Array,
-    ArrayShape,
+    Choice,
     Const,
-    Freedom,
-    Maybe,
-    MaybeShape,
+    Mask,
     Number,
-    NumberShape,
     Record,
-    RecordShape,
-    Same,
-    Shape,
-    Sites,
-    Text,
-    TextShape,
-    Unusable,
+    Ref,
+    Stream,
+    Unknown,
     Value,
+    Variant,
+    known_int,
 )
+from brushfire.search.states import numbers, records, tree
+from brushfire.search.states.codecs import GREATEST, LEAST
+from brushfire.search.states.sequences import Sequence
+from brushfire.search.states.sets import MOST_BITS, Bits
+from brushfire.search.states.symbols import Symbol
+from brushfire.search.states.text import Letter
+from brushfire.search.states.tree import Type
 
-INT = NumberShape(is_float=False)
-MIXED = Same(Unusable("a value that is not always a number or always a sequence of them"))
-
-
-def join(cx: Context, a: Shape | None, b: Shape) -> Shape:
-    """Return the narrowest shape that holds the values of both."""
-    if a is None or a == b:
-        return b
-    a, b = _opened(a), _opened(b)
-    if isinstance(a, NumberShape) and isinstance(b, NumberShape):
-        return NumberShape(a.is_float or b.is_float)
-    if isinstance(a, TextShape) and isinstance(b, TextShape):
-        return TextShape(a.strings | b.strings)
-    if Same(NONE) in (a, b) or isinstance(a, MaybeShape) or isinstance(b, MaybeShape):
-        present = [s.value if isinstance(s, MaybeShape) else s for s in (a, b) if s != Same(NONE)]
-        inner = join(cx, *present) if len(present) == 2 else present[0]
-        return MIXED if inner == MIXED else MaybeShape(general(inner))
-    if not (isinstance(a, RecordShape | ArrayShape) and isinstance(b, RecordShape | ArrayShape)):
-        return MIXED
-    if a.kind is not b.kind:
-        return MIXED
-    if isinstance(a, RecordShape) and isinstance(b, RecordShape) and len(a.items) == len(b.items):
-        items = tuple(join(cx, *pair) for pair in zip(a.items, b.items, strict=True))
-        return RecordShape(a.kind, items, a.sites | b.sites)
-    return _join_arrays(cx, _as_array(cx, a), _as_array(cx, b))
+INT = numbers.Number(int)
 
 
-def _join_arrays(cx: Context, a: ArrayShape, b: ArrayShape) -> Shape:
-    sites, freedom = a.sites | b.sites, max(a.freedom, b.freedom)
-    item = a.item if b.item is None else join(cx, a.item, b.item)
-    if freedom:  # either may be changed through the other, so both must be laid out alike
-        if FOREIGN in sites:
-            return MIXED
-        if _raise_plans(cx, sites, freedom, item):
-            raise Again
-    length = a.length if a.length == b.length and freedom != Freedom.RESIZED else None
-    return ArrayShape(a.kind, item, length, sites, freedom)
+@dataclass(frozen=True)
+class Exactly(Type):
+    """Always this value, which needs no word."""
+
+    value: Value
 
 
-def _as_array(cx: Context, shape: RecordShape | ArrayShape) -> ArrayShape:
-    if isinstance(shape, ArrayShape):
-        return shape
-    return ArrayShape(shape.kind, join_all(cx, list(shape.items)), len(shape.items), shape.sites)
+@dataclass(frozen=True)
+class Box(Type):
+    """The address of something that can change. The plans say what its contents are."""
+
+    kind: type
+    sites: frozenset[Hashable]
+
+    @property
+    def family(self) -> Hashable:
+        return Box, self.kind
+
+    def joined(self, other: "Box", grow: bool) -> Type:
+        return Box(self.kind, self.sites | other.sites)
 
 
-def join_all(cx: Context, shapes: list[Shape]) -> Shape | None:
-    """Return the shape of an array's items, or `None` if there are none."""
-    return reduce(lambda a, b: join(cx, a, b), map(general, shapes)) if shapes else None
+class Lost(Type):
+    """The type of values that cannot be used."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+        self._cause = error.args[0]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lost) and self._cause == other._cause
+
+    def __hash__(self) -> int:
+        return hash(Lost)
+
+    @property
+    def family(self) -> Hashable:
+        return Lost
+
+    def joined(self, other: "Lost", grow: bool) -> Type:
+        if isinstance(self.error, Needed) and isinstance(other.error, Needed):
+            return Lost(Needed(self._cause | other._cause))
+        return other if isinstance(self.error, Needed) else self
 
 
-def _opened(shape: Shape) -> Shape:
-    """Give up knowing a value itself, but keep what is known of its parts."""
-    value = shape.value if isinstance(shape, Same) else None
-    if isinstance(value, Number):
-        return NumberShape(value.is_float)
-    if isinstance(value, Const) and type(value.value) in (int, bool, float):
-        return NumberShape(type(value.value) is float)
-    if isinstance(value, Const) and type(value.value) is str:
-        return TextShape(frozenset([value.value]))
-    if isinstance(value, Text):
-        return TextShape(value.strings)
-    if isinstance(value, Record):
-        return RecordShape(value.kind, tuple(map(Same, value.items)), value.sites)
-    if isinstance(value, Maybe):
-        return MaybeShape(Same(value.value))
-    return value.shape if isinstance(value, Array) else shape
+def type_of(cx: Context, value: Value) -> Type:
+    """Return the type of a value, which refers to no register."""
+    if isinstance(value, Number) or (type(value) is Const and type(value.value) in numbers.NUMBERS):
+        if registers.is_float(value):
+            return numbers.Number(registers.class_of_number(value))
+        low, high = span = registers.span_of(cx, value)
+        is_small = low > LEAST and high < GREATEST
+        return numbers.Number(registers.class_of_number(value), span if is_small else None)
+    if isinstance(value, Choice):
+        return general(constants.type_of(cx, value.options))
+    if isinstance(value, Const) and not constants.as_record(cx, value):
+        return Symbol([constants.interned(cx, value.value)])
+    if isinstance(value, Array):
+        length, is_owned = known_int(value.length), value.room is not None
+        is_fixed = length is not None
+        return Sequence(value.kind, value.item, length or 0, is_fixed, value.is_shuffled, is_owned)
+    if isinstance(value, Mask):
+        return cx.world.once("bits", value.universe, lambda: Bits(frozenset, value.universe))
+    if isinstance(value, Variant):
+        return join(*(type_of(cx, option) for option in value.options))
+    if isinstance(value, Ref):
+        return Box(value.kind, value.sites)
+    if isinstance(value, Stream):
+        reason = "keeps an iterator where it may be one of several", "make a list of it first"
+        return Lost(Refusal(cx.obstacle(*reason)))
+    if isinstance(value, Unknown):
+        return Lost(value.error)
+    record = constants.as_record(cx, value)
+    assert record is not None
+    return records.Record(record.kind, tuple(type_of(cx, i) for i in record.items), record.names)
 
 
-def general(shape: Shape) -> Shape:
-    """Return a shape that refers to no register, and so can be used anywhere."""
-    shape = _opened(shape)
-    if isinstance(shape, RecordShape):
-        return replace(shape, items=tuple(map(general, shape.items)))
-    if isinstance(shape, MaybeShape):
-        return MaybeShape(general(shape.value))
-    return MIXED if isinstance(shape, Same) and not isinstance(shape.value, Const) else shape
+@lru_cache(maxsize=4096)
+def _normal(kind: Type, keeps_spans: bool) -> Type:
+    if isinstance(kind, Letter):
+        return INT
+    if isinstance(kind, numbers.Number):
+        has_span = keeps_spans and kind.kind not in numbers.FLOATS and kind.limbs == 1
+        return kind if has_span else numbers.Number(kind.kind)
+    if isinstance(kind, Sequence):
+        length = kind.capacity * kind.is_fixed
+        item = _normal(kind.item, False)
+        return Sequence(kind.kind, item, length, kind.is_fixed, kind.is_shuffled, kind.is_owned)
+    if isinstance(kind, Bits):
+        return Bits(frozenset, kind.universe)
+    return kind.rebuilt(lambda part: _normal(part, keeps_spans))
 
 
-def item_shape(cx: Context, sequence: Record | Array) -> Shape | None:
-    """Return the shape that fits every item of a sequence."""
-    if isinstance(sequence, Array):
-        return sequence.shape.item
-    if sequence.item_shape is None:
-        sequence.item_shape = join_all(cx, list(map(Same, sequence.items)))
-    return sequence.item_shape
+def forget() -> None:
+    """Let go of the types of a translation that has ended."""
+    _normal.cache_clear()
 
 
-def loses_values(shape: Shape | None) -> bool:
-    """Tell whether some part of a shape stands for values that cannot share it."""
-    if isinstance(shape, RecordShape):
-        return any(map(loses_values, shape.items))
-    if isinstance(shape, ArrayShape | MaybeShape):
-        return loses_values(shape.item if isinstance(shape, ArrayShape) else shape.value)
-    return shape == MIXED
+def general(kind: Type) -> Type:
+    """Return a type without the spans of its numbers, as it is in memory."""
+    return _normal(kind, False)
 
 
-def require(
-    cx: Context, sequence: Record | Array, freedom: Freedom, item: Value | None = None
-) -> Array:
-    """Return a list that may be changed so and can hold `item`, translating again if need be."""
-    sites = sequence.sites if isinstance(sequence, Record) else sequence.shape.sites
-    if FOREIGN in sites:
-        cx.refuse("changes a list from outside the function: change a copy of it")
-    wanted = item_shape(cx, sequence)
-    if item is not None:
-        wanted = join(cx, wanted, general(Same(item)))
-    if (
-        isinstance(sequence, Array)
-        and sequence.shape.freedom >= freedom
-        and wanted == sequence.shape.item
-    ):
-        return sequence
-    _raise_plans(cx, sites, freedom, wanted)
-    raise Again
+def join(*kinds: Type) -> Type:
+    """Return the type that holds the values of several."""
+    return _normal(tree.join_all(kinds), True)
 
 
-def _raise_plans(cx: Context, sites: Sites, freedom: Freedom, item: Shape | None) -> bool:
-    changed = False
-    for site in sites:
-        old = cx.plans.get(site, Plan())
-        held = old.item if item is None else join(cx, old.item, item)
-        cx.plans[site] = Plan(max(old.freedom, freedom), held)
-        changed |= cx.plans[site] != old
-    return changed
+def item_type(cx: Context, items: tuple[Value, ...]) -> Type:
+    """Return the type in memory that holds each of some values."""
+    options = items[0].options if items and isinstance(items[0], Choice) else ()
+    is_one_table = all(isinstance(item, Choice) and item.options is options for item in items)
+    if is_one_table and 0 < len(options) <= MOST_BITS and type(options[0]) is tuple:
+        return cx.world.once("symbol", options, lambda: Symbol(options))  # an index is less to move
+    return join(*dict.fromkeys(general(type_of(cx, item)) for item in items))
+
+
+def mixes_equals(a: Type, b: Type) -> bool:
+    """Tell whether a value of one type may equal one of another that has a different class."""
+    try:
+        return tree.join(general(a), general(b)).is_ambiguous
+    except tree.Unpackable:
+        return True
+
+
+def _loosened(cx: Context, kind: Type) -> Type:
+    if isinstance(kind, Exactly):
+        return type_of(cx, kind.value)
+    return kind.rebuilt(lambda part: _loosened(cx, part)) if type(kind) is records.Record else kind
+
+
+def _is_same(a: Value, b: Value) -> bool:
+    if type(a) is Number and type(b) is Number:
+        return a.register == b.register and a.kind is b.kind and a.span == b.span
+    return a is b or (type(a) is Const and a == b)
+
+
+def widened(cx: Context, kind: Type, value: Value) -> Type:
+    """Return a type that holds another value too. Parts that are always the same stay known."""
+    if isinstance(kind, Exactly):
+        if _is_same(kind.value, value):
+            return kind
+        if isinstance(kind.value, Const | Record) and (old := constants.as_record(cx, kind.value)):
+            kind = records.Record(old.kind, tuple(map(Exactly, old.items)), old.names)
+    if isinstance(kind, records.Record) and isinstance(value, Const | Record):
+        new = constants.as_record(cx, value)
+        if new and (new.kind, new.names, len(new.items)) == (kind.kind, kind.names, len(kind.items)):
+            pairs = zip(kind.items, new.items, strict=True)
+            return replace(kind, items=tuple(widened(cx, *pair) for pair in pairs))
+    return join(_loosened(cx, kind), type_of(cx, value))

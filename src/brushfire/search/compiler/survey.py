@@ -1,10 +1,87 @@
-"""What can be told of rules without compiling them."""
+"""What can be told of rules without translating them."""
 
-from collections.abc import Sequence
+import dis
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 from brushfire.search.problem import Problem, State
 
+_MAKERS = {"set", "frozenset", "union", "difference", "intersection", "symmetric_difference"}
+_BUILD_SET = dis.opmap["BUILD_SET"]
+_BINARY_OP = dis.opmap["BINARY_OP"]
+_SET_OPERATORS = {1, 7, 10, 12}  # & | - ^, and their forms in place, which are 13 more
+_MOST_LOOKED_AT, _ITEMS_LOOKED_AT = 2000, 8
+
+
+def _parts(thing: Any, names: set[str]) -> Iterator[Any]:
+    if isinstance(thing, FunctionType):
+        yield thing.__code__
+        yield from thing.__defaults__ or ()
+        used = (name for code in _codes(thing.__code__) for name in code.co_names)
+        yield from (thing.__globals__.get(name) for name in used)
+        for cell in thing.__closure__ or ():
+            try:
+                yield cell.cell_contents
+            except ValueError:
+                continue
+    elif isinstance(thing, tuple | list | dict):
+        yield from islice(thing.values() if isinstance(thing, dict) else thing, _ITEMS_LOOKED_AT)
+    elif isinstance(thing, type | ModuleType):
+        spaces = [vars(each) for each in getattr(thing, "__mro__", [thing])]
+        yield from (v for s in spaces for name, v in s.items() if name in names or name[:2] == "__")
+    if not isinstance(thing, type | ModuleType):
+        slots = getattr(type(thing), "__slots__", ())
+        wrapped = ("__func__", "__self__", "__wrapped__", "func", "args", "fget", *slots)
+        yield from (getattr(thing, name, None) for name in wrapped)
+        yield from [type(thing), *getattr(thing, "__dict__", {}).values()]
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
 
 def may_iterate_sets(problem: Problem, met: Sequence[State]) -> bool:
-    """Tell whether compiled rules may give moves in another order than Python does."""
-    return False
+    """Tell whether compiled rules may give moves in another order than Python does.
+
+    That takes a set in a state, or one that the rules make: those from outside keep their order.
+    """
+    states = [*problem.starts[:1], *met[-4:]]
+    if any(isinstance(thing, set | frozenset) for thing in _reached(states)):
+        return True
+    things = list(_reached([problem.moves, *map(type, states)]))
+    has_sets = any(isinstance(thing, set | frozenset) for thing in things)
+    for code in (c for thing in things if isinstance(thing, CodeType) for c in _codes(thing)):
+        pairs = set(zip(code.co_code[::2], code.co_code[1::2], strict=True))
+        if _MAKERS & set(code.co_names) or any(op == _BUILD_SET for op, _ in pairs):
+            return True
+        combines = any(op == _BINARY_OP and kind % 13 in _SET_OPERATORS for op, kind in pairs)
+        if combines and (has_sets or {"keys", "items"} & set(code.co_names)):
+            return True
+    return len(things) >= _MOST_LOOKED_AT
+
+
+def _reached(roots: list[Any]) -> Iterator[Any]:
+    seen: dict[int, Any] = {}
+    names: set[str] = set()
+    waiting = roots[::-1]
+    while waiting and len(seen) < _MOST_LOOKED_AT:
+        thing = waiting.pop()
+        module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")
+        is_standard = isinstance(thing, type | FunctionType | ModuleType) and _is_standard(module)
+        if id(thing) not in seen and not is_standard and not isinstance(thing, int | float | str):
+            seen[id(thing)] = thing
+            yield thing
+            if isinstance(thing, FunctionType):
+                names.update(name for code in _codes(thing.__code__) for name in code.co_names)
+            waiting[:0] = [] if thing is None or isinstance(thing, CodeType) else _parts(thing, names)
+
+
+def _is_standard(module: object) -> bool:
+    import sys
+
+    return str(module).partition(".")[0] in (*sys.stdlib_module_names, "numpy")

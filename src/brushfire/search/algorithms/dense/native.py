@@ -86,13 +86,12 @@ class Chooser:
     def ranking(self, state_count: int, depth: int) -> Ranking | None:
         """Return a ranking if one has become worth its memory."""
         layout = self.session.layout
-        if layout.key or state_count < max(_LEAST_STATES, _LEAST_WIDTH * depth):
+        if not layout.is_flat or state_count < max(_LEAST_STATES, _LEAST_WIDTH * depth):
             return None
         if layout is not self._layout:
             self._layout, slots = layout, layout.slots(self._met)
             self._spans, self._orders = spans_of(slots), Packing.of_orders(slots)
-            # A dense layer has no order, and only integers give `farthest` another.
-            self._is_possible = are_integers(self._met)
+            self._is_possible = True
         if not self._is_possible:
             return None
         most = _RANKS_FOR_EACH_STATE * max(state_count, self._proved_states)
@@ -115,7 +114,9 @@ class Chooser:
     def learn(self, ranking: Ranking, states: list[State], state_count: int) -> None:
         """Take in states of which some did not fit."""
         self._met += states
-        self._is_possible &= are_integers(self._met)
+        self._is_possible &= self.session.layout.is_flat
+        if not self._is_possible:
+            return
         misfits = self.session.layout.slots(states)
         self._orders, self._proved_states = None, state_count
         if self.session.layout is not self._layout:

@@ -1,0 +1,141 @@
+"""Loops over sets. Their order is not Python's, so it may change nothing but the order of moves.
+
+While such a loop is translated, all that it reads and writes is noted. Whatever outlives a round
+must then be written in one way that commutes, such as adding, and never be read.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from types import CellType
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeGuard
+
+from brushfire.search.compiler.context import Context
+from brushfire.search.compiler.refusals import Refusal
+from brushfire.search.compiler.values import Body, Const, Ref, Unknown, Value
+
+if TYPE_CHECKING:
+    from brushfire.search.compiler.flow import Path
+
+READ, WRITE, APPEND, MOVES = "read", "write", "append", "moves"
+
+
+class Boxes(NamedTuple):
+    """Stands for any box that some sites make."""
+
+    leader: Hashable
+    sites: frozenset[Hashable]
+
+
+class Exit(NamedTuple):
+    """A path that a frame has set aside. Those with equal `ends` go on alike."""
+
+    path: "Path"
+    frame: Any
+    end: Hashable
+    values: dict[Hashable, Value]
+
+
+class Unordered:
+    """What one loop has done so far."""
+
+    def __init__(self, variables: dict[Hashable, Value]) -> None:
+        self.entry, self.is_loop = dict(variables), True  # a real call is watched in the same way
+        self.born: set[Hashable] = set()
+        self.uses: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
+        self.exits: list[Exit] = []
+
+    def outlives(self, name: Hashable) -> bool:
+        """Tell whether a variable or a thing was there before the loop."""
+        if isinstance(name, Boxes):
+            return not name.sites <= self.born
+        return name == MOVES or name in self.entry
+
+    def changed(self) -> dict[Hashable, list[Hashable]]:
+        """Return the uses of each thing that outlives a round and is written."""
+        return {name: uses for name, uses in self.uses.items() if set(uses) - {READ}}
+
+
+def note(cx: Context, name: Hashable, how: Hashable) -> None:
+    """Record a use of a variable, of a thing, or of MOVES."""
+    for loop in cx.unordered:
+        if loop.outlives(name):
+            loop.uses[name.leader if isinstance(name, Boxes) else name].append(how)
+
+
+def note_update(cx: Context, name: Hashable, how: Hashable) -> None:
+    """Record that the last read of a variable served only to update it in a way that commutes."""
+    for loop in cx.unordered:
+        if loop.outlives(name) and READ in (uses := loop.uses[name]):
+            uses.remove(READ)
+    note(cx, name, how)
+
+
+def note_birth(cx: Context, site: Hashable) -> None:
+    """Record that a site has made something."""
+    for loop in cx.unordered:
+        loop.born.add(site)
+
+
+def _refusal(cx: Context) -> Refusal:
+    reason = "depends on the order of a set, which is Python's own"
+    return Refusal(cx.obstacle(reason, "sort it first, or use a tuple"))
+
+
+def refuse(cx: Context) -> NoReturn:
+    """Give up, as the order of a set might change an answer."""
+    raise _refusal(cx)
+
+
+def _is_cell(name: Hashable) -> TypeGuard[Ref]:
+    return isinstance(name, Ref) and name.kind is CellType
+
+
+@contextmanager
+def unordered(cx: Context, body: Body) -> Iterator[Body]:
+    """Watch the translation of a loop over a set, and yield the body to give it.
+
+    Nothing says when a cell is last read. So one that the rounds write is made unusable between
+    them, and may then be written freely.
+    """
+    site, refusal = cx.site("unordered"), _refusal(cx)
+    cells = [name for name in cx.variables if _is_cell(name) and (site, name.sites) in cx.plans.facts]
+    scratch = dict.fromkeys(cells, Unknown(refusal))
+    cx.variables |= scratch
+
+    def one_round(item: Value) -> None:
+        body(item)
+        cx.variables |= scratch
+
+    cx.unordered.append(loop := Unordered(cx.variables))
+    try:
+        yield one_round
+    finally:
+        cx.unordered.pop()
+    changed = {name: uses for name, uses in loop.changed().items() if name not in scratch}
+    for name, uses in list(changed.items()):
+        if _is_cell(name) and (len(set(uses)) > 1 or WRITE in uses):
+            cx.unit.learn((site, name.sites))
+            del changed[name]
+    exits = [each for each in loop.exits if each.path.is_waiting and not each.path.block.dead]
+    for each in exits:
+        each.path.variables |= scratch
+    commutes = all(len(set(uses)) == 1 and WRITE not in uses for uses in changed.values())
+    if not commutes or (exits and (changed or not _are_alike(loop, exits))):
+        raise refusal
+    cx.unit.iterates_sets |= MOVES in loop.uses
+
+
+def _are_alike(loop: Unordered, exits: list[Exit]) -> bool:
+    """Tell whether it cannot matter which item leaves the loop."""
+    first = exits[0]
+    return all(
+        each.frame is first.frame
+        and each.end == first.end
+        and all(
+            value is loop.entry.get(name)
+            or (isinstance(value, Const) and value == first.values.get(name))
+            for name, value in each.values.items()
+        )
+        for each in exits
+    )

@@ -1,0 +1,41 @@
+"""What some of Python's instructions do: `**`, and the patterns of `match`."""
+
+from typing import Any
+
+from brushfire.search.compiler.prelude.primitives import MISSING
+
+MATCHING_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
+
+def spread_into(target: Any, more: Any, is_call: bool) -> None:
+    if not isinstance(more, dict) or (is_call and any(key in target for key in more)):
+        raise TypeError
+    dict.update(target, more)
+
+
+def match_keys(subject: Any, keys: Any) -> Any:
+    for key in keys:
+        if key not in subject:
+            return None
+    return tuple(subject[key] for key in keys)
+
+
+def match_class(subject: Any, kind: Any, names: Any, is_itself: bool) -> Any:
+    if not isinstance(subject, kind):
+        return None
+    found: Any = (subject,) if is_itself else ()
+    for name in names:
+        if (value := getattr(subject, name, MISSING)) is MISSING:
+            return None
+        found += (value,)
+    return found
+
+
+class Binary:
+    """Stands for `bin(number)` where all that follows is `.count("1")`."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def count(self, _: str) -> int:
+        return int.bit_count(self.number)

@@ -1,0 +1,142 @@
+"""What can be known about a user's class without running its code on real objects."""
+
+import copyreg
+from collections import deque
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from functools import lru_cache
+from typing import Any
+
+from brushfire.search.states.tree import Unpackable
+
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_HOOKS = ("__getattribute__", "__getattr__", "__del__")
+_IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, Enum, type(None), type)
+
+
+def is_written_in_python(kind: type) -> bool:
+    """Tell whether a class statement made a class."""
+    return kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+
+
+def is_plain(kind: type) -> bool:
+    """Tell whether an object of a class is no more than its attributes."""
+    bases = kind.__mro__[:-1]
+    return all(
+        (is_written_in_python(base) and not vars(base).keys() & _HOOKS)
+        or base.__qualname__ == "Generic"
+        for base in bases
+    )
+
+
+def is_named_tuple(kind: type) -> bool:
+    """Tell whether a class is a named tuple, or derives from one, and reads as a tuple does."""
+    readers = ("__iter__", "__getitem__", "__len__")
+    return (
+        issubclass(kind, tuple)
+        and hasattr(kind, "_fields")
+        and all(getattr(kind, name) is getattr(tuple, name) for name in readers)
+    )
+
+
+def is_frozen(kind: type) -> bool:
+    """Tell whether a class is a frozen dataclass."""
+    return bool(getattr(getattr(kind, "__dataclass_params__", None), "frozen", False))
+
+
+def is_mutable(kind: type) -> bool:
+    """Tell whether the objects of a class can change."""
+    return not (issubclass(kind, _IMMUTABLE) or is_frozen(kind) or kind.__module__ == "numpy") or (
+        kind.__name__ == "ndarray"
+    )
+
+
+def fields_of(value: Any) -> tuple[str, ...]:
+    """Return the names of the attributes that an object holds, in sorted order."""
+    slots = copyreg._slotnames(type(value))  # type: ignore[attr-defined]
+    held = [name for name in slots if hasattr(value, name)]
+    return tuple(sorted([*held, *getattr(value, "__dict__", ())]))
+
+
+def has_aliases(value: Any) -> bool:
+    """Tell whether a value holds one list, set, dict or object in two places."""
+    things = [id(thing) for thing in _things_in(value)]
+    return len(set(things)) < len(things)
+
+
+def classes_within(value: Any) -> frozenset[type]:
+    """Return the classes of the objects in a value that are equal only to themselves."""
+    return frozenset(type(each) for each in _things_in(value) if type(each).__eq__ is object.__eq__)
+
+
+def _things_in(value: Any) -> Iterator[Any]:
+    """Yield all that can change in a value, as often as something holds it."""
+    seen: set[int] = set()
+    waiting = [value]
+    while waiting:
+        thing = waiting.pop()
+        if is_mutable(type(thing)) and not callable(thing):
+            yield thing
+            if id(thing) in seen:
+                continue
+            seen.add(id(thing))
+        if isinstance(thing, tuple | list | dict | deque):
+            waiting += thing.values() if isinstance(thing, dict) else thing
+        elif is_written_in_python(type(thing)) and is_plain(type(thing)):
+            waiting += [getattr(thing, name) for name in fields_of(thing)]
+
+
+def instance(kind: type, names: Sequence[str], values: Sequence[Any]) -> Any:
+    """Make an object with some attributes."""
+    made: Any = object.__new__(kind)
+    for name, value in zip(names, values, strict=True):
+        object.__setattr__(made, name, value)
+    return made
+
+
+class _Field:
+    """Stands for an attribute, and allows nothing but `==` with its twin."""
+
+    def __init__(self, name: str, differing: str | None, compared: set[str]) -> None:
+        self.name, self.differing, self.compared = name, differing, compared
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Field) or other.name != self.name:
+            raise TypeError
+        self.compared.add(self.name)
+        return self.name != self.differing
+
+    def _refuse(self, *_: object) -> Any:
+        raise TypeError
+
+    __bool__ = __hash__ = __repr__ = __str__ = __format__ = _refuse
+
+
+@lru_cache(maxsize=256)
+def _compared(kind: type, names: tuple[str, ...], equal: Any) -> tuple[str, ...] | None:
+    def are_equal(differing: str | None, compared: set[str]) -> object:
+        twins = ([_Field(name, differing, compared) for name in names] for _ in range(2))
+        return equal(*(instance(kind, names, fields) for fields in twins))
+
+    compared: set[str] = set()
+    try:
+        is_exact = are_equal(None, compared) is True and all(
+            are_equal(name, set()) is False for name in compared
+        )
+    except Exception:
+        return None
+    return tuple(name for name in names if name in compared) if is_exact else None
+
+
+def compared_fields(kind: type, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the attributes that make two objects equal, or raise `Unpackable`.
+
+    That `__eq__` asks for those to be equal, and for no more, is proved by running it on stand-ins.
+    """
+    compared = _compared(kind, names, kind.__eq__)
+    if compared is None:
+        raise Unpackable(
+            f"the __eq__ of {kind.__name__} does more than compare attributes:"
+            " give key= a function that returns what makes two states the same"
+        )
+    return compared

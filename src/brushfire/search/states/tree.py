@@ -1,0 +1,275 @@
+"""The tree of types: what every kind of value must do, and how types are inferred and joined.
+
+A value of a type is a fixed number of signed 64-bit *slots*, and equal values have equal slots.
+Each kind of value has a file of its own, which registers how it is recognised.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from brushfire.runtime.errors import NotCompilable
+from brushfire.search.states.codecs import Slots, Span, hull
+
+MOST_DEPTH = 12
+
+
+class Unpackable(NotCompilable):
+    """Some value has no type."""
+
+
+class Misfit(Exception):
+    """No value of a type equals the one given."""
+
+
+class Type:
+    """A set of Python values. Subclasses are frozen dataclasses."""
+
+    @property
+    def family(self) -> Hashable:
+        """Types of one family join into one type. Those of several make a `Union`."""
+        raise NotImplementedError
+
+    @property
+    def parts(self) -> tuple["Type", ...]:
+        """The types directly within this one."""
+        return ()
+
+    def rebuilt(self, change: Callable[["Type"], "Type"]) -> "Type":
+        """Return this type with each of its parts changed."""
+        return self
+
+    def joined(self, other: Any, grow: bool) -> "Type":
+        """Join a type of the same family. With `grow`, whatever must widen gets room to spare."""
+        raise NotImplementedError
+
+    def beside(self, others: dict[Hashable, "Type"]) -> "list[Type] | None":
+        """Return types to replace this one, where it overlaps other options of a union."""
+        return None
+
+    def stretched(self, bits: int) -> "Type":
+        """Return this type with so many more bits for each number."""
+        return self.rebuilt(lambda part: part.stretched(bits))
+
+    def erased(self) -> "Type":
+        """Return a type in which values that Python holds equal, as 1 and True, are one value."""
+        return self.rebuilt(lambda part: part.erased())
+
+    def as_a(self, family: Hashable) -> "Type":
+        """Return the type of this one's numbers as ints, floats or complex numbers."""
+        return self
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether two values may be equal though their slots differ."""
+        return any(part.is_ambiguous for part in self.parts)
+
+    @property
+    def outline(self) -> Hashable:
+        """The type without its ranges, capacities and members."""
+        return self.family, tuple(part.outline for part in self.parts)
+
+    def everything(self, most: int) -> list[Any] | None:
+        """List all values of this type, if it is easy and there are not too many."""
+        return None
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The least and the greatest value of each slot."""
+        return [span for part in self.parts for span in part.spans]
+
+    @property
+    def slots(self) -> int:
+        """The number of slots."""
+        return len(self.spans)
+
+    def put(self, value: Any, out: list[int]) -> None:
+        """Append the slots of the value that equals this one, or raise `Misfit`."""
+        raise NotImplementedError
+
+    def pack(self, values: Sequence[Any]) -> Slots:
+        """Return a row of slots for each of some values that fit."""
+        out: list[int] = []
+        for value in values:
+            self.put(value, out)
+        return np.array(out, np.int64).reshape(len(values), self.slots)
+
+    def unpack(self, slots: Slots) -> list[Any]:
+        """Undo `pack`."""
+        raise NotImplementedError
+
+    def adapt(self, old: Any, slots: Slots) -> Slots | None:
+        """Return the slots of a narrower type of this class in this type, if that is quick."""
+        return None
+
+
+def adapted(new: Type, old: Type, slots: Slots) -> Slots:
+    """Return the slots that some values of a narrower type have in a wider one."""
+    if new == old:
+        return slots
+    quick = new.adapt(old, slots) if type(new) is type(old) else None
+    return new.pack(old.unpack(slots)) if quick is None else quick
+
+
+def within(kind: Type) -> Iterator[Type]:
+    """Yield a type and every type in it."""
+    yield kind
+    for part in dict.fromkeys(kind.parts):
+        yield from within(part)
+
+
+def padded(spans: list[Span]) -> list[Span]:
+    """Return the spans of slots that are zero when not in use."""
+    return [hull([span, (0, 0)]) for span in spans]
+
+
+@dataclass(frozen=True)
+class Union(Type):
+    """A value of one of several families: a tag, then the slots of every option."""
+
+    options: tuple[Type, ...]
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return self.options
+
+    def rebuilt(self, change: Callable[[Type], Type]) -> Type:
+        return join_all([change(option) for option in self.options])
+
+    @property
+    def is_ambiguous(self) -> bool:
+        apart = [each.family for option in self.options for each in options_of(option.erased())]
+        return len(apart) > len(options_of(self.erased())) or super().is_ambiguous
+
+    @property
+    def outline(self) -> Hashable:
+        return frozenset(option.outline for option in self.options)
+
+    def erased(self) -> Type:
+        options = options_of(super().erased())
+        families = [option.family for option in options]
+        widest = next((each for each in (complex, float) if each in families), int)
+        return join_all([option.as_a(widest) for option in options])
+
+    def everything(self, most: int) -> list[Any] | None:
+        found = [option.everything(most) for option in self.options]
+        return None if None in found else [value for each in found for value in each or ()]
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        inner = padded([span for option in self.options for span in option.spans])
+        return [(0, len(self.options) - 1), *inner] if self.options else []
+
+    @cached_property
+    def places(self) -> list[slice]:
+        """Where each option's slots lie."""
+        ends = np.cumsum([1, *(option.slots for option in self.options)]).tolist()
+        return list(map(slice, ends, ends[1:]))
+
+    def put(self, value: Any, out: list[int]) -> None:
+        family = type(value)
+        for tag in sorted(range(len(self.options)), key=lambda n: self.options[n].family != family):
+            own: list[int] = []
+            try:
+                self.options[tag].put(value, own)
+            except Misfit:
+                continue
+            row = [tag] + [0] * (self.slots - 1)
+            row[self.places[tag]] = own
+            out += row
+            return
+        raise Misfit
+
+    def unpack(self, slots: Slots) -> list[Any]:
+        streams = [
+            iter(option.unpack(slots[slots[:, 0] == tag, place]))
+            for tag, (option, place) in enumerate(zip(self.options, self.places, strict=True))
+        ]
+        return [next(streams[tag]) for tag in slots[:, 0].tolist()] if streams else []
+
+    def __str__(self) -> str:
+        return " | ".join(map(str, self.options)) or "nothing"
+
+
+NOTHING = Union(())
+
+
+def options_of(kind: Type) -> tuple[Type, ...]:
+    """Return a union's options, or any other type alone."""
+    return kind.options if isinstance(kind, Union) else (kind,)
+
+
+def join(a: Type, b: Type, grow: bool = False) -> Type:
+    """Return the narrowest type that holds the values of both. What `a` has keeps its place."""
+    if a is b or b is NOTHING or a == b:
+        return a
+    options = {option.family: option for option in options_of(a)}
+    waiting = list(options_of(b))
+    while waiting:
+        for new in waiting:
+            old = options.get(new.family)
+            options[new.family] = new if old is None or old == new else old.joined(new, grow)
+        waiting = []
+        for family, option in list(options.items()) if len(options) > 1 else ():
+            if (replacements := option.beside(options)) is not None:
+                del options[family]
+                waiting += [each for kind in replacements for each in options_of(kind)]
+    return Union(tuple(options.values())) if len(options) != 1 else options.popitem()[1]
+
+
+def join_all(kinds: Sequence[Type]) -> Type:
+    """Join any number of types."""
+    return reduce(join, kinds[1:], kinds[0]) if kinds else NOTHING
+
+
+class Sight(NamedTuple):
+    """How to see values when inferring their type.
+
+    Attributes:
+        copies: Whether objects that are equal only to themselves are taken for their contents.
+        constants: Classes whose objects are symbols even so.
+        is_table: Whether only numbers and records are opened, and all else is a symbol.
+        shares: Whether all that can change is a symbol, so that it keeps its identity.
+        spells: Whether strings are always text, or never, or (`None`) only where they are many.
+    """
+
+    copies: bool = False
+    constants: frozenset[type] = frozenset()
+    is_table: bool = False
+    shares: bool = False
+    spells: bool | None = None
+    depth: int = 0
+
+
+Recogniser = Callable[[type, Sequence[Any], Sight], Type]
+_RECOGNISERS: list[tuple[int, Callable[[type], bool], Recogniser]] = []
+
+
+def recognises(test: Callable[[type], bool], rank: int = 0) -> Callable[[Recogniser], Recogniser]:
+    """Register what infers the type of values of some classes. The lowest rank is asked first."""
+
+    def register(recogniser: Recogniser) -> Recogniser:
+        _RECOGNISERS.append((rank, test, recogniser))
+        _RECOGNISERS.sort(key=lambda row: row[0])
+        return recogniser
+
+    return register
+
+
+def infer(values: Sequence[Any], sight: Sight = Sight()) -> Type:  # noqa: B008
+    """Return the narrowest type of some values, or raise `Unpackable`."""
+    if sight.depth > MOST_DEPTH:
+        raise Unpackable(
+            f"it is nested over {MOST_DEPTH} deep, as with a link to its parent: leave the link"
+            " out, since a solution lists its states"
+        )
+    sight, classes = sight._replace(depth=sight.depth + 1), set(map(type, values))
+    found = []
+    for kind in sorted(classes, key=lambda kind: kind.__qualname__):
+        some = values if len(classes) == 1 else [each for each in values if type(each) is kind]
+        recogniser = next(row[2] for row in _RECOGNISERS if row[1](kind))
+        found.append(recogniser(kind, some, sight))
+    return join_all(found)
