@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from brushfire.search import solutions as solutions
     from brushfire.search import solve as solve
     from brushfire.search.diagram import Diagram as Diagram
+    from brushfire.search.explanation import explain as explain
 else:
     __all__, __getattr__, __dir__ = lazy_names(
         __name__,
@@ -55,6 +56,7 @@ else:
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "runtime.limits": "Progress",
             "search.diagram": "Diagram",
+            "search.explanation": "explain",
             "search": "Exploration Problem Solution Verdict any_of check count_solutions distances "
             "explore layers maximize solutions solve",
         },

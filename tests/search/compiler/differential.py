@@ -11,7 +11,10 @@ def compare(moves, states, wide=False):
     """Require Python's successors wherever compiled rules give any. Return the other states."""
     session = Run(bf.Problem(states[0], moves), {}).session(Needs())
     program = session.program
-    program._compile(wide or program._rules.is_wide)
+    if wide:
+        from brushfire.search.compiler import fitting
+        program._fit = fitting.fitted(program._rules, program.layout, program._fit.translation.settings._replace(bits=256), False)
+        program._compile()
     session.code = program.code
     expected = {}
     for state in states:
@@ -27,9 +30,8 @@ def compare(moves, states, wide=False):
             RuntimeError,
         ):
             expected[state] = None
-    form = program._rules.state_form
     session.admit(
-        [*states, *(s for after in expected.values() for s in after or () if form.row(s))]
+        [*states, *(s for after in expected.values() for s in after or () if max(map(abs,s)) < 2**248)]
     )
     lane, faults = session.lane(4096, 1), []
     for state, successors in expected.items():

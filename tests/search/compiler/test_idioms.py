@@ -3,7 +3,7 @@ import random
 import pytest
 
 from brushfire.runtime import machine_code
-from brushfire.search.compiler import rules
+from brushfire.search.compiler import program, translation
 from tests.search.compiler.differential import compare
 from tests.search.compiler.idioms import IDIOMS
 
@@ -15,7 +15,9 @@ STATES = [(1, 1, 1, 1), *(tuple(DICE.randint(-5, 5) for _ in range(4)) for _ in 
 @pytest.mark.parametrize("way", ["unrolled", "looped", "wide"])
 def test_an_idiom_compiles_and_means_the_same(moves, way, monkeypatch):
     if way != "unrolled":
-        monkeypatch.setattr(rules, "_UNROLLINGS", (2,))
+        monkeypatch.setattr(translation, "_FOR_FLAT_STATES", 2)
+        monkeypatch.setattr(translation, "_FOR_RICH_STATES", 2)
+        monkeypatch.setattr(program, "_proven", program.Recent(1))
     assert compare(moves, STATES, wide=way == "wide") == []
 
 

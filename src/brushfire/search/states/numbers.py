@@ -87,7 +87,7 @@ class Number(Type):
 
             return Record(complex, (self.as_a(float), Number(float, (0, 0))))
         if family is not float or self.span is None:
-            return self
+            return Number(float) if family is float else self
         if (whole := Number.of(float, *self.span)).span is None:
             raise Unpackable("it has floats in one place with integers beyond 2**53: keep to one")
         return whole

@@ -14,7 +14,6 @@ from brushfire.search.algorithms.dense.kernels import BLOCK, BLOCK_WORDS, Blocks
 from brushfire.search.engines.expander import Expander, Lane, Outgrown
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.problem import State
-from brushfire.search.results import are_integers
 from brushfire.search.states import MixedRadix, Packing, Slots, Words
 from brushfire.search.states.codecs import hull, spans_of, stretched
 
@@ -85,15 +84,12 @@ class Chooser:
 
     def ranking(self, state_count: int, depth: int) -> Ranking | None:
         """Return a ranking if one has become worth its memory."""
-        layout = self.session.layout
+        layout = self.session.layout  # a dense layer has no order: integers give `farthest` one
         if not layout.is_flat or state_count < max(_LEAST_STATES, _LEAST_WIDTH * depth):
             return None
         if layout is not self._layout:
             self._layout, slots = layout, layout.slots(self._met)
             self._spans, self._orders = spans_of(slots), Packing.of_orders(slots)
-            self._is_possible = True
-        if not self._is_possible:
-            return None
         most = _RANKS_FOR_EACH_STATE * max(state_count, self._proved_states)
         choice = next((each for each in self._choices() if each.count <= most), None)
         return choice if choice and choice.count // 3 < self.session.budget.room() else None
@@ -114,8 +110,7 @@ class Chooser:
     def learn(self, ranking: Ranking, states: list[State], state_count: int) -> None:
         """Take in states of which some did not fit."""
         self._met += states
-        self._is_possible &= self.session.layout.is_flat
-        if not self._is_possible:
+        if not self.session.layout.is_flat:
             return
         misfits = self.session.layout.slots(states)
         self._orders, self._proved_states = None, state_count

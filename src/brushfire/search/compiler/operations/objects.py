@@ -236,7 +236,8 @@ def _is_subclass(cx: Context, kind: type, wanted: Value) -> Value:
     named = typing.get_args(wanted.value) if isinstance(wanted.value, types.UnionType) else wanted.value
     if isinstance(named, tuple):
         return Const(any(_is_subclass(cx, kind, Const(each)) == Const(True) for each in named))
-    if kind is types.GeneratorType or (type(named) not in _METACLASSES and type(named).__module__ != "typing"):
+    is_vague = kind is types.GeneratorType and (type(named) is not type or hasattr(named, "__next__"))
+    if is_vague or (type(named) not in _METACLASSES and type(named).__module__ != "typing"):
         cx.refuse(f"asks whether {in_words(kind)} is a {getattr(named, '__name__', named)}", "test in another way")
     return Const(issubclass(kind, named))
 

@@ -137,9 +137,20 @@ def combined(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         other = cx.code.get(f"xor {kind} {other}, -1") if symbol == "-" else other
         result = cx.code.get(f"{_INSTRUCTIONS.get(symbol, 'and')} {kind} {mask.register}, {other}")
         return Mask(mask.universe, result)
-    if symbol == "&" and shapes.mixes_equals(*(_any_item_type(cx, each) for each in (a, b))):
-        cx.refuse("intersects sets whose items are equal across types", "keep to one type")
-    return _as_set(cx, cx.call(tuple, cx.call(prelude.COMBINATIONS[symbol], a, b)))
+    is_mixed = symbol == "&" and _are_mixed(cx, a, b)
+    function = prelude.common_of_the_smaller if is_mixed else prelude.COMBINATIONS[symbol]
+    return _as_set(cx, cx.call(tuple, cx.call(function, a, b)))
+
+
+def _are_mixed(cx: Context, a: Value, b: Value) -> bool:
+    return shapes.mixes_equals(_any_item_type(cx, a), _any_item_type(cx, b))
+
+
+def _combined_with(cx: Context, symbol: str, members: Value, iterable: Value) -> Value:
+    others = _any_members(cx, iterable)
+    if symbol == "&" and class_of(iterable) not in SETS and _are_mixed(cx, members, others):
+        return _as_set(cx, cx.call(tuple, cx.call(prelude.common, others, members)))
+    return combined(cx, symbol, members, others)
 
 
 def _any_item_type(cx: Context, members: Value) -> Any:
@@ -254,15 +265,16 @@ def _operator(symbol: str, cx: Context, a: Value, b: Value, /) -> Value:
 def _method(symbol: str, cx: Context, a: Value, /, *others: Value) -> Value:
     members = members_of(cx, a)
     for other in others:
-        members = combined(cx, symbol, members, _any_members(cx, other))
+        members = _combined_with(cx, symbol, members, other)
     return _made(cx, class_of(a), members)
 
 
 def _update(symbol: str, cx: Context, target: Value, /, *others: Value) -> Value:
     for other in others:
-        more, ref = _any_members(cx, other), heap.changing(cx, target)
+        other = other if class_of(other) in SETS else cx.call(tuple, other)
+        ref = heap.changing(cx, target)
         how = {"|": "add", "-": "discard"}.get(symbol, symbol)
-        heap.put(cx, ref, _own(cx, combined(cx, symbol, heap.peek(cx, ref), more)), how)
+        heap.put(cx, ref, _own(cx, _combined_with(cx, symbol, heap.peek(cx, ref), other)), how)
     return NONE
 
 

@@ -68,7 +68,7 @@ def all_of(items: Items, /) -> bool:
 
 @order_free
 def extreme(items: Any, is_greatest: bool, /, *, key: Key = None, default: Any = MISSING) -> Any:
-    if type(items) is tuple and not is_shuffled(items) and items:
+    if isinstance(items, tuple) and not is_shuffled(items) and items:
         best = at(items, 0)
         rank = best if key is None else key(best)
         for item in items[1:]:

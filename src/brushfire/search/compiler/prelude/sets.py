@@ -21,6 +21,11 @@ def common(a: Any, b: Any) -> list[Any]:
     return [item for item in members_in(a) if item in b]
 
 
+def common_of_the_smaller(a: Any, b: Any) -> list[Any]:
+    """Of two items that are equal, as 1 and True are, Python keeps the smaller set's."""
+    return common(a, b) if len(a) < len(b) else common(b, a)
+
+
 def left_over(a: Any, b: Any) -> list[Any]:
     return [item for item in members_in(a) if item not in b]
 
