@@ -1,43 +1,124 @@
-"""Runs one function both ways on many states."""
+"""Runs rules both ways on many states: compiled, and in Python."""
+
+import copy
+import enum
+from collections import Counter, deque
+from collections.abc import Mapping
+
+import numpy as np
 
 import brushfire as bf
+from brushfire.runtime.intrinsics import call_native
 from brushfire.search.compiler import status
-from brushfire.search.engines.choice import Run
-from brushfire.search.engines.contract import Needs
-from brushfire.search.engines.rule_calls import EXPAND
+
+_MET = 12
+_ROOM = 4096
 
 
-def compare(moves, states, wide=False):
-    """Require Python's successors wherever compiled rules give any. Return the other states."""
-    session = Run(bf.Problem(states[0], moves), {}).session(Needs())
-    program = session.program
-    if wide:
-        from brushfire.search.compiler import fitting
-        program._fit = fitting.fitted(program._rules, program.layout, program._fit.translation.settings._replace(bits=256), False)
-        program._compile()
-    session.code = program.code
-    expected = {}
-    for state in states:
-        try:
-            expected[state] = list(moves(state))
-        except (
-            ArithmeticError,
-            AssertionError,
-            LookupError,
-            TypeError,
-            ValueError,
-            StopIteration,
-            RuntimeError,
-        ):
-            expected[state] = None
-    session.admit(
-        [*states, *(s for after in expected.values() for s in after or () if max(map(abs,s)) < 2**248)]
+def exact(value):
+    """Return a hashable picture of a value, equal to another only if all their types are too."""
+    kind = type(value)
+    if value is None or isinstance(value, enum.Enum):
+        return kind, value
+    if isinstance(value, int | float | complex | str | bytes | np.generic):
+        return kind, value if value == value else "nan"
+    if isinstance(value, np.ndarray):
+        return kind, value.dtype, value.shape, exact(value.tolist())
+    if isinstance(value, tuple | list | deque | bytearray):
+        return kind, tuple(map(exact, value))
+    if isinstance(value, set | frozenset):
+        return kind, frozenset(map(exact, value))
+    if isinstance(value, dict):
+        return kind, tuple(map(exact, value.items()))
+    slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
+    fields = {name: getattr(value, name) for name in slots} | getattr(value, "__dict__", {})
+    return kind, frozenset(map(exact, fields.items()))
+
+
+def successors(problem, state):
+    """Return the states that the moves from a state lead to, without their labels and costs."""
+    items, parts = problem.moves(state), problem.parts
+    if len(parts) == 1:
+        return list(items)
+    items = items.items() if isinstance(items, Mapping) else items
+    return [item[parts.index("state")] for item in items]
+
+
+def compare(problem, states, *, met=None, counts=None):
+    """Require Python's successors wherever compiled rules give any. Return the other states.
+
+    `problem` may be just its `moves`. The rules are compiled knowing only `met`, by default the
+    first few states; then for all the states and their successors; and again only if a fault
+    teaches the program something. States on which Python raises are not returned. `counts`, a
+    Counter, is told what became of each state. `NotCompilable` passes through.
+    """
+    from brushfire.search.compiler import Program
+
+    if not isinstance(problem, bf.Problem):
+        problem = bf.Problem(states[0], problem)
+    counts = Counter() if counts is None else counts
+    cases = [(state, _in_python(problem, state)) for state in states]
+    program = Program(problem, met=states[:_MET] if met is None else met)
+    following = [after for _, found in cases if isinstance(found, list) for after in found]
+    program.cover([*states, *following])
+
+    raising = sum(isinstance(found, Exception) for _, found in cases)
+    stopped = _unfinished(program, problem, cases)
+    if any([program.learn(stop) for stop in {stop for *_, stop in stopped}]):  # noqa: C419
+        _unfinished(program, problem, cases)  # The new code must be right on every state too.
+        stopped = _unfinished(program, problem, [case[:2] for case in stopped])
+    misfits = sum(stop == status.MISFIT for *_, stop in stopped)
+    counts.update(
+        native=len(cases) - raising - len(stopped),
+        raising=raising,
+        misfit=misfits,
+        fault=len(stopped) - misfits,
     )
-    lane, faults = session.lane(4096, 1), []
-    for state, successors in expected.items():
-        if lane.call(EXPAND, session.layout.encode([state])):
-            assert session.layout.decode(lane.made(1)[0]) == successors, state
-        elif successors is not None:
-            assert lane.status >= status.MISFIT, state
-            faults.append(state)
-    return faults
+    return [state for state, *_ in stopped]
+
+
+def _in_python(problem, state):
+    """Return a state's successors, or what Python raises on the way to their keys."""
+    try:
+        found = successors(problem, copy.deepcopy(state))
+        for after in found:
+            hash(problem.key(after) if problem.key else after)
+    except Exception as error:
+        return error
+    return found
+
+
+def _unfinished(program, problem, cases):
+    """Check each case. Return those that only Python finishes, each with the code's status."""
+    layout, job, stopped = program.layout, program.code.job(), []
+    expand = program.code.address("expand")
+    out, ends = np.empty((_ROOM, layout.width), np.uint64), np.zeros(1, np.int64)
+    for state, expected in cases:
+        row = np.ascontiguousarray(layout.encode([state], problem.key))
+        out.fill(0xA5A5A5A5A5A5A5A5)  # Shows up any word that the code leaves unwritten.
+        words = job.words.ctypes.data, row.ctypes.data, 1, out.ctypes.data, _ROOM, ends.ctypes.data
+        if call_native(expand, *words):
+            assert isinstance(expected, list), f"Python raises {expected!r} for {state!r}"
+            _require_same(program, problem.key, state, out[: ends[0]], expected)
+        else:
+            stop = int(job.words[status.STATUS])
+            assert stop == status.MISFIT or stop >= status.FIRST_FAULT, f"status {stop}: {state!r}"
+            if isinstance(expected, list):
+                stopped.append((state, expected, stop))
+    return stopped
+
+
+def _require_same(program, key, state, rows, expected):
+    layout, gather = program.layout, Counter if program.iterates_sets else list
+
+    def require(what, native, python):
+        assert gather(map(exact, native)) == gather(map(exact, python)), (
+            f"the {what} of {state!r} are {native!r}, but in Python {python!r}"
+        )
+
+    require("successors", layout.decode(rows), expected)
+    if key:
+        require("successors' keys", layout.decode_keys(rows), [key(after) for after in expected])
+    if expected:  # Engines tell states apart by these words alone.
+        packed = layout.encode(expected, key)
+        require("key words", *(some[:, : layout.key_words].tolist() for some in (rows, packed)))
