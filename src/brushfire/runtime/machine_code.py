@@ -34,6 +34,8 @@ def _optimise(module: llvm.ModuleRef, lines: int) -> None:
         passes.add_sccp_pass()
         passes.add_simplify_cfg_pass()
     passes.run(module, builder)
+    llvm.NewPassManager._dispose(passes)  # `close` finds another `_dispose`, and so leaks 80 kB
+    passes.detach()
 
 
 def _object_code(text: str) -> bytes:
@@ -45,11 +47,15 @@ def _object_code(text: str) -> bytes:
 
 
 @lru_cache(maxsize=32)
-def _compiled(text: str) -> ObjectCode:
-    return ObjectCode(_object_code(text))
+def _compiled(text: str, name: str) -> tuple[ObjectCode, int]:
+    code = ObjectCode(_object_code(text))
+    return code, code.address(name)
 
 
-def machine_code(text: str) -> ObjectCode:
-    """Compile a module, unless the very same text was compiled lately, or raise `RuntimeError`."""
+def machine_code(text: str, name: str) -> tuple[ObjectCode, int]:
+    """Compile a module, unless the very same text was compiled lately, or raise `RuntimeError`.
+
+    Return the code, which must be kept, and where one of its functions starts.
+    """
     with _COMPILING, loading_code:
-        return _compiled(text)
+        return _compiled(text, name)

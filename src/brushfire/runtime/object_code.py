@@ -7,6 +7,7 @@ import llvmlite.binding as llvm
 _V2 = {"cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3"}
 _V3 = _V2 | {"avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"}
 _X86_LEVELS = {"x86-64-v3": _V3, "x86-64-v2": _V2, "x86-64": set()}
+_defined: dict[str, int] = {}
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
@@ -34,19 +35,20 @@ def target_machine(cpu: str, features: str = "", opt: int = 2) -> llvm.TargetMac
 
 def define(symbol: str, address: int) -> None:
     """Give a meaning to a name that object code uses."""
-    llvm.add_symbol(symbol, address)
+    _defined[symbol] = address
 
 
 class ObjectCode:
     """Object code in executable memory. Its functions live as long as this object does."""
 
     def __init__(self, code: bytes) -> None:
-        empty = llvm.parse_assembly("", llvm.create_context())
-        self._engine = llvm.create_mcjit_compiler(empty, target_machine(""))
-        self._code = code  # LLVM reads it in place
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
+        self._linker = llvm.create_lljit_compiler(target_machine(""), suppress_errors=True)
+        library = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+        for symbol, address in _defined.items():
+            library.import_symbol(symbol, address)
+        self._trackers = [library.link(self._linker, "code")]  # the code goes when any of them does
 
     def address(self, name: str) -> int:
-        """Return where a function starts, or 0 if there is none."""
-        return int(self._engine.get_function_address(name))
+        """Return where a function starts. If the code needs an unknown symbol, raise RuntimeError."""
+        self._trackers.append(tracker := self._linker.lookup("code", name))
+        return int(tracker[name])

@@ -44,7 +44,7 @@ def successors(problem, state):
     return [item[parts.index("state")] for item in items]
 
 
-def compare(problem, states, *, met=None, counts=None):
+def compare(problem, states, *, met=None, counts=None, wide=False):
     """Require Python's successors wherever compiled rules give any. Return the other states.
 
     `problem` may be just its `moves`. The rules are compiled knowing only `met`, by default the
@@ -60,7 +60,9 @@ def compare(problem, states, *, met=None, counts=None):
     cases = [(state, _in_python(problem, state)) for state in states]
     program = Program(problem, met=states[:_MET] if met is None else met)
     following = [after for _, found in cases if isinstance(found, list) for after in found]
-    program.cover([*states, *following])
+    program.cover([*states, *(after for after in following if _is_packable(after))])
+    if wide:
+        program._retranslate(program._fit.translation.settings._replace(bits=256))
 
     raising = sum(isinstance(found, Exception) for _, found in cases)
     stopped = _unfinished(program, problem, cases)
@@ -75,6 +77,10 @@ def compare(problem, states, *, met=None, counts=None):
         fault=len(stopped) - misfits,
     )
     return [state for state, *_ in stopped]
+
+
+def _is_packable(state):
+    return type(state) is not tuple or all(type(n) is not int or abs(n) < 2**248 for n in state)
 
 
 def _in_python(problem, state):
@@ -118,7 +124,7 @@ def _require_same(program, key, state, rows, expected):
 
     require("successors", layout.decode(rows), expected)
     if key:
-        require("successors' keys", layout.decode_keys(rows), [key(after) for after in expected])
+        assert gather(layout.decode_keys(rows)) == gather(map(key, expected)), state
     if expected:  # Engines tell states apart by these words alone.
         packed = layout.encode(expected, key)
         require("key words", *(some[:, : layout.key_words].tolist() for some in (rows, packed)))

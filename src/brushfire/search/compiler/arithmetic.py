@@ -61,7 +61,9 @@ def finite(cx: Context, register: str) -> str:
 
 def library(cx: Context, name: str, *operands: str) -> str:
     """Call the function of C's library that Python calls, and keep LLVM from rewriting it."""
-    cx.use(f"declare double @{name}({', '.join(['double'] * len(operands))}) nobuiltin nounwind memory(none)")
+    cx.use(
+        f"declare double @{name}({', '.join(['double'] * len(operands))}) nobuiltin nounwind memory(none)"
+    )
     return cx.code.get(f"call double @{name}({', '.join(f'double {each}' for each in operands)})")
 
 
@@ -75,7 +77,13 @@ def truth(cx: Context, value: Value) -> str:
 
 
 def _folded(cx: Context, symbol: str, a: Any, b: Any) -> Value:
-    if symbol in ("**", "<<") and type(b) is int and b > _MOST_FOLDED_BITS and type(a) is int and abs(a) > (symbol == "**"):
+    if (
+        symbol in ("**", "<<")
+        and type(b) is int
+        and b > _MOST_FOLDED_BITS
+        and type(a) is int
+        and abs(a) > (symbol == "**")
+    ):
         cx.fail(OVERFLOW)
     try:
         with np.errstate(all="raise"):
@@ -90,7 +98,11 @@ def _result_class(cx: Context, symbol: str, a: Value, b: Value) -> type:
     if (kind := _class_of_result(symbol, *kinds)) is None:
         cx.throw(TypeError)
     is_logic = kind is np.bool_ and symbol in ("+", "*")
-    if np.float32 in kinds or is_logic or (kind.__module__ == "numpy" and kind.__name__[:7] in ("float16", "float32")):
+    if (
+        np.float32 in kinds
+        or is_logic
+        or (kind.__module__ == "numpy" and kind.__name__[:7] in ("float16", "float32"))
+    ):
         cx.refuse("computes with NumPy's float32 or bool", "convert with float() or int() first")
     return kind
 
@@ -103,7 +115,9 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     if not (is_float(a) or is_float(b)):
         return registers.from_test(cx, registers.test(cx, symbol, a, b), kind)
     operands = f"{as_float(cx, a, True)}, {as_float(cx, b, True)}"
-    return registers.from_test(cx, cx.code.get(f"fcmp {_FLOAT_TESTS[symbol]} double {operands}"), kind)
+    return registers.from_test(
+        cx, cx.code.get(f"fcmp {_FLOAT_TESTS[symbol]} double {operands}"), kind
+    )
 
 
 def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
@@ -118,11 +132,19 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     else:  # NumPy wraps round, or raises, where Python would not
         low, high = (0, 1) if kind in BOOLS else (int(np.iinfo(kind).min), int(np.iinfo(kind).max))
         for value in (a, b):
-            cx.guard(registers.outside(cx, value, low, min(high, cx.limits[1])), "a NumPy integer overflowed")
+            cx.guard(
+                registers.outside(cx, value, low, min(high, cx.limits[1])),
+                "a NumPy integer overflowed",
+            )
         if symbol in ("//", "%", "<<", ">>"):
-            cx.guard(registers.test(cx, "==" if symbol in "//%" else "<", b, ZERO), "NumPy would warn")
+            cx.guard(
+                registers.test(cx, "==" if symbol in "//%" else "<", b, ZERO), "NumPy would warn"
+            )
         result = _INTEGRAL[symbol](cx, symbol, a, b)
-        cx.guard(registers.outside(cx, result, low, min(high, cx.limits[1])), "a NumPy integer overflowed")
+        cx.guard(
+            registers.outside(cx, result, low, min(high, cx.limits[1])),
+            "a NumPy integer overflowed",
+        )
         result = registers.within(result, low, high)
     return of_class(result, kind)
 
@@ -140,7 +162,9 @@ def _floating(cx: Context, symbol: str, a: Value, b: Value, kind: type) -> Value
     x, y = as_float(cx, a, is_exact), as_float(cx, b, is_exact)
     if symbol in ("/", "//", "%") and not (isinstance(b, Const) and b.value):
         is_zero = code.get(f"fcmp oeq double {y}, 0.0")
-        flow.raise_if(cx, is_zero, ZeroDivisionError) if kind is float else cx.guard(is_zero, "NumPy would warn")
+        flow.raise_if(cx, is_zero, ZeroDivisionError) if kind is float else cx.guard(
+            is_zero, "NumPy would warn"
+        )
     if symbol in _FLOATING:
         return checked_float(cx, code.get(f"{_FLOATING[symbol]} double {x}, {y}"), kind)
     if symbol == "**":
@@ -165,10 +189,18 @@ def _checked(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         result = wide.product(cx, x, y)
     else:
         pair, name = f"{{{cx.int}, i1}}", {"+": "sadd", "-": "ssub", "*": "smul"}[symbol]
-        both = cx.intrinsic(pair, f"{name}.with.overflow.{cx.int}", f"{cx.int} {x}", f"{cx.int} {y}")
+        both = cx.intrinsic(
+            pair, f"{name}.with.overflow.{cx.int}", f"{cx.int} {x}", f"{cx.int} {y}"
+        )
         cx.guard(get(f"extractvalue {pair} {both}, 1"), OVERFLOW)
         result = get(f"extractvalue {pair} {both}, 0")
-    return Number(result, int, (max(low, cx.limits[0]), min(high, cx.limits[1])) if low <= cx.limits[1] and high >= cx.limits[0] else None)
+    return Number(
+        result,
+        int,
+        (max(low, cx.limits[0]), min(high, cx.limits[1]))
+        if low <= cx.limits[1] and high >= cx.limits[0]
+        else None,
+    )
 
 
 def _bitwise(cx: Context, symbol: str, a: Value, b: Value) -> Value:
@@ -204,16 +236,29 @@ def _divide(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     """Divide as Python does, rounding down, where the machine rounds towards zero."""
     get, kind = cx.code.get, cx.int
     flow.raise_if(cx, registers.test(cx, "==", b, ZERO), ZeroDivisionError)
-    (low, high), (least, most), x, y = span_of(cx, a), span_of(cx, b), operand(cx, a), operand(cx, b)
+    (low, high), (least, most), x, y = (
+        span_of(cx, a),
+        span_of(cx, b),
+        operand(cx, a),
+        operand(cx, b),
+    )
     if low == cx.limits[0] and least < 0:
         cx.guard(registers.test(cx, "==", a, Const(low)), OVERFLOW)
     size = min(max(-low, high), cx.limits[1])
-    span = (min(least + 1, 0), max(most - 1, 0)) if symbol == "%" else (-size - (low == cx.limits[0]), size)
+    span = (
+        (min(least + 1, 0), max(most - 1, 0))
+        if symbol == "%"
+        else (-size - (low == cx.limits[0]), size)
+    )
     if least >= 0:
         smallest = max(least, 1)
         span = span if symbol == "%" else (min(low // smallest, 0), max(high // smallest, 0))
     if least == most > 0 and most.bit_count() == 1:
-        text = f"ashr {kind} {x}, {most.bit_length() - 1}" if symbol == "//" else f"and {kind} {x}, {most - 1}"
+        text = (
+            f"ashr {kind} {x}, {most.bit_length() - 1}"
+            if symbol == "//"
+            else f"and {kind} {x}, {most - 1}"
+        )
         return Number(get(text), int, span)
     if cx.bits > NARROW_BITS:
         quotient, rest = wide.divided(cx, x, y, max(size, -least, most) < 1 << 62)
@@ -223,9 +268,15 @@ def _divide(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     if low >= 0 and least >= 0:
         return Number(rest if symbol == "%" else quotient, int, span)
     is_over = get(f"icmp slt {kind} {rest if least >= 0 else get(f'xor {kind} {rest}, {y}')}, 0")
-    is_over = is_over if least >= 0 else get(f"and i1 {is_over}, {get(f'icmp ne {kind} {rest}, 0')}")
+    is_over = (
+        is_over if least >= 0 else get(f"and i1 {is_over}, {get(f'icmp ne {kind} {rest}, 0')}")
+    )
     if symbol == "%":
-        return Number(get(f"add {kind} {rest}, {get(f'select i1 {is_over}, {kind} {y}, {kind} 0')}"), int, span)
+        return Number(
+            get(f"add {kind} {rest}, {get(f'select i1 {is_over}, {kind} {y}, {kind} 0')}"),
+            int,
+            span,
+        )
     return Number(get(f"sub {kind} {quotient}, {get(f'zext i1 {is_over} to {kind}')}"), int, span)
 
 

@@ -7,14 +7,21 @@ from collections import namedtuple
 from typing import Any
 
 from brushfire.search.compiler import constants, flow, heap, memory
-from brushfire.search.compiler.classes import class_of, in_words, inherited, is_library_code, is_mixed, is_users
+from brushfire.search.compiler.classes import (
+    class_of,
+    in_words,
+    inherited,
+    is_library_code,
+    is_mixed,
+    is_users,
+)
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.table import ROWS, method
 from brushfire.search.compiler.values import Choice, Const, Record, Value, Variant
 from brushfire.search.compiler.world import MISSING
 from brushfire.search.states.classes import is_named_tuple, is_plain
 
-_TUPLE_FIELD = type(namedtuple("One", "field").field)  # noqa: PYI024
+_TUPLE_FIELD = type(namedtuple("One", "field").field)
 _FIELDS = (types.GetSetDescriptorType, types.MemberDescriptorType, property)
 _BORROWED = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _METHODS = (types.FunctionType, type(functools.cache(len)))
@@ -34,12 +41,18 @@ def special(cx: Context, kind: type, name: str, after: type | None = None) -> Va
     owner, found = inherited(cx, kind, name, after)
     if found is MISSING or found is None:
         return None
-    if issubclass(kind, enum.Enum) and isinstance(found, types.FunctionType) and is_library_code(found.__code__):
+    if (
+        issubclass(kind, enum.Enum)
+        and isinstance(found, types.FunctionType)
+        and is_library_code(found.__code__)
+    ):
         owner = next(base for base in kind.__mro__ if name in vars(base) and not is_users(base))
     if (is_users(kind) and not is_object(kind)) and not issubclass(kind, BaseException | type):
-        cx.refuse(f"uses {in_words(kind)}, which does not compile", "use a plain class or a built-in")
+        cx.refuse(
+            f"uses {in_words(kind)}, which does not compile", "use a plain class or a built-in"
+        )
     if not is_users(owner) or isinstance(found, _BORROWED):
-        owner = getattr(found, '__objclass__', owner)
+        owner = getattr(found, "__objclass__", owner)
         return Const(method(owner, name))
     return Const(found)
 
@@ -64,7 +77,9 @@ def held(cx: Context, value: Value, name: str, otherwise: Any = None) -> Value:
     if isinstance(value, Choice):
         things = value.options
         column = constants.mapped(cx, things, ("own", name), lambda thing: _own(thing, name))
-        cx.world.watch(id(column), lambda: all(_own(t, name) is c for t, c in zip(things, column, strict=True)))
+        cx.world.watch(
+            id(column), lambda: all(_own(t, name) is c for t, c in zip(things, column, strict=True))
+        )
         chosen = constants.choice(cx, value.index, column)
         if type(MISSING) not in constants.classes_of(cx, column):
             return chosen
@@ -73,7 +88,11 @@ def held(cx: Context, value: Value, name: str, otherwise: Any = None) -> Value:
     if isinstance(fields, Variant):
         return flow.by_class(cx, fields, lambda each: held(cx, each, name, otherwise))
     assert isinstance(fields, Record)
-    return fields.items[fields.names.index(name)] if fields.names and name in fields.names else absent()
+    return (
+        fields.items[fields.names.index(name)]
+        if fields.names and name in fields.names
+        else absent()
+    )
 
 
 def _bound(cx: Context, found: Any, instance: Value | None, kind: type) -> Value:
@@ -82,7 +101,11 @@ def _bound(cx: Context, found: Any, instance: Value | None, kind: type) -> Value
         return Const(found.__func__)
     if isinstance(found, classmethod):
         return cx.record(types.MethodType, [Const(found.__func__), Const(kind)])
-    if instance is None or not hasattr(type(found), "__get__") or isinstance(found, functools.partial):
+    if (
+        instance is None
+        or not hasattr(type(found), "__get__")
+        or isinstance(found, functools.partial)
+    ):
         return Const(found)
     if isinstance(found, _METHODS):
         return cx.record(types.MethodType, [Const(found), instance])
@@ -99,13 +122,19 @@ def _of_class(cx: Context, kind: type, name: str) -> Value:
     if isinstance(kind, enum.EnumType) and name in kind.__members__:
         return Const(kind.__members__[name])
     if type(kind).__getattribute__ is not type.__getattribute__:
-        cx.refuse(f"reads from {kind.__name__}, whose metaclass hides its attributes", "use a global")
+        cx.refuse(
+            f"reads from {kind.__name__}, whose metaclass hides its attributes", "use a global"
+        )
     owner, found = inherited(cx, kind, name)
     if found is MISSING:
-        cx.refuse(f"reads {kind.__name__}.{name}, which the class does not define", "define it there")
+        cx.refuse(
+            f"reads {kind.__name__}.{name}, which the class does not define", "define it there"
+        )
     if is_users(owner):
         return _bound(cx, found, None, kind)
-    if isinstance(found, types.ClassMethodDescriptorType | staticmethod | types.BuiltinFunctionType):
+    if isinstance(
+        found, types.ClassMethodDescriptorType | staticmethod | types.BuiltinFunctionType
+    ):
         return Const(method(owner, name))
     return Const(found)
 

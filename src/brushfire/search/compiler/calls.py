@@ -65,7 +65,9 @@ def call(cx: Context, function: Value | Any, /, *arguments: Value, **named: Valu
             if bound != Const(target):
                 return call(cx, bound, *arguments, **named)
     elif kind is functools.partial:
-        keywords = zip(cx.world.items(target.keywords), cx.world.values(target.keywords), strict=True)
+        keywords = zip(
+            cx.world.items(target.keywords), cx.world.values(target.keywords), strict=True
+        )
         named = {name: Const(value) for name, value in keywords} | named
         return call(cx, target.func, *map(Const, target.args), *arguments, **named)
     elif kind in (operator.itemgetter, operator.attrgetter):
@@ -110,19 +112,27 @@ def _call_unbound(cx: Context, target: Any, arguments: Sequence[Value], named: N
     def on(first: Value) -> Value:
         if not issubclass(class_of(first), target.__objclass__):
             cx.throw(TypeError)
-        return call(cx, method(target.__objclass__, target.__name__), first, *arguments[1:], **named)
+        return call(
+            cx, method(target.__objclass__, target.__name__), first, *arguments[1:], **named
+        )
 
     return flow.by_class(cx, arguments[0], on) if arguments else cx.throw(TypeError)
 
 
 def _refuse(cx: Context, target: Any) -> NoReturn:
     name = getattr(target, "__name__", None) or type(target).__name__
-    module = target.owner.__module__ if isinstance(target, Method) else getattr(target, "__module__", "")
+    module = (
+        target.owner.__module__ if isinstance(target, Method) else getattr(target, "__module__", "")
+    )
     if name in _EFFECTS and module in ("builtins", "io", "_io"):
         cx.refuse(*_EFFECTS[name], is_effect=True)
     if (module or "").startswith(_UNSTEADY):
         cx.refuse(f"calls {name}(), which may differ each time", "do that before the search", True)
-    what = f"uses .{name} of {in_words(target.owner)}" if isinstance(target, Method) else f"calls {name}()"
+    what = (
+        f"uses .{name} of {in_words(target.owner)}"
+        if isinstance(target, Method)
+        else f"calls {name}()"
+    )
     cx.refuse(f"{what}, which does not compile", "write it out, or make a table of it beforehand")
 
 
@@ -138,7 +148,9 @@ def _call_built_in(cx: Context, target: Any, arguments: Sequence[Value], named: 
             if is_mixed(cx, value) and place not in carried and -1 not in carried:
                 before, after = arguments[:place], arguments[place + 1 :]
                 return flow.by_class(
-                    cx, value, lambda each: _call_built_in(cx, target, (*before, each, *after), named)  # noqa: B023
+                    cx,
+                    value,
+                    lambda each: _call_built_in(cx, target, (*before, each, *after), named),  # noqa: B023
                 )
     if row is None:
         _refuse(cx, target)
@@ -154,7 +166,9 @@ def _call_built_in(cx: Context, target: Any, arguments: Sequence[Value], named: 
 @functools.lru_cache(maxsize=1024)
 def _takes(row: Row, count: int, names: tuple[str, ...]) -> bool:
     try:
-        inspect.signature(row.function).bind(*range(count + (not row.is_prelude)), **dict.fromkeys(names))
+        inspect.signature(row.function).bind(
+            *range(count + (not row.is_prelude)), **dict.fromkeys(names)
+        )
     except TypeError:
         return False
     return True
@@ -174,7 +188,9 @@ def callee_of(cx: Context, function: Value) -> Callee:
         for name in ("__code__", "__defaults__", "__kwdefaults__"):
             world.read((id(thing), name), functools.partial(getattr, thing, name))
     keywords = thing.__kwdefaults__ or {}
-    pairs_of_constants = zip(world.items(keywords), world.values(keywords), strict=True) if keywords else ()
+    pairs_of_constants = (
+        zip(world.items(keywords), world.values(keywords), strict=True) if keywords else ()
+    )
     return Callee(
         thing.__code__,
         thing.__globals__,
@@ -253,7 +269,9 @@ def enter(
     return _run(cx, callee, parameters, consumer)
 
 
-def _run(cx: Context, callee: Callee, parameters: Sequence[Value], consumer: Body | None = None) -> Value:
+def _run(
+    cx: Context, callee: Callee, parameters: Sequence[Value], consumer: Body | None = None
+) -> Value:
     if not callee.code.co_flags & inspect.CO_GENERATOR:
         return Frame(cx, callee, consumer).run(parameters)
 

@@ -41,7 +41,9 @@ def is_mixed(cx: Context, value: Value) -> bool:
     """Tell whether a value may be of several classes."""
     if isinstance(value, Choice):
         options = value.options
-        return len(cx.world.once("classes", options, lambda: [*dict.fromkeys(map(type, options))])) > 1
+        return (
+            len(cx.world.once("classes", options, lambda: [*dict.fromkeys(map(type, options))])) > 1
+        )
     return isinstance(value, Variant)
 
 

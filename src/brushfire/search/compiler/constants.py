@@ -81,7 +81,9 @@ def choice(cx: Context, index: Value, options: Options) -> Value:
 def narrowed(column: NDArray[Any]) -> NDArray[Any]:
     """Return integers in the smallest type that holds them."""
     low, high = int(column.min(initial=0)), int(column.max(initial=0))
-    fits = (kind for kind in _INTEGER_TYPES if np.iinfo(kind).min <= low <= high <= np.iinfo(kind).max)
+    fits = (
+        kind for kind in _INTEGER_TYPES if np.iinfo(kind).min <= low <= high <= np.iinfo(kind).max
+    )
     return column.astype(next(fits), copy=False)
 
 
@@ -117,7 +119,9 @@ def wide_integer(cx: Context, index: Number, options: Options, bits: int) -> str
     """Return the register for one of some integers, which may be wider than a word."""
     table = cx.world.once(("limbs", bits), options, lambda: _limbs(options, bits))
     base = cx.code.table(cx.world.place(table))
-    address = cx.code.get(f"getelementptr [{bits // 8} x i8], ptr {base}, {cx.int} {index.register}")
+    address = cx.code.get(
+        f"getelementptr [{bits // 8} x i8], ptr {base}, {cx.int} {index.register}"
+    )
     return cx.code.get(f"load i{bits}, ptr {address}, align 8, !invariant.load !{{}}")
 
 

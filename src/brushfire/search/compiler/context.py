@@ -61,7 +61,12 @@ class Unit:
     """One pass over the functions that are compiled together. If it `is_stale`, another follows."""
 
     def __init__(
-        self, number: int, settings: Settings, world: World, plans: Plans, call: Callable[..., Value]
+        self,
+        number: int,
+        settings: Settings,
+        world: World,
+        plans: Plans,
+        call: Callable[..., Value],
     ) -> None:
         self.call = call  # `calls.call`, which the operations beneath it need too
         self.number, self.settings, self.world, self.plans = number, settings, world, plans

@@ -88,7 +88,11 @@ _RECORD_END = f"""%left = load i64, ptr %run.{ir.ROOM}
 
 
 def text(
-    kind: str, number: int, width: int, functions: Iterable[ir.Function], declarations: Iterable[str]
+    kind: str,
+    number: int,
+    width: int,
+    functions: Iterable[ir.Function],
+    declarations: Iterable[str],
 ) -> str:
     """Return a unit's whole module. `kind` is "expand", "test" or "measure"."""
     places = (f"%run.{n} = getelementptr i64, ptr %run, i64 {n}" for n in range(1, ir.RUN_WORDS))
@@ -135,12 +139,13 @@ class Code:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._modules = {name: machine_code(part.text) for name, part in source.parts.items()}
-        self._addresses = {name: code.address("run_rows") for name, code in self._modules.items()}
+        self._modules = {
+            name: machine_code(part.text, "run_rows") for name, part in source.parts.items()
+        }
 
     def address(self, name: str) -> int:
         """Return where a native function starts."""
-        return self._addresses[name]
+        return self._modules[name][1]
 
     def job(self) -> Job:
         """Make a job, with an arena and memos of its own."""
@@ -149,7 +154,10 @@ class Code:
         # Rules touch little of it. From the heap it would scatter other buffers over fresh pages.
         memory = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
         start = memory.ctypes.data
-        words, memo = [start, start + _ARENA_BYTES, *[0] * (status.FIRST_UNIT - 2)], start + _ARENA_BYTES
+        words, memo = (
+            [start, start + _ARENA_BYTES, *[0] * (status.FIRST_UNIT - 2)],
+            start + _ARENA_BYTES,
+        )
         for part in parts:
             words += [part.data.ctypes.data, memo]
             memo += MEMO_BYTES * part.memos

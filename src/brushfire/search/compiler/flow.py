@@ -103,7 +103,9 @@ def either(cx: Context, condition: str, yes: Callable[[], Value], no: Callable[[
     return branches(cx, [(condition, yes), ("true", no)])
 
 
-def _by_tag(cx: Context, tag: Value, options: Iterable[Value], use: Callable[[Value], Value]) -> Value:
+def _by_tag(
+    cx: Context, tag: Value, options: Iterable[Value], use: Callable[[Value], Value]
+) -> Value:
     *firsts, last = options
     ways = [
         (registers.test(cx, "==", tag, Const(place)), option) for place, option in enumerate(firsts)
@@ -248,7 +250,9 @@ def _widened(
 class _Junction:
     """A block that several paths lead to. The variables that differ pass through the stack."""
 
-    def __init__(self, cx: Context, first: dict[Hashable, Value], kinds: dict[Hashable, Type]) -> None:
+    def __init__(
+        self, cx: Context, first: dict[Hashable, Value], kinds: dict[Hashable, Type]
+    ) -> None:
         self.cx, self.kinds, self.block = cx, kinds, cx.code.block()
         self.variables = dict(first)
         self.homes = {

@@ -126,7 +126,9 @@ def _held(cx: Context, result: Any) -> Any:
     return constants.interned(cx, made)
 
 
-def attempt(cx: Context, target: Any, arguments: Sequence[Value], named: dict[str, Value]) -> Value | None:
+def attempt(
+    cx: Context, target: Any, arguments: Sequence[Value], named: dict[str, Value]
+) -> Value | None:
     """Return the result of a built-in, if it is pure and all that it is given is constant."""
     given = [*arguments, *named.values()]
     if not all(isinstance(value, Const | Choice | Ref) for value in given):
@@ -150,10 +152,15 @@ def attempt(cx: Context, target: Any, arguments: Sequence[Value], named: dict[st
     sizes = [size for _, size in indices]
     if (len(sizes) > 1 and math.prod(sizes) > _MOST_PAIRS) or _may_be_huge(target, columns):
         return None
-    axes = [list(indices).index((v.index.register, len(v.options))) if isinstance(v, Choice) else None for v in given]
+    axes = [
+        list(indices).index((v.index.register, len(v.options))) if isinstance(v, Choice) else None
+        for v in given
+    ]
 
     def answer(places: tuple[int, ...]) -> Any:
-        things = [c[0 if axis is None else places[axis]] for c, axis in zip(columns, axes, strict=True)]
+        things = [
+            c[0 if axis is None else places[axis]] for c, axis in zip(columns, axes, strict=True)
+        ]
         keywords = dict(zip(named, things[len(arguments) :], strict=True))
         try:
             with np.errstate(all="raise"):
@@ -169,7 +176,11 @@ def attempt(cx: Context, target: Any, arguments: Sequence[Value], named: dict[st
         return tuple(map(answer, itertools.product(*map(range, sizes))))
 
     if len(indices) == 1 and not stand_ins:
-        question = (target, *named, *(id(c) if len(c) > 1 else constants.exactly(c[0]) for c in columns))
+        question = (
+            target,
+            *named,
+            *(id(c) if len(c) > 1 else constants.exactly(c[0]) for c in columns),
+        )
         results = cx.world.once(question, next(iter(indices.values())).options, answers)
         cx.world.once("kept", columns, list)
     else:
@@ -207,7 +218,11 @@ def _may_be_huge(target: Any, columns: list[tuple[Any, ...]]) -> bool:
     things = [thing for column in columns for thing in column]
     if "mul" in name and not any(hasattr(thing, "__len__") for thing in things):
         return False
-    counts = columns[0 if name[:3] == "__r" and name != "__round__" else -1] if "mul" not in name else things
+    counts = (
+        columns[0 if name[:3] == "__r" and name != "__round__" else -1]
+        if "mul" not in name
+        else things
+    )
     return any(isinstance(n, int) and abs(n) > _MOST_ITEMS // 4 for n in counts)
 
 

@@ -44,8 +44,12 @@ class Frame:
         self.is_generator = bool(code.co_flags & inspect.CO_GENERATOR)
         self.routine = routine_of(code, code.co_filename)
         site = cx.site((code.co_firstlineno, code.co_name))
-        self.activation = Activation(code.co_filename, code.co_firstlineno, cx.activation, self, site)
-        self.is_lenient = cx.unit.settings.mode is not Mode.STRICT and not code.co_filename.startswith(PRELUDE)
+        self.activation = Activation(
+            code.co_filename, code.co_firstlineno, cx.activation, self, site
+        )
+        self.is_lenient = (
+            cx.unit.settings.mode is not Mode.STRICT and not code.co_filename.startswith(PRELUDE)
+        )
         if self.routine.inspects and not code.co_filename.startswith(PRELUDE):
             cx.plans.facts.add(INSPECTS)
         self.machine = Machine(cx, self)
@@ -79,7 +83,11 @@ class Frame:
             variables[self, -depth] = value
         path = flow.leave(cx)
         if cx.unordered and end is not None:
-            own = {name: value for name, value in variables.items() if type(name) is tuple and name[0] is self}
+            own = {
+                name: value
+                for name, value in variables.items()
+                if type(name) is tuple and name[0] is self
+            }
             for loop in cx.unordered:
                 loop.exits.append(order.Exit(path, self, end, own))
         return path
@@ -96,7 +104,9 @@ class Frame:
 
     def _end_at(self, target: int) -> Hashable:
         """Return what is equal for two instructions if the function surely ends alike from both."""
-        rest = [op for op in self.routine.ops[target : target + 8] if op.name not in ("pop", "swap")]
+        rest = [
+            op for op in self.routine.ops[target : target + 8] if op.name not in ("pop", "swap")
+        ]
         is_constant = [op.name for op in rest[:2]] == ["const", "return"]
         return Const(rest[0].argument) if is_constant else target
 
@@ -219,7 +229,9 @@ class Frame:
             self._set_aside([], 0)
             self.consumer(result)
             result = NONE
-        self.returns.append(self._set_aside([result], 0, result if isinstance(result, Const) else -1))
+        self.returns.append(
+            self._set_aside([result], 0, result if isinstance(result, Const) else -1)
+        )
 
     def _raise(self, error: Value | None) -> None:
         cx = self.cx

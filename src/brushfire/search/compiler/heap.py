@@ -77,7 +77,9 @@ def _box(cx: Context, kind: type, sites: frozenset[Hashable], value: Value, head
     return address
 
 
-def new(cx: Context, kind: type, value: Value, detail: Hashable = None, is_state: bool = False) -> Ref:
+def new(
+    cx: Context, kind: type, value: Value, detail: Hashable = None, is_state: bool = False
+) -> Ref:
     """Make a thing with some contents. `detail` tells apart those that one instruction makes."""
     site = cx.site(detail)
     order.note_birth(cx, site)
@@ -129,7 +131,9 @@ def frozen(cx: Context, thing: Any) -> Any:
     world = cx.world
     if isinstance(thing, dict):
         factory = getattr(thing, "default_factory", None)
-        return world.once("parts", thing, lambda: (world.items(thing), world.values(thing), factory))
+        return world.once(
+            "parts", thing, lambda: (world.items(thing), world.values(thing), factory)
+        )
     if isinstance(thing, set):
         world.items(thing)
     return thing if isinstance(thing, set | frozenset) else world.items(thing)
@@ -254,7 +258,9 @@ def owning(kind: type, held: Type) -> Type:
 
 def fields(cx: Context, value: Value) -> Value:
     """Return the record of an object's attributes, or a variant of such records."""
-    return contents(cx, value) if isinstance(value, Ref) else constants.as_record(cx, value) or value
+    return (
+        contents(cx, value) if isinstance(value, Ref) else constants.as_record(cx, value) or value
+    )
 
 
 def is_thing(value: Value) -> bool:

@@ -1,14 +1,24 @@
 """The instructions that do not jump: what each does to the variables and the operand stack."""
 
 import builtins
+import math
 import sys
 from collections.abc import Callable, Hashable
 from functools import partial
 from types import CellType
 from typing import TYPE_CHECKING, Any
 
-from brushfire.search.compiler import attributes, constants, flow, heap, iteration, memory
-from brushfire.search.compiler import operators, order, registers
+from brushfire.search.compiler import (
+    attributes,
+    constants,
+    flow,
+    heap,
+    iteration,
+    memory,
+    operators,
+    order,
+    registers,
+)
 from brushfire.search.compiler.bytecode import Op
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import PRELUDE, Context
@@ -46,7 +56,9 @@ _ARITIES: dict[str, tuple[int, int] | Callable[[Any], tuple[int, int]]] = {
     **dict.fromkeys(("const", "null", "copy", "load", "take", "load_cell", "load_global"), (0, 1)),
     **dict.fromkeys(("pop", "store", "store_cell", "list_append", "list_extend"), (1, 0)),
     **dict.fromkeys(("set_add", "set_update", "dict_update", "dict_merge"), (1, 0)),
-    **dict.fromkeys(("attribute", "unary", "to_tuple", "iterator", "convert", "match_kind"), (1, 1)),
+    **dict.fromkeys(
+        ("attribute", "unary", "to_tuple", "iterator", "convert", "match_kind"), (1, 1)
+    ),
     **dict.fromkeys(("make_function", "give", "give_all"), (1, 1)),
     **dict.fromkeys(("binary", "compare", "identical", "contains", "format", "match_keys"), (2, 1)),
     **dict.fromkeys(("equip_function", "match_exception", "import_module"), (2, 1)),
@@ -101,7 +113,7 @@ class Machine:
         if op.name == "call" and len(operands) == 5 and operands[4] == EMPTY:
             how = next((f for f in (min, max) if Const(f) in operands[:2]), None)
             operands, slots = operands[2:4], slots[2:4]
-        if how in _COMMUTING and all(map(_is_whole, operands)):
+        if how in _COMMUTING and all(_is_whole(each, how in (min, max)) for each in operands):
             updated = slots[:1] if how in ("-", "-=") else slots
             self._update = self.frame.activation.at + 1, updated, _COMMUTING[how]
         elif op.name in ("copy", "swap"):
@@ -216,7 +228,9 @@ class Machine:
     def _super(self, *given: Value) -> Value:
         if not given and "__class__" in (slots := self.frame.routine.slots):
             first = self.load(0)
-            first = self.load_cell(0) if isinstance(first, Ref) and first.kind is CellType else first
+            first = (
+                self.load_cell(0) if isinstance(first, Ref) and first.kind is CellType else first
+            )
             given = self.load_cell(slots.index("__class__")), first
         return self.cx.record(super, list(given))
 
@@ -233,7 +247,9 @@ class Machine:
         return operators.compare(self.cx, symbol, a, b)
 
     def _answer(self, is_inverted: int, test: str) -> Value:
-        return registers.from_test(self.cx, registers.negated(self.cx, test) if is_inverted else test)
+        return registers.from_test(
+            self.cx, registers.negated(self.cx, test) if is_inverted else test
+        )
 
     def identical(self, is_inverted: int, a: Value, b: Value) -> Value:
         return self._answer(is_inverted, operators.identical(self.cx, a, b))
@@ -322,12 +338,16 @@ class Machine:
     def equip_function(self, flag: int, part: Value, function: Record) -> Value:
         parts = list(function.items)
         if flag == 2:
-            part = self.cx.record(tuple, [e for n, v in self._keywords(part).items() for e in (Const(n), v)])
+            part = self.cx.record(
+                tuple, [e for n, v in self._keywords(part).items() for e in (Const(n), v)]
+            )
         if flag in _PARTS_OF_A_FUNCTION:
             parts[_PARTS_OF_A_FUNCTION[flag]] = part
         return self.cx.record(function.kind, parts)
 
-    def _call(self, pair: tuple[Value, ...], arguments: tuple[Value, ...], named: dict[str, Value]) -> Value:
+    def _call(
+        self, pair: tuple[Value, ...], arguments: tuple[Value, ...], named: dict[str, Value]
+    ) -> Value:
         function, *first = (value for value in pair if value is not _NULL and value != _NULL)
         if function == Const(super):
             return self._super(*arguments)
@@ -339,17 +359,25 @@ class Machine:
     def call(self, _: int, *operands: Value) -> Value:
         names = operands[-1].value  # type: ignore[attr-defined]
         split = len(operands) - 1 - len(names)
-        return self._call(operands[:2], operands[2:split], dict(zip(names, operands[split:], strict=False)))
+        return self._call(
+            operands[:2], operands[2:split], dict(zip(names, operands[split:], strict=False))
+        )
 
     def _keywords(self, mapping: Value) -> dict[str, Value]:
-        keys, values, _ = memory.separate(self.cx, heap.contents(self.cx, self.cx.call(dict, mapping)), 3)
+        keys, values, _ = memory.separate(
+            self.cx, heap.contents(self.cx, self.cx.call(dict, mapping)), 3
+        )
         if not isinstance(keys, Const):
             self.cx.refuse("passes ** arguments whose names vary", "name them")
         if not all(type(key) is str for key in keys.value):
             self.cx.throw(TypeError)
-        return dict(zip(keys.value, memory.separate(self.cx, values, len(keys.value)), strict=False))
+        return dict(
+            zip(keys.value, memory.separate(self.cx, values, len(keys.value)), strict=False)
+        )
 
-    def call_spread(self, _: None, first: Value, second: Value, arguments: Value, named: Value) -> Value:
+    def call_spread(
+        self, _: None, first: Value, second: Value, arguments: Value, named: Value
+    ) -> Value:
         keywords = {} if named == _NULL else self._keywords(named)
         function = NONE if keywords else second if first == _NULL else first
         use = partial(self._call, (first, second), named=keywords)
@@ -361,7 +389,12 @@ class Machine:
 
     def give_all(self, _: None, items: Value) -> Value:
         iteration.for_each(self.cx, items, self.frame.give)
-        if self.frame.routine.ops[self.frame.routine.ops[self.frame.activation.at + 1].target or 0].name != "pop":
+        if (
+            self.frame.routine.ops[
+                self.frame.routine.ops[self.frame.activation.at + 1].target or 0
+            ].name
+            != "pop"
+        ):
             self.cx.refuse("uses the result of yield from", "loop over it with for")
         return NONE
 
@@ -373,7 +406,9 @@ class Machine:
 
     def match_kind(self, kind: str, subject: Value) -> Value:
         flag = 1 << (5 if kind == "sequence" else 6)  # as Python marks the classes that match
-        return flow.by_class(self.cx, subject, lambda each: Const(bool(class_of(each).__flags__ & flag)))
+        return flow.by_class(
+            self.cx, subject, lambda each: Const(bool(class_of(each).__flags__ & flag))
+        )
 
     def match_keys(self, _: None, subject: Value, keys: Value) -> Value:
         return self.cx.call(syntax.match_keys, subject, keys)
@@ -385,8 +420,20 @@ class Machine:
         own = getattr(kind.value, "__match_args__", ())[:count]
         if len(own) < count and not is_itself:
             self.cx.throw(TypeError)
-        return self.cx.call(syntax.match_class, subject, kind, Const(own + names.value), Const(is_itself))
+        return self.cx.call(
+            syntax.match_class, subject, kind, Const(own + names.value), Const(is_itself)
+        )
 
 
-def _is_whole(value: Value) -> bool:
-    return isinstance(value, Const | Number) and class_of(value) in (int, bool)
+def _is_whole(value: Value, keeps_class: bool) -> bool:
+    """Tell whether a value is an integer. Where one of two is kept, 1 and True must not meet."""
+    if isinstance(value, Variant):
+        return all(_is_whole(option, keeps_class) for option in value.options)
+    is_integer = (
+        isinstance(value, Const | Number) and class_of(value) in (int, bool)[: 2 - keeps_class]
+    )
+    return is_integer or (keeps_class and _is_infinite(value))
+
+
+def _is_infinite(value: Value) -> bool:
+    return value in (Const(math.inf), Const(-math.inf))

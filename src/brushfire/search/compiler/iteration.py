@@ -94,7 +94,11 @@ def for_each(cx: Context, iterable: Value, body: Body) -> None:
     """Translate a loop over a value."""
     if is_mixed(cx, iterable):
         flow.by_class(cx, iterable, lambda each: for_each(cx, each, body) or NONE)  # type: ignore[func-returns-value]
-    elif isinstance(iterable, Stream) and not iterable.is_private and isinstance(iterable.source, View):
+    elif (
+        isinstance(iterable, Stream)
+        and not iterable.is_private
+        and isinstance(iterable.source, View)
+    ):
         _taken(cx, iterable, keeps=True)
         _walk(cx, iterable.source, body, iterable)
         cx.variables[iterable] = Const(MOST_ITEMS)
@@ -123,7 +127,9 @@ def _walk(cx: Context, view: View, body: Body, counter: Hashable) -> None:
         counted(cx, view, body, counter)
         return
     mark = flow.Mark(cx) if count > 1 and not view.is_varied else None
-    while (index := known_int(cx.variables[counter])) is not None and known_int(view.length()) == count:
+    while (index := known_int(cx.variables[counter])) is not None and known_int(
+        view.length()
+    ) == count:
         if index >= count:
             return
         if mark and index and (cx.code.size - mark.size) * count > budget * index:
@@ -173,7 +179,9 @@ def unpacked(cx: Context, value: Value, before: int, after: int | None) -> list[
         length = memory.length_of(cx, items)
         if getattr(items, "is_shuffled", False) and count > 1:
             order.refuse(cx)
-        is_wrong = registers.test(cx, "!=" if after is None else "<", length, Const(before + (after or 0)))
+        is_wrong = registers.test(
+            cx, "!=" if after is None else "<", length, Const(before + (after or 0))
+        )
         flow.raise_if(cx, is_wrong, ValueError)
         found = [memory.item_at(cx, items, Const(index)) for index in range(before)]
         if after is not None:
@@ -188,7 +196,9 @@ def unpacked(cx: Context, value: Value, before: int, after: int | None) -> list[
     return list(memory.separate(cx, flow.by_class(cx, value, parts), count))
 
 
-def spread(cx: Context, function: Value, arguments: Value, use: Callable[[tuple[Value, ...]], Value]) -> Value:
+def spread(
+    cx: Context, function: Value, arguments: Value, use: Callable[[tuple[Value, ...]], Value]
+) -> Value:
     """Translate a call with `*arguments`."""
 
     def with_items(each: Value) -> Value:
@@ -205,8 +215,11 @@ def spread(cx: Context, function: Value, arguments: Value, use: Callable[[tuple[
         if high - low > 8:
             cx.refuse("passes *arguments whose number varies", "pass them as one tuple")
         ways = [
-            (registers.test(cx, "==", length, Const(n)) if n < high else "true", n) for n in range(low, high + 1)
+            (registers.test(cx, "==", length, Const(n)) if n < high else "true", n)
+            for n in range(low, high + 1)
         ]
-        return flow.branches(cx, [(test, lambda n=n: use(memory.separate(cx, items, n))) for test, n in ways])  # type: ignore[misc]
+        return flow.branches(
+            cx, [(test, lambda n=n: use(memory.separate(cx, items, n))) for test, n in ways]
+        )  # type: ignore[misc]
 
     return flow.by_class(cx, arguments, with_items)

@@ -39,7 +39,9 @@ def _put_off(machine: Machine, op: Op, operands: list[Value]) -> Value | None:
     """Return a stand-in for text, unless the rules have been seen to use this very text."""
     cx, frame = machine.cx, machine.frame
     errors = [each.error for each in operands if isinstance(each, Unknown)]
-    is_text = op.name in _TEXT or (op.name == "call" and any(Const(f) in operands[:2] for f in (str, repr)))
+    is_text = op.name in _TEXT or (
+        op.name == "call" and any(Const(f) in operands[:2] for f in (str, repr))
+    )
     is_joining = op.name == "binary" and op.argument in ("+", "%") and bool(errors)
     if not (is_text or is_joining) or all(isinstance(each, Const) for each in operands):
         return None
@@ -55,7 +57,11 @@ def execute(machine: Machine, op: Op, stack: list[Value]) -> None:
     """Translate an instruction that does not jump, or leave stand-ins for its results."""
     cx, (takes, gives) = machine.cx, arity(op)
     operands = stack[len(stack) - takes :]
-    if op.name == "pop" and isinstance(top := stack[-1], Unknown) and isinstance(top.error, Refusal):
+    if (
+        op.name == "pop"
+        and isinstance(top := stack[-1], Unknown)
+        and isinstance(top.error, Refusal)
+    ):
         note(cx, top.error)  # it was done for its effect
     if op.name not in _COMPUTING and not (explains(cx) and op.name not in ("give", "give_all")):
         machine.execute(op, stack)
@@ -68,7 +74,12 @@ def execute(machine: Machine, op: Op, stack: list[Value]) -> None:
         machine.execute(op, stack)
     except Refusal as refusal:
         may_change = any(holds(each, lambda v: isinstance(v, Ref | Stream)) for each in operands)
-        if refusal.is_effect or (may_change and op.name not in _TEXT) or not cx.unit.has_labels or op.name not in _COMPUTING:
+        if (
+            refusal.is_effect
+            or (may_change and op.name not in _TEXT)
+            or not cx.unit.has_labels
+            or op.name not in _COMPUTING
+        ):
             note(cx, refusal)
         mark.go_back()
         stack[:] = before[: len(before) - takes] + [Unknown(refusal)] * gives

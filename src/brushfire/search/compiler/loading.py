@@ -52,9 +52,13 @@ def _number(cx: Context, kind: numbers.Number, address: str, route: Route) -> Va
     if kind.limbs == 1:
         return _slot(cx, address, *kind.span, kind.kind)
     registers.require_fit(cx, 0, 1 << 64)
-    value, *lower = (code.resized(word, 64, cx.bits) for word in code.load_words(address, kind.limbs))
+    value, *lower = (
+        code.resized(word, 64, cx.bits) for word in code.load_words(address, kind.limbs)
+    )
     for limb in lower:
-        value = code.get(f"or {cx.int} {code.get(f'shl {cx.int} {value}, {numbers.LIMB_BITS}')}, {limb}")
+        value = code.get(
+            f"or {cx.int} {code.get(f'shl {cx.int} {value}, {numbers.LIMB_BITS}')}, {limb}"
+        )
     return Number(value, kind.kind, kind.span)
 
 

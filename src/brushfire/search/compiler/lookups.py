@@ -20,7 +20,9 @@ _MOST_TRIED = 1 << 14  # options of a choice that Python looks up beforehand
 class Table:
     """Keys of an erased type, each with a payload that is not negative."""
 
-    def __init__(self, kind: Type, codec: Packing, keys: Words, payloads: NDArray[np.int64]) -> None:
+    def __init__(
+        self, kind: Type, codec: Packing, keys: Words, payloads: NDArray[np.int64]
+    ) -> None:
         self.kind, self.span = kind, (-1, int(payloads.max(initial=0)))
         self.codec: Codec = codec
         count = math.prod(high - low + 1 for low, high in kind.spans)
@@ -35,7 +37,10 @@ class Table:
     def find(self, cx: Context, key: Value) -> Number:
         """Return the payload of a key, or -1."""
         code, done = cx.code, cx.code.label()
-        slots, row = code.local(f"[{self.kind.slots} x i64]"), code.local(f"[{self.codec.words} x i64]")
+        slots, row = (
+            code.local(f"[{self.kind.slots} x i64]"),
+            code.local(f"[{self.codec.words} x i64]"),
+        )
         code.store("i64", -1, result := code.local("i64"))
         storing.store_equal(cx, self.kind, key, slots, done)
         packing.pack(cx, self.codec, self.kind.spans, slots, row, done)
@@ -87,8 +92,12 @@ def position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Va
     """
     if isinstance(keys, Choice):
         rows = keys.options
-        pairs = cx.world.once("pairs", rows, lambda: tuple((n, k) for n, r in enumerate(rows) for k in r))
-        local = cx.world.once("local", rows, lambda: np.array([n for r in rows for n in range(len(r))]))
+        pairs = cx.world.once(
+            "pairs", rows, lambda: tuple((n, k) for n, r in enumerate(rows) for k in r)
+        )
+        local = cx.world.once(
+            "local", rows, lambda: np.array([n for r in rows for n in range(len(r))])
+        )
         return _searched(cx, pairs, local, cx.record(tuple, [keys.index, key]), is_wanted)
     assert isinstance(keys, Const)
     items = keys.value

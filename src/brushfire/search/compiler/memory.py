@@ -67,12 +67,18 @@ def from_words(cx: Context, kind: Type, words: Iterator[str]) -> Value:
             return Const(kind.members[0])
         place = Number(next(words), int, (0, len(kind.members) - 1))
         is_number = type(kind.members[0]) in numbers.NUMBERS
-        return constants.choice(cx, place, kind.members) if is_number else Choice(place, kind.members)
+        return (
+            constants.choice(cx, place, kind.members) if is_number else Choice(place, kind.members)
+        )
     if isinstance(kind, records.Record):
-        return cx.record(kind.kind, [from_words(cx, item, words) for item in kind.items], kind.names)
+        return cx.record(
+            kind.kind, [from_words(cx, item, words) for item in kind.items], kind.names
+        )
     if isinstance(kind, Sequence):
         address = next(words)
-        length = Const(kind.capacity) if kind.is_fixed else Number(next(words), int, (0, MOST_ITEMS))
+        length = (
+            Const(kind.capacity) if kind.is_fixed else Number(next(words), int, (0, MOST_ITEMS))
+        )
         room = (length if kind.is_fixed else Number(next(words))) if kind.is_owned else None
         length = Const(0) if kind.item == NOTHING else length
         return Array(kind.kind, kind.item, address, length, None, room, kind.is_shuffled)
@@ -297,7 +303,9 @@ def copy_into(cx: Context, target: Array, first: Value, items: Value) -> None:
 
 def item_type(cx: Context, items: Value) -> Type:
     """Return the type in memory of the items of a tuple."""
-    return shapes.item_type(cx, items.items) if isinstance(items, Record) else as_array(cx, items).item
+    return (
+        shapes.item_type(cx, items.items) if isinstance(items, Record) else as_array(cx, items).item
+    )
 
 
 def as_array(cx: Context, items: Value, item: Type | None = None) -> Array:
@@ -358,7 +366,9 @@ def lowest(cx: Context, mask: Mask) -> tuple[Value, Mask]:
     """Return the first item of a set that is not empty, and the set of the others."""
     code, kind = cx.code, f"i{mask.width}"
     zeros = cx.intrinsic(kind, f"cttz.{kind}", f"{kind} {mask.register}", "i1 true")
-    place = Number(code.resized(zeros, mask.width, cx.bits, "zext"), int, (0, len(mask.universe) - 1))
+    place = Number(
+        code.resized(zeros, mask.width, cx.bits, "zext"), int, (0, len(mask.universe) - 1)
+    )
     rest = code.get(f"and {kind} {mask.register}, {code.get(f'sub {kind} {mask.register}, 1')}")
     return constants.choice(cx, place, mask.universe), Mask(mask.universe, rest)
 
@@ -391,7 +401,9 @@ def bit_for(cx: Context, place: Value, width: int) -> str:
     code, kind = cx.code, f"i{width}"
     bit = code.get(f"shl {kind} 1, {code.resized(operand(cx, place), cx.bits, width)}")
     is_absent = registers.test(cx, "<", place, Const(0))
-    return bit if is_absent == "false" else code.get(f"select i1 {is_absent}, {kind} 0, {kind} {bit}")
+    return (
+        bit if is_absent == "false" else code.get(f"select i1 {is_absent}, {kind} 0, {kind} {bit}")
+    )
 
 
 def mask_in(cx: Context, value: Value, universe: tuple[Any, ...], stray: str | None = None) -> str:

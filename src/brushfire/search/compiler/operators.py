@@ -3,8 +3,18 @@
 import enum
 from collections.abc import Callable
 
-from brushfire.search.compiler import arithmetic, attributes, constants, flow, folding, memory
-from brushfire.search.compiler import heap, lookups, registers, shapes
+from brushfire.search.compiler import (
+    arithmetic,
+    attributes,
+    constants,
+    flow,
+    folding,
+    heap,
+    lookups,
+    memory,
+    registers,
+    shapes,
+)
 from brushfire.search.compiler.classes import class_of, in_words, is_mixed, is_users
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.refusals import Constant
@@ -18,7 +28,15 @@ from brushfire.search.states.tree import Unpackable, within
 NOT_IMPLEMENTED = Const(NotImplemented)
 BINARY = {
     **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"},
-    **{"**": "pow", "<<": "lshift", ">>": "rshift", "&": "and", "|": "or", "^": "xor", "@": "matmul"},
+    **{
+        "**": "pow",
+        "<<": "lshift",
+        ">>": "rshift",
+        "&": "and",
+        "|": "or",
+        "^": "xor",
+        "@": "matmul",
+    },
 }
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 UNARY = {"-": "neg", "+": "pos", "~": "invert"}
@@ -53,6 +71,8 @@ def truth(cx: Context, value: Value) -> str:
         return truth(cx, known)
 
     def of_one(each: Value) -> Value:
+        if each is not value and (known := folding.attempt(cx, bool, [each], {})):
+            return known
         for name in () if is_number(each) else ("__bool__", "__len__"):
             if found := attributes.special(cx, class_of(each), name):
                 return registers.from_test(cx, truth(cx, cx.call(found, each)))
@@ -69,7 +89,9 @@ def unary(cx: Context, symbol: str, value: Value) -> Value:
     return cx.call(len, value) if symbol == "len" else invoke(cx, value, f"__{UNARY[symbol]}__")
 
 
-def _first_answer(cx: Context, a: Value, b: Value, names: tuple[str, str], first: str = "") -> Value:
+def _first_answer(
+    cx: Context, a: Value, b: Value, names: tuple[str, str], first: str = ""
+) -> Value:
     """Ask `a` and then `b`, or the other way round if `b`'s class derives from `a`'s."""
     kinds = class_of(a), class_of(b)
     asked = [(a, names[0], b), (b, names[1], a)]
@@ -85,7 +107,9 @@ def _first_answer(cx: Context, a: Value, b: Value, names: tuple[str, str], first
             is_users_own = not isinstance(getattr(found, "value", None), Method)
             for part in within(shapes.type_of(cx, answer)) if is_users_own else ():
                 if isinstance(part, Symbol) and id(NotImplemented) in part.places:
-                    cx.refuse("has an operator that only sometimes declines", "test the class alone")
+                    cx.refuse(
+                        "has an operator that only sometimes declines", "test the class alone"
+                    )
             return answer
     return NOT_IMPLEMENTED
 
@@ -109,7 +133,11 @@ def _are_symbols(cx: Context, value: Value) -> bool:
     """Tell whether a value is among constants that are equal only if they have one `identity`."""
     if not isinstance(value, Const | Choice):
         return False
-    kinds = constants.classes_of(cx, value.options) if isinstance(value, Choice) else [type(value.value)]
+    kinds = (
+        constants.classes_of(cx, value.options)
+        if isinstance(value, Choice)
+        else [type(value.value)]
+    )
     return all(kind is str or kind.__eq__ is object.__eq__ or kind is type(None) for kind in kinds)
 
 
@@ -120,7 +148,9 @@ def _same_constant(cx: Context, a: Value, b: Value) -> str:
         return "true" if a == b else "false"
     assert isinstance(a, Choice)
     kind = cx.world.once("symbol", a.options, lambda: Symbol(a.options))
-    return registers.test(cx, "==", memory.place_among(cx, a, kind), memory.place_among(cx, b, kind))
+    return registers.test(
+        cx, "==", memory.place_among(cx, a, kind), memory.place_among(cx, b, kind)
+    )
 
 
 def compare(cx: Context, symbol: str, a: Value, b: Value) -> Value:
@@ -171,7 +201,9 @@ def identical(cx: Context, a: Value, b: Value) -> str:
         return cx.code.get(f"icmp eq ptr {refs[0].address}, {refs[1].address}")
     if refs:
         return "true" if a is b else "false"
-    has_identity = issubclass(kind, _SINGULAR) or kind.__hash__ is None or kind.__eq__ is object.__eq__
+    has_identity = (
+        issubclass(kind, _SINGULAR) or kind.__hash__ is None or kind.__eq__ is object.__eq__
+    )
     if has_identity and isinstance(a, Const | Choice) and isinstance(b, Const | Choice):
         return _same_constant(cx, a, b)
     cx.refuse(f"uses is on {in_words(kind)}", "use ==")

@@ -99,7 +99,9 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     them, and may then be written freely.
     """
     site, refusal = cx.site("unordered"), _refusal(cx)
-    cells = [name for name in cx.variables if _is_cell(name) and (site, name.sites) in cx.plans.facts]
+    cells = [
+        name for name in cx.variables if _is_cell(name) and (site, name.sites) in cx.plans.facts
+    ]
     scratch = dict.fromkeys(cells, Unknown(refusal))
     cx.variables |= scratch
 

@@ -64,7 +64,9 @@ def _define(
     caller: Context, code: CodeType, name: tuple[int, bool], translate: Translate, count: int
 ) -> None:
     unit, is_cached = caller.unit, name[1]
-    function = unit.functions[name] = ir.Function(f"call{len(unit.functions)}", "%inputs", "%outputs")
+    function = unit.functions[name] = ir.Function(
+        f"call{len(unit.functions)}", "%inputs", "%outputs"
+    )
     function.inlining = ""
     cx = caller.beside(function, Activation(code.co_filename, code.co_firstlineno, site=name))
     takes, gives = (cx.plans.signatures.get((name, part), NOTHING) for part in ("takes", "gives"))
@@ -82,7 +84,9 @@ def _define(
             result = cx.call(list, result)
         if is_cached:
             heap.seal_all(cx, result)
-        memory.store(cx, result, _widened(cx, (name, "gives"), shapes.type_of(cx, result)), "%outputs")
+        memory.store(
+            cx, result, _widened(cx, (name, "gives"), shapes.type_of(cx, result)), "%outputs"
+        )
         if memo:
             memo.keep()
         _add_depth(cx, -(not is_cached))

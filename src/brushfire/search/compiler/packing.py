@@ -78,7 +78,9 @@ def unpack(cx: Context, codec: Codec, row: str, slots: str) -> None:
         words = code.load_words(row, codec.words)
         for field in codec.fields:
             value = code.get(f"lshr i64 {words[field.word]}, {field.shift}")
-            values.append(_less(code, code.get(f"and i64 {value}, {signed(field.mask)}"), signed(-field.low)))
+            values.append(
+                _less(code, code.get(f"and i64 {value}, {signed(field.mask)}"), signed(-field.low))
+            )
     code.store_words(values, slots)
 
 
@@ -111,7 +113,9 @@ def probe(code: ir.Function, table: str, shift: object, words: list[str]) -> str
     """Return the payload of a key in a hash table, or -1."""
     mixed = hashed(code, words)
     row, head, done = f"[{len(words) + 1} x i64]", code.label(), code.label()
-    home = code.get(f"getelementptr {row}, ptr {table}, i64 {code.get(f'lshr i64 {mixed}, {shift}')}")
+    home = code.get(
+        f"getelementptr {row}, ptr {table}, i64 {code.get(f'lshr i64 {mixed}, {shift}')}"
+    )
     code.store("ptr", home, cursor := code.local("ptr"))
     code.go_on_at(head)
     *held, payload = code.load_words(place := code.load("ptr", cursor), len(words) + 1)

@@ -44,18 +44,26 @@ _translations: Recent[Translation] = Recent(24)
 
 def moves_of(problem: Problem, weighed: bool) -> Moves:
     """Return the rules that make a problem's successors."""
-    return Moves(problem.moves, problem.key, problem.cost if weighed else None, problem.parts, weighed)
+    return Moves(
+        problem.moves, problem.key, problem.cost if weighed else None, problem.parts, weighed
+    )
 
 
 def _name_of(what: Moves | Probe) -> Hashable:
     """Name rules by identity, as their own `==` could take two for one. A method is made anew."""
     return tuple(
-        (id(part.__self__), id(part.__func__)) if hasattr(part, "__func__") else id(part) if callable(part) else part
+        (id(part.__self__), id(part.__func__))
+        if hasattr(part, "__func__")
+        else id(part)
+        if callable(part)
+        else part
         for part in what
     )
 
 
-def _translated(what: Moves | Probe, layout: Layout, settings: Settings, number: int) -> Translation:
+def _translated(
+    what: Moves | Probe, layout: Layout, settings: Settings, number: int
+) -> Translation:
     name = _name_of(what), layout, settings.bits, settings.has_masks, number
     found = next((each for each in _translations.get(name) if each.world.is_current()), None)
     return found or _translations.add(name, translate(what, layout, settings, number), what)
@@ -107,7 +115,9 @@ class Program:
                 self._fit, self._samples = proven
                 self._compile()
             else:
-                fitting.with_constants(lambda constants: self._prove(known, met, layout, constants, pulse))
+                fitting.with_constants(
+                    lambda constants: self._prove(known, met, layout, constants, pulse)
+                )
         self.sampled = [*known, *(after for each in self._samples for after in each.successors)]
 
     @staticmethod
@@ -142,7 +152,9 @@ class Program:
             layout = fitting.with_hints(first)
             states = self._packable(known, layout.constants)
             if not layout.holds(states, key):
-                layout = fitting.with_hints(Fit(Layout.of(states, key, layout.constants), first.translation))
+                layout = fitting.with_hints(
+                    Fit(Layout.of(states, key, layout.constants), first.translation)
+                )
             if layout is not first.layout:
                 self._fit = fitting.fitted(moves, layout, first.translation.settings)
         self._require_no_aliases(self._fit.translation, known)
@@ -150,14 +162,19 @@ class Program:
         while self._adapt(faults := self._check(self.code, self.layout)):
             pass
         if sum(faults.values()) == len(self._samples[:_MOST_CHECKED]) > 8:
-            raise NotCompilable(f"{self.explain(faults.most_common(1)[0][0])} at every state that was tried")
+            raise NotCompilable(
+                f"{self.explain(faults.most_common(1)[0][0])} at every state that was tried"
+            )
         self._remember()
         return self._fit
 
     def _packable(self, known: list[State], constants: frozenset[type]) -> list[State]:
         """Return the states met and sampled, less those of a walk that has gone where no type can."""
         while True:
-            states = [*known, *(s for each in self._samples for s in (each.state, *each.successors))]
+            states = [
+                *known,
+                *(s for each in self._samples for s in (each.state, *each.successors)),
+            ]
             try:
                 Layout.of(states, self._rules.key, constants) if len(self._samples) > 1 else None
             except NotCompilable:
@@ -193,15 +210,21 @@ class Program:
             return Source(parts).load()
         except RuntimeError as error:
             reason = str(error).strip().splitlines()[0][:200]
-            raise NotCompilable(f"the rules met an internal error of the compiler ({reason})") from error
+            raise NotCompilable(
+                f"the rules met an internal error of the compiler ({reason})"
+            ) from error
 
     def _membership(self, layout: Layout, number: int) -> Part:
         """Goal states are data, so that problems that differ in them share their code."""
         goals, key = self._problem.goals, self._rules.key
-        fitting_goals = goals if layout.holds(goals, key) else [g for g in goals if layout.holds([g], key)]
+        fitting_goals = (
+            goals if layout.holds(goals, key) else [g for g in goals if layout.holds([g], key)]
+        )
         keys = layout.encode(fitting_goals, key)[:, : layout.key_words]
         table, shift = packing.hash_table(keys, np.zeros(len(keys), np.int64))
-        text = driver.text("test", number, layout.width, [rules.write_membership(layout.key_words)], ())
+        text = driver.text(
+            "test", number, layout.width, [rules.write_membership(layout.key_words)], ()
+        )
         return Part(text, np.concatenate([[shift], table.ravel()]).view(np.uint8))
 
     def _check(self, code: Code, layout: Layout) -> Counter[int]:
@@ -209,14 +232,23 @@ class Program:
         key, weighed, faults = self._rules.key, self._rules.weighed, Counter[int]()
         samples = self._samples[:_MOST_CHECKED]
         rows = layout.encode([sample.state for sample in samples], key)
-        wanted = layout.encode([after for each in samples for after in each.successors], key).tolist()
+        wanted = layout.encode(
+            [after for each in samples for after in each.successors], key
+        ).tolist()
         job, ends, first = code.job(), ctypes.c_int64(), 0
-        out = np.empty((max((len(s.successors) for s in samples), default=0) + 1, layout.width + weighed), np.uint64)
+        out = np.empty(
+            (max((len(s.successors) for s in samples), default=0) + 1, layout.width + weighed),
+            np.uint64,
+        )
         buffers = out.ctypes.data, len(out), ctypes.addressof(ends)
         for at, sample in enumerate(samples):
             expected = wanted[first : (first := first + len(sample.successors))]
-            done = call_native(code.address("expand"), job.words.ctypes.data, rows[at:].ctypes.data, 1, *buffers)
-            if (stop := int(job.words[status.STATUS])) >= status.FIRST_FAULT or stop == status.MISFIT:
+            done = call_native(
+                code.address("expand"), job.words.ctypes.data, rows[at:].ctypes.data, 1, *buffers
+            )
+            if (
+                stop := int(job.words[status.STATUS])
+            ) >= status.FIRST_FAULT or stop == status.MISFIT:
                 faults[stop] += stop != status.MISFIT
                 continue
             made = out[: ends.value, : layout.width].tolist()
@@ -224,7 +256,9 @@ class Program:
                 costs = out[: ends.value, -1].copy().view(np.float64).tolist()
                 made = [[*row, cost] for row, cost in zip(made, costs, strict=True)]
                 expected = [[*row, cost] for row, cost in zip(expected, sample.costs, strict=True)]
-            if not done or (sorted(made) != sorted(expected) if self.iterates_sets else made != expected):
+            if not done or (
+                sorted(made) != sorted(expected) if self.iterates_sets else made != expected
+            ):
                 raise NotCompilable(
                     f"the compiled rules and Python disagree on the state {brief(sample.state)}:"
                     " the rules must give the same moves every time"
@@ -243,9 +277,12 @@ class Program:
             has_masks=old.has_masks and context.STRAY_ITEM not in reasons,
         )
         if new != old:
-            self._fit = Fit(self.layout, translate(self._rules, self.layout, new))
-            self._compile()
+            self._retranslate(new)
         return new != old
+
+    def _retranslate(self, settings: Settings) -> None:
+        self._fit = Fit(self.layout, translate(self._rules, self.layout, settings))
+        self._compile()
 
     def cover(self, states: Sequence[State]) -> bool:
         """Widen the layout if these states need it, and return whether they did."""
@@ -263,7 +300,11 @@ class Program:
     def learn(self, stop: int) -> bool:
         """Hear of a fault that Python has dealt with. Return whether the code has changed."""
         has_widened, self._has_widened = self._has_widened, False
-        if stop < status.FIRST_FAULT or has_widened or not any(stop in u.faults for u in self._units.values()):
+        if (
+            stop < status.FIRST_FAULT
+            or has_widened
+            or not any(stop in u.faults for u in self._units.values())
+        ):
             return False
         if (fault := self._fault(stop)).reason in _FATAL:
             raise NotCompilable(str(fault))
@@ -293,8 +334,16 @@ class Program:
     def shuffles(self) -> set[tuple[int, ...]] | None:
         """Return the moves as orders of the slots, where they are no more than that."""
         is_blind = context.INSPECTS not in self._fit.translation.facts
-        is_plain = self.layout.is_flat and type(self._problem.starts[0]) is tuple and len(self._rules.parts) == 1
-        return shuffles_of(self._problem, self.layout.state_type.slots) if is_blind and is_plain else None
+        is_plain = (
+            self.layout.is_flat
+            and type(self._problem.starts[0]) is tuple
+            and len(self._rules.parts) == 1
+        )
+        return (
+            shuffles_of(self._problem, self.layout.state_type.slots)
+            if is_blind and is_plain
+            else None
+        )
 
     def is_float(self, name: str) -> bool:
         """Tell whether "cost", or a measure, may be a float in Python."""

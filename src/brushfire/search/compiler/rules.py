@@ -8,8 +8,21 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from brushfire.runtime.checks import brief
-from brushfire.search.compiler import arithmetic, calls, flow, ir, iteration, leniency, loading
-from brushfire.search.compiler import operators, order, packing, registers, status, storing
+from brushfire.search.compiler import (
+    arithmetic,
+    calls,
+    flow,
+    ir,
+    iteration,
+    leniency,
+    loading,
+    operators,
+    order,
+    packing,
+    registers,
+    status,
+    storing,
+)
 from brushfire.search.compiler.classes import class_of, is_library_code
 from brushfire.search.compiler.context import Activation, Context, Unit
 from brushfire.search.compiler.operations.numbers import number
@@ -130,7 +143,10 @@ def write_moves(unit: Unit, rules: Moves, layout: Layout) -> None:
     emit.universes = writer.cx.universes
     with suppress(DeadEnd):
         _write_emit(emit, rules, layout)
-    if writer.sites > 1 and writer.sites * emit.code.size > _INLINED_FOR_UNROLLED * unit.settings.unrolling:
+    if (
+        writer.sites > 1
+        and writer.sites * emit.code.size > _INLINED_FOR_UNROLLED * unit.settings.unrolling
+    ):
         emit.code.inlining = "noinline"
 
 
@@ -172,7 +188,9 @@ class _MovesWriter:
         def of_one(each: Value) -> Value:
             if len(self.rules.parts) == 2 and issubclass(class_of(each), Mapping):
                 each = operators.invoke(self.cx, each, "items")
-            leniency.for_each(self.cx, each, lambda item: _attempt(self.cx, partial(self._take, item)))
+            leniency.for_each(
+                self.cx, each, lambda item: _attempt(self.cx, partial(self._take, item))
+            )
             return NONE
 
         _attempt(self.cx, lambda: flow.by_class(self.cx, result, of_one))
@@ -181,7 +199,13 @@ class _MovesWriter:
         cx, names = self.cx, self.rules.parts
         if len(names) > 1:
             flow.by_class(cx, item, self._require_sized)
-        parts = dict(zip(names, iteration.unpacked(cx, item, len(names), None) if len(names) > 1 else [item], strict=True))
+        parts = dict(
+            zip(
+                names,
+                iteration.unpacked(cx, item, len(names), None) if len(names) > 1 else [item],
+                strict=True,
+            )
+        )
         if "cost" in parts and self.rules.weighed:
             cx.code.store("double", _amount(cx, parts["cost"]), self.cost)
         order.note(cx, order.MOVES, order.APPEND)
@@ -225,13 +249,22 @@ def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
 def _write_cost(cx: Context, rules: Moves, layout: Layout, out: str) -> None:
     """A move to the state itself is ignored, and so has no cost. One of infinite cost is no move."""
     code, words = cx.code, layout.key_words
-    pairs = zip(code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words), code.load_words(out, words), strict=True)
-    code.exit_if(code.fold("and i1", [code.get(f"icmp eq i64 {a}, {b}") for a, b in pairs], "true"), status.DONE)
+    pairs = zip(
+        code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words),
+        code.load_words(out, words),
+        strict=True,
+    )
+    code.exit_if(
+        code.fold("and i1", [code.get(f"icmp eq i64 {a}, {b}") for a, b in pairs], "true"),
+        status.DONE,
+    )
     amount = code.load("double", "%cost") if "cost" in rules.parts else "1.0"
     if rules.cost is not None:
         cx.activation = root_of(rules.cost)
         both = [loading.load(cx, layout.state_type, at, ("cost", at)) for at in ("%state", "%next")]
         amount = _amount(cx, cx.call(rules.cost, *both))
     cx.guard(code.get(f"fcmp olt double {amount}, 0.0"), "a cost was negative")
-    code.exit_if(code.get(f"fcmp oeq double {amount}, {registers.float_literal(math.inf)}"), status.DONE)
+    code.exit_if(
+        code.get(f"fcmp oeq double {amount}, {registers.float_literal(math.inf)}"), status.DONE
+    )
     code.store("double", amount, out, 8 * layout.width)

@@ -181,7 +181,11 @@ def widened(cx: Context, kind: Type, value: Value) -> Type:
             kind = records.Record(old.kind, tuple(map(Exactly, old.items)), old.names)
     if isinstance(kind, records.Record) and isinstance(value, Const | Record):
         new = constants.as_record(cx, value)
-        if new and (new.kind, new.names, len(new.items)) == (kind.kind, kind.names, len(kind.items)):
+        if new and (new.kind, new.names, len(new.items)) == (
+            kind.kind,
+            kind.names,
+            len(kind.items),
+        ):
             pairs = zip(kind.items, new.items, strict=True)
             return replace(kind, items=tuple(widened(cx, *pair) for pair in pairs))
     return join(_loosened(cx, kind), type_of(cx, value))

@@ -91,13 +91,19 @@ def store_state(cx: Context, kind: Type, value: Value, address: str, miss: str) 
     _Storing(cx, miss, True, cx.unit.hints).store(kind, value, address)
 
 
-def store_equal(cx: Context, kind: Type, value: Value, address: str, miss: str, gives_hints: bool = False) -> None:
+def store_equal(
+    cx: Context, kind: Type, value: Value, address: str, miss: str, gives_hints: bool = False
+) -> None:
     """Write the slots of the value of an erased type that equals this one, or go to `miss`."""
-    _Storing(cx, miss, False, cx.unit.key_hints if gives_hints else None).store(kind, value, address)
+    _Storing(cx, miss, False, cx.unit.key_hints if gives_hints else None).store(
+        kind, value, address
+    )
 
 
 class _Storing:
-    def __init__(self, cx: Context, miss: str, is_exact: bool, hints: dict[Type, Type] | None) -> None:
+    def __init__(
+        self, cx: Context, miss: str, is_exact: bool, hints: dict[Type, Type] | None
+    ) -> None:
         self.hints = hints
         self.cx, self.code, self.miss, self.is_exact = cx, cx.code, miss, is_exact
 
@@ -152,7 +158,9 @@ class _Storing:
         if not self.is_exact and (own in numbers.NUMBERS or own is complex):
             wanted = [int, float, complex]
         elif not self.is_exact:
-            wanted += [tuple] * issubclass(own, tuple) + [set, frozenset] * (own in (set, frozenset))
+            wanted += [tuple] * issubclass(own, tuple) + [set, frozenset] * (
+                own in (set, frozenset)
+            )
         kinds = [getattr(option, "kind", type(option)) for option in options]
         is_constant = isinstance(value, Const | Choice) and own not in numbers.NUMBERS
         wanted += [Letter] + [Symbol] * (own is str or is_constant)
@@ -213,7 +221,9 @@ class _Storing:
         for _ in range(1, kind.limbs):
             limbs.append(code.get(f"and {cx.int} {rest}, {numbers.LIMB_MASK}"))
             rest = code.get(f"ashr {cx.int} {rest}, {numbers.LIMB_BITS}")
-        code.store_words([code.resized(each, cx.bits, 64) for each in (rest, *limbs[::-1])], address)
+        code.store_words(
+            [code.resized(each, cx.bits, 64) for each in (rest, *limbs[::-1])], address
+        )
 
     def place(self, place: Value, address: str) -> None:
         self.miss_if(registers.test(self.cx, "<", place, Const(0)))
@@ -225,7 +235,9 @@ class _Storing:
         cx = self.cx
         if isinstance(value, Const | Choice):
             options = value.options if isinstance(value, Choice) else (value.value,)
-            if self.hints is not None and (names := [each for each in options if each is None or isinstance(each, str | Enum)]):
+            if self.hints is not None and (
+                names := [each for each in options if each is None or isinstance(each, str | Enum)]
+            ):
                 self.hint(kind, Symbol(names))
             self.place(memory.place_among(cx, value, kind), address)
             return
@@ -268,7 +280,9 @@ class _Storing:
         cx = self.cx
         if kind.kind is complex:
             is_complex = class_of(value) is complex
-            self.parts(kind, memory.separate(cx, value, 2) if is_complex else (value, Const(0.0)), address)
+            self.parts(
+                kind, memory.separate(cx, value, 2) if is_complex else (value, Const(0.0)), address
+            )
         elif kind.names is None:
             self.items(kind, memory.as_tuple(cx, self.held(value)), address)
         elif isinstance(value, Const | Choice) and not constants.as_record(cx, value):
@@ -309,13 +323,17 @@ class _Storing:
         is_separate = isinstance(items, Record) or (
             isinstance(length, Const) and length.value <= _MOST_WRITTEN_OUT
         )
-        if isinstance(kind, records.Record) and (not kind.is_uniform or len(kind.items) <= _MOST_WRITTEN_OUT or is_separate):
+        if isinstance(kind, records.Record) and (
+            not kind.is_uniform or len(kind.items) <= _MOST_WRITTEN_OUT or is_separate
+        ):
             self.miss_if(misfits := registers.test(cx, "!=", length, Const(len(kind.items))))
             if misfits != "true":
                 self.parts(kind, memory.separate(cx, items, len(kind.items)), address)
             return
         kind = Sequence.of(kind)
-        self.miss_if(misfits := registers.outside(cx, length, kind.capacity * kind.is_fixed, kind.capacity))
+        self.miss_if(
+            misfits := registers.outside(cx, length, kind.capacity * kind.is_fixed, kind.capacity)
+        )
         if misfits == "true":
             return
         size = 8 * kind.item.slots

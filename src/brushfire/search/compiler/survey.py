@@ -71,14 +71,18 @@ def _reached(roots: list[Any]) -> Iterator[Any]:
     waiting = roots[::-1]
     while waiting and len(seen) < _MOST_LOOKED_AT:
         thing = waiting.pop()
-        module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")
+        module = (
+            thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")
+        )
         is_standard = isinstance(thing, type | FunctionType | ModuleType) and _is_standard(module)
         if id(thing) not in seen and not is_standard and not isinstance(thing, int | float | str):
             seen[id(thing)] = thing
             yield thing
             if isinstance(thing, FunctionType):
                 names.update(name for code in _codes(thing.__code__) for name in code.co_names)
-            waiting[:0] = [] if thing is None or isinstance(thing, CodeType) else _parts(thing, names)
+            waiting[:0] = (
+                [] if thing is None or isinstance(thing, CodeType) else _parts(thing, names)
+            )
 
 
 def _is_standard(module: object) -> bool:

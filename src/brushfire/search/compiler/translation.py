@@ -77,7 +77,9 @@ def _tries(settings: Settings, layout: Layout) -> Iterator[Settings]:
     yield settings._replace(unrolling=1, may_split=False)
 
 
-def _unit(number: int, settings: Settings, layout: Layout, world: World, write: Callable[[Unit], None]) -> Unit:
+def _unit(
+    number: int, settings: Settings, layout: Layout, world: World, write: Callable[[Unit], None]
+) -> Unit:
     for attempt in _tries(settings, layout):
         try:
             return _passes(number, attempt, world, write)
@@ -93,7 +95,9 @@ def _unit(number: int, settings: Settings, layout: Layout, world: World, write: 
     raise TooLong
 
 
-def translate(what: Moves | Probe, layout: Layout, settings: Settings, number: int = 0) -> Translation:
+def translate(
+    what: Moves | Probe, layout: Layout, settings: Settings, number: int = 0
+) -> Translation:
     """Translate the rules that make successors, or one other, or raise `NotCompilable`."""
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")

@@ -18,7 +18,16 @@ from brushfire.search.states.numbers import LIMB_BITS, Number
 from brushfire.search.states.records import Record
 from brushfire.search.states.sequences import MOST_SLOTS
 from brushfire.search.states.sequences import Sequence as SequenceType
-from brushfire.search.states.tree import Misfit, Sight, Type, Unpackable, adapted, infer, join, options_of
+from brushfire.search.states.tree import (
+    Misfit,
+    Sight,
+    Type,
+    Unpackable,
+    adapted,
+    infer,
+    join,
+    options_of,
+)
 
 Key = Callable[[State], Hashable] | None
 
@@ -70,7 +79,9 @@ class Layout:
                 return self
             spare = (64, *_SPARE_BITS)
             state_type = state_type if state_type == self.state_type else _roomy(state_type, spare)
-            key_type = key_type if key_type == self.key_type else key_type and _roomy(key_type, spare)
+            key_type = (
+                key_type if key_type == self.key_type else key_type and _roomy(key_type, spare)
+            )
             return self.retyped(state_type, key_type)
 
     def holds(self, states: Sequence[State], key: Key = None) -> bool:
@@ -200,7 +211,9 @@ class Layout:
         """Order integers, and tuples of them, as Python does, and other states by their words."""
         if _is_flat(self.state_type):
             slots = self.state.unpack(rows[:, self.state_at :])
-            bound = np.partition(slots[:, 0], min(FARTHEST_SAMPLE, len(rows) - 1))[: FARTHEST_SAMPLE + 1].max()
+            bound = np.partition(slots[:, 0], min(FARTHEST_SAMPLE, len(rows) - 1))[
+                : FARTHEST_SAMPLE + 1
+            ].max()
             near = np.flatnonzero(slots[:, 0] <= bound)
             return near[np.lexsort(slots[near].T[::-1])]
         if _has_only_integers(self.state_type):

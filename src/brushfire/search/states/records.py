@@ -215,7 +215,9 @@ def _infer_object(kind: type, values: Sequence[Any], sight: Sight) -> Type:
     is_identity = kind.__eq__ is object.__eq__
     is_value = dataclasses.is_dataclass(kind) and classes.is_frozen(kind) and not is_identity
     is_constant = is_identity and (not sight.copies or kind in sight.constants)
-    if is_constant or ((sight.is_table or sight.shares) and not (is_value and classes.is_plain(kind))):
+    if is_constant or (
+        (sight.is_table or sight.shares) and not (is_value and classes.is_plain(kind))
+    ):
         return Symbol(values)
     if not classes.is_plain(kind):
         raise Unpackable(

@@ -40,7 +40,9 @@ def classes_in(kinds: Iterable[Type]) -> dict[str, Any]:
     for kind in (each for top in kinds for each in within(top)):
         found.append(getattr(kind, "kind", int))
         if isinstance(kind, Symbol):
-            found += [each if hasattr(each, "__qualname__") else type(each) for each in kind.members]
+            found += [
+                each if hasattr(each, "__qualname__") else type(each) for each in kind.members
+            ]
         elif isinstance(kind, Bits):
             found += classes_in([kind.item]).values()
     return {thing.__qualname__: thing for thing in found}

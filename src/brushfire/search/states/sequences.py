@@ -17,6 +17,7 @@ from brushfire.search.states.tree import (
     Misfit,
     Sight,
     Type,
+    Union,
     Unpackable,
     adapted,
     infer,
@@ -158,7 +159,7 @@ def _alike(record: Record) -> Record:
         return record
     whole, outlines = join_all(items), [item.outline for item in record.items]
     matches = outlines.count(whole.outline)
-    is_one_family = len({item.family for item in items if not hasattr(item, "options")}) == 1
+    is_one_family = len({item.family for item in items} - {Union}) == 1
     is_one_sort = matches == len(outlines) or (
         len(outlines) > 2 and matches > (0 if is_one_family else len(outlines) // 2)
     )
@@ -178,4 +179,6 @@ def sequence_of(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
     if is_fixed and longest <= MOST_SEPARATE:
         return _alike(record_of(kind, values, longest, sight))
     item = infer([*itertools.chain.from_iterable(values)], sight)
-    return Sequence(kind, item, longest if is_fixed else capacity_for([*map(len, values)]), is_fixed)
+    return Sequence(
+        kind, item, longest if is_fixed else capacity_for([*map(len, values)]), is_fixed
+    )

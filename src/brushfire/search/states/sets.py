@@ -11,7 +11,16 @@ import numpy as np
 from brushfire.search.states.codecs import GREATEST, LEAST, Slots, Span
 from brushfire.search.states.sequences import Sequence, capacity_for
 from brushfire.search.states.symbols import Symbol
-from brushfire.search.states.tree import NOTHING, Misfit, Sight, Type, Unpackable, infer, join, recognises
+from brushfire.search.states.tree import (
+    NOTHING,
+    Misfit,
+    Sight,
+    Type,
+    Unpackable,
+    infer,
+    join,
+    recognises,
+)
 
 MOST_BITS = 512
 _ALWAYS_BITS = 128  # up to here a set may hold any number of its universe's items

@@ -133,6 +133,10 @@ class Union(Type):
     options: tuple[Type, ...]
 
     @property
+    def family(self) -> Hashable:
+        return Union
+
+    @property
     def parts(self) -> tuple[Type, ...]:
         return self.options
 

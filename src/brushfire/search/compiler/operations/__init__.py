@@ -12,4 +12,14 @@ from brushfire.search.compiler.operations import (
     text,
 )
 
-__all__ = ["arrays", "dicts", "iterators", "lists", "numbers", "objects", "sequences", "sets", "text"]
+__all__ = [
+    "arrays",
+    "dicts",
+    "iterators",
+    "lists",
+    "numbers",
+    "objects",
+    "sequences",
+    "sets",
+    "text",
+]

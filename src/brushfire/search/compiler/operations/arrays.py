@@ -53,7 +53,11 @@ def _element(cx: Context, flat: Any, offset: Value) -> Value:
     index = f"{cx.int} {registers.operand(cx, offset)}"
     if kind in FLOATS:
         return Number(constants.read(cx, flat, index), kind)
-    span = (0, 1) if kind in BOOLS else cx.world.once("span", flat, lambda: (int(flat.min()), int(flat.max())))
+    span = (
+        (0, 1)
+        if kind in BOOLS
+        else cx.world.once("span", flat, lambda: (int(flat.min()), int(flat.max())))
+    )
     registers.require_fit(cx, *span)
     return Number(constants.read(cx, flat, index, cx.bits), kind, span)
 
@@ -64,10 +68,14 @@ def _within(cx: Context, part: _Part, offset: Value, indices: tuple[Value, ...])
     for axis, index in enumerate(indices):
         index = flow.by_class(cx, index, lambda each: _as_index(cx, each))
         index = sequences.checked_index(cx, index, Const(part.shape[axis]))
-        offset = unchecked(cx, "+", offset, unchecked(cx, "*", index, Const(math.prod(part.shape[axis + 1 :]))))
+        offset = unchecked(
+            cx, "+", offset, unchecked(cx, "*", index, Const(math.prod(part.shape[axis + 1 :])))
+        )
     if len(indices) == len(part.shape):
         return _element(cx, part.flat, offset)
-    rest = cx.world.once(("axes", len(indices)), part, lambda: _Part(part.flat, part.shape[len(indices) :]))
+    rest = cx.world.once(
+        ("axes", len(indices)), part, lambda: _Part(part.flat, part.shape[len(indices) :])
+    )
     return cx.record(np.ndarray, [Const(rest), offset])
 
 
@@ -86,15 +94,24 @@ def _get(cx: Context, array: Value, index: Value, /) -> Value:
     return _opened(cx, array, lambda part, offset: _within(cx, part, offset, indices))
 
 
-for _name, _fact in {"shape": tuple, "ndim": len, "size": math.prod, "__len__": lambda s: s[0]}.items():
+for _name, _fact in {
+    "shape": tuple,
+    "ndim": len,
+    "size": math.prod,
+    "__len__": lambda s: s[0],
+}.items():
     operation(methods(np.ndarray, _name))(
-        lambda cx, array, /, *, _of=_fact: _opened(cx, array, lambda part, _: Const(_of(part.shape)))
+        lambda cx, array, /, *, _of=_fact: _opened(
+            cx, array, lambda part, _: Const(_of(part.shape))
+        )
     )
 
 
 @operation(methods(np.ndarray, "__iter__"))
 def _iterator(cx: Context, array: Value, /) -> Value:
-    return iteration.stream(cx, View(lambda: cx.call(len, array), lambda index: _get(cx, array, index)))
+    return iteration.stream(
+        cx, View(lambda: cx.call(len, array), lambda index: _get(cx, array, index))
+    )
 
 
 @operation(methods(np.ndarray, "item"))

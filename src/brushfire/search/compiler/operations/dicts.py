@@ -6,15 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.search.compiler import constants, flow, heap, iteration, lookups, memory, operators
-from brushfire.search.compiler import registers
+from brushfire.search.compiler import (
+    constants,
+    flow,
+    heap,
+    iteration,
+    lookups,
+    memory,
+    operators,
+    registers,
+)
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import NEW_KEY, Context
 from brushfire.search.compiler.operations import lists, sequences
 from brushfire.search.compiler.prelude import dicts as prelude
 from brushfire.search.compiler.prelude import primitives
 from brushfire.search.compiler.table import methods, operation
-from brushfire.search.compiler.values import EMPTY, NONE, ZERO, Choice, Const, Number, Record, Value, View
+from brushfire.search.compiler.values import (
+    EMPTY,
+    NONE,
+    ZERO,
+    Choice,
+    Const,
+    Number,
+    Record,
+    Value,
+    View,
+)
 from brushfire.search.results import Distances
 from brushfire.search.states import Packing, tree
 from brushfire.search.states.dicts import DICTS
@@ -28,7 +46,11 @@ def _part(cx: Context, mapping: Value, which: int, is_quiet: bool = False) -> Va
     held = heap.peek(cx, mapping) if is_quiet else heap.contents(cx, mapping)  # type: ignore[arg-type]
     if isinstance(held, Choice):
         column = constants.mapped(cx, held.options, ("of dicts", which), lambda parts: parts[which])
-        return Choice(held.index, column) if which != _FACTORY else constants.choice(cx, held.index, column)
+        return (
+            Choice(held.index, column)
+            if which != _FACTORY
+            else constants.choice(cx, held.index, column)
+        )
     return memory.separate(cx, held, 3)[which]
 
 
@@ -103,7 +125,9 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
 
     def add() -> Value:
         pairs = ((keys, key), (values, value))
-        return _put(cx, ref, *(lists.extended(cx, old, cx.record(tuple, [new])) for old, new in pairs))
+        return _put(
+            cx, ref, *(lists.extended(cx, old, cx.record(tuple, [new])) for old, new in pairs)
+        )
 
     def change() -> Value:
         at = registers.within(place, 0, registers.MOST_ITEMS)
@@ -115,7 +139,9 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
 @operation(primitives.delete_at)
 def _delete_at(cx: Context, mapping: Value, place: Value, /) -> Value:
     ref, at = heap.changing(cx, mapping), registers.within(place, 0, registers.MOST_ITEMS)
-    return _put(cx, ref, *(lists.without(cx, _part(cx, ref, w, True), at) for w in (_KEYS, _VALUES)))
+    return _put(
+        cx, ref, *(lists.without(cx, _part(cx, ref, w, True), at) for w in (_KEYS, _VALUES))
+    )
 
 
 @operation(methods(DICTS, "clear"))
@@ -143,7 +169,12 @@ def _construct(kind: type, cx: Context, /, *arguments: Value, **named: Value) ->
     is_copy = bool(sources) and class_of(sources[0]) in DICTS
     made = _made(cx, kind, sources[0] if is_copy else None, factory)
     if named or (sources and not is_copy):
-        cx.call(prelude.count_up if kind is Counter else prelude.update, made, *sources[is_copy:], **named)
+        cx.call(
+            prelude.count_up if kind is Counter else prelude.update,
+            made,
+            *sources[is_copy:],
+            **named,
+        )
     return made
 
 
@@ -168,8 +199,13 @@ def _view(cx: Context, name: str, mapping: Value) -> View:
     first = _part(cx, mapping, _KEYS)
 
     def length() -> Value:
-        if not isinstance(mapping, Const | Choice) and (keys := _part(cx, mapping, _KEYS)) is not first:
-            flow.raise_if(cx, registers.test(cx, "!=", memory.length_of(cx, keys), count), RuntimeError)
+        if (
+            not isinstance(mapping, Const | Choice)
+            and (keys := _part(cx, mapping, _KEYS)) is not first
+        ):
+            flow.raise_if(
+                cx, registers.test(cx, "!=", memory.length_of(cx, keys), count), RuntimeError
+            )
         return count
 
     def item(index: Value) -> Value:
@@ -186,7 +222,9 @@ def _iterator(cx: Context, mapping: Value, /) -> Value:
 
 
 def _of_view(name: str, cx: Context, view: Record, /) -> Value:
-    return flow.by_class(cx, view.items[0], lambda each: iteration.stream(cx, _view(cx, name, each)))
+    return flow.by_class(
+        cx, view.items[0], lambda each: iteration.stream(cx, _view(cx, name, each))
+    )
 
 
 for _name, _kind in VIEWS.items():
@@ -211,7 +249,9 @@ def _distance_table(cx: Context, distances: Any) -> tuple[Any, Any]:
         slots = tree.adapted(erased, kind, codec.unpack(keys))
         keys = (codec := Packing.of(erased.spans)).pack(slots)
     is_float = values.dtype.kind == "f"
-    payloads = (values.astype(np.float64) + 0.0).view(np.int64) if is_float else values.astype(np.int64)
+    payloads = (
+        (values.astype(np.float64) + 0.0).view(np.int64) if is_float else values.astype(np.int64)
+    )
     return key, (lookups.Table(erased, codec, keys, payloads), is_float)
 
 
@@ -221,7 +261,9 @@ def _distance_in(cx: Context, distances: Value, state: Value, /) -> Value:
     if isinstance(distances, Choice):
         return flow.by_option(cx, distances, lambda each: _distance_in(cx, each, state))
     assert isinstance(distances, Const)
-    key, table = cx.world.once("distances", distances.value, lambda: _distance_table(cx, distances.value))
+    key, table = cx.world.once(
+        "distances", distances.value, lambda: _distance_table(cx, distances.value)
+    )
     state = state if key is None else cx.call(key, state)
     if isinstance(table, dict):
         return operators.invoke(cx, Const(table), "get", state, Const(-1))
@@ -235,5 +277,9 @@ def _distance_in(cx: Context, distances: Value, state: Value, /) -> Value:
 
 
 operation(methods(Distances, "__len__"))(
-    lambda cx, table, /: flow.by_option(cx, table, lambda t: Const(len(t.value))) if isinstance(table, Choice) else Const(len(table.value))
+    lambda cx, table, /: (
+        flow.by_option(cx, table, lambda t: Const(len(t.value)))
+        if isinstance(table, Choice)
+        else Const(len(table.value))
+    )
 )

@@ -5,8 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from types import GeneratorType
 
-from brushfire.search.compiler import arithmetic, attributes, flow, iteration, memory, operators
-from brushfire.search.compiler import order, registers
+from brushfire.search.compiler import (
+    arithmetic,
+    attributes,
+    flow,
+    iteration,
+    memory,
+    operators,
+    order,
+    registers,
+)
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.operations import sequences
@@ -41,14 +49,20 @@ def _range(cx: Context, /, *arguments: Value) -> Value:
     flow.raise_if(cx, registers.test(cx, "==", step, ZERO), ValueError)
     span = arithmetic.binary(cx, "-", stop, start)
     if step != ONE:
-        span = arithmetic.binary(cx, "-", ZERO, arithmetic.binary(cx, "//", arithmetic.binary(cx, "-", ZERO, span), step))
+        span = arithmetic.binary(
+            cx, "-", ZERO, arithmetic.binary(cx, "//", arithmetic.binary(cx, "-", ZERO, span), step)
+        )
     return cx.record(range, [start, stop, step, registers.greatest(cx, span, ZERO)])
 
 
 def _parts(cx: Context, value: Value) -> Sequence[Value]:
     if isinstance(value, Record):
         return value.items
-    bounds = [attributes.attribute(cx, value, name) for name in ("start", "stop", "step")] if isinstance(value, Choice) else [Const(getattr(value.value, n)) for n in ("start", "stop", "step")]  # type: ignore[attr-defined]
+    bounds = (
+        [attributes.attribute(cx, value, name) for name in ("start", "stop", "step")]
+        if isinstance(value, Choice)
+        else [Const(getattr(value.value, n)) for n in ("start", "stop", "step")]
+    )  # type: ignore[attr-defined]
     made = _range(cx, *bounds)
     assert isinstance(made, Record)
     return made.items
@@ -62,15 +76,25 @@ def _range_view(cx: Context, value: Value) -> View:
     start, stop, step, count = _parts(cx, value)
     ends = [end for each in (start, stop) for end in registers.span_of(cx, each)]
     low, high = registers.span_of(cx, step)
-    span = (ends[0], ends[3] - 1) if low >= 0 else (ends[2] + 1, ends[1]) if high <= 0 else (min(ends), max(ends))
+    span = (
+        (ends[0], ends[3] - 1)
+        if low >= 0
+        else (ends[2] + 1, ends[1])
+        if high <= 0
+        else (min(ends), max(ends))
+    )
 
     def item(index: Value) -> Value:
-        return registers.within(unchecked(cx, "+", start, unchecked(cx, "*", index, step)), *sorted(span))
+        return registers.within(
+            unchecked(cx, "+", start, unchecked(cx, "*", index, step)), *sorted(span)
+        )
 
     return View(lambda: count, item)
 
 
-operation(methods(range, "__iter__"))(lambda cx, value, /: iteration.stream(cx, _range_view(cx, value)))
+operation(methods(range, "__iter__"))(
+    lambda cx, value, /: iteration.stream(cx, _range_view(cx, value))
+)
 
 
 @operation(methods(range, "__getitem__"))
@@ -93,10 +117,16 @@ def _iter(cx: Context, iterable: Value, /) -> Value:
 def _next(cx: Context, iterator: Value, default: Value | None = None, /) -> Value:
     if class_of(iterator) is not GeneratorType:
         if attributes.special(cx, class_of(iterator), "__next__"):
-            cx.refuse("calls next() on an iterator from outside, or a class's own", "use a generator", True)
+            cx.refuse(
+                "calls next() on an iterator from outside, or a class's own",
+                "use a generator",
+                True,
+            )
         cx.throw(TypeError)
     if not isinstance(iterator, Stream):
-        cx.refuse("calls next() on a generator from outside", "keep what changes in the state", True)
+        cx.refuse(
+            "calls next() on a generator from outside", "keep what changes in the state", True
+        )
     if isinstance(iterator.source, View):
         return iteration.step(cx, iterator, lambda: default or cx.throw(StopIteration))
     return cx.call(prelude.first, iterator, *([default] if default else []))
@@ -150,7 +180,9 @@ def _zip(cx: Context, /, *iterables: Value, strict: Value = FALSE) -> Value:
     def count() -> Value:
         counts = [view.length() for view in views] or [ZERO]
         if (is_strict := operators.truth(cx, strict)) != "false":
-            differ = registers.some(cx, [registers.test(cx, "!=", counts[0], n) for n in counts[1:]])
+            differ = registers.some(
+                cx, [registers.test(cx, "!=", counts[0], n) for n in counts[1:]]
+            )
             cx.guard(registers.every(cx, [is_strict, differ]), "zip's sequences differed in length")
         return reduce(partial(registers.least, cx), counts)
 
@@ -165,7 +197,9 @@ def _map(cx: Context, function: Value, first: Value, /, *others: Value) -> Value
     source = iteration.source_of(cx, _zip(cx, first, *others) if others else first)
 
     def applied(item: Value) -> Value:
-        return cx.call(function, *(memory.separate(cx, item, 1 + len(others)) if others else [item]))
+        return cx.call(
+            function, *(memory.separate(cx, item, 1 + len(others)) if others else [item])
+        )
 
     if isinstance(source, View):
         return iteration.stream(cx, source._replace(item=lambda at: applied(source.item(at))))
@@ -184,9 +218,17 @@ def _reversed(cx: Context, sequence: Value, /) -> Value:
     count = view.length()
 
     def item(at: Value) -> Value:
-        index = registers.within(unchecked(cx, "-", unchecked(cx, "-", count, ONE), at), 0, max(registers.span_of(cx, count)[1] - 1, 0))
-        if (now := view.length()) is not count and (is_gone := registers.test(cx, ">=", index, now)) != "false":
-            cx.fail("a list shrank while it was read backwards") if is_gone == "true" else cx.guard(is_gone, "a list shrank while it was read backwards")
+        index = registers.within(
+            unchecked(cx, "-", unchecked(cx, "-", count, ONE), at),
+            0,
+            max(registers.span_of(cx, count)[1] - 1, 0),
+        )
+        if (now := view.length()) is not count and (
+            is_gone := registers.test(cx, ">=", index, now)
+        ) != "false":
+            cx.fail("a list shrank while it was read backwards") if is_gone == "true" else cx.guard(
+                is_gone, "a list shrank while it was read backwards"
+            )
         return view.item(index)
 
     return iteration.stream(cx, view._replace(length=lambda: count, item=item))
@@ -195,7 +237,9 @@ def _reversed(cx: Context, sequence: Value, /) -> Value:
 @operation(itertools.count)
 def _count(cx: Context, start: Value = ZERO, step: Value = ONE) -> Value:
     def item(index: Value) -> Value:
-        return arithmetic.binary(cx, "+", integer(cx, start), arithmetic.binary(cx, "*", index, integer(cx, step)))
+        return arithmetic.binary(
+            cx, "+", integer(cx, start), arithmetic.binary(cx, "*", index, integer(cx, step))
+        )
 
     return iteration.stream(cx, View(lambda: Const(MOST_ITEMS), item), is_private=False)
 

@@ -13,7 +13,17 @@ from brushfire.search.compiler.prelude import primitives
 from brushfire.search.compiler.prelude import sequences as prelude
 from brushfire.search.compiler.registers import operand, unchecked
 from brushfire.search.compiler.table import methods, operation
-from brushfire.search.compiler.values import EMPTY, NONE, ONE, ZERO, Array, Const, Number, Ref, Value
+from brushfire.search.compiler.values import (
+    EMPTY,
+    NONE,
+    ONE,
+    ZERO,
+    Array,
+    Const,
+    Number,
+    Ref,
+    Value,
+)
 from brushfire.search.states.tree import Type
 
 LISTS = heap.LISTS
@@ -54,7 +64,9 @@ def _with_room(cx: Context, array: Array, length: Value) -> Array:
     code.store(cx.int, operand(cx, array.room), room_home := code.local(cx.int))
     with code.when(is_full):
         cx.use(_GROW)
-        used, wanted = (registers.word(cx, unchecked(cx, "*", n, size)) for n in (array.length, room))
+        used, wanted = (
+            registers.word(cx, unchecked(cx, "*", n, size)) for n in (array.length, room)
+        )
         moved = code.get(f"call ptr @grow(ptr %run, ptr {array.address}, i64 {used}, i64 {wanted})")
         cx.guard(code.get(f"icmp eq ptr {moved}, null"), memory.TOO_MANY_ITEMS)
         code.store("ptr", moved, address_home)
@@ -89,7 +101,10 @@ def replaced(cx: Context, items: Value, index: Value, item: Value) -> Value:
 def without(cx: Context, items: Value, index: Value) -> Value:
     """Return a list's contents less the item at an index that is in range."""
     length = unchecked(cx, "-", memory.length_of(cx, items), ONE)
-    length, after = registers.within(length, 0, registers.MOST_ITEMS), unchecked(cx, "+", index, ONE)
+    length, after = (
+        registers.within(length, 0, registers.MOST_ITEMS),
+        unchecked(cx, "+", index, ONE),
+    )
     rest = registers.within(unchecked(cx, "-", length, index), 0, registers.MOST_ITEMS)
     if not isinstance(items, Array) and isinstance(rest, Const):
         return joined(cx, [part_of(cx, items, ZERO, index), part_of(cx, items, after, rest)])
@@ -113,7 +128,9 @@ def _add(cx: Context, target: Value, more: Value) -> None:
     more = _checked(cx, target, more)
     ref = heap.changing(cx, target)
     items = extended(cx, heap.peek(cx, ref), more)
-    heap.put(cx, ref, sequences.shuffled(cx, items) if heap.is_older(cx, ref) else items, order.APPEND)
+    heap.put(
+        cx, ref, sequences.shuffled(cx, items) if heap.is_older(cx, ref) else items, order.APPEND
+    )
 
 
 @operation(methods(LISTS, "append"), carries=(1,))
@@ -161,7 +178,9 @@ def _splice(cx: Context, target: Value, part: Value, more: Value) -> None:
         return
     end = unchecked(cx, "+", first, count)
     rest = registers.within(unchecked(cx, "-", length, end), 0, registers.MOST_ITEMS)
-    heap.put(cx, ref, joined(cx, [part_of(cx, items, ZERO, first), more, part_of(cx, items, end, rest)]))
+    heap.put(
+        cx, ref, joined(cx, [part_of(cx, items, ZERO, first), more, part_of(cx, items, end, rest)])
+    )
 
 
 @operation(methods(LISTS, "__setitem__"), carries=(2,))
@@ -172,7 +191,9 @@ def _set(cx: Context, target: Value, index: Value, item: Value, /) -> Value:
     _checked(cx, target, cx.record(tuple, [item]))
     ref, items = _ordered(cx, target)
     index = sequences.checked_index(cx, index, memory.length_of(cx, items))
-    heap.put(cx, ref, replaced(cx, items, index, item), item if isinstance(item, Const) else order.WRITE)
+    heap.put(
+        cx, ref, replaced(cx, items, index, item), item if isinstance(item, Const) else order.WRITE
+    )
     return NONE
 
 
@@ -225,7 +246,11 @@ def _copy(cx: Context, source: Value, /) -> Value:
 @operation(list)
 def _list(cx: Context, iterable: Value = EMPTY, /) -> Value:
     is_listed = sequences.base_of(iterable) not in (None, str)
-    return heap.new(cx, list, collected(cx, iterable)) if is_listed else cx.call(prelude.collect, iterable)
+    return (
+        heap.new(cx, list, collected(cx, iterable))
+        if is_listed
+        else cx.call(prelude.collect, iterable)
+    )
 
 
 @operation(deque)

@@ -7,8 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.search.compiler import arithmetic, attributes, constants, flow, memory, operators
-from brushfire.search.compiler import registers
+from brushfire.search.compiler import (
+    arithmetic,
+    attributes,
+    constants,
+    flow,
+    memory,
+    operators,
+    registers,
+)
 from brushfire.search.compiler.arithmetic import as_float, of_class
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import OVERFLOW, Context
@@ -56,7 +63,9 @@ def real(cx: Context, value: Value) -> Value:
     return number(cx, value) or cx.throw(TypeError)
 
 
-def _operator(apply: Any, symbol: str, is_reflected: bool, cx: Context, a: Value, b: Value, /) -> Value:
+def _operator(
+    apply: Any, symbol: str, is_reflected: bool, cx: Context, a: Value, b: Value, /
+) -> Value:
     x, y = number(cx, a), number(cx, b)
     if x is None or y is None:
         if class_of(a).__module__ == "numpy" and class_of(b) is not type(None):
@@ -72,7 +81,9 @@ for _symbol, _name in operators.BINARY.items():
             partial(_operator, arithmetic.binary, _symbol, bool(_prefix))
         )
 for _symbol, _name in operators.COMPARISONS.items():
-    operation(methods(_OWNERS, f"__{_name}__"))(partial(_operator, arithmetic.compare, _symbol, False))
+    operation(methods(_OWNERS, f"__{_name}__"))(
+        partial(_operator, arithmetic.compare, _symbol, False)
+    )
 
 
 @operation(methods(_OWNERS, "__neg__"))
@@ -139,14 +150,20 @@ def _whole(cx: Context, value: Value, rounding: str) -> Value:
     rounded = cx.intrinsic("double", f"{rounding}.f64", f"double {operand(cx, value)}")
     size = cx.intrinsic("double", "fabs.f64", f"double {rounded}")
     cx.guard(cx.code.get(f"fcmp uge double {size}, {registers.float_literal(2.0**62)}"), OVERFLOW)
-    return registers.from_word(cx, cx.code.get(f"fptosi double {rounded} to i64"), (-(2**62), 2**62))
+    return registers.from_word(
+        cx, cx.code.get(f"fptosi double {rounded} to i64"), (-(2**62), 2**62)
+    )
 
 
 @operation(int)
 def _int(cx: Context, value: Value, /, base: Value | None = None) -> Value:
     if issubclass(class_of(value), str):
         return cx.call(text.integer_in, value, Const(10) if base is None else integer(cx, base))
-    if base is None and number(cx, value) is None and attributes.special(cx, class_of(value), "__int__"):
+    if (
+        base is None
+        and number(cx, value) is None
+        and attributes.special(cx, class_of(value), "__int__")
+    ):
         return operators.invoke(cx, value, "__int__")
     return _whole(cx, value, "trunc") if base is None else cx.fail("int() was given a base")
 
@@ -175,7 +192,9 @@ def _item(cx: Context, value: Value, /) -> Value:
 
 @operation(methods(FLOATS, "is_integer"))
 def _is_integer(cx: Context, value: Value, /) -> Value:
-    rounded = cx.intrinsic("double", "floor.f64", f"double {arithmetic.finite(cx, operand(cx, value))}")
+    rounded = cx.intrinsic(
+        "double", "floor.f64", f"double {arithmetic.finite(cx, operand(cx, value))}"
+    )
     return registers.from_test(cx, cx.code.get(f"fcmp oeq double {rounded}, {operand(cx, value)}"))
 
 
@@ -208,7 +227,9 @@ def _fused(cx: Context, a: Value, b: Value, c: Value, /) -> Value:
 
 def _counted(cx: Context, value: Value, name: str, *flags: str) -> Number:
     size = operand(cx, _absolute(cx, integer(cx, value)))
-    return Number(cx.intrinsic(cx.int, f"{name}.{cx.int}", f"{cx.int} {size}", *flags), int, (0, cx.bits))
+    return Number(
+        cx.intrinsic(cx.int, f"{name}.{cx.int}", f"{cx.int} {size}", *flags), int, (0, cx.bits)
+    )
 
 
 @operation(methods(int, "bit_count"))
@@ -242,7 +263,9 @@ def _complex(cx: Context, real: Value = ZERO, imag: Value | None = None) -> Valu
 
 
 for _place, _name in enumerate(("real", "imag")):
-    operation(methods(complex, _name))(lambda cx, z, /, *, _at=_place: memory.separate(cx, z, 2)[_at])
+    operation(methods(complex, _name))(
+        lambda cx, z, /, *, _at=_place: memory.separate(cx, z, 2)[_at]
+    )
 
 
 @operation(primitives.is_small)
@@ -262,7 +285,11 @@ def _select(cx: Context, condition: Value, a: Value, b: Value, /) -> Value:
 def _extreme(greatest: bool, cx: Context, /, *arguments: Value, **named: Value) -> Value:
     from brushfire.search.compiler.prelude import reductions
 
-    if len(arguments) > 1 and not named and all(is_number(a) and class_of(a) is int for a in arguments):
+    if (
+        len(arguments) > 1
+        and not named
+        and all(is_number(a) and class_of(a) is int for a in arguments)
+    ):
         result, *others = arguments
         for other in others:
             result = (registers.greatest if greatest else registers.least)(cx, result, other)

@@ -10,20 +10,39 @@ from collections import namedtuple
 from functools import partial
 from typing import Any
 
-from brushfire.search.compiler import attributes, constants, flow, heap, iteration, lookups, memory
-from brushfire.search.compiler import operators, order, registers, shapes
+from brushfire.search.compiler import (
+    attributes,
+    constants,
+    flow,
+    heap,
+    iteration,
+    memory,
+    operators,
+    order,
+    registers,
+    shapes,
+)
 from brushfire.search.compiler.classes import class_of, in_words, inherited, is_users
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.operations import sequences
 from brushfire.search.compiler.operators import NOT_IMPLEMENTED
 from brushfire.search.compiler.prelude import copying, primitives
-from brushfire.search.compiler.table import Method, methods, operation
-from brushfire.search.compiler.values import NONE, ZERO, Choice, Const, Record, Ref, Value, View, holds
-from brushfire.search.compiler.world import MISSING
+from brushfire.search.compiler.table import methods, operation
+from brushfire.search.compiler.values import (
+    NONE,
+    ZERO,
+    Choice,
+    Const,
+    Record,
+    Ref,
+    Value,
+    View,
+    holds,
+)
 from brushfire.search.states import classes, symbols
 from brushfire.search.states.tree import within
 
-_NAMED_TUPLE: Any = namedtuple("One", "field")  # noqa: PYI024
+_NAMED_TUPLE: Any = namedtuple("One", "field")
 _METACLASSES = (type, abc.ABCMeta, enum.EnumType)
 
 
@@ -49,7 +68,9 @@ def _finished(cx: Context, draft: Ref) -> Value:
     fields = heap.contents(cx, draft)
     if heap.is_value_class(draft.kind):
         return fields
-    if draft.address or any(_leads_to(value, draft) for name, value in cx.variables.items() if isinstance(name, Ref)):
+    if draft.address or any(
+        _leads_to(value, draft) for name, value in cx.variables.items() if isinstance(name, Ref)
+    ):
         return draft
     del cx.variables[draft]
     return heap.new(cx, draft.kind, fields, "made")
@@ -69,8 +90,14 @@ def _member(cx: Context, kind: Any, value: Value) -> Value:
     values = Const(constants.mapped(cx, members, "values", lambda member: member._value_))
     place = sequences.position(cx, values, value)
     is_absent = registers.test(cx, "<", place, ZERO)
-    if is_absent == "true" or issubclass(kind, enum.Flag) or is_users(inherited(cx, kind, "_missing_")[0]):
-        cx.fail("an enum had no such value") if is_absent == "true" else cx.guard(is_absent, "an enum had no such value")
+    if (
+        is_absent == "true"
+        or issubclass(kind, enum.Flag)
+        or is_users(inherited(cx, kind, "_missing_")[0])
+    ):
+        cx.fail("an enum had no such value") if is_absent == "true" else cx.guard(
+            is_absent, "an enum had no such value"
+        )
     else:
         flow.raise_if(cx, is_absent, ValueError)
     return constants.choice(cx, registers.within(place, 0, len(members) - 1), members)
@@ -90,7 +117,11 @@ def _construct(cx: Context, maker: Value, /, *arguments: Value, **named: Value) 
     if getattr(kind, "__abstractmethods__", None):
         cx.throw(TypeError)
     owner, new = inherited(cx, kind, "__new__")
-    made: Value = cx.call(new.__func__, maker, *arguments, **named) if is_users(owner) else _blank(cx, kind, "draft")
+    made: Value = (
+        cx.call(new.__func__, maker, *arguments, **named)
+        if is_users(owner)
+        else _blank(cx, kind, "draft")
+    )
     if class_of(made) is not kind:
         cx.refuse(f"makes {in_words(kind)}, whose __new__ returns something else", "use a function")
     if kind is types.SimpleNamespace and not arguments:
@@ -125,11 +156,18 @@ def _set_plainly(cx: Context, instance: Value, name: Value, value: Value, /) -> 
         if isinstance(found, property):
             return cx.call(found.fset, instance, value) if found.fset else cx.throw(AttributeError)
         is_slot = isinstance(found, types.MemberDescriptorType)
-        if hasattr(type(found), "__set__") and not is_slot and attributes.is_object(kind) and not issubclass(kind, tuple):
+        if (
+            hasattr(type(found), "__set__")
+            and not is_slot
+            and attributes.is_object(kind)
+            and not issubclass(kind, tuple)
+        ):
             cx.refuse(f"sets .{field} through {in_words(type(found))}", "use a property", True)
         if isinstance(instance, Record) and heap.is_value_class(kind):
             cx.refuse("changes a frozen dataclass", "use dataclasses.replace", True)
-        if isinstance(instance, Record) or not (is_slot or kind.__dictoffset__ or isinstance(instance, Const | Choice)):
+        if isinstance(instance, Record) or not (
+            is_slot or kind.__dictoffset__ or isinstance(instance, Const | Choice)
+        ):
             cx.fail("AttributeError was raised")
         ref = heap.changing(cx, instance)
 
@@ -148,7 +186,9 @@ def _set_plainly(cx: Context, instance: Value, name: Value, value: Value, /) -> 
 @operation(setattr, carries=(2,))
 def _setattr(cx: Context, instance: Value, name: Value, value: Value, /) -> Value:
     if not attributes.is_object(class_of(instance)):
-        cx.refuse(f"sets an attribute of {in_words(class_of(instance))}", "keep it in the state", True)
+        cx.refuse(
+            f"sets an attribute of {in_words(class_of(instance))}", "keep it in the state", True
+        )
     operators.invoke(cx, instance, "__setattr__", name, value)
     return NONE
 
@@ -166,7 +206,9 @@ def _fields_of(cx: Context, instance: Value, /) -> Value:
     if isinstance(instance, Const | Choice):
         things = instance.options if isinstance(instance, Choice) else (instance.value,)
         names = {classes.fields_of(thing) for thing in things}
-        cx.world.watch(("fields", id(things)), lambda: {classes.fields_of(t) for t in things} == names)
+        cx.world.watch(
+            ("fields", id(things)), lambda: {classes.fields_of(t) for t in things} == names
+        )
         return Const(min(names)) if len(names) == 1 else cx.fail("objects had different attributes")
     return flow.by_class(cx, heap.fields(cx, instance), lambda each: Const(each.names))  # type: ignore[attr-defined]
 
@@ -174,7 +216,11 @@ def _fields_of(cx: Context, instance: Value, /) -> Value:
 @operation(primitives.object_like, carries=(1,))
 def _object_like(cx: Context, model: Value, names: Value, values: Value, /) -> Value:
     if not isinstance(names, Const):
-        return flow.by_option(cx, names, lambda each: _object_like(cx, model, each, values)) if isinstance(names, Choice) else cx.fail("objects had different attributes")
+        return (
+            flow.by_option(cx, names, lambda each: _object_like(cx, model, each, values))
+            if isinstance(names, Choice)
+            else cx.fail("objects had different attributes")
+        )
     kind = class_of(model)
     fields = cx.record(kind, memory.separate(cx, values, len(names.value)), names.value)
     return fields if heap.is_value_class(kind) else heap.new(cx, kind, fields)
@@ -189,7 +235,9 @@ def _is_object(cx: Context, value: Value, /) -> Value:
     for name in ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"):
         owner, found = inherited(cx, kind, name)
         if is_users(owner) and "dataclass" not in getattr(found, "__name__", ""):
-            cx.refuse(f"copies {in_words(kind)}, which has its own {name}", "give it a method that copies")
+            cx.refuse(
+                f"copies {in_words(kind)}, which has its own {name}", "give it a method that copies"
+            )
     return Const(attributes.is_object(kind) and not issubclass(kind, tuple | enum.Enum))
 
 
@@ -233,12 +281,19 @@ def _meet(cx: Context, value: Value, is_root: Const, /) -> Value:
 def _is_subclass(cx: Context, kind: type, wanted: Value) -> Value:
     if not isinstance(wanted, Const):
         cx.refuse("asks about a class that varies", "name the class")
-    named = typing.get_args(wanted.value) if isinstance(wanted.value, types.UnionType) else wanted.value
+    named = (
+        typing.get_args(wanted.value) if isinstance(wanted.value, types.UnionType) else wanted.value
+    )
     if isinstance(named, tuple):
         return Const(any(_is_subclass(cx, kind, Const(each)) == Const(True) for each in named))
-    is_vague = kind is types.GeneratorType and (type(named) is not type or hasattr(named, "__next__"))
+    is_vague = kind is types.GeneratorType and (
+        type(named) is not type or hasattr(named, "__next__")
+    )
     if is_vague or (type(named) not in _METACLASSES and type(named).__module__ != "typing"):
-        cx.refuse(f"asks whether {in_words(kind)} is a {getattr(named, '__name__', named)}", "test in another way")
+        cx.refuse(
+            f"asks whether {in_words(kind)} is a {getattr(named, '__name__', named)}",
+            "test in another way",
+        )
     return Const(issubclass(kind, named))
 
 
@@ -281,6 +336,7 @@ def _unequal(cx: Context, a: Value, b: Value, /) -> Value:
 operation(methods(object, "__lt__ __le__ __gt__ __ge__"))(_equal)
 operation(methods(type(None), "__eq__ __lt__ __le__ __gt__ __ge__"))(_equal)
 operation(methods(type(None), "__ne__"))(_unequal)
+operation(methods(type(None), "__bool__"))(lambda cx, none, /: Const(False))
 
 
 def _enum_class(cx: Context, kind: Value) -> tuple[Any, ...]:
@@ -291,7 +347,9 @@ def _enum_class(cx: Context, kind: Value) -> tuple[Any, ...]:
 @operation(methods(enum.EnumType, "__iter__"))
 def _members(cx: Context, kind: Value, /) -> Value:
     members = Const(_enum_class(cx, kind))
-    return iteration.stream(cx, View(lambda: memory.length_of(cx, members), partial(memory.item_at, cx, members)))
+    return iteration.stream(
+        cx, View(lambda: memory.length_of(cx, members), partial(memory.item_at, cx, members))
+    )
 
 
 operation(methods(enum.EnumType, "__len__"))(lambda cx, kind, /: Const(len(_enum_class(cx, kind))))
@@ -316,7 +374,10 @@ def _replace_fields(cx: Context, value: Value, /, **changes: Value) -> Value:
 def _make(cx: Context, kind: Value, iterable: Value, /) -> Value:
     count = len(_class(cx, kind)._fields)  # type: ignore[attr-defined]
     items = cx.call(tuple, iterable)
-    cx.guard(registers.test(cx, "!=", memory.length_of(cx, sequences.items_of(cx, items)), Const(count)), "TypeError was raised")
+    cx.guard(
+        registers.test(cx, "!=", memory.length_of(cx, sequences.items_of(cx, items)), Const(count)),
+        "TypeError was raised",
+    )
     return cx.call(tuple.__new__, kind, cx.record(tuple, memory.separate(cx, items, count)))
 
 

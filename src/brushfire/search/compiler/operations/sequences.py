@@ -4,8 +4,19 @@ from collections import deque
 from dataclasses import replace
 from functools import partial
 
-from brushfire.search.compiler import attributes, constants, flow, heap, iteration, lookups, memory
-from brushfire.search.compiler import operators, order, registers, shapes
+from brushfire.search.compiler import (
+    attributes,
+    constants,
+    flow,
+    heap,
+    iteration,
+    lookups,
+    memory,
+    operators,
+    order,
+    registers,
+    shapes,
+)
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.iteration import MOST_SEPARATE
@@ -40,12 +51,16 @@ _MOST_SPLIT = 16
 def base_of(value: Value) -> type | None:
     """Return the built-in sequence that a value is, or derives from."""
     kind = class_of(value)
-    return kind if kind in SEQUENCES else next((b for b in (tuple, str) if issubclass(kind, b)), None)
+    return (
+        kind if kind in SEQUENCES else next((b for b in (tuple, str) if issubclass(kind, b)), None)
+    )
 
 
 def items_of(cx: Context, value: Value, is_order_free: bool = False) -> Value:
     """Return the items of a sequence as a tuple, which a list may yet change."""
-    items = heap.contents(cx, value) if class_of(value) in heap.LISTS else memory.as_tuple(cx, value)
+    items = (
+        heap.contents(cx, value) if class_of(value) in heap.LISTS else memory.as_tuple(cx, value)
+    )
     if not is_order_free and isinstance(items, Array) and items.is_shuffled:
         order.refuse(cx)
     return items
@@ -108,10 +123,17 @@ def _clamped(cx: Context, bound: Value, length: Value, default: Value, floor: in
 
 
 def _from_either_end(cx: Context, index: Value, length: Value, floor: int) -> Value:
-    is_negative, top = registers.test(cx, "<", index, ZERO), unchecked(cx, "+", length, Const(floor))
+    is_negative, top = (
+        registers.test(cx, "<", index, ZERO),
+        unchecked(cx, "+", length, Const(floor)),
+    )
     if isinstance(index, Const):
         index = Const(max(min(index.value, MOST_ITEMS), -MOST_ITEMS - 1))
-    forwards = index if is_negative == "true" else registers.least(cx, registers.within(index, 0, cx.limits[1]), top)
+    forwards = (
+        index
+        if is_negative == "true"
+        else registers.least(cx, registers.within(index, 0, cx.limits[1]), top)
+    )
     if is_negative == "false":
         return forwards
     back = unchecked(cx, "+", registers.within(index, cx.limits[0], -1), length)
@@ -123,7 +145,11 @@ def slice_bounds(cx: Context, part: Value, length: Value) -> tuple[Value, Value,
     if isinstance(part, Choice):
         cx.refuse("takes a slice from a table of slices", "keep its start and stop in the table")
     thing = getattr(part, "value", None)
-    start, stop, step = part.items if isinstance(part, Record) else map(Const, (thing.start, thing.stop, thing.step))  # type: ignore[union-attr]
+    start, stop, step = (
+        part.items
+        if isinstance(part, Record)
+        else map(Const, (thing.start, thing.stop, thing.step))
+    )  # type: ignore[union-attr]
     if (stride := 1 if step == NONE else known_int(integer(cx, step))) is None:
         cx.refuse("takes a slice whose step varies", "use a comprehension over a range")
     if stride == 0:
@@ -134,9 +160,13 @@ def slice_bounds(cx: Context, part: Value, length: Value) -> tuple[Value, Value,
     else:
         first = _clamped(cx, start, length, unchecked(cx, "-", length, ONE), -1)
         span = unchecked(cx, "-", first, _clamped(cx, stop, length, Const(-1), -1))
-    count = registers.within(registers.greatest(cx, span, ZERO), 0, registers.span_of(cx, length)[1])
+    count = registers.within(
+        registers.greatest(cx, span, ZERO), 0, registers.span_of(cx, length)[1]
+    )
     if abs(stride) > 1:
-        count = operators.binary(cx, "//", unchecked(cx, "+", count, Const(abs(stride) - 1)), Const(abs(stride)))
+        count = operators.binary(
+            cx, "//", unchecked(cx, "+", count, Const(abs(stride) - 1)), Const(abs(stride))
+        )
     return first, count, stride
 
 
@@ -145,7 +175,15 @@ def part_of(cx: Context, items: Value, first: Value, count: Value, stride: int =
     start, size = known_int(first), known_int(count)
     if size == 0:
         return EMPTY
-    if start is not None and size is not None and (isinstance(items, Const) or (size <= MOST_SEPARATE and not isinstance(items, Array)) or size <= 2):
+    if (
+        start is not None
+        and size is not None
+        and (
+            isinstance(items, Const)
+            or (size <= MOST_SEPARATE and not isinstance(items, Array))
+            or size <= 2
+        )
+    ):
         places = range(start, start + size * stride, stride)
         return cx.record(tuple, [memory.item_at(cx, items, Const(place)) for place in places])
     array = memory.as_array(cx, items)
@@ -185,7 +223,9 @@ def joined(cx: Context, parts: list[Value]) -> Value:
     is_shuffled = any(getattr(part, "is_shuffled", False) for part in parts)
     if isinstance(total := starts[-1], Const) and total.value <= MOST_SEPARATE and not is_shuffled:
         return cx.record(tuple, [item for part in parts for item in separately(cx, part) or ()])
-    result = memory.allocate(cx, shapes.join(*(memory.item_type(cx, part) for part in parts)), total)
+    result = memory.allocate(
+        cx, shapes.join(*(memory.item_type(cx, part) for part in parts)), total
+    )
     for part, start in zip(parts, starts, strict=False):
         memory.copy_into(cx, result, start, part)
     return replace(result, is_shuffled=is_shuffled)
@@ -203,7 +243,11 @@ def _add(cx: Context, a: Value, b: Value, /) -> Value:
 def repeated(cx: Context, items: Value, times: Value) -> Value:
     """Return the items of a tuple several times over."""
     times, length = registers.greatest(cx, integer(cx, times), ZERO), memory.length_of(cx, items)
-    if isinstance(times, Const) and isinstance(length, Const) and times.value * length.value <= MOST_SEPARATE:
+    if (
+        isinstance(times, Const)
+        and isinstance(length, Const)
+        and times.value * length.value <= MOST_SEPARATE
+    ):
         return joined(cx, [items] * min(times.value, MOST_SEPARATE))
     cx.guard(registers.test(cx, ">", times, Const(1 << 23)), memory.TOO_MANY_ITEMS)
     times = registers.within(times, 0, 1 << 23)
@@ -270,7 +314,12 @@ def view_of(cx: Context, sequence: Value) -> View:
             flow.raise_if(cx, registers.test(cx, "!=", now, count), RuntimeError)
         return now
 
-    return View(length, lambda at: _element(cx, sequence, items(), at), is_shuffled, iteration.is_varied(first))
+    return View(
+        length,
+        lambda at: _element(cx, sequence, items(), at),
+        is_shuffled,
+        iteration.is_varied(first),
+    )
 
 
 @operation(methods(SEQUENCES, "__iter__"))
@@ -294,7 +343,11 @@ def position(cx: Context, items: Value, item: Value, is_wanted: bool = True) -> 
 
 def _is_simple(value: Value) -> bool:
     if isinstance(value, Record):
-        return value.kind in (tuple, str) and len(value.items) <= 4 and all(map(_is_simple, value.items))
+        return (
+            value.kind in (tuple, str)
+            and len(value.items) <= 4
+            and all(map(_is_simple, value.items))
+        )
     return operators.is_number(value) or isinstance(value, Const | Choice)
 
 
@@ -313,7 +366,9 @@ def consider_splitting(cx: Context, sequence: Value, item: Value) -> None:
 
     What follows usually depends on its place, and is far quicker if translated once for each.
     """
-    is_state = isinstance(sequence, Record) and sequence.items is getattr(cx.may_split, "items", None)
+    is_state = isinstance(sequence, Record) and sequence.items is getattr(
+        cx.may_split, "items", None
+    )
     if is_state and isinstance(item, Const) and len(sequence.items) <= _MOST_SPLIT:  # type: ignore[attr-defined]
         cx.plans.sought = item
         raise Again
@@ -372,12 +427,16 @@ operation(primitives.shuffled)(lambda cx, items, /: shuffled(cx, items))
 def collected(cx: Context, iterable: Value) -> Value:
     """Return what iterating over a value gives, as a tuple that no list changes."""
     kind = base_of(iterable)
-    is_usual = kind is not None and (class_of(iterable) in SEQUENCES or not _has_own_iterator(cx, iterable))
+    is_usual = kind is not None and (
+        class_of(iterable) in SEQUENCES or not _has_own_iterator(cx, iterable)
+    )
     if is_usual and kind is not str:
         return heap.snapshot(cx, items_of(cx, iterable, is_order_free=True))
     if is_usual and isinstance(iterable, Const):
         return Const(constants.interned(cx, tuple(iterable.value)))
-    return heap.snapshot(cx, heap.contents(cx, cx.call(prelude.collect, iterable)), is_last_use=True)
+    return heap.snapshot(
+        cx, heap.contents(cx, cx.call(prelude.collect, iterable)), is_last_use=True
+    )
 
 
 def _has_own_iterator(cx: Context, value: Value) -> bool:

@@ -4,8 +4,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from brushfire.search.compiler import constants, flow, folding, heap, iteration, lookups, memory
-from brushfire.search.compiler import operators, order, registers, shapes
+from brushfire.search.compiler import (
+    constants,
+    flow,
+    folding,
+    heap,
+    iteration,
+    lookups,
+    memory,
+    operators,
+    order,
+    registers,
+    shapes,
+)
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import STRAY_ITEM, Context
 from brushfire.search.compiler.operations import lists, sequences
@@ -67,7 +78,9 @@ def _possible(cx: Context, members: Value) -> Universe | None:
         sets = members.options if isinstance(members, Choice) else (members.value,)
         if sum(map(len, sets)) > 64 * MOST_BITS:
             return None
-        items = cx.world.once("all items", sets, lambda: tuple(i for s in sets for i in cx.world.items(s)))
+        items = cx.world.once(
+            "all items", sets, lambda: tuple(i for s in sets for i in cx.world.items(s))
+        )
     else:
         parts = sequences.separately(cx, memory.as_tuple(cx, members))
         if parts is None or not all(isinstance(part, Const | Choice) for part in parts):
@@ -84,16 +97,22 @@ def _united(cx: Context, universe: Universe, more: Universe) -> Universe | None:
     if len(more) > 64 * MOST_BITS or not lookups.is_searchable(cx, Const(more)):
         return None
     both = tuple(dict.fromkeys(universe + more))
-    if len(both) > MOST_BITS or shapes.mixes_equals(*(constants.type_of(cx, u) for u in (universe, more))):
+    if len(both) > MOST_BITS or shapes.mixes_equals(
+        *(constants.type_of(cx, u) for u in (universe, more))
+    ):
         return None
-    return universe if len(both) == len(universe) else known.setdefault(constants.exactly(both), both)
+    return (
+        universe if len(both) == len(universe) else known.setdefault(constants.exactly(both), both)
+    )
 
 
 def _is_of_states(cx: Context, universe: Universe) -> bool:
     return bool(universe) and any(each and universe[: len(each)] == each for each in cx.universes)
 
 
-def _aligned(cx: Context, a: Value, b: Value, keeps_a: bool, keeps_b: bool) -> tuple[Mask, str] | None:
+def _aligned(
+    cx: Context, a: Value, b: Value, keeps_a: bool, keeps_b: bool
+) -> tuple[Mask, str] | None:
     """Return two sets as bits of one universe, which must hold all of each that it `keeps`."""
     masks = [each for each in (a, b) if isinstance(each, Mask)]
     kept = [each for each, keeps in ((a, keeps_a), (b, keeps_b)) if keeps] or masks[:1]
@@ -103,25 +122,36 @@ def _aligned(cx: Context, a: Value, b: Value, keeps_a: bool, keeps_b: bool) -> t
     is_hopeful = cx.unit.settings.has_masks and _is_of_states(cx, universe or ())
     for each in kept or [a]:
         if (possible := _possible(cx, each)) is not None or not is_hopeful:
-            universe = None if universe is None or possible is None else _united(cx, universe, possible)
+            universe = (
+                None if universe is None or possible is None else _united(cx, universe, possible)
+            )
     if universe is None:
         return None
     own = constants.type_of(cx, universe)
     for each in (a, b):
         if not isinstance(each, Mask) or each.universe is not universe:
             possible = each.universe if isinstance(each, Mask) else None
-            other = constants.type_of(cx, possible) if possible is not None else _item_type(cx, each)
+            other = (
+                constants.type_of(cx, possible) if possible is not None else _item_type(cx, each)
+            )
             if shapes.mixes_equals(own, other):
                 return None
     stray = cx.code.exit(cx.fault(STRAY_ITEM))
-    x, y = (memory.mask_in(cx, each, universe, stray if keeps else None) for each, keeps in ((a, keeps_a), (b, keeps_b)))
+    x, y = (
+        memory.mask_in(cx, each, universe, stray if keeps else None)
+        for each, keeps in ((a, keeps_a), (b, keeps_b))
+    )
     return Mask(universe, x), y
 
 
 def _item_type(cx: Context, members: Value) -> Any:
     if isinstance(members, Const | Choice):
         sets = members.options if isinstance(members, Choice) else (members.value,)
-        some = cx.world.once("some items", sets, lambda: tuple(i for s in sets[:64] for i in cx.world.items(s)[:4096]))
+        some = cx.world.once(
+            "some items",
+            sets,
+            lambda: tuple(i for s in sets[:64] for i in cx.world.items(s)[:4096]),
+        )
         return constants.type_of(cx, some)
     return memory.item_type(cx, memory.as_tuple(cx, members))
 
@@ -130,7 +160,9 @@ def combined(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     """Return the members of a union, an intersection or a difference, apart from any set."""
     names = {"|": "__or__", "&": "__and__", "-": "__sub__", "^": "__xor__"}
     if not any(isinstance(each, Const | Choice) and class_of(each) is set for each in (a, b)):
-        if (known := folding.attempt(cx, methods(frozenset, names[symbol])[0], [a, b], {})) is not None:
+        if (
+            known := folding.attempt(cx, methods(frozenset, names[symbol])[0], [a, b], {})
+        ) is not None:
             return known
     if pair := _aligned(cx, a, b, symbol != "&", symbol in "|^"):
         (mask, other), kind = pair, f"i{pair[0].width}"
@@ -154,7 +186,11 @@ def _combined_with(cx: Context, symbol: str, members: Value, iterable: Value) ->
 
 
 def _any_item_type(cx: Context, members: Value) -> Any:
-    return constants.type_of(cx, members.universe) if isinstance(members, Mask) else _item_type(cx, members)
+    return (
+        constants.type_of(cx, members.universe)
+        if isinstance(members, Mask)
+        else _item_type(cx, members)
+    )
 
 
 def _place(cx: Context, members: Value, item: Value, is_wanted: bool) -> Value:
@@ -170,7 +206,9 @@ def _has(cx: Context, container: Value, item: Value, /) -> Value:
     operators.require_hashable(cx, item)
     members = members_of(cx, container)
     if not isinstance(members, Mask):
-        return registers.from_test(cx, registers.test(cx, ">=", _place(cx, members, item, False), ZERO))
+        return registers.from_test(
+            cx, registers.test(cx, ">=", _place(cx, members, item, False), ZERO)
+        )
     bit = memory.bit_for(cx, lookups.position(cx, Const(members.universe), item), members.width)
     common = cx.code.get(f"and i{members.width} {members.register}, {bit}")
     return registers.from_test(cx, cx.code.get(f"icmp ne i{members.width} {common}, 0"))
@@ -207,7 +245,9 @@ def _with_item(cx: Context, members: Value, item: Value) -> Value:
 def _add(cx: Context, target: Value, item: Value, /) -> Value:
     operators.require_hashable(cx, item)
     ref = heap.changing(cx, target)
-    if heap.is_older(cx, ref) and shapes.mixes_equals(_any_item_type(cx, heap.peek(cx, ref)), shapes.type_of(cx, item)):
+    if heap.is_older(cx, ref) and shapes.mixes_equals(
+        _any_item_type(cx, heap.peek(cx, ref)), shapes.type_of(cx, item)
+    ):
         order.refuse(cx)
     heap.put(cx, ref, _with_item(cx, heap.peek(cx, ref), item), "add")
     return NONE
@@ -225,7 +265,12 @@ def _discard(cx: Context, target: Value, item: Value, /) -> Value:
             cx,
             registers.test(cx, "<", place, ZERO),
             lambda: owned,
-            lambda: _as_set(cx, lists.without(cx, memory.as_tuple(cx, owned), registers.within(place, 0, registers.MOST_ITEMS))),
+            lambda: _as_set(
+                cx,
+                lists.without(
+                    cx, memory.as_tuple(cx, owned), registers.within(place, 0, registers.MOST_ITEMS)
+                ),
+            ),
         )
     else:
         members = combined(cx, "-", members, _as_set(cx, cx.record(tuple, [item])))
@@ -242,12 +287,18 @@ def _any_members(cx: Context, iterable: Value) -> Value:
 def _construct(kind: type, cx: Context, iterable: Value = EMPTY, /) -> Value:
     if iterable == EMPTY or (isinstance(iterable, Const) and iterable.value == ()):
         return _made(cx, kind, _as_set(cx, EMPTY))
-    return iterable if class_of(iterable) is kind is frozenset else _made(cx, kind, _any_members(cx, iterable))
+    return (
+        iterable
+        if class_of(iterable) is kind is frozenset
+        else _made(cx, kind, _any_members(cx, iterable))
+    )
 
 
 operation(set)(partial(_construct, set))
 operation(frozenset)(partial(_construct, frozenset))
-operation(methods(SETS, "copy __copy__"))(lambda cx, value, /: _construct(class_of(value), cx, value))
+operation(methods(SETS, "copy __copy__"))(
+    lambda cx, value, /: _construct(class_of(value), cx, value)
+)
 
 
 def _operand(cx: Context, value: Value) -> Value | None:
@@ -312,7 +363,9 @@ def _compare(symbol: str, cx: Context, a: Value, b: Value, /) -> Value:
     x, y = (y, x) if symbol[0] == ">" else (x, y)
     relation = {"<": "<", ">": "<", "==": "==", "!=": "=="}.get(symbol)
     fits = registers.test(cx, relation, size(cx, x), size(cx, y)) if relation else "true"
-    answer = flow.either(cx, fits, lambda: registers.from_test(cx, _is_subset(cx, x, y)), lambda: Const(False))
+    answer = flow.either(
+        cx, fits, lambda: registers.from_test(cx, _is_subset(cx, x, y)), lambda: Const(False)
+    )
     return operators.unary(cx, "not", answer) if symbol == "!=" else answer
 
 

@@ -66,7 +66,9 @@ def _classified(cx: Context, name: Const, code: Value, /) -> Value:
         return -1 if not is_simple else result if isinstance(result, bool) else ord(result)
 
     last = min(registers.span_of(cx, code)[1], _LAST_CLASSIFIED) | 127
-    table = cx.world.once((name.value, last), None, lambda: np.array(list(map(answer, range(last + 1))), int))
+    table = cx.world.once(
+        (name.value, last), None, lambda: np.array(list(map(answer, range(last + 1))), int)
+    )
     if isinstance(code, Const):
         result: Value = Const(int(answer(code.value)))
     else:
@@ -100,7 +102,11 @@ def _own(cx: Context, value: Value, name: str) -> Value | None:
 def _repr(cx: Context, value: Value, /) -> Value:
     kind = class_of(value)
     if kind not in prelude.REPRESENTATIONS:
-        if attributes.is_object(kind) and (own := _own(cx, value, "__repr__")) and not hasattr(kind, "__dataclass_fields__"):
+        if (
+            attributes.is_object(kind)
+            and (own := _own(cx, value, "__repr__"))
+            and not hasattr(kind, "__dataclass_fields__")
+        ):
             return cx.call(own, value)
         cx.refuse(f"writes {in_words(kind)} as text", "write its parts, or keep it as it is")
     return cx.call(prelude.REPRESENTATIONS[kind], value)
@@ -119,7 +125,11 @@ def _str(cx: Context, value: Value = _NOTHING, /) -> Value:
 @operation(format)
 def _format(cx: Context, value: Value, specification: Value = _NOTHING, /) -> Value:
     kind = class_of(value)
-    if specification == _NOTHING and not issubclass(kind, enum.Enum) and not _own(cx, value, "__format__"):
+    if (
+        specification == _NOTHING
+        and not issubclass(kind, enum.Enum)
+        and not _own(cx, value, "__format__")
+    ):
         return _str(cx, value)
     found = isinstance(specification, Const) and _SPECIFICATION.fullmatch(specification.value)
     if not found or kind not in (int, str):
@@ -144,11 +154,16 @@ def _template(cx: Context, template: Value) -> str:
 def _fill(cx: Context, template: Value, /, *arguments: Value, **named: Value) -> Value:
     def parts() -> Iterator[Value]:
         unnamed = iter(range(len(arguments) + 1))
-        for literal, field, specification, conversion in string.Formatter().parse(_template(cx, template)):
+        for literal, field, specification, conversion in string.Formatter().parse(
+            _template(cx, template)
+        ):
             yield Const(literal)
             if field is None:
                 continue
-            given: dict[Any, Value] = {**{str(at): each for at, each in enumerate(arguments)}, **named}
+            given: dict[Any, Value] = {
+                **{str(at): each for at, each in enumerate(arguments)},
+                **named,
+            }
             value = given.get(field or str(next(unnamed)))
             if value is None or "{" in (specification or "") or conversion == "a":
                 cx.refuse("fills in a template in a way that does not compile", "use an f-string")
@@ -169,9 +184,14 @@ def _percent(cx: Context, template: Value, values: Value, /) -> Value:
     parts, rest = [Const(pieces[0])], iter(given)
     for left, zero, width, letter, literal in zip(*[iter(pieces[1:])] * 5, strict=True):
         value = Const("%") if letter == "%" else next(rest)
-        value = cx.call({"d": prelude.whole, "x": operator.index, "r": repr}.get(letter, str), value)
+        value = cx.call(
+            {"d": prelude.whole, "x": operator.index, "r": repr}.get(letter, str), value
+        )
         side = "<" if left else "0" if zero and letter in "dx" else ">"
-        parts += [cx.call(format, value, Const(f"{side}{width}{letter * (letter == 'x')}")), Const(literal)]  # type: ignore[list-item]
+        parts += [
+            cx.call(format, value, Const(f"{side}{width}{letter * (letter == 'x')}")),
+            Const(literal),
+        ]  # type: ignore[list-item]
     return _joined(cx, list(parts))
 
 

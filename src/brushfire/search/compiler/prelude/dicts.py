@@ -196,4 +196,6 @@ def distance_or(table: Any, key: Any, default: Any = None) -> Any:
     return default if (found := distance_in(table, key)) < 0 else found
 
 
-stands_for(methods(Distances, "__contains__"))(lambda table, state, /: distance_in(table, state) >= 0)
+stands_for(methods(Distances, "__contains__"))(
+    lambda table, state, /: distance_in(table, state) >= 0
+)

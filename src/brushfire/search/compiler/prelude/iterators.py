@@ -95,7 +95,7 @@ def flattened(iterables: Iterable[Items], /) -> Iterator[Any]:
 
 
 @stands_for(itertools.repeat)
-def repeated(object: Any, times: Any = MISSING) -> Iterator[Any]:  # noqa: A002
+def repeated(object: Any, times: Any = MISSING) -> Iterator[Any]:
     return map(lambda _: object, itertools.count() if times is MISSING else range(times))  # noqa: C417
 
 
@@ -304,7 +304,9 @@ def attribute_getter(name: str, /, *others: str) -> Any:
     def read(thing: Any, path: str) -> Any:
         return functools.reduce(getattr, path.split("."), thing)
 
-    return lambda t, /: tuple(read(t, each) for each in (name, *others)) if others else read(t, name)
+    return lambda t, /: (
+        tuple(read(t, each) for each in (name, *others)) if others else read(t, name)
+    )
 
 
 stands_for(typing.cast)(lambda typ, val: val)

@@ -32,7 +32,7 @@ _LISTS = (list, deque, bytearray)
 def collect(items: Iterable[Any]) -> list[Any]:
     found = []
     for item in items:
-        found.append(item)  # noqa: PERF402 (this is `list`)
+        found.append(item)
     return found
 
 
@@ -129,7 +129,9 @@ def remove(items: Any, wanted: Any, /) -> None:
 @stands_for(methods(_LISTS, "insert"))
 def insert(items: Any, place: Any, item: Any, /) -> None:
     place, old = operator.index(place), tuple(items)
-    refill(items, (*old[:place], _octet(item) if isinstance(items, bytearray) else item, *old[place:]))
+    refill(
+        items, (*old[:place], _octet(item) if isinstance(items, bytearray) else item, *old[place:])
+    )
 
 
 stands_for(methods(_LISTS, "clear"))(lambda items, /: refill(items, ()))
@@ -178,7 +180,12 @@ def in_sorted_order(iterable: Any, /, *, key: Key = None, reverse: Any = False) 
             put(result, place, item)
             if key is not None:
                 put(ranks, place, rank)
-            if is_shuffled(given) and not is_plain and place > 0 and not at(ranks, place - 1) < rank:
+            if (
+                is_shuffled(given)
+                and not is_plain
+                and place > 0
+                and not at(ranks, place - 1) < rank
+            ):
                 other = at(result, place - 1)
                 if type(other) is not type(item) or other != item:
                     give_up(TIE)

@@ -32,7 +32,9 @@ def join(separator: str, items: Any) -> Any:
 def _window(count: int, start: Any, end: Any) -> tuple[int, int]:
     start = 0 if start is None else operator.index(start)
     end = count if end is None else operator.index(end)
-    return max(start + count, 0) if start < 0 else start, max(end + count, 0) if end < 0 else min(end, count)
+    return max(start + count, 0) if start < 0 else start, max(end + count, 0) if end < 0 else min(
+        end, count
+    )
 
 
 def _lies_at(points: Any, sought: Any, place: int) -> bool:
@@ -134,7 +136,9 @@ def replace(text: str, old: str, new: str, limit: Any = -1, /) -> Any:
         return spelt([ord(new) if point == ord(old) else point for point in points])
     if limit == 1:
         place = _search(points, sought, 0, len(points))
-        return spelt(points if place < 0 else (*points[:place], *codes(new), *points[place + len(sought) :]))
+        return spelt(
+            points if place < 0 else (*points[:place], *codes(new), *points[place + len(sought) :])
+        )
     result: list[int] = []
     done = start = 0
     while limit and (place := _search(points, sought, start, len(points))) >= 0:
@@ -169,7 +173,13 @@ def split(text: str, sep: Any = None, maxsplit: Any = -1) -> list[str]:
 
 @stands_for(methods(str, "splitlines"))
 def split_lines(text: str, /) -> list[str]:
-    if any(point != 10 and not 32 <= point < 0x85 and point != 9 and (point < 0x86 or point in (0x2028, 0x2029)) for point in codes(text)):
+    if any(
+        point != 10
+        and not 32 <= point < 0x85
+        and point != 9
+        and (point < 0x86 or point in (0x2028, 0x2029))
+        for point in codes(text)
+    ):
         give_up("text had a control character")
     lines = text.split("\n")
     return lines if lines[-1] else lines[:-1]
@@ -238,7 +248,9 @@ def translated(text: str, table: Any, /) -> str:
     if type(table) is not dict:
         refuse("translates by what is not a dict", "use str.maketrans beforehand")
     found = (table.get(point, point) for point in codes(text))
-    return "".join("" if each is None else each if isinstance(each, str) else chr(each) for each in found)
+    return "".join(
+        "" if each is None else each if isinstance(each, str) else chr(each) for each in found
+    )
 
 
 def padded(text: str, width: Any, fill: str, side: str) -> str:
@@ -253,7 +265,9 @@ def padded(text: str, width: Any, fill: str, side: str) -> str:
 @stands_for(methods(str, "center"))
 def centred(text: str, width: Any, fill: str = " ", /) -> str:
     spare = max(width - len(text), 0)
-    return padded(padded(text, len(text) + spare // 2 + (spare & width & 1), fill, ">"), width, fill, "<")
+    return padded(
+        padded(text, len(text) + spare // 2 + (spare & width & 1), fill, ">"), width, fill, "<"
+    )
 
 
 stands_for(methods(str, "zfill"))(lambda text, width, /: padded(text, width, "0", "="))
