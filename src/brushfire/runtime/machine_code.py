@@ -10,8 +10,13 @@ from brushfire.runtime.object_code import ObjectCode, target_machine
 
 _COMPILING = threading.Lock()
 
-# LLVM's work on nested loops grows far faster than the text, and Ctrl-C cannot stop it.
-_MOST_LINES_TO_OPTIMISE = 12_000
+# LLVM's usual passes take four times as long as these, and gain little on the code of rules.
+_QUICK_PASSES = (
+    *("simplify_cfg", "sroa", "always_inliner", "global_dead_code_eliminate", "sroa"),
+    *("simplify_cfg", "instruction_combine", "mem_copy_opt", "sroa", "jump_threading"),
+    *("loop_rotate", "instruction_combine", "dead_store_elimination", "simplify_cfg"),
+)
+_MOST_LINES_FOR_ALL_PASSES = 400
 
 
 @cache
@@ -19,20 +24,17 @@ def _machine() -> llvm.TargetMachine:
     return target_machine(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
 
 
-def _optimise(module: llvm.ModuleRef, lines: int) -> None:
+def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
     # Rules loop over a handful of items, too few for vectors to repay their set-up.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
     tuning.loop_unrolling = False
     builder = llvm.create_pass_builder(_machine(), tuning)
-    if lines <= _MOST_LINES_TO_OPTIMISE:
-        passes = builder.getModulePassManager()
-    else:
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_always_inliner_pass()
-        passes.add_sroa_pass()
-        passes.add_sccp_pass()
-        passes.add_simplify_cfg_pass()
+    passes = (
+        builder.getModulePassManager() if is_thorough else llvm.create_new_module_pass_manager()
+    )
+    for name in () if is_thorough else _QUICK_PASSES:
+        getattr(passes, f"add_{name}_pass")()
     passes.run(module, builder)
     llvm.NewPassManager._dispose(passes)  # `close` finds another `_dispose`, and so leaks 80 kB
     passes.detach()
@@ -42,7 +44,7 @@ def _object_code(text: str) -> bytes:
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
     module.verify()
-    _optimise(module, text.count("\n"))
+    _optimise(module, text.count("\n") <= _MOST_LINES_FOR_ALL_PASSES)
     return bytes(_machine().emit_object(module))
 
 

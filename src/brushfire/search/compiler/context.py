@@ -56,6 +56,11 @@ class Plans:
     facts: set[Hashable] = field(default_factory=set)
     sought: Value | None = None
 
+    def lasting(self) -> "Plans":
+        """Return what will hold for a wider type of states too."""
+        kept = [dict(each) for each in (self.sites, self.boxes, self.box_leaders)]
+        return Plans(*kept, copies=set(self.copies), facts=set(self.facts))  # type: ignore[arg-type]
+
 
 class Unit:
     """One pass over the functions that are compiled together. If it `is_stale`, another follows."""
@@ -112,6 +117,9 @@ class Context:
         self.loops: list[int] = []  # when each loop round here began, by the unit's clock
         self.unordered: list[Unordered] = []
         self.loaded: dict[int, tuple[Value, Type, str]] = {}  # values that lie in slots already
+        self.is_updating = False  # `counts[key] += n` is being translated
+        self.narrowings: dict[str, tuple[Value, ...]] = {}  # a value, if a test holds, and if not
+        self.counters: dict[Hashable, Type] = {}  # what the `for` that is beginning will write
         self.visit = 0  # the walk over lists and objects that is going on, by the unit's clock
         self.universes: list[tuple[Any, ...]] = []  # those of the sets in states
         self.may_split: Value | None = None  # the state, while it may be sought in

@@ -55,11 +55,13 @@ def with_hints(fit: Fit) -> Layout:
         return layout
 
 
-def fitted(rules: Moves, layout: Layout, settings: Settings, may_widen: bool = True) -> Fit:
+def fitted(
+    rules: Moves, layout: Layout, settings: Settings, earlier: Translation | None = None
+) -> Fit:
     """Translate for a layout, after widening it as the translation itself suggests."""
     for _ in range(_MOST_ROUNDS):
-        fit = Fit(layout, translate(rules, layout, settings))
-        if not may_widen or (layout := with_hints(fit)) is fit.layout:
+        fit = Fit(layout, earlier := translate(rules, layout, settings, 0, earlier))
+        if (layout := with_hints(fit)) is fit.layout:
             break
     return fit
 

@@ -8,7 +8,7 @@ from brushfire.search.compiler import constants, heap, ir, memory, registers, sh
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.refusals import DeadEnd, Refusal
 from brushfire.search.compiler.shapes import Exactly
-from brushfire.search.compiler.values import NONE, Choice, Const, Ref, Value, Variant
+from brushfire.search.compiler.values import NONE, Choice, Const, Number, Ref, Value, Variant
 from brushfire.search.states.tree import Type, within
 
 _MOST_WIDENINGS = 16
@@ -118,16 +118,16 @@ def by_class(cx: Context, value: Value, use: Callable[[Value], Value]) -> Value:
 
     Python takes over in a case that does not compile, provided that another does.
     """
-    value = constants.by_class(cx, value) if isinstance(value, Choice) else value
+    subject, value = value, constants.by_class(cx, value) if isinstance(value, Choice) else value
     if not isinstance(value, Variant):
         return use(value)
     refusals: list[Refusal] = []
-    compiled = []
+    compiled: list[tuple[Value, Value]] = []
 
     def attempt(option: Value) -> Value:
         mark = Mark(cx)
         try:
-            compiled.append(result := by_class(cx, option, use))
+            compiled.append((option, result := by_class(cx, option, use)))
         except Refusal as refusal:
             if refusal.is_effect:
                 raise
@@ -137,11 +137,24 @@ def by_class(cx: Context, value: Value, use: Callable[[Value], Value]) -> Value:
         return result
 
     try:
-        return _by_tag(cx, value.tag, value.options, attempt)
+        merged = _by_tag(cx, value.tag, value.options, attempt)
     except DeadEnd:
         if refusals and not compiled:
             raise refusals[0] from None
         raise
+    if isinstance(merged, Number) and merged.kind is bool:
+        merged.test = test = registers.test_of(cx, merged)
+        sides = ([each for each, answer in compiled if answer != Const(no)] for no in (False, True))
+        cx.narrowings[test] = subject, *(side[0] if len(side) == 1 else subject for side in sides)
+    return merged
+
+
+def narrow(cx: Context, test: str, holds: bool) -> None:
+    """Let variables know which option of a variant they are, on one side of a test of it."""
+    if found := cx.narrowings.get(test):
+        for name, value in cx.variables.items():
+            if value is found[0] and type(name) is tuple:
+                cx.variables[name] = found[2 - holds]
 
 
 def by_option(cx: Context, value: Choice, use: Callable[[Value], Value]) -> Value:

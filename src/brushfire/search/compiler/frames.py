@@ -7,14 +7,15 @@ from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
-from brushfire.search.compiler import flow, iteration, leniency, operators, order
+from brushfire.search.compiler import flow, iteration, leniency, operators, order, shapes
 from brushfire.search.compiler.bytecode import Op
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import INSPECTS, PRELUDE, Activation, Context, Mode
 from brushfire.search.compiler.instructions import Machine
 from brushfire.search.compiler.refusals import DeadEnd, TooLong
 from brushfire.search.compiler.routines import routine_of
-from brushfire.search.compiler.values import NONE, UNBOUND, Body, Const, Value
+from brushfire.search.compiler.values import NONE, UNBOUND, Body, Const, Number, Value
+from brushfire.search.states.tree import Type
 
 MOST_INSTRUCTIONS = 60_000
 _MOST_STEPS = 600_000
@@ -60,6 +61,7 @@ class Frame:
     def run(self, parameters: Sequence[Value]) -> Value:
         """Translate the call, and return its result."""
         cx, caller, cells = self.cx, self.cx.activation, self.callee.cells
+        cx.counters = {}
         first_free = len(self.routine.slots) - len(cells)
         for slot, value in (*enumerate(parameters), *enumerate(cells, first_free)):
             cx.variables[self, slot] = value
@@ -163,7 +165,20 @@ class Frame:
             self._follow(head + 1, self.routine.loop_ends[head])
             self._gather(head)
 
-        flow.loop(self.cx, one_round, {})
+        flow.loop(self.cx, one_round, self._counters(head))
+
+    def _counters(self, head: int) -> dict[Hashable, Type]:
+        """Return the integers that a loop writes. To learn that they change would take a round."""
+        held = {
+            (self, slot): self.cx.variables.get((self, slot))
+            for slot in self.routine.stored_in(head)
+        }
+        return {
+            name: shapes.INT
+            for name, value in held.items()
+            if type(getattr(value, "value", None)) is int
+            or (type(value) is Number and value.kind is int)
+        }
 
     def _for_loop(self, head: int) -> None:
         cx, op = self.cx, self.routine.ops[head]
@@ -175,7 +190,7 @@ class Frame:
         self._set_aside(stack, self.routine.live[head])
 
         def body(item: Value) -> None:
-            producer = cx.activation
+            producer, cx.counters = cx.activation, {}
             try:
                 self._go_to(head + 1, [*self._restored_stack(), item])
                 self._follow(head + 1, self.routine.loop_ends[head])
@@ -183,10 +198,12 @@ class Frame:
             finally:
                 cx.activation = producer
 
+        cx.counters = self._counters(head)
         if self.is_lenient:
             leniency.for_each(cx, iterable, body)
         else:
             iteration.for_each(cx, iterable, body)
+        cx.counters = {}
         self._attend(head)
         stack = self._restored_stack()
         self._go_to(op.target, stack[:-1] if drops_iterator else stack)
@@ -218,8 +235,10 @@ class Frame:
                 if test not in ("true", "false"):
                     yes, no = flow.fork(cx, test)
                     flow.resume(cx, yes if op.argument else no)
+                    flow.narrow(cx, test, op.argument)
                     self._go_to(op.target, stack)
                     flow.resume(cx, no if op.argument else yes)
+                    flow.narrow(cx, test, not op.argument)
             if at in routine.labels:
                 break
         self._go_to(at, stack)

@@ -100,11 +100,33 @@ class Machine:
         del stack[first:]
         if self.cx.unordered:
             self._watch(op, first, operands)
-        result = getattr(self, op.name)(op.argument, *operands)
+        if self.cx.unordered and self._is_update(op, operands):
+            result = self._updating(op, operands)
+        else:
+            result = getattr(self, op.name)(op.argument, *operands)
         if type(result) is list:
             stack += result
         elif result is not None:
             stack.append(result)
+
+    def _is_update(self, op: Op, operands: list[Value]) -> bool:
+        """Tell whether an instruction is the read or the write of `counts[key] += n`."""
+        at = self.frame.activation.at
+        before = [each[:2] for each in self.frame.routine.ops[max(at - 2, 0) : at]]
+        if op.name == "store_item":
+            is_sum = self._update is not None and self._update[::2] == (at - 2, "+")
+            container = operands[1] if is_sum and before == [("swap", 3), ("swap", 2)] else None
+        else:
+            is_read = op[:2] == ("binary", "[]") and before == [("copy", 2)] * 2
+            container = operands[0] if is_read else None
+        return isinstance(container, Ref) and issubclass(container.kind, list | dict)
+
+    def _updating(self, op: Op, operands: list[Value]) -> Any:
+        was_updating, self.cx.is_updating = self.cx.is_updating, True
+        try:
+            return getattr(self, op.name)(op.argument, *operands)
+        finally:
+            self.cx.is_updating = was_updating
 
     def _watch(self, op: Op, first: int, operands: list[Value]) -> None:
         """Notice `x = x + n` and its like, whose order does not matter."""

@@ -25,6 +25,7 @@ from brushfire.search.compiler.values import (
     holds,
     known_int,
 )
+from brushfire.search.states.tree import Type
 
 MOST_SEPARATE = 64
 
@@ -117,14 +118,14 @@ def feed(cx: Context, source: Source, body: Body) -> None:
 
 
 def _walk(cx: Context, view: View, body: Body, counter: Hashable) -> None:
-    count = known_int(view.length())
+    changing, cx.counters, count = cx.counters, {}, known_int(view.length())
     if view.is_shuffled and (count is None or count > 1):
         with order.unordered(cx, body) as watched:
-            counted(cx, view, watched, counter)
+            counted(cx, view, watched, counter, changing)
         return
     site, budget = ("rolled", cx.site()), cx.unit.settings.unrolling
     if count is None or (not view.is_varied and (count > MOST_SEPARATE or site in cx.plans.facts)):
-        counted(cx, view, body, counter)
+        counted(cx, view, body, counter, changing)
         return
     mark = flow.Mark(cx) if count > 1 and not view.is_varied else None
     while (index := known_int(cx.variables[counter])) is not None and known_int(
@@ -135,13 +136,16 @@ def _walk(cx: Context, view: View, body: Body, counter: Hashable) -> None:
         if mark and index and (cx.code.size - mark.size) * count > budget * index:
             mark.go_back()
             cx.plans.facts.add(site)
-            break
+            counted(cx, view, body, counter, changing)
+            return
         cx.variables[counter] = Const(index + 1)
         body(view.item(Const(index)))
-    counted(cx, view, body, counter)
+    counted(cx, view, body, counter, {})
 
 
-def counted(cx: Context, view: View, body: Body, counter: Hashable) -> None:
+def counted(
+    cx: Context, view: View, body: Body, counter: Hashable, changing: dict[Hashable, Type]
+) -> None:
     """Translate a loop that is not unrolled, from the position in a variable."""
     exits = []
 
@@ -156,7 +160,7 @@ def counted(cx: Context, view: View, body: Body, counter: Hashable) -> None:
         cx.variables[counter] = unchecked(cx, "+", index, ONE)
         body(view.item(index))
 
-    flow.loop(cx, one_round, {counter: shapes.INT})
+    flow.loop(cx, one_round, {**changing, counter: shapes.INT})
     flow.meet(cx, exits)
 
 

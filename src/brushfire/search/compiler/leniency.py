@@ -114,4 +114,4 @@ def for_each(cx: Context, iterable: Value, body: Body) -> None:
         mark.go_back()
         item, counter = Unknown(refusal), object()
         cx.variables[counter] = ZERO
-        iteration.counted(cx, View(lambda: _anything(cx), lambda _: item), body, counter)
+        iteration.counted(cx, View(lambda: _anything(cx), lambda _: item), body, counter, {})

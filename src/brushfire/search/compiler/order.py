@@ -17,7 +17,8 @@ from brushfire.search.compiler.values import Body, Const, Ref, Unknown, Value
 if TYPE_CHECKING:
     from brushfire.search.compiler.flow import Path
 
-READ, WRITE, APPEND, MOVES = "read", "write", "append", "moves"
+READ, WRITE, APPEND, INSERT, UPDATE = "read", "write", "append", "insert", "update"
+MOVES = "moves"
 
 
 class Boxes(NamedTuple):
@@ -39,8 +40,8 @@ class Exit(NamedTuple):
 class Unordered:
     """What one loop has done so far."""
 
-    def __init__(self, variables: dict[Hashable, Value]) -> None:
-        self.entry, self.is_loop = dict(variables), True  # a real call is watched in the same way
+    def __init__(self, variables: dict[Hashable, Value], is_loop: bool = True) -> None:
+        self.entry, self.is_loop = dict(variables), is_loop
         self.born: set[Hashable] = set()
         self.uses: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
         self.exits: list[Exit] = []
@@ -60,7 +61,9 @@ def note(cx: Context, name: Hashable, how: Hashable) -> None:
     """Record a use of a variable, of a thing, or of MOVES."""
     for loop in cx.unordered:
         if loop.outlives(name):
-            loop.uses[name.leader if isinstance(name, Boxes) else name].append(how)
+            loop.uses[name.leader if isinstance(name, Boxes) else name].append(
+                UPDATE if cx.is_updating else how
+            )
 
 
 def note_update(cx: Context, name: Hashable, how: Hashable) -> None:
@@ -126,6 +129,16 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     if not commutes or (exits and (changed or not _are_alike(loop, exits))):
         raise refusal
     cx.unit.iterates_sets |= MOVES in loop.uses
+
+
+@contextmanager
+def watching(cx: Context) -> Iterator[Unordered]:
+    """Note what something other than a loop over a set reads and writes."""
+    cx.unordered.append(watch := Unordered(cx.variables, is_loop=False))
+    try:
+        yield watch
+    finally:
+        cx.unordered.pop()
 
 
 def _are_alike(loop: Unordered, exits: list[Exit]) -> bool:

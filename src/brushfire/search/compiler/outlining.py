@@ -46,10 +46,9 @@ def call(
             f"calls {code.co_name}(), a generator that is cached, or calls itself and shares a list",
             "let it return a list",
         )
-    if cx.unordered and heap.may_hold_things(takes) and (name, "writes") in cx.plans.facts:
-        order.refuse(cx)
+    how = order.WRITE if (name, "writes") in cx.plans.facts else order.READ
     for site in (s for part in within(takes) if isinstance(part, shapes.Box) for s in part.sites):
-        order.note(cx, order.Boxes(heap.leader(cx, site), frozenset([site])), order.READ)
+        order.note(cx, order.Boxes(heap.leader(cx, site), frozenset([site])), how)
     memory.store(cx, given, takes, inputs := cx.code.local(f"[{memory.size_of(cx, takes)} x i8]"))
     if name not in cx.unit.functions:
         _define(cx, code, name, translate, len(parameters))
@@ -75,9 +74,7 @@ def _define(
         memo = _Memo(cx, memory.size_of(cx, takes) // 8, memory.size_of(cx, gives) // 8)
         memo.recall()
     _descend(cx, not is_cached)
-    cx.unordered.append(watch := order.Unordered({}))
-    watch.is_loop = False
-    with suppress(DeadEnd):
+    with order.watching(cx) as watch, suppress(DeadEnd):
         callee, *parameters = memory.separate(cx, memory.load(cx, takes, "%inputs"), count + 1)
         result = translate(cx, callee, parameters)
         if code.co_flags & inspect.CO_GENERATOR:

@@ -62,11 +62,13 @@ def _name_of(what: Moves | Probe) -> Hashable:
 
 
 def _translated(
-    what: Moves | Probe, layout: Layout, settings: Settings, number: int
+    what: Moves | Probe, layout: Layout, settings: Settings, number: int, lender: Translation | None
 ) -> Translation:
     name = _name_of(what), layout, settings.bits, settings.has_masks, number
-    found = next((each for each in _translations.get(name) if each.world.is_current()), None)
-    return found or _translations.add(name, translate(what, layout, settings, number), what)
+    for each in _translations.get(name):
+        if (lender and each.world is lender.world) or each.world.is_current():
+            return each
+    return _translations.add(name, translate(what, layout, settings, number, lender), what)
 
 
 @contextmanager
@@ -106,6 +108,7 @@ class Program:
         if goal and callable(problem.goal):
             self._probes["goal"] = Probe(problem.goal, True)
         self._faults: Counter[str] = Counter()
+        self._lenders: dict[str, Translation] = {}
         self._has_widened = False
         step = len(met) // _MOST_MET + 1
         known = [*problem.starts, *problem.goals, *met[::-step][::-1]]
@@ -156,7 +159,9 @@ class Program:
                     Fit(Layout.of(states, key, layout.constants), first.translation)
                 )
             if layout is not first.layout:
-                self._fit = fitting.fitted(moves, layout, first.translation.settings)
+                self._fit = fitting.fitted(
+                    moves, layout, first.translation.settings, first.translation
+                )
         self._require_no_aliases(self._fit.translation, known)
         self._compile()
         while self._adapt(faults := self._check(self.code, self.layout)):
@@ -183,7 +188,9 @@ class Program:
                 return states
 
     def _require_no_aliases(self, translation: Translation, states: Sequence[State]) -> None:
-        if heap.DEEP_COPIES in translation.facts and any(map(classes.has_aliases, states[:32])):
+        if heap.DEEP_COPIES in translation.plans.facts and any(
+            map(classes.has_aliases, states[:32])
+        ):
             raise NotCompilable(
                 "a state holds one list or object twice, which deepcopy would keep as one:"
                 " build it with a comprehension, not with *"
@@ -202,7 +209,8 @@ class Program:
     def _code_for(self, units: dict[str, Translation], layout: Layout) -> Code:
         settings = units["expand"].settings._replace(mode=context.Mode.STRICT)
         for number, (name, probe) in enumerate(self._probes.items(), 1):
-            units[name] = _translated(probe, layout, settings, number)
+            units[name] = _translated(probe, layout, settings, number, self._lenders.get(name))
+            self._lenders[name] = units[name]
         parts = {name: unit.part for name, unit in units.items()}
         if self._has_goals:
             parts["goal"] = self._membership(layout, len(parts))
@@ -286,12 +294,12 @@ class Program:
 
     def cover(self, states: Sequence[State]) -> bool:
         """Widen the layout if these states need it, and return whether they did."""
-        layout = self.layout.widened(states, self._rules.key)
+        layout, old = self.layout.widened(states, self._rules.key), self._fit.translation
         self._require_no_aliases(self._fit.translation, states)
         self._has_widened = layout is not self.layout
         if self._has_widened:
             with _without_constants():
-                self._fit = fitting.fitted(self._rules, layout, self._fit.translation.settings)
+                self._fit = fitting.fitted(self._rules, layout, old.settings, old)
                 self._compile()
             self._check(self.code, self.layout)
             self._remember()
@@ -319,7 +327,8 @@ class Program:
 
     def code_for(self, layout: Layout) -> Code:
         """Compile the rules for flat states that are packed in another way."""
-        units = {"expand": _translated(self._rules, layout, self._fit.translation.settings, 0)}
+        own = self._fit.translation
+        units = {"expand": _translated(self._rules, layout, own.settings, 0, own)}
         return self._code_for(units, layout)
 
     def explain(self, stop: int) -> str:
@@ -333,7 +342,7 @@ class Program:
 
     def shuffles(self) -> set[tuple[int, ...]] | None:
         """Return the moves as orders of the slots, where they are no more than that."""
-        is_blind = context.INSPECTS not in self._fit.translation.facts
+        is_blind = context.INSPECTS not in self._fit.translation.plans.facts
         is_plain = (
             self.layout.is_flat
             and type(self._problem.starts[0]) is tuple

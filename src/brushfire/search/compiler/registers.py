@@ -121,7 +121,10 @@ def outside(cx: Context, value: Value, low: int, high: int) -> str:
 def negated(cx: Context, condition: str) -> str:
     """Return the opposite of a condition."""
     known = {"true": "false", "false": "true"}
-    return known.get(condition) or cx.code.get(f"xor i1 {condition}, true")
+    opposite = known.get(condition) or cx.code.get(f"xor i1 {condition}, true")
+    if found := cx.narrowings.get(condition):
+        cx.narrowings[opposite] = found[0], found[2], found[1]
+    return opposite
 
 
 def every(cx: Context, conditions: list[str]) -> str:

@@ -33,6 +33,10 @@ class Routine(NamedTuple):
     doomed: dict[int, int]
     inspects: bool
 
+    def stored_in(self, head: int) -> set[int]:
+        """Return the slots that a loop writes."""
+        return {op.argument for op in self.ops[head : self.loop_ends[head]] if op.name == "store"}
+
 
 @lru_cache(maxsize=512)
 def routine_of(code: CodeType, _filename: str) -> Routine:

@@ -185,7 +185,7 @@ class _Storing:
                 raise Constant(own)
         if own in (bool, int):
             self.hint(kind, numbers.Number(own, (0, 1)))
-        elif isinstance(value, Const) and (value.value is None or own is str):
+        elif isinstance(value, Const) and own is str:
             self.hint(kind, Symbol([value.value]))
         self.miss_if()
 

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.compiler import bytecode, calls, driver, operations, prelude, rules, shapes
@@ -31,6 +30,8 @@ _FOR_FLAT_STATES, _FOR_RICH_STATES, _FOR_ANY = 1500, 400, 1 << 20
 _MOST_WHEN_SPLIT = 6000
 _MOST_PASSES = 40
 
+Write = Callable[[Unit], None]
+
 
 @dataclass(frozen=True)
 class Translation:
@@ -43,13 +44,12 @@ class Translation:
     hints: dict[Type, Type]
     key_hints: dict[Type, Type]
     obstacles: list[Obstacle]
-    facts: set[Any]
+    plans: Plans
     iterates_sets: bool
     has_floats: bool
 
 
-def _passes(number: int, settings: Settings, world: World, write: Callable[[Unit], None]) -> Unit:
-    plans = Plans()
+def _passes(number: int, settings: Settings, world: World, write: Write, plans: Plans) -> Unit:
     for _ in range(_MOST_PASSES):
         unit = Unit(number, settings, world, plans, calls.call)
         try:
@@ -78,30 +78,40 @@ def _tries(settings: Settings, layout: Layout) -> Iterator[Settings]:
 
 
 def _unit(
-    number: int, settings: Settings, layout: Layout, world: World, write: Callable[[Unit], None]
+    number: int, settings: Settings, layout: Layout, world: World, write: Write, plans: Plans
 ) -> Unit:
     for attempt in _tries(settings, layout):
         try:
-            return _passes(number, attempt, world, write)
+            known, plans = plans, Plans()
+            return _passes(number, attempt, world, write, known)
         except TooLong:
             continue
         except Refusal as refusal:
             if refusal.is_effect:
                 raise
             try:  # some things compile only where they are known, as they are in an unrolled loop
-                return _passes(number, attempt._replace(unrolling=_FOR_ANY), world, write)
+                return _passes(number, attempt._replace(unrolling=_FOR_ANY), world, write, plans)
             except (Refusal, TooLong):
                 raise refusal from None
     raise TooLong
 
 
 def translate(
-    what: Moves | Probe, layout: Layout, settings: Settings, number: int = 0
+    what: Moves | Probe,
+    layout: Layout,
+    settings: Settings,
+    number: int = 0,
+    earlier: Translation | None = None,
 ) -> Translation:
-    """Translate the rules that make successors, or one other, or raise `NotCompilable`."""
+    """Translate the rules that make successors, or one other, or raise `NotCompilable`.
+
+    An `earlier` translation, for another layout, lends its tables and what it learnt.
+    """
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
-    root, world = rules.root_of(what[0]), World()
+    is_lent = earlier is not None and earlier.settings.bits == settings.bits
+    root, world = rules.root_of(what[0]), earlier.world if earlier and is_lent else World()
+    plans = earlier.plans.lasting() if earlier and is_lent else Plans()
     if isinstance(what, Probe):
         write = partial(rules.write_probe, probe=what, layout=layout)
     else:
@@ -109,7 +119,7 @@ def translate(
         if "label" in what.parts and settings.mode is Mode.STRICT:
             settings = settings._replace(mode=Mode.LABELS)
     try:
-        unit = _unit(number, settings, layout, world, write)
+        unit = _unit(number, settings, layout, world, write, plans)
     except TooNarrow:
         return translate(what, layout, settings._replace(bits=WIDE_BITS), number)
     except (TooLong, RecursionError):
@@ -125,14 +135,14 @@ def translate(
     kind = "expand" if isinstance(what, Moves) else "test" if what.is_test else "measure"
     text = driver.text(kind, number, layout.width, unit.functions.values(), unit.declarations)
     return Translation(
-        Part(text, world.finish(), unit.memos),
+        Part(text, world.data(), unit.memos),
         unit.settings,
         world,
         {status: obstacle for obstacle, status in unit.faults.items()},
         unit.hints,
         unit.key_hints,
         list(unit.obstacles),
-        unit.plans.facts,
+        unit.plans,
         unit.iterates_sets,
         unit.has_floats,
     )

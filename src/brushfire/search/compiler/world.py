@@ -26,7 +26,7 @@ class World:
         self._results: dict[Hashable, tuple[object, Any]] = {}
         self._made: dict[int, object] = {}
         self._tables: list[tuple[int, NDArray[Any]]] = []
-        self._size = 0
+        self._size, self._data = 0, np.zeros(0, np.uint8)
 
     def once(self, what: Hashable, subject: object, compute: Callable[[], T]) -> T:
         """Compute something about an object, unless that has been done."""
@@ -90,13 +90,14 @@ class World:
 
         return self.once("place", table, add)
 
-    def finish(self) -> NDArray[np.uint8]:
-        """Return all the tables as one array, and let go of what only translating needs."""
-        data = np.zeros(self._size, np.uint8)
-        for offset, table in self._tables:
-            data[offset : offset + table.nbytes].view(table.dtype).reshape(table.shape)[...] = table
-        self._results, self._tables, self._made = {}, [], {}
-        return data
+    def data(self) -> NDArray[np.uint8]:
+        """Return all the tables as one array."""
+        if len(self._data) < self._size:
+            self._data = data = np.zeros(self._size, np.uint8)
+            for offset, table in self._tables:
+                part = data[offset : offset + table.nbytes]
+                part.view(table.dtype).reshape(table.shape)[...] = table
+        return self._data
 
     def is_current(self) -> bool:
         """Tell whether all that was read is as it was."""

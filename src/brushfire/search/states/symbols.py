@@ -12,7 +12,7 @@ from brushfire.search.states.codecs import Slots, Span
 from brushfire.search.states.tree import Misfit, Sight, Type, infer, join, join_all, recognises
 
 _SINGULAR = (NoneType, type, FunctionType, BuiltinFunctionType, type(...))
-_MOST_FLAGS = 8
+_MOST_FLAGS = 10
 _MOST_SHOWN = 4
 
 

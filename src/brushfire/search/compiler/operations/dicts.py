@@ -14,7 +14,9 @@ from brushfire.search.compiler import (
     lookups,
     memory,
     operators,
+    order,
     registers,
+    shapes,
 )
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import NEW_KEY, Context
@@ -112,8 +114,8 @@ def _keep_default(cx: Context, mapping: Value, key: Value, value: Value, /) -> V
     return NONE
 
 
-def _put(cx: Context, ref: Any, keys: Value, values: Value) -> Value:
-    heap.put(cx, ref, cx.record(tuple, [keys, values, _part(cx, ref, _FACTORY, True)]))
+def _put(cx: Context, ref: Any, keys: Value, values: Value, how: str = order.WRITE) -> Value:
+    heap.put(cx, ref, cx.record(tuple, [keys, values, _part(cx, ref, _FACTORY, True)]), how)
     return NONE
 
 
@@ -121,17 +123,22 @@ def _put(cx: Context, ref: Any, keys: Value, values: Value) -> Value:
 def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
     ref = heap.changing(cx, mapping)
     keys, values = (_part(cx, ref, which, True) for which in (_KEYS, _VALUES))
-    place = _place(cx, keys, key)
+    place, is_unordered = _place(cx, keys, key), heap.is_older(cx, ref)
 
     def add() -> Value:
         pairs = ((keys, key), (values, value))
-        return _put(
-            cx, ref, *(lists.extended(cx, old, cx.record(tuple, [new])) for old, new in pairs)
-        )
+        more_keys, more_values = (lists.extended(cx, a, cx.record(tuple, [b])) for a, b in pairs)
+        more_keys = sequences.shuffled(cx, more_keys) if is_unordered else more_keys
+        return _put(cx, ref, more_keys, more_values, order.INSERT)
 
     def change() -> Value:
         at = registers.within(place, 0, registers.MOST_ITEMS)
-        return _put(cx, ref, keys, lists.replaced(cx, values, at, value))
+        if is_unordered and not cx.is_updating:  # the last of a set's items would win
+            old = memory.item_at(cx, values, at)
+            is_mixed = shapes.mixes_equals(shapes.type_of(cx, old), shapes.type_of(cx, value))
+            is_same = "false" if is_mixed else operators.equal(cx, old, value)
+            cx.guard(registers.negated(cx, is_same), "two items of a set wrote to one key")
+        return _put(cx, ref, keys, lists.replaced(cx, values, at, value), order.INSERT)
 
     return flow.either(cx, registers.test(cx, "<", place, ZERO), add, change)
 
@@ -213,7 +220,7 @@ def _view(cx: Context, name: str, mapping: Value) -> View:
         parts = [memory.item_at(cx, _part(cx, mapping, which), index) for which in wanted]
         return cx.record(tuple, parts) if name == "items" else parts[0]
 
-    return View(length, item)
+    return View(length, item, getattr(first, "is_shuffled", False))
 
 
 @operation(methods((dict, OrderedDict), "__iter__"))

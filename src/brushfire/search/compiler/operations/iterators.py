@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from types import GeneratorType
 
@@ -21,6 +22,7 @@ from brushfire.search.compiler.operations import sequences
 from brushfire.search.compiler.operations.numbers import integer
 from brushfire.search.compiler.prelude import iterators as prelude
 from brushfire.search.compiler.prelude import primitives
+from brushfire.search.compiler.refusals import DeadEnd
 from brushfire.search.compiler.registers import MOST_ITEMS, unchecked
 from brushfire.search.compiler.table import methods, operation
 from brushfire.search.compiler.values import (
@@ -164,6 +166,29 @@ def _enumerate(cx: Context, iterable: Value, start: Value = ZERO) -> Value:
     return iteration.stream(cx, lambda body: _counting(cx, source, lambda *both: body(pair(*both))))
 
 
+def _read_ahead(cx: Context, iterable: Value, use: Callable[[Value], Value]) -> Value:
+    """Iterate over what a function makes of all of some items, which Python would take one by one."""
+
+    def feed(body: Body) -> None:
+        with order.watching(cx) as reading:
+            items = cx.call(tuple, iterable)
+        has_ended = False
+        with order.watching(cx) as using, suppress(DeadEnd):
+            iteration.for_each(cx, use(items), body)
+            has_ended = True
+        if reading.changed() or reading.uses.keys() & using.changed().keys():
+            cx.refuse("changes what an iterator reads, while it reads", "make a list of it first")
+        if not has_ended:
+            raise DeadEnd
+
+    return iteration.stream(cx, feed)
+
+
+@operation(primitives.read_ahead, carries=(0, 1))
+def _with_all(cx: Context, iterable: Value, function: Value, /) -> Value:
+    return _read_ahead(cx, iterable, partial(cx.call, function))
+
+
 @operation(zip)
 def _zip(cx: Context, /, *iterables: Value, strict: Value = FALSE) -> Value:
     sources = [_positional(cx, iterable) for iterable in iterables]
@@ -172,7 +197,12 @@ def _zip(cx: Context, /, *iterables: Value, strict: Value = FALSE) -> Value:
         streams = [iteration.stream(cx, source, is_private=False) for source in sources]
         feeds = [at for at, source in enumerate(sources) if not isinstance(source, View)]
         if len(feeds) > 1:
-            cx.refuse("zips several generators", "make lists of all but one")
+            firsts, lasts = streams[: feeds[-1]], streams[feeds[-1] + 1 :]
+            return _read_ahead(
+                cx,
+                streams[feeds[-1]],
+                lambda items: _zip(cx, *firsts, items, *lasts, strict=strict),
+            )
         parts = streams[: feeds[0]], streams[feeds[0] + 1 :]
         before, after = (cx.record(tuple, list(part)) for part in parts)
         return cx.call(prelude.zipped, before, streams[feeds[0]], after, strict)
@@ -253,7 +283,7 @@ def _in_any_order(cx: Context, iterable: Value, /) -> Value:
     return iteration.stream(cx, feed)
 
 
-operation(primitives.set_loops)(lambda cx, /: Const(len(cx.unordered)))
+operation(primitives.set_loops)(lambda cx, /: Const(sum(each.is_loop for each in cx.unordered)))
 operation(primitives.is_caught)(lambda cx, /: Const(cx.is_caught()))
 
 

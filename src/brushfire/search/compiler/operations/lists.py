@@ -204,7 +204,7 @@ def _delete(cx: Context, target: Value, index: Value, /) -> Value:
     elif sequences.slice_bounds(cx, index, ZERO)[2] == 1:
         _splice(cx, target, index, EMPTY)
     else:
-        cx.refuse("deletes a slice that has a step", "build the list that is left")
+        cx.call(prelude.delete_stepped, target, index)
     return NONE
 
 

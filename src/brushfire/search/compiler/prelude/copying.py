@@ -51,11 +51,13 @@ def deep_copy(x: Any, is_root: bool = False) -> Any:
     kind = type(x)
     if not isinstance(x, tuple):
         meet(x, is_root)
-    if kind is tuple or kind is list or kind is deque:
-        is_flat = kind is not tuple and not can_change(tuple(x))
-        return x.copy() if is_flat else kind([deep_copy(item) for item in x])
-    if isinstance(x, tuple):
-        return x._make([deep_copy(item) for item in x])  # type: ignore[attr-defined]
+    if isinstance(x, list | deque) and not can_change(tuple(x)):
+        return x.copy()
+    if isinstance(x, list | deque | tuple):
+        items = [deep_copy(item) for item in x]
+        return (
+            items if kind is list else kind(items) if kind in (tuple, deque) else kind._make(items)
+        )
     if kind in (set, frozenset, bytearray, *_DICTS) and not can_change(tuple(x)):
         twin = x.copy()
         if kind in _DICTS and can_change(tuple(x.values())):

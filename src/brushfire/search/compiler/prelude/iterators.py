@@ -15,6 +15,7 @@ from brushfire.search.compiler.prelude.primitives import (
     is_known,
     is_shuffled,
     items_in,
+    read_ahead,
     refuse,
     shuffled,
 )
@@ -168,6 +169,22 @@ def zipped_to_longest(*iterables: Any, fillvalue: Any = None) -> Iterator[Any]:
     while any(place < len(each) for each in iterables):
         yield tuple(each[place] if place < len(each) else fillvalue for each in iterables)
         place += 1
+
+
+@stands_for(itertools.groupby)
+def grouped(iterable: Items, key: Any = None) -> Any:
+    pairs = ((item if key is None else key(item), item) for item in iterable)
+    return read_ahead(pairs, _runs)
+
+
+def _runs(pairs: Any) -> Iterator[Any]:
+    start = 0
+    while start < len(pairs):
+        end = start + 1
+        while end < len(pairs) and pairs[start][0] == pairs[end][0]:
+            end += 1
+        yield pairs[start][0], map(operator.itemgetter(1), pairs[start:end])
+        start = end
 
 
 def _pool(iterable: Items, size: Any) -> tuple[Any, int, bool]:

@@ -1,5 +1,6 @@
 """Powers, greatest divisors, lengths and complex numbers."""
 
+import enum
 import math
 import operator
 import sys
@@ -207,6 +208,29 @@ stands_for(methods(complex, "__pos__"))(lambda z: z)
 stands_for(methods(complex, "conjugate"))(lambda z: complex(z.real, -z.imag))
 stands_for(methods(complex, "__abs__"))(lambda z: hypotenuse(z.real, z.imag))
 stands_for(methods(complex, "__bool__"))(lambda z: bool(z.real or z.imag))
+
+
+def _for_flags(name: str, combine: Any) -> None:
+    @stands_for(methods(enum.Flag, f"__{name}__ __r{name}__"))
+    def combined(a: Any, b: Any) -> Any:
+        if isinstance(b, type(a)):
+            return type(a)(combine(a._value_, b._value_))
+        is_number = isinstance(a, int) and isinstance(b, int)
+        return type(a)(combine(a._value_, b)) if is_number else NotImplemented
+
+
+for _name, _combine in (("or", operator.or_), ("and", operator.and_), ("xor", operator.xor)):
+    _for_flags(_name, _combine)
+
+
+@stands_for(methods(enum.Flag, "__contains__"))
+def has_flags(flags: Any, wanted: Any) -> Any:
+    if not isinstance(wanted, type(flags)):
+        raise TypeError
+    return wanted._value_ & flags._value_ == wanted._value_
+
+
+stands_for(methods(enum.Flag, "__iter__"))(lambda flags: (f for f in type(flags) if f in flags))
 
 stands_for(operator.add, operator.concat)(lambda a, b, /: a + b)
 stands_for(operator.sub)(lambda a, b, /: a - b)

@@ -73,6 +73,10 @@ def in_any_order(iterable: Any) -> Any:
     """Return an iterator whose order may not be relied upon."""
 
 
+def read_ahead(iterable: Any, function: Any) -> Any:
+    """Iterate over `function(tuple(iterable))`, provided that reading so early cannot show."""
+
+
 def set_loops() -> Any:
     """Return how many loops over sets lie around this."""
 

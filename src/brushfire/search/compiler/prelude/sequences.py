@@ -156,6 +156,13 @@ def set_stepped(items: Any, first: int, size: int, step: int, more: Any) -> None
         items[first + place * step] = more[place]
 
 
+def delete_stepped(items: Any, part: slice) -> None:
+    if isinstance(items, deque):
+        raise TypeError
+    gone = range(len(items))[part]
+    refill(items, [item for place, item in enumerate(items) if place not in gone])
+
+
 @stands_for(sorted)
 def in_sorted_order(iterable: Any, /, *, key: Key = None, reverse: Any = False) -> Any:
     """Sort by insertion, which is stable and quickest for the few items that a state has."""
