@@ -29,6 +29,7 @@ from brushfire.search.engines.memory.index_kernels import (
     write,
 )
 from brushfire.search.engines.memory.sums import plus
+from brushfire.search.engines.memory.table_kernels import copy_words
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure
 
 # Why a kernel returned.
@@ -186,8 +187,7 @@ def _gather(frontier: Frontier, plan: Plan, here: Any, numbers: Any, most: int) 
         numbers[count] = queue.run[at(left)] & HALF - 1 ^ _flip(plan)
         count += nodes.flags[at(numbers[count])] & OPEN
     for row in range(count):
-        for word in range(nodes.rows.shape[1]):
-            frontier.batch[row, word] = nodes.rows[at(numbers[row]), word]
+        copy_words(nodes.rows, at(numbers[row]), frontier.batch, row, nodes.rows.shape[1])
     return count
 
 

@@ -6,7 +6,14 @@ import numpy as np
 
 from brushfire.runtime.kernels import Vector, kernel
 from brushfire.search.compiler.status import SPENT, STATUS
-from brushfire.search.engines.memory.table_kernels import INSERT, LOOK, Scratch, Table, claim
+from brushfire.search.engines.memory.table_kernels import (
+    INSERT,
+    LOOK,
+    Scratch,
+    Table,
+    claim,
+    copy_words,
+)
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
 
 # Why `advance` returned.
@@ -42,8 +49,7 @@ def append(
     rows, back, _, _ = queue
     parent = 0
     for at, number in enumerate(fresh):
-        for word in range(rows.shape[1]):
-            rows[tail + at, word] = out[number, word]
+        copy_words(out, number, rows, np.uint64(tail + at), rows.shape[1])
     for at, number in enumerate(fresh[: len(back)]):
         while ends[parent] <= number:
             parent += 1
@@ -73,8 +79,7 @@ def find_candidates(
             break
         absent, passed = claim(table, out[: ends[done - 1]], scratch, LOOK), 0
         for at in range(absent):
-            for word in range(out.shape[1]):
-                kept[count + at, word] = out[fresh[at], word]
+            copy_words(out, fresh[at], kept, np.uint64(count + at), out.shape[1])
         for row in range(done if len(kept_ends) else 0):
             while passed < absent and fresh[passed] < ends[row]:
                 passed += 1

@@ -16,7 +16,7 @@ from brushfire.runtime.intrinsics import at, atomic_add, on_stack, prefetch
 from brushfire.runtime.kernels import Matrix, Vector, kernel
 from brushfire.search.compiler.status import DONE, FOUND, SPENT, STATUS
 from brushfire.search.engines.memory.sums import plus
-from brushfire.search.engines.memory.table_kernels import hash_of, same_key
+from brushfire.search.engines.memory.table_kernels import copy_words, hash_of, same_key
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure_all
 
 # Why `walk` returned.
@@ -65,8 +65,7 @@ class Walker(NamedTuple):
 
 
 def _copy(source: Rows, row: Any, target: Rows, place: Any) -> None:
-    for word in range(target.shape[1]):
-        target[at(place), word] = source[at(row), word]
+    copy_words(source, at(row), target, at(place), target.shape[1])
 
 
 def _checksum(hashed: Any, entry: Any) -> Any:
@@ -99,8 +98,7 @@ def _remember(plan: Plan, rows: Rows, top: Any, way: Any, task: Any, entry: Any)
     hashed, costs = hash_of(rows, top, words), entry.view(np.float64)
     costs[0], costs[1], entry[2] = high, low, task << _MOVE_BITS | moves
     entry[3] = _checksum(hashed, entry)
-    for word in range(words):
-        plan.table[hashed >> plan.shift, word] = rows[top, word]
+    copy_words(rows, top, plan.table, hashed >> plan.shift, words)
     for word in range(ENTRY_WORDS):
         plan.table[hashed >> plan.shift, words + word] = entry[word]
 
@@ -169,7 +167,9 @@ def walk(walker: Walker, plan: Plan, buffers: Buffers) -> int:
                 if cost < np.inf and not _turns_back(walker, plan, out, move, depth, cost):
                     home = hash_of(out, move, plan.key_words) >> plan.shift
                     prefetch(plan.table, np.int64(home) * plan.table.shape[1])
-                    _copy(out, move, out, count)
+                    prefetch(plan.table, np.int64(home + np.uint64(1)) * plan.table.shape[1] - 1)
+                    copy_words(out, move, out, at(count), width)
+                    costs[at(count), width] = cost
                     count += 1
             if plan.heuristic and count:
                 if not measure_all(buffers, plan.heuristic, out, count, values):

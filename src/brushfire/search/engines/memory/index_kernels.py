@@ -10,7 +10,7 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import prefetch
 from brushfire.runtime.kernels import Vector, kernel
-from brushfire.search.engines.memory.table_kernels import AHEAD, hash_of, same_key
+from brushfire.search.engines.memory.table_kernels import AHEAD, copy_words, hash_of, same_key
 from brushfire.search.engines.rule_calls import Rows
 
 OPEN, TWIN = 1, 2  # the flags of a node
@@ -60,8 +60,7 @@ def locate(index: Index, rows: Rows, keys: Rows, key: Any) -> tuple[Any, Any, An
 
 def write(nodes: Nodes, node: Any, keys: Rows, key: Any, parent: Any, moves: Any) -> None:
     """Give a node its state and the way to it. A negative parent makes it a root."""
-    for word in range(nodes.rows.shape[1]):
-        nodes.rows[node, word] = keys[key, word]
+    copy_words(keys, key, nodes.rows, node, nodes.rows.shape[1])
     nodes.parents[node], nodes.moves[node] = node if parent < 0 else parent, moves
 
 

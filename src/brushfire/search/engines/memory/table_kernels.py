@@ -60,6 +60,13 @@ def same_key(a: Rows, i: Any, b: Rows, j: Any, words: int) -> bool:
     return word == words
 
 
+def copy_words(source: Rows, row: Any, target: Rows, place: Any, words: int) -> None:
+    """Copy the first words of a row. There is mostly one, and a loop takes long to set up."""
+    target[place, 0] = source[row, 0]
+    for word in range(1, words):
+        target[place, word] = source[row, word]
+
+
 def _is_empty(keys: Rows, place: Any, root: Vector[np.uint64]) -> bool:
     word = 0
     while word < len(root) and keys[place, word] == root[word]:
