@@ -49,6 +49,6 @@ class ObjectCode:
         self._trackers = [library.link(self._linker, "code")]  # the code goes when any of them does
 
     def address(self, name: str) -> int:
-        """Return where a function starts. If the code needs an unknown symbol, raise RuntimeError."""
+        """Return where a function starts. Code with an unknown symbol raises RuntimeError."""
         self._trackers.append(tracker := self._linker.lookup("code", name))
         return int(tracker[name])

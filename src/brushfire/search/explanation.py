@@ -61,7 +61,7 @@ def explain(problem: Problem) -> Explanation:
         program = Program(problem, weighed=problem._has_costs, goal=has_goal, measures=measures)
     except NotCompilable as error:
         layout, obstacles = _obstacles(problem)
-        kind = layout and str(layout.state_type)
+        kind = str(layout.state_type) if layout else None
         return Explanation(False, kind, obstacles or [_as_obstacle(error)])
     return Explanation(True, str(program.layout.state_type), [])
 

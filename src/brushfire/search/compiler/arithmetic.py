@@ -61,9 +61,8 @@ def finite(cx: Context, register: str) -> str:
 
 def library(cx: Context, name: str, *operands: str) -> str:
     """Call the function of C's library that Python calls, and keep LLVM from rewriting it."""
-    cx.use(
-        f"declare double @{name}({', '.join(['double'] * len(operands))}) nobuiltin nounwind memory(none)"
-    )
+    kinds = ", ".join(["double"] * len(operands))
+    cx.use(f"declare double @{name}({kinds}) nobuiltin nounwind memory(none)")
     return cx.code.get(f"call double @{name}({', '.join(f'double {each}' for each in operands)})")
 
 

@@ -21,7 +21,8 @@ from brushfire.search.compiler.values import Choice, Const, Record, Value, Varia
 from brushfire.search.compiler.world import MISSING
 from brushfire.search.states.classes import is_named_tuple, is_plain
 
-_TUPLE_FIELD = type(namedtuple("One", "field").field)
+ANY_NAMED_TUPLE: Any = type("One", (namedtuple("One", "field"),), {})  # they share their code
+_TUPLE_FIELD = type(ANY_NAMED_TUPLE.field)
 _FIELDS = (types.GetSetDescriptorType, types.MemberDescriptorType, property)
 _BORROWED = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _METHODS = (types.FunctionType, type(functools.cache(len)))

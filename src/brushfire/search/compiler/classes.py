@@ -34,7 +34,7 @@ def class_of(value: Value) -> type:
         raise value.error
     assert not isinstance(value, Variant)
     kind: Any = value.kind  # type: ignore[attr-defined]
-    return types.FunctionType if isinstance(kind, Function) else kind  # type: ignore[no-any-return]
+    return types.FunctionType if isinstance(kind, Function) else kind
 
 
 def is_mixed(cx: Context, value: Value) -> bool:
@@ -54,7 +54,7 @@ def is_library_code(code: types.CodeType) -> bool:
 
 
 def is_users(kind: type) -> bool:
-    """Tell whether a class was written by the user, or by anyone but Python's and NumPy's authors."""
+    """Tell whether a class is written in Python, and is neither Python's nor NumPy's own."""
     module = kind.__module__.partition(".")[0]
     is_standard = module in ("builtins", "collections", "enum", "numpy", "fractions", "decimal")
     return is_written_in_python(kind) and not is_standard

@@ -50,7 +50,7 @@ def interned(cx: Context, thing: Any) -> Any:
     return cx.world.once("twin", thing, lambda: known.setdefault(exactly(thing), thing))
 
 
-def exactly(thing: Any) -> Hashable:
+def exactly(thing: Any) -> Any:
     """Return what is equal for two constants only if no rule could tell them apart."""
     if isinstance(thing, tuple | frozenset):
         return type(thing), (tuple if isinstance(thing, tuple) else frozenset)(map(exactly, thing))

@@ -58,8 +58,8 @@ class Plans:
 
     def lasting(self) -> "Plans":
         """Return what will hold for a wider type of states too."""
-        kept = [dict(each) for each in (self.sites, self.boxes, self.box_leaders)]
-        return Plans(*kept, copies=set(self.copies), facts=set(self.facts))  # type: ignore[arg-type]
+        boxes, leaders = dict(self.boxes), dict(self.box_leaders)
+        return Plans(dict(self.sites), boxes, leaders, {}, {}, set(self.copies), set(self.facts))
 
 
 class Unit:

@@ -110,7 +110,7 @@ def _by_tag(
     ways = [
         (registers.test(cx, "==", tag, Const(place)), option) for place, option in enumerate(firsts)
     ]
-    return branches(cx, [(test, lambda o=o: use(o)) for test, o in [*ways, ("true", last)]])  # type: ignore[misc]
+    return branches(cx, [(test, lambda o=o: use(o)) for test, o in [*ways, ("true", last)]])
 
 
 def by_class(cx: Context, value: Value, use: Callable[[Value], Value]) -> Value:

@@ -55,7 +55,7 @@ def pure(target: Any) -> Callable[..., Any] | None:
             return None
         return found if callable(found) else operator.attrgetter(target.__name__)
     try:
-        return target if target in _FUNCTIONS else None  # type: ignore[no-any-return]
+        return target if target in _FUNCTIONS else None
     except TypeError:
         return None
 
@@ -82,11 +82,11 @@ def _is_users_function(thing: Any) -> bool:
 
 
 def _is_data(cx: Context, thing: Any, allows_made: bool, depth: int = 0) -> bool:
-    kind = type(thing)
+    kind: Any = type(thing)
     if kind in _SCALARS:
         return True
     if kind is range:
-        return abs(thing.stop - thing.start) <= _MOST_ITEMS * abs(thing.step)
+        return bool(abs(thing.stop - thing.start) <= _MOST_ITEMS * abs(thing.step))
     if kind in (tuple, list, set, frozenset, dict, deque) or isinstance(thing, tuple):
         if len(thing) > _MOST_ITEMS or depth > 6 or (not allows_made and cx.world.was_made(thing)):
             return False
@@ -136,7 +136,8 @@ def attempt(
     if (function := pure(target)) is None or "key" in named:
         return None
     is_set_safe = target.owner in _SETS if isinstance(target, Method) else target in _ORDER_FREE
-    columns, indices, stand_ins = [], {}, []
+    indices: dict[tuple[str, int], Choice] = {}
+    columns, stand_ins = [], []
     for value in given:
         if isinstance(value, Choice):
             indices.setdefault((value.index.register, len(value.options)), value)

@@ -85,7 +85,7 @@ class Frame:
             variables[self, -depth] = value
         path = flow.leave(cx)
         if cx.unordered and end is not None:
-            own = {
+            own: dict[Hashable, Value] = {
                 name: value
                 for name, value in variables.items()
                 if type(name) is tuple and name[0] is self

@@ -30,7 +30,7 @@ _DEEPEST_SEAL = 6
 
 def is_value_class(kind: type) -> bool:
     """Tell whether objects of a class never change, and are equal if their fields are."""
-    return classes.is_frozen(kind) and kind.__eq__ is not object.__eq__
+    return classes.is_frozen(kind) and not classes.has_identity(kind)
 
 
 def leader(cx: Context, site: Hashable) -> Hashable:

@@ -84,7 +84,7 @@ def arity(op: Op) -> tuple[int, int]:
 
 
 class Machine:
-    """Has a method for each instruction. It takes its argument and operands, and returns results."""
+    """Has a method for each instruction. It takes the argument and the operands."""
 
     def __init__(self, cx: Context, frame: "Frame") -> None:
         self.cx, self.frame = cx, frame

@@ -224,6 +224,6 @@ def spread(
         ]
         return flow.branches(
             cx, [(test, lambda n=n: use(memory.separate(cx, items, n))) for test, n in ways]
-        )  # type: ignore[misc]
+        )
 
     return flow.by_class(cx, arguments, with_items)

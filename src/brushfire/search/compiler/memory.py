@@ -168,8 +168,8 @@ def _from_variant(cx: Context, value: Variant, kind: Type) -> list[str]:
 
 
 def _into_union(cx: Context, value: Value, kind: Union) -> list[str]:
-    families = [option.family for option in kind.options]
-    family = shapes.type_of(cx, value).family
+    families: list[Any] = [option.family for option in kind.options]
+    family: Any = shapes.type_of(cx, value).family
     if isinstance(value, Const | Choice):
         sample = value.value if isinstance(value, Const) else value.options[0]
         family = type(sample) if type(sample) in families else family
@@ -289,8 +289,8 @@ def copy_into(cx: Context, target: Array, first: Value, items: Value) -> None:
         return
     place = replace(target, address=item_address(cx, target, first))
     if isinstance(items, Record) or (isinstance(items, Const) and len(items.value) <= 4):
-        for index, item in enumerate(separate(cx, items, 0)):
-            store(cx, item, target.item, item_address(cx, place, Const(index)))
+        for at, item in enumerate(separate(cx, items, 0)):
+            store(cx, item, target.item, item_address(cx, place, Const(at)))
         return
     source = as_array(cx, items)
     if source.item == target.item:

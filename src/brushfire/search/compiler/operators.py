@@ -138,7 +138,7 @@ def _are_symbols(cx: Context, value: Value) -> bool:
         if isinstance(value, Choice)
         else [type(value.value)]
     )
-    return all(kind is str or kind.__eq__ is object.__eq__ or kind is type(None) for kind in kinds)
+    return all(kind is str or classes.has_identity(kind) or kind is type(None) for kind in kinds)
 
 
 def _same_constant(cx: Context, a: Value, b: Value) -> str:
@@ -194,7 +194,7 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     refs = [value for value in (a, b) if isinstance(value, Ref)]
     is_new = any(not ref.sites & cx.plans.copies for ref in refs)
     if refs and not is_new and a is not b:  # a state holds copies, which have lost their identity
-        if kind.__eq__ is object.__eq__:
+        if classes.has_identity(kind):
             raise Constant(kind)
         cx.refuse(f"asks whether {in_words(kind)} of a state is another", "compare with ==")
     if len(refs) == 2 and refs[0].address and refs[1].address:
@@ -202,7 +202,7 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     if refs:
         return "true" if a is b else "false"
     has_identity = (
-        issubclass(kind, _SINGULAR) or kind.__hash__ is None or kind.__eq__ is object.__eq__
+        issubclass(kind, _SINGULAR) or kind.__hash__ is None or classes.has_identity(kind)
     )
     if has_identity and isinstance(a, Const | Choice) and isinstance(b, Const | Choice):
         return _same_constant(cx, a, b)

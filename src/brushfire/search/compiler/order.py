@@ -105,7 +105,7 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     cells = [
         name for name in cx.variables if _is_cell(name) and (site, name.sites) in cx.plans.facts
     ]
-    scratch = dict.fromkeys(cells, Unknown(refusal))
+    scratch: dict[Hashable, Value] = dict.fromkeys(cells, Unknown(refusal))
     cx.variables |= scratch
 
     def one_round(item: Value) -> None:

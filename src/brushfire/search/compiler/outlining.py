@@ -43,7 +43,7 @@ def call(
     takes = _widened(cx, (name, "takes"), shapes.type_of(cx, given))
     if is_generator and (is_cached or heap.may_hold_things(takes)):
         cx.refuse(
-            f"calls {code.co_name}(), a generator that is cached, or calls itself and shares a list",
+            f"calls {code.co_name}(), a generator that is cached, or recurs and shares a list",
             "let it return a list",
         )
     how = order.WRITE if (name, "writes") in cx.plans.facts else order.READ

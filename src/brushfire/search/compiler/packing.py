@@ -43,9 +43,9 @@ def pack(cx: Context, codec: Codec, spans: list[Span], slots: str, out: str, mis
     elif len(spans) > _MOST_WRITTEN_OUT:
         code.clear(out, 8 * codec.words)
         with code.repeat("i64", str(len(spans))) as index:
-            word, shift, low, _ = _fields(cx, codec, index)
+            word, shift, least, _ = _fields(cx, codec, index)
             slot = code.load("i64", code.get(f"getelementptr i64, ptr {slots}, i64 {index}"))
-            part = code.get(f"shl i64 {code.get(f'sub i64 {slot}, {low}')}, {shift}")
+            part = code.get(f"shl i64 {code.get(f'sub i64 {slot}, {least}')}, {shift}")
             place_of_word = code.get(f"getelementptr i64, ptr {out}, i64 {word}")
             held = code.load("i64", place_of_word)
             code.store("i64", code.get(f"or i64 {held}, {part}"), place_of_word)
@@ -85,7 +85,7 @@ def unpack(cx: Context, codec: Codec, row: str, slots: str) -> None:
 
 
 def hash_table(keys: Words, payloads: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:
-    """Return a table for `probe`, and its shift. No payload is negative. Of equal keys the first counts."""
+    """Return a table for `probe`, and its shift. Of equal keys the first counts."""
     count, width = keys.shape
     shift = 64 - max(count + count // 2, 2).bit_length()
     hashes = np.zeros(count, np.uint64)

@@ -4,6 +4,7 @@ import ctypes
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ def _name_of(what: Moves | Probe) -> Hashable:
     """Name rules by identity, as their own `==` could take two for one. A method is made anew."""
     return tuple(
         (id(part.__self__), id(part.__func__))
-        if hasattr(part, "__func__")
+        if isinstance(part, MethodType)
         else id(part)
         if callable(part)
         else part
@@ -144,7 +145,7 @@ class Program:
         constants: frozenset[type],
         pulse: Callable[[], object],
     ) -> Fit:
-        """Translate first, which shows that the rules have no effects, and only then sample them."""
+        """Translate first, which shows that the rules have no effects, and then sample them."""
         moves, key = self._rules, self._rules.key
         layout = given or fitting.layout_of(known, moves, constants)
         self._fit = first = Fit(layout, translate(moves, layout, Settings()))
@@ -174,7 +175,7 @@ class Program:
         return self._fit
 
     def _packable(self, known: list[State], constants: frozenset[type]) -> list[State]:
-        """Return the states met and sampled, less those of a walk that has gone where no type can."""
+        """Return the states met and sampled, less those of a walk that no type could follow."""
         while True:
             states = [
                 *known,

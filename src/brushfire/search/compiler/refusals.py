@@ -49,7 +49,7 @@ class Again(Exception):
 
 
 class Needed(Again):
-    """Text that was put off, as it might have been only a label, is used. The argument says which."""
+    """Text that was put off, in case it was only a label, is used. The argument says which."""
 
 
 class Constant(Exception):

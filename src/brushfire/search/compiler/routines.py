@@ -1,4 +1,4 @@
-"""A function's instructions, laid out so that each loop is one run and all other jumps go forward."""
+"""Instructions laid out so that each loop is one run and all other jumps go forward."""
 
 from collections.abc import Iterator
 from functools import lru_cache

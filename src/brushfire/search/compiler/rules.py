@@ -177,7 +177,7 @@ class _MovesWriter:
     def _translate(self, state: Value) -> None:
         cx, rule, given = self.cx, self.rules.moves, [state]
         if type(rule) is MethodType:
-            rule, given = rule.__func__, [Const(rule.__self__), state]
+            given, rule = [Const(rule.__self__), state], rule.__func__
         if type(rule) is FunctionType and not is_library_code(rule.__code__):
             calls.enter(cx, Const(rule), given, {}, consumer=self._take_all)
         else:
@@ -247,7 +247,7 @@ def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
 
 
 def _write_cost(cx: Context, rules: Moves, layout: Layout, out: str) -> None:
-    """A move to the state itself is ignored, and so has no cost. One of infinite cost is no move."""
+    """A move to the state itself is ignored, and so is one of infinite cost."""
     code, words = cx.code, layout.key_words
     pairs = zip(
         code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words),

@@ -23,6 +23,7 @@ from brushfire.search.compiler.values import (
     width_for,
 )
 from brushfire.search.states import numbers, records, symbols, tree
+from brushfire.search.states.classes import has_identity
 from brushfire.search.states.dicts import Dict
 from brushfire.search.states.sequences import Sequence
 from brushfire.search.states.sets import MOST_BITS, Bits, SortedSet
@@ -85,7 +86,7 @@ done:
 
 
 def store_state(cx: Context, kind: Type, value: Value, address: str, miss: str) -> None:
-    """Write a value's slots, or go to the label `miss` if the type does not hold that very value."""
+    """Write a value's slots, or go to the label `miss` if the type does not hold it."""
     if heap.DEEP_COPIES in cx.plans.facts:
         heap.begin_walk(cx)
     _Storing(cx, miss, True, cx.unit.hints).store(kind, value, address)
@@ -175,7 +176,7 @@ class _Storing:
 
     def mismatch(self, kind: Type, value: Value) -> None:
         own = class_of(value)
-        if isinstance(value, Ref) and own.__eq__ is object.__eq__:
+        if isinstance(value, Ref) and has_identity(own):
             if self.is_exact:
                 self.cx.refuse(
                     f"makes a {own.__name__}, which has no __eq__ and so never equals another",
@@ -288,7 +289,7 @@ class _Storing:
         elif isinstance(value, Const | Choice) and not constants.as_record(cx, value):
             from brushfire.search.compiler import attributes
 
-            if kind.kind.__eq__ is object.__eq__:
+            if has_identity(kind.kind):
                 raise Constant(kind.kind)
             self.parts(kind, tuple(attributes.held(cx, value, n) for n in kind.names), address)
         else:

@@ -1,8 +1,8 @@
 """The table of operations: what stands for each of Python's built-in functions and methods.
 
-A row is found by a function, or by a class and a name. It is either a function of the translator's,
-which takes the context and values and writes instructions, or plain Python from the `prelude`, which
-is translated in the built-in's place. Either says how it can fail by raising, or by a guard.
+A row is found by a function, or by a class and a name. It is either a function of the
+translator's, which takes the context and values and writes instructions, or plain Python from the
+`prelude`, which is translated in the built-in's place. Either fails by raising, or by a guard.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -27,7 +27,7 @@ def method(owner: type, name: str) -> Method:
 
 
 class Row(NamedTuple):
-    """An operation. It is translated for each class of each argument, but for those it `carries`."""
+    """An operation. It is translated for each class of each argument that it does not carry."""
 
     function: Callable[..., Any]
     is_prelude: bool
@@ -41,7 +41,7 @@ ORDER_FREE: set[CodeType] = set()  # prelude functions that are known not to dep
 
 def key_of(function: Any) -> Hashable:
     """Return what a function's row is found by. Each named tuple has copies of the same methods."""
-    return function.__code__ if isinstance(function, FunctionType) else function  # type: ignore[no-any-return]
+    return function.__code__ if isinstance(function, FunctionType) else function
 
 
 def methods(owners: type | Iterable[type], names: str) -> list[Method]:

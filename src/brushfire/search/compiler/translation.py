@@ -115,7 +115,7 @@ def translate(
     if isinstance(what, Probe):
         write = partial(rules.write_probe, probe=what, layout=layout)
     else:
-        write = partial(rules.write_moves, rules=what, layout=layout)  # type: ignore[arg-type]
+        write = partial(rules.write_moves, rules=what, layout=layout)
         if "label" in what.parts and settings.mode is Mode.STRICT:
             settings = settings._replace(mode=Mode.LABELS)
     try:

@@ -49,7 +49,7 @@ UNBOUND = Const(type("Unbound", (), {})())  # in a variable that has no value ye
 
 @dataclass(eq=False, slots=True)
 class Number(Value):
-    """A number in a register. An integer may be known to lie in a span, and a bool to be a `test`."""
+    """A number in a register. An integer may be known to lie in a span, a bool to be a test."""
 
     register: str
     kind: type = int
@@ -82,7 +82,7 @@ class Record(Value):
 
 @dataclass(eq=False, slots=True)
 class Array(Value):
-    """A sequence in memory. With `room` it is the contents of one list, which changes it in place."""
+    """A sequence in memory. With `room` it belongs to one list, which changes it in place."""
 
     kind: type
     item: Type
@@ -167,7 +167,7 @@ class Unknown(Value):
 
 
 class Function(NamedTuple):
-    """The kind of a record that is a function. Its items are its cells and its two sets of defaults."""
+    """The kind of a record that is a function. Its items are its cells and its defaults."""
 
     code: CodeType
     namespace: int

@@ -39,6 +39,11 @@ def is_named_tuple(kind: type) -> bool:
     )
 
 
+def has_identity(kind: Any) -> bool:
+    """Tell whether the objects of a class are equal only to themselves."""
+    return kind.__eq__ is object.__eq__
+
+
 def is_frozen(kind: type) -> bool:
     """Tell whether a class is a frozen dataclass."""
     return bool(getattr(getattr(kind, "__dataclass_params__", None), "frozen", False))
@@ -66,7 +71,7 @@ def has_aliases(value: Any) -> bool:
 
 def classes_within(value: Any) -> frozenset[type]:
     """Return the classes of the objects in a value that are equal only to themselves."""
-    return frozenset(type(each) for each in _things_in(value) if type(each).__eq__ is object.__eq__)
+    return frozenset(type(each) for each in _things_in(value) if has_identity(type(each)))
 
 
 def _things_in(value: Any) -> Iterator[Any]:

@@ -16,6 +16,7 @@ from brushfire.search.states.tree import (
     Sight,
     Type,
     Unpackable,
+    are_all,
     infer,
     join,
     recognises,
@@ -56,6 +57,12 @@ class Dict(Type):
     @property
     def is_ambiguous(self) -> bool:
         raise Unpackable("it compares dicts: give key= a function that sorts their items")
+
+    def holds(self, values: abc.Sequence[Any]) -> bool:
+        if not are_all(values, self.kind):
+            return False
+        columns = zip(*map(_parts_of, values), strict=True)
+        return all(kind.holds(column) for kind, column in zip(self.parts, columns, strict=False))
 
     def put(self, value: Any, out: list[int]) -> None:
         if type(value) is not self.kind:

@@ -39,7 +39,7 @@ _SPARE_BITS = (24, 12, 6, 3, 2, 1)
 class Layout:
     """What a row holds: the words of a state's key, if it has one, and then those of the state.
 
-    A state has a key if the problem has `key=`, or if unlike states can be equal, as 1 and True are.
+    A state has a key if the problem has `key=`, or if unlike states can be equal, as 1 and True.
     """
 
     state_type: Type
@@ -59,7 +59,8 @@ class Layout:
         """
         with _blaming(states, key):
             state_type = infer(states, Sight(key is not None, constants))
-            key_type = _key_type(state_type, None, states, key)
+            keys = list(map(key, states)) if key else states
+            key_type = infer(keys).erased() if key or state_type.is_ambiguous else None
             orders = Packing.of_orders(state_type.pack(states)) if _is_flat(state_type) else None
             if orders:
                 state_type = _with_spans(state_type, orders.spans)
@@ -69,27 +70,41 @@ class Layout:
 
     def widened(self, states: Sequence[State], key: Key = None) -> "Layout":
         """Return a layout for all that this one holds and for more states: this one, if it can."""
-        if not states:
+        if self.holds(states, key):
             return self
         with _blaming(states, key):
-            state_type = join(self.state_type, infer(states, self.sight), grow=True)
-            key_type = _key_type(state_type, self.key_type, states, key)
-            is_same = (state_type, key_type) == (self.state_type, self.key_type)
-            if is_same and self._codecs_hold(states, key):
-                return self
-            spare = (64, *_SPARE_BITS)
-            state_type = state_type if state_type == self.state_type else _roomy(state_type, spare)
-            key_type = (
-                key_type if key_type == self.key_type else key_type and _roomy(key_type, spare)
-            )
+            state_type, key_type, spare = self.state_type, self.key_type, (64, *_SPARE_BITS)
+            if not state_type.holds(states):
+                state_type = _roomy(join(state_type, infer(states, self.sight), grow=True), spare)
+            if key_type is None and state_type.is_ambiguous:
+                key_type = state_type.erased()
+            elif key_type and not self._holds_keys(states, key):
+                new = infer(list(map(key, states)) if key else states).erased()
+                key_type = _roomy(join(key_type, new, grow=True).erased(), spare)
             return self.retyped(state_type, key_type)
 
     def holds(self, states: Sequence[State], key: Key = None) -> bool:
         """Tell whether some states fit."""
-        try:
-            return self.widened(states, key) is self
-        except Unpackable:
+        if not states:
+            return True
+        if not (self.state_type.holds(states) and self._holds_keys(states, key)):
             return False
+        codecs = [self.state, self.key]
+        is_tight = codecs == [
+            kind and Packing.of(kind.spans) for kind in (self.state_type, self.key_type)
+        ]
+        return is_tight or self._codecs_hold(states, key)
+
+    def _holds_keys(self, states: Sequence[State], key: Key) -> bool:
+        if self.key_type is None:
+            return True
+        keys = list(map(key, states)) if key else states
+        try:
+            for each in () if self.key_type.holds(keys) else keys:
+                self.key_type.put(each, [])
+        except Misfit:
+            return False
+        return True
 
     def retyped(self, state_type: Type, key_type: Type | None) -> "Layout":
         """Return the layout of wider types."""
@@ -201,7 +216,7 @@ class Layout:
     def least_rows(self, chunks: Iterable[Words], pulse: Callable[[], object]) -> Words:
         """Choose the rows of `Exploration.farthest` from a layer, calling `pulse` now and then."""
         least = np.empty((0, self.width), np.uint64)
-        for rows in (rows[chunk, : self.width] for rows in chunks for chunk in self._chunks(rows)):
+        for rows in (each[part, : self.width] for each in chunks for part in self._chunks(each)):
             pulse()
             both = np.vstack([least, rows])
             least = both[self._least_first(both)[:FARTHEST_SAMPLE]]
@@ -236,7 +251,7 @@ class Layout:
 
     @staticmethod
     def restored(data: dict[str, Any], like: "Layout") -> "Layout":
-        """Undo `saved`, with the user's classes of a layout inferred now, or raise `LookupError`."""
+        """Undo `saved`, with the classes of a layout inferred now, or raise `LookupError`."""
         known = saving.classes_in([like.state_type, like.key_type or like.state_type])
         parts: list[Any] = []
         for part in (data[name] for name in ("state", "key") if name in data):
@@ -272,15 +287,8 @@ def _layout(
         raise Unpackable(
             f"a state has over {MOST_SLOTS:,} parts: keep out of it what does not change"
         )
-    key = key_type and Packing.of(key_type.spans)
+    key = Packing.of(key_type.spans) if key_type else None
     return Layout(state_type, Packing.of(state_type.spans), key_type, key, is_keyed, constants)
-
-
-def _key_type(state_type: Type, old: Type | None, states: Sequence[State], key: Key) -> Type | None:
-    if key is None and old is None:
-        return state_type.erased() if state_type.is_ambiguous else None
-    new = infer(list(map(key, states)) if key else states).erased()
-    return new if old is None else join(old, new, grow=True).erased()
 
 
 @contextmanager
@@ -296,7 +304,9 @@ def _blaming(states: Sequence[State], key: Key) -> Iterator[None]:
             except Unpackable:
                 odd = state
                 break
-        raise Unpackable(f"the state {brief(odd)} cannot be packed: {error}") from None
+        raise Unpackable(
+            f"the state {' '.join(brief(odd).split())} cannot be packed: {error}"
+        ) from None
 
 
 def _numbers(kind: Type) -> list[Number]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from brushfire.search.states.codecs import GREATEST, LEAST, Slots, Span, stretched
-from brushfire.search.states.tree import Misfit, Sight, Type, Unpackable, recognises
+from brushfire.search.states.tree import Misfit, Sight, Type, Unpackable, are_all, recognises
 
 LIMB_BITS, MOST_LIMBS = 62, 4
 LIMB_MASK = (1 << LIMB_BITS) - 1
@@ -105,6 +105,14 @@ class Number(Type):
         shift = LIMB_BITS * (self.limbs - 1)
         return [(low >> shift, high >> shift), *[(0, LIMB_MASK)] * (self.limbs - 1)]
 
+    def holds(self, values: Sequence[Any]) -> bool:
+        if not values or not are_all(values, self.kind):
+            return not values
+        try:
+            return self.joined(_infer(self.kind, values, Sight()), grow=False) == self  # type: ignore[arg-type]
+        except Unpackable:
+            return False
+
     def put(self, value: Any, out: list[int]) -> None:
         if type(value) is not int or self.span is None:
             value = self._equal_number(value)
@@ -121,8 +129,9 @@ class Number(Type):
     def _equal_number(self, value: Any) -> Any:
         if not isinstance(value, numbers.Number | np.bool_):
             raise Misfit
+        real: Any = getattr(value, "real", value)
         try:
-            twin = (int if self.span else float)(getattr(value, "real", value))
+            twin = (int if self.span else float)(real)
         except (ValueError, OverflowError):
             raise Misfit from None
         if twin != value:

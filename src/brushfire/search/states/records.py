@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.runtime.checks import brief
 from brushfire.search.states import classes
 from brushfire.search.states.codecs import Slots
 from brushfire.search.states.symbols import Symbol
@@ -22,6 +21,7 @@ from brushfire.search.states.tree import (
     Type,
     Unpackable,
     adapted,
+    are_all,
     infer,
     join,
     join_all,
@@ -115,7 +115,18 @@ class Record(Type):
         base = tuple if issubclass(self.kind, tuple) else self.kind
         if not isinstance(value, base) or len(value) != len(self.items):
             raise Misfit
-        return value  # type: ignore[no-any-return]
+        return value
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        if not are_all(values, self.kind):
+            return False
+        shape, wanted = (
+            (len, len(self.items)) if self.names is None else (classes.fields_of, self.names)
+        )
+        if self.kind is not complex and any(shape(value) != wanted for value in values):
+            return False
+        pairs = zip(self.items, _getters(self.kind, len(self.items), self.names), strict=True)
+        return all(item.holds(list(map(get, values))) for item, get in pairs)
 
     def put(self, value: Any, out: list[int]) -> None:
         for item, part in zip(self.items, self._items_of(value), strict=True):
@@ -202,7 +213,7 @@ def _infer_complex(kind: type, values: Sequence[Any], sight: Sight) -> Type:
 
 
 @recognises(classes.is_named_tuple)
-def _infer_named_tuple(kind: type, values: Sequence[Any], sight: Sight) -> Type:
+def _infer_named_tuple(kind: Any, values: Sequence[Any], sight: Sight) -> Type:
     if kind.__eq__ is not tuple.__eq__ and not sight.copies:
         if sight.is_table:
             return Symbol(values)
@@ -212,7 +223,7 @@ def _infer_named_tuple(kind: type, values: Sequence[Any], sight: Sight) -> Type:
 
 @recognises(lambda kind: True, rank=1)
 def _infer_object(kind: type, values: Sequence[Any], sight: Sight) -> Type:
-    is_identity = kind.__eq__ is object.__eq__
+    is_identity = classes.has_identity(kind)
     is_value = dataclasses.is_dataclass(kind) and classes.is_frozen(kind) and not is_identity
     is_constant = is_identity and (not sight.copies or kind in sight.constants)
     if is_constant or (
@@ -220,8 +231,9 @@ def _infer_object(kind: type, values: Sequence[Any], sight: Sight) -> Type:
     ):
         return Symbol(values)
     if not classes.is_plain(kind):
+        what = "NumPy array" if kind is np.ndarray else kind.__name__
         raise Unpackable(
-            f"it holds {brief(values[0])}, and a {kind.__name__} does not compile:"
+            f"it holds a {what}, which does not compile:"
             " use numbers, strings, tuples, frozensets or dataclasses"
         )
     groups: dict[tuple[str, ...], list[Any]] = {}

@@ -20,6 +20,7 @@ from brushfire.search.states.tree import (
     Union,
     Unpackable,
     adapted,
+    are_all,
     infer,
     join,
     join_all,
@@ -99,6 +100,14 @@ class Sequence(Type):
         for part, row in zip(value, rows, strict=True):  # type: ignore[call-overload]
             self.item.put(part, row)
         return rows
+
+    def holds(self, values: abc.Sequence[Any]) -> bool:
+        least = self.capacity * self.is_fixed
+        return (
+            are_all(values, self.kind)
+            and all(least <= length <= self.capacity for length in set(map(len, values)))
+            and self.item.holds([*itertools.chain.from_iterable(values)])
+        )
 
     def put(self, value: Any, out: list[int]) -> None:
         rows = self._items_of(value)

@@ -17,6 +17,7 @@ from brushfire.search.states.tree import (
     Sight,
     Type,
     Unpackable,
+    are_all,
     infer,
     join,
     recognises,
@@ -118,6 +119,12 @@ class Bits(Type):
         """Return the bits of those items that are in the universe."""
         places = self.places
         return sum(1 << places[item] for item in items if item in places)
+
+    def holds(self, values: abc.Sequence[Any]) -> bool:
+        if not are_all(values, self.kind) or max(map(len, values), default=0) > self.capacity:
+            return False
+        items = [item for value in values for item in value]
+        return self.places.keys() >= set(items) and self.item.holds(items)
 
     def put(self, value: Any, out: list[int]) -> None:
         if not isinstance(value, set | frozenset) or len(value) > self.capacity:

@@ -66,7 +66,7 @@ class Symbol(Type):
         is_within = other.places.keys() <= self.places.keys()
         return self if is_within else Symbol(self.members + other.members)
 
-    def beside(self, others: dict[Hashable, Type]) -> list[Type] | None:
+    def beside(self, others: dict[Any, Type]) -> list[Type] | None:
         """A constant goes to the option for its class, if there is one."""
         moving = [member for member in self.members if type(member) in others]
         if not moving:
@@ -94,6 +94,9 @@ class Symbol(Type):
     @cached_property
     def spans(self) -> list[Span]:
         return [(0, len(self.members) - 1)]
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return self.places.keys() >= set(map(identity, values))
 
     def put(self, value: Any, out: list[int]) -> None:
         place = self.places.get(identity(value))

@@ -42,6 +42,9 @@ class Letter(Type):
     def spans(self) -> list[Span]:
         return [(0, max(len(self.alphabet) - 1, 0))]
 
+    def holds(self, values: abc.Sequence[Any]) -> bool:
+        return set(values) <= set(self.alphabet)
+
     def put(self, value: Any, out: list[int]) -> None:
         if (place := self.alphabet.find(value)) < 0:
             raise Misfit

@@ -4,7 +4,7 @@ A value of a type is a fixed number of signed 64-bit *slots*, and equal values h
 Each kind of value has a file of its own, which registers how it is recognised.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from brushfire.runtime.errors import NotCompilable
 from brushfire.search.states.codecs import Slots, Span, hull
 
 MOST_DEPTH = 12
+
+Family = Any  # a class, or anything else that is hashable
 
 
 class Unpackable(NotCompilable):
@@ -29,7 +31,7 @@ class Type:
     """A set of Python values. Subclasses are frozen dataclasses."""
 
     @property
-    def family(self) -> Hashable:
+    def family(self) -> Family:
         """Types of one family join into one type. Those of several make a `Union`."""
         raise NotImplementedError
 
@@ -46,7 +48,7 @@ class Type:
         """Join a type of the same family. With `grow`, whatever must widen gets room to spare."""
         raise NotImplementedError
 
-    def beside(self, others: dict[Hashable, "Type"]) -> "list[Type] | None":
+    def beside(self, others: dict[Family, "Type"]) -> "list[Type] | None":
         """Return types to replace this one, where it overlaps other options of a union."""
         return None
 
@@ -58,7 +60,7 @@ class Type:
         """Return a type in which values that Python holds equal, as 1 and True, are one value."""
         return self.rebuilt(lambda part: part.erased())
 
-    def as_a(self, family: Hashable) -> "Type":
+    def as_a(self, family: Family) -> "Type":
         """Return the type of this one's numbers as ints, floats or complex numbers."""
         return self
 
@@ -68,7 +70,7 @@ class Type:
         return any(part.is_ambiguous for part in self.parts)
 
     @property
-    def outline(self) -> Hashable:
+    def outline(self) -> Family:
         """The type without its ranges, capacities and members."""
         return self.family, tuple(part.outline for part in self.parts)
 
@@ -85,6 +87,10 @@ class Type:
     def slots(self) -> int:
         """The number of slots."""
         return len(self.spans)
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        """Tell whether this type has these very values, and not just ones that equal them."""
+        raise NotImplementedError
 
     def put(self, value: Any, out: list[int]) -> None:
         """Append the slots of the value that equals this one, or raise `Misfit`."""
@@ -133,7 +139,7 @@ class Union(Type):
     options: tuple[Type, ...]
 
     @property
-    def family(self) -> Hashable:
+    def family(self) -> Family:
         return Union
 
     @property
@@ -149,7 +155,7 @@ class Union(Type):
         return len(apart) > len(options_of(self.erased())) or super().is_ambiguous
 
     @property
-    def outline(self) -> Hashable:
+    def outline(self) -> Family:
         return frozenset(option.outline for option in self.options)
 
     def erased(self) -> Type:
@@ -172,6 +178,13 @@ class Union(Type):
         """Where each option's slots lie."""
         ends = np.cumsum([1, *(option.slots for option in self.options)]).tolist()
         return list(map(slice, ends, ends[1:]))
+
+    def holds(self, values: Sequence[Any]) -> bool:
+        return all(
+            any(option.holds(some) for option in self.options)
+            or all(any(option.holds([value]) for option in self.options) for value in some)
+            for some in by_class(values).values()
+        )
 
     def put(self, value: Any, out: list[int]) -> None:
         family = type(value)
@@ -270,10 +283,21 @@ def infer(values: Sequence[Any], sight: Sight = Sight()) -> Type:  # noqa: B008
             f"it is nested over {MOST_DEPTH} deep, as with a link to its parent: leave the link"
             " out, since a solution lists its states"
         )
-    sight, classes = sight._replace(depth=sight.depth + 1), set(map(type, values))
     found = []
-    for kind in sorted(classes, key=lambda kind: kind.__qualname__):
-        some = values if len(classes) == 1 else [each for each in values if type(each) is kind]
+    for kind, some in by_class(values).items():
         recogniser = next(row[2] for row in _RECOGNISERS if row[1](kind))
-        found.append(recogniser(kind, some, sight))
+        found.append(recogniser(kind, some, sight._replace(depth=sight.depth + 1)))
     return join_all(found)
+
+
+def by_class(values: Sequence[Any]) -> dict[type, Sequence[Any]]:
+    """Sort values by their classes, in the order of those classes' names."""
+    classes = sorted(set(map(type, values)), key=lambda kind: kind.__qualname__)
+    if len(classes) == 1:
+        return {classes[0]: values}
+    return {kind: [each for each in values if type(each) is kind] for kind in classes}
+
+
+def are_all(values: Sequence[Any], kind: type) -> bool:
+    """Tell whether values are all of one class, and not of its subclasses."""
+    return set(map(type, values)) <= {kind}

@@ -146,9 +146,8 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
 @operation(primitives.delete_at)
 def _delete_at(cx: Context, mapping: Value, place: Value, /) -> Value:
     ref, at = heap.changing(cx, mapping), registers.within(place, 0, registers.MOST_ITEMS)
-    return _put(
-        cx, ref, *(lists.without(cx, _part(cx, ref, w, True), at) for w in (_KEYS, _VALUES))
-    )
+    keys, values = (lists.without(cx, _part(cx, ref, each, True), at) for each in (_KEYS, _VALUES))
+    return _put(cx, ref, keys, values)
 
 
 @operation(methods(DICTS, "clear"))
@@ -157,7 +156,7 @@ def _clear(cx: Context, mapping: Value, /) -> Value:
 
 
 def _made(cx: Context, kind: type, source: Value | None, factory: Value) -> Value:
-    parts = [EMPTY, EMPTY]
+    parts: list[Value] = [EMPTY, EMPTY]
     if source is not None:
         _searching(cx, source)
         parts = [heap.snapshot(cx, _part(cx, source, which)) for which in (_KEYS, _VALUES)]
@@ -196,7 +195,8 @@ def _take_all(cx: Context, target: Value, source: Value, /) -> Value:
     if class_of(source) not in DICTS or memory.length_of(cx, _part(cx, ref, _KEYS)) != ZERO:
         return Const(False)
     _searching(cx, source)
-    _put(cx, ref, *(heap.snapshot(cx, _part(cx, source, which)) for which in (_KEYS, _VALUES)))
+    keys, values = (heap.snapshot(cx, _part(cx, source, which)) for which in (_KEYS, _VALUES))
+    _put(cx, ref, keys, values)
     return Const(True)
 
 
@@ -275,7 +275,7 @@ def _distance_in(cx: Context, distances: Value, state: Value, /) -> Value:
     if isinstance(table, dict):
         return operators.invoke(cx, Const(table), "get", state, Const(-1))
     operators.require_hashable(cx, state)
-    found = table[0].find(cx, state)
+    found: Value = table[0].find(cx, state)
     if not table[1]:
         return found
     is_absent = registers.test(cx, "<", found, ZERO)
@@ -283,10 +283,9 @@ def _distance_in(cx: Context, distances: Value, state: Value, /) -> Value:
     return Number(cx.code.get(f"select i1 {is_absent}, double -1.0, double {amount}"), float)
 
 
-operation(methods(Distances, "__len__"))(
-    lambda cx, table, /: (
-        flow.by_option(cx, table, lambda t: Const(len(t.value)))
-        if isinstance(table, Choice)
-        else Const(len(table.value))
-    )
-)
+@operation(methods(Distances, "__len__"))
+def _state_count(cx: Context, table: Value, /) -> Value:
+    if isinstance(table, Choice):
+        return flow.by_option(cx, table, partial(_state_count, cx))
+    assert isinstance(table, Const)
+    return Const(len(table.value))

@@ -31,7 +31,6 @@ from brushfire.search.compiler.values import (
     ONE,
     ZERO,
     Body,
-    Choice,
     Const,
     Record,
     Source,
@@ -60,12 +59,7 @@ def _range(cx: Context, /, *arguments: Value) -> Value:
 def _parts(cx: Context, value: Value) -> Sequence[Value]:
     if isinstance(value, Record):
         return value.items
-    bounds = (
-        [attributes.attribute(cx, value, name) for name in ("start", "stop", "step")]
-        if isinstance(value, Choice)
-        else [Const(getattr(value.value, n)) for n in ("start", "stop", "step")]
-    )  # type: ignore[attr-defined]
-    made = _range(cx, *bounds)
+    made = _range(cx, *(attributes.attribute(cx, value, n) for n in ("start", "stop", "step")))
     assert isinstance(made, Record)
     return made.items
 
@@ -167,7 +161,7 @@ def _enumerate(cx: Context, iterable: Value, start: Value = ZERO) -> Value:
 
 
 def _read_ahead(cx: Context, iterable: Value, use: Callable[[Value], Value]) -> Value:
-    """Iterate over what a function makes of all of some items, which Python would take one by one."""
+    """Iterate over what a function makes of some items, which Python would take one by one."""
 
     def feed(body: Body) -> None:
         with order.watching(cx) as reading:

@@ -90,9 +90,9 @@ def extended(cx: Context, items: Value, more: Value) -> Value:
 
 def replaced(cx: Context, items: Value, index: Value, item: Value) -> Value:
     """Return a list's contents with another item at an index that is in range."""
-    if isinstance(index, Const) and not isinstance(items, Array):
-        if (parts := sequences.separately(cx, items)) is not None:
-            return cx.record(tuple, [*parts[: index.value], item, *parts[index.value + 1 :]])
+    is_apart = not isinstance(items, Array)
+    if isinstance(index, Const) and is_apart and (parts := sequences.separately(cx, items)):
+        return cx.record(tuple, [*parts[: index.value], item, *parts[index.value + 1 :]])
     array = memory.owned(cx, items, _holding(cx, items, shapes.item_type(cx, (item,))))
     memory.store(cx, item, array.item, memory.item_address(cx, array, index))
     return array

@@ -124,8 +124,10 @@ def _absolute(cx: Context, value: Value, /) -> Value:
     low, high = registers.span_of(cx, value)
     if low >= 0:
         return value
-    size = registers.select(cx, registers.test(cx, "<", value, ZERO), _negative(cx, value), value)
-    return of_class(registers.within(size, 0, min(max(-low, high), cx.limits[1])), class_of(value))
+    either = registers.select(cx, registers.test(cx, "<", value, ZERO), _negative(cx, value), value)
+    return of_class(
+        registers.within(either, 0, min(max(-low, high), cx.limits[1])), class_of(value)
+    )
 
 
 @operation(abs)

@@ -6,7 +6,6 @@ import dataclasses
 import enum
 import types
 import typing
-from collections import namedtuple
 from functools import partial
 from typing import Any
 
@@ -42,7 +41,6 @@ from brushfire.search.compiler.values import (
 from brushfire.search.states import classes, symbols
 from brushfire.search.states.tree import within
 
-_NAMED_TUPLE: Any = namedtuple("One", "field")
 _METACLASSES = (type, abc.ABCMeta, enum.EnumType)
 
 
@@ -360,7 +358,7 @@ def _member_named(cx: Context, kind: Value, name: Value, /) -> Value:
     return operators.binary(cx, "[]", attributes.attribute(cx, kind, "__members__"), name)
 
 
-@operation(_NAMED_TUPLE._replace, carries=(-1,))
+@operation(attributes.ANY_NAMED_TUPLE._replace, carries=(-1,))
 def _replace_fields(cx: Context, value: Value, /, **changes: Value) -> Value:
     kind: Any = class_of(value)
     if not changes.keys() <= set(kind._fields):
@@ -370,7 +368,7 @@ def _replace_fields(cx: Context, value: Value, /, **changes: Value) -> Value:
     return cx.call(tuple.__new__, Const(kind), items)
 
 
-@operation(_NAMED_TUPLE._make.__func__)
+@operation(attributes.ANY_NAMED_TUPLE._make.__func__)
 def _make(cx: Context, kind: Value, iterable: Value, /) -> Value:
     count = len(_class(cx, kind)._fields)  # type: ignore[attr-defined]
     items = cx.call(tuple, iterable)

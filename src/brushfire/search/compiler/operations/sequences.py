@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from brushfire.search.compiler import (
     attributes,
@@ -144,12 +145,12 @@ def slice_bounds(cx: Context, part: Value, length: Value) -> tuple[Value, Value,
     """Return the first index of a slice, the number of its items, and its step."""
     if isinstance(part, Choice):
         cx.refuse("takes a slice from a table of slices", "keep its start and stop in the table")
-    thing = getattr(part, "value", None)
+    thing: Any = getattr(part, "value", None)
     start, stop, step = (
         part.items
         if isinstance(part, Record)
         else map(Const, (thing.start, thing.stop, thing.step))
-    )  # type: ignore[union-attr]
+    )
     if (stride := 1 if step == NONE else known_int(integer(cx, step))) is None:
         cx.refuse("takes a slice whose step varies", "use a comprehension over a range")
     if stride == 0:

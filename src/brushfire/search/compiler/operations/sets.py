@@ -1,4 +1,4 @@
-"""Sets. Their members are bits where the possible items are known, and otherwise lie in an array."""
+"""Sets. Their members are bits where the possible items are known, or else an array."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,7 +23,7 @@ from brushfire.search.compiler.operations import lists, sequences
 from brushfire.search.compiler.operators import NOT_IMPLEMENTED
 from brushfire.search.compiler.prelude import primitives
 from brushfire.search.compiler.prelude import sets as prelude
-from brushfire.search.compiler.table import methods, operation
+from brushfire.search.compiler.table import method, methods, operation
 from brushfire.search.compiler.values import (
     EMPTY,
     NONE,
@@ -159,19 +159,18 @@ def _item_type(cx: Context, members: Value) -> Any:
 def combined(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     """Return the members of a union, an intersection or a difference, apart from any set."""
     names = {"|": "__or__", "&": "__and__", "-": "__sub__", "^": "__xor__"}
-    if not any(isinstance(each, Const | Choice) and class_of(each) is set for each in (a, b)):
-        if (
-            known := folding.attempt(cx, methods(frozenset, names[symbol])[0], [a, b], {})
-        ) is not None:
-            return known
+    is_foreign = any(isinstance(each, Const | Choice) and class_of(each) is set for each in (a, b))
+    function = method(set if is_foreign and class_of(a) is set else frozenset, names[symbol])
+    if (known := folding.attempt(cx, function, [a, b], {})) is not None:
+        return members_of(cx, known)
     if pair := _aligned(cx, a, b, symbol != "&", symbol in "|^"):
         (mask, other), kind = pair, f"i{pair[0].width}"
         other = cx.code.get(f"xor {kind} {other}, -1") if symbol == "-" else other
         result = cx.code.get(f"{_INSTRUCTIONS.get(symbol, 'and')} {kind} {mask.register}, {other}")
         return Mask(mask.universe, result)
     is_mixed = symbol == "&" and _are_mixed(cx, a, b)
-    function = prelude.common_of_the_smaller if is_mixed else prelude.COMBINATIONS[symbol]
-    return _as_set(cx, cx.call(tuple, cx.call(function, a, b)))
+    helper = prelude.common_of_the_smaller if is_mixed else prelude.COMBINATIONS[symbol]
+    return _as_set(cx, cx.call(tuple, cx.call(helper, a, b)))
 
 
 def _are_mixed(cx: Context, a: Value, b: Value) -> bool:

@@ -1,4 +1,4 @@
-"""Strings: their code points, and formats that are taken apart now. The prelude has their methods."""
+"""Strings: their code points, and their formats. The prelude has their methods."""
 
 import enum
 import operator
@@ -181,7 +181,8 @@ def _percent(cx: Context, template: Value, values: Value, /) -> Value:
     letters = [letter for letter in pieces[4::5] if letter != "%"]
     if given is None or len(given) != len(letters) or any("%" in piece for piece in pieces[::5]):
         cx.refuse("fills in a template in a way that does not compile", "use an f-string")
-    parts, rest = [Const(pieces[0])], iter(given)
+    parts: list[Value] = [Const(pieces[0])]
+    rest = iter(given)
     for left, zero, width, letter, literal in zip(*[iter(pieces[1:])] * 5, strict=True):
         value = Const("%") if letter == "%" else next(rest)
         value = cx.call(
@@ -191,7 +192,7 @@ def _percent(cx: Context, template: Value, values: Value, /) -> Value:
         parts += [
             cx.call(format, value, Const(f"{side}{width}{letter * (letter == 'x')}")),
             Const(literal),
-        ]  # type: ignore[list-item]
+        ]
     return _joined(cx, list(parts))
 
 

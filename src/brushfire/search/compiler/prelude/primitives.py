@@ -106,7 +106,7 @@ def classified(method: str, point: int) -> Any:
 
 
 def look_up(mapping: Any, key: Any, is_search: bool) -> Any:
-    """Return the place of a key in a dict, or -1. A search would notice a defaultdict's new keys."""
+    """Return the place of a key in a dict, or -1. A search sees a defaultdict's new keys."""
 
 
 def value_at(mapping: Any, place: int) -> Any:

@@ -7,7 +7,7 @@ from brushfire.search.compiler.prelude.primitives import members_in, refuse
 from brushfire.search.compiler.table import methods, stands_for
 
 _SETS = (set, frozenset)
-_VIEWS = (type({}.keys()), type({}.items()))
+_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.items()))
 
 
 def gather(items: Iterable[Any]) -> set[Any]:
