@@ -131,6 +131,16 @@ def test_a_constant_in_a_third_file_is_part_of_the_name(project, tmp_path):
     assert project(script=script) != before
 
 
+def test_every_kernel_has_the_same_name_in_every_process(project):
+    script = """if True:
+        import importlib
+        from brushfire.runtime.kernels import build, store
+        print(*(store.digest(importlib.import_module(name)) for name in build.kernel_modules()))"""
+    digests = project(script=script, PYTHONHASHSEED="1").split()
+    assert len(digests) > 20
+    assert project(script=script, PYTHONHASHSEED="2").split() == digests
+
+
 def test_indices_can_be_checked_and_no_folder_need_be_writable(project, tmp_path):
     not_a_folder = str(tmp_path / "mine.py")
     assert "IndexError" in project(5, BRUSHFIRE_KERNELS="checked", XDG_CACHE_HOME=not_a_folder)

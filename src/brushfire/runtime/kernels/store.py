@@ -85,7 +85,9 @@ def _described(value: Any) -> str:
         return f"{type(value).__name__}({','.join(map(_described, value))})"
     if hasattr(value, "__name__"):
         return f"{value.__name__}{getattr(value, '_fields', '')}"
-    return repr(value)
+    # Anything else, such as a lock, serves only a plain body, and its address would differ.
+    is_constant = isinstance(value, int | float | complex | str | bytes | np.generic | None)
+    return repr(value) if is_constant else type(value).__name__
 
 
 def _digest(content: bytes) -> bytes:
