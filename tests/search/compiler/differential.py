@@ -44,12 +44,12 @@ def successors(problem, state):
     return [item[parts.index("state")] for item in items]
 
 
-def compare(problem, states, *, met=None, counts=None, wide=False):
+def compare(problem, states, *, widens=True, counts=None, wide=False):
     """Require Python's successors wherever compiled rules give any. Return the other states.
 
-    `problem` may be just its `moves`. The rules are compiled knowing only `met`, by default the
-    first few states; then for all the states and their successors; and again only if a fault
-    teaches the program something. States on which Python raises are not returned. `counts`, a
+    `problem` may be just its `moves`. If it `widens`, the rules are first compiled knowing only a
+    few states. They are compiled for all the states and their successors, and again only if a
+    fault teaches the program something. States on which Python raises are not returned. `counts`, a
     Counter, is told what became of each state. `NotCompilable` passes through.
     """
     from brushfire.search.compiler import Program
@@ -58,9 +58,10 @@ def compare(problem, states, *, met=None, counts=None, wide=False):
         problem = bf.Problem(states[0], problem)
     counts = Counter() if counts is None else counts
     cases = [(state, _in_python(problem, state)) for state in states]
-    program = Program(problem, met=states[:_MET] if met is None else met)
     following = [after for _, found in cases if isinstance(found, list) for after in found]
-    program.cover([*states, *(after for after in following if _is_packable(after))])
+    everything = [*states, *(after for after in following if _is_packable(after))]
+    program = Program(problem, met=states[:_MET] if widens else everything)
+    program.cover(everything)
     if wide:
         program._retranslate(program._fit.translation.settings._replace(bits=256))
 

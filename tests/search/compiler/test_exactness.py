@@ -34,7 +34,7 @@ EXPRESSIONS = [
 @pytest.mark.parametrize("expression", EXPRESSIONS)
 def test_arithmetic_at_the_edges_is_pythons_or_is_handed_over(expression, wide):
     rules = eval(f"lambda s: [((lambda a, b: {expression})(*s), 0)] if s != (5, 5) else []")
-    faults = compare(rules, [(5, 5), *itertools.product(EDGES, repeat=2)], wide=wide)
+    faults = compare(rules, [(5, 5), *itertools.product(EDGES, repeat=2)], widens=False, wide=wide)
     assert not [(a, b) for a, b in faults if max(abs(a), abs(b)) < 8]
 
 

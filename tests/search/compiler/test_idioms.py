@@ -24,4 +24,4 @@ def test_an_idiom_compiles_and_means_the_same(moves, way, monkeypatch):
     if way != "unrolled":
         monkeypatch.setattr(translation, "_FOR_FLAT_STATES", 2)
         monkeypatch.setattr(translation, "_FOR_RICH_STATES", 2)
-    assert compare(moves, STATES, met=STATES, wide=way == "wide") == []
+    assert compare(moves, STATES, widens=False, wide=way == "wide") == []

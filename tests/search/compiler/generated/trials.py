@@ -68,7 +68,7 @@ def trial(seed):
         module = rules.load()
         problem = bf.Problem(module.start, module.moves, key=getattr(module, "key", None))
         try:
-            compare(problem, rules.states(module, _STATES), counts=counts)
+            compare(problem, rules.states(module, _STATES), widens=seed % 5 == 0, counts=counts)
         except NotCompilable as refusal:
             if "internal error" in str(refusal):
                 raise
