@@ -68,7 +68,7 @@ class Space:
         self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
         self._parts = problem.parts
         self._uninspected = _STATES_INSPECTED
-        self._branching = 1
+        self.branching = 1
         self._next_pause = 0
         self._next_check = 0.0
         self._latest: list[State] = []
@@ -101,8 +101,8 @@ class Space:
         if self._uninspected:
             self.pause(state, 0)
             return 1
-        count = self.pause(state, 0) // self._branching + 1
-        self.work += count * self._branching
+        count = self.pause(state, 0) // self.branching + 1
+        self.work += count * self.branching
         return count
 
     def room(self, state_count: int) -> int:
@@ -344,7 +344,7 @@ class Space:
     def _inspect(self, state: State, given: object, items: list[Any]) -> None:
         """Look for the usual mistakes in the first few states' moves, and then trust the rules."""
         problem, left = self.problem, self._uninspected - 1
-        self._uninspected, self._branching = 0, max(self._branching, len(items) + 1)
+        self._uninspected, self.branching = 0, max(self._branching, len(items) + 1)
         self.work += len(items)
         if len(self._parts) == 1 and isinstance(given, Mapping):
             left *= not mistakes.check_mapping(state, given, self.has_costs)

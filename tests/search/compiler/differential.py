@@ -63,7 +63,7 @@ def compare(problem, states, *, widens=True, counts=None, wide=False):
     program = Program(problem, met=states[:_MET] if widens else everything)
     program.cover(everything)
     if wide:
-        program._retranslate(program._fit.translation.settings._replace(bits=256))
+        program._retranslate(program._proof.fit.translation.settings._replace(bits=256))
 
     raising = sum(isinstance(found, Exception) for _, found in cases)
     stopped = _unfinished(program, problem, cases)

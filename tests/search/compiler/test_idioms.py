@@ -20,7 +20,7 @@ STATES = [(1, 1, 1, 1), *(tuple(DICE.randint(-5, 5) for _ in range(4)) for _ in 
     ids=lambda part: getattr(part, "__name__", part),
 )
 def test_an_idiom_compiles_and_means_the_same(moves, way, monkeypatch):
-    monkeypatch.setattr(program, "_proven", program.Recent(1))
+    monkeypatch.setattr(program, "_proofs", program.Recent(1))
     if way != "unrolled":
         monkeypatch.setattr(translation, "_FOR_FLAT_STATES", 2)
         monkeypatch.setattr(translation, "_FOR_RICH_STATES", 2)

@@ -43,14 +43,15 @@ def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
         is_due = may_compile and timer.is_due(search.layer[-1])
         if session or (is_due and (seconds > _WORTH_A_CHECK or timer.goes_by_counts)):
             held = previous + search.layer if is_reversible else search.states
-            with run.or_python():
-                session = session or run.session(Needs(), held[:: len(held) // 1000 + 1])
+            with timer.postponing(), run.or_python():
+                met = held[:: len(held) // 1000 + 1]
+                session = session or run.session(Needs(), met, timer.allowance)
                 run.engine, run.note = "compiled", None
                 with session.workers:
                     yield from _natively(session, search, held)
                 return
-            session, may_compile = None, False
-            if not is_reversible:
+            session, may_compile = None, timer.is_postponed
+            if not (is_reversible or may_compile):
                 search.keep, search.states = Keep.KEYS, []
         elif timer.is_narrow:
             run.stay_in_python("the layers were too narrow to be worth compiling")

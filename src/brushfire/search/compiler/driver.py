@@ -20,6 +20,7 @@ from brushfire.search.compiler import ir, status
 
 MEMO_BYTES = 1 << 26  # for each cached function; only the part in use takes memory
 
+_SECONDS_FOR_A_LINE = 70e-6
 _ARENA_BYTES = 1 << 23
 _FUEL_FOR_A_STATE = 1 << 27
 _FUEL_FOR_A_CALL = 1 << 22
@@ -115,6 +116,11 @@ class Part(NamedTuple):
     text: str
     data: NDArray[np.uint8]
     memos: int = 0
+
+    @property
+    def effort(self) -> float:
+        """About how many seconds LLVM will take."""
+        return self.text.count("\n") * _SECONDS_FOR_A_LINE
 
 
 class Source(NamedTuple):

@@ -1,7 +1,7 @@
 """A layout and a translation that suit each other, and the states that Python has met."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from brushfire.search.compiler.context import Settings
 from brushfire.search.compiler.refusals import Constant
@@ -10,6 +10,8 @@ from brushfire.search.compiler.translation import Translation, translate
 from brushfire.search.problem import State
 from brushfire.search.states import Layout, classes, tree
 from brushfire.search.states.tree import Type, Unpackable
+
+T = TypeVar("T")
 
 _MOST_ROUNDS = 4
 
@@ -66,7 +68,7 @@ def fitted(
     return fit
 
 
-def with_constants(attempt: Callable[[frozenset[type]], Fit]) -> Fit:
+def with_constants(attempt: Callable[[frozenset[type]], T]) -> T:
     """Try again for as long as the rules show that objects of another class are constants."""
     constants = frozenset[type]()
     while True:

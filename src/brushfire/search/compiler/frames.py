@@ -12,13 +12,13 @@ from brushfire.search.compiler.bytecode import Op
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import INSPECTS, PRELUDE, Activation, Context, Mode
 from brushfire.search.compiler.instructions import Machine
-from brushfire.search.compiler.refusals import DeadEnd, TooLong
+from brushfire.search.compiler.refusals import DeadEnd, Postponed, TooLong
 from brushfire.search.compiler.routines import routine_of
 from brushfire.search.compiler.values import NONE, UNBOUND, Body, Const, Number, Value
 from brushfire.search.states.tree import Type
 
 MOST_INSTRUCTIONS = 60_000
-_MOST_STEPS = 600_000
+_MOST_STEPS, _STEPS_BETWEEN_LOOKS = 600_000, 64
 _BEFORE_A_MATCH = ("load_global", "attribute", "build_tuple", "copy", "load_cell", "load", "const")
 
 
@@ -154,8 +154,12 @@ class Frame:
         cx, op, activation = self.cx, self.routine.ops[at], self.activation
         cx.activation, activation.at, activation.line = activation, at, op.line
         cx.unit.steps += 1
-        if cx.code.size > MOST_INSTRUCTIONS or cx.unit.steps > _MOST_STEPS:
-            raise TooLong
+        if not cx.unit.steps % _STEPS_BETWEEN_LOOKS:
+            cx.world.steps += _STEPS_BETWEEN_LOOKS
+            if cx.code.size > MOST_INSTRUCTIONS or cx.unit.steps > _MOST_STEPS:
+                raise TooLong
+            if cx.world.effort > cx.world.allowance:
+                raise Postponed(3 * cx.world.effort)
         return op
 
     def _while_loop(self, head: int) -> None:

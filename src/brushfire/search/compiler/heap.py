@@ -204,7 +204,7 @@ def begin_walk(cx: Context) -> None:
     cx.code.store("i64", stamp, "%run", 8 * ir.STAMP)
 
 
-def visit(cx: Context, ref: Ref) -> None:
+def visit(cx: Context, ref: Ref, reason: str = ALIASED) -> None:
     """Hand over to Python if this walk has met a thing before."""
     if ref.address is None:
         if ref.visited == cx.visit:
@@ -213,7 +213,7 @@ def visit(cx: Context, ref: Ref) -> None:
         return
     code = cx.code
     header, stamp = code.load("i64", ref.address), code.load("i64", "%run", 8 * ir.STAMP)
-    cx.guard(code.get(f"icmp eq i64 {code.get(f'and i64 {header}, -2')}, {stamp}"), ALIASED)
+    cx.guard(code.get(f"icmp eq i64 {code.get(f'and i64 {header}, -2')}, {stamp}"), reason)
     code.store("i64", code.get(f"or i64 {code.get(f'and i64 {header}, 1')}, {stamp}"), ref.address)
 
 

@@ -17,6 +17,7 @@ from brushfire.search.compiler.values import (
     ZERO,
     Body,
     Const,
+    Function,
     Record,
     Source,
     Stream,
@@ -166,7 +167,11 @@ def counted(
 
 def is_varied(items: Value) -> bool:
     """Tell whether the items of a tuple are such that one loop cannot serve them all."""
-    return isinstance(items, Record) and holds(items, lambda value: isinstance(value, Stream))
+    return isinstance(items, Record) and holds(items, _is_code)
+
+
+def _is_code(value: Value) -> bool:
+    return isinstance(value, Stream) or isinstance(getattr(value, "kind", None), Function)
 
 
 def as_items(cx: Context, iterable: Value) -> Value:

@@ -1,25 +1,25 @@
 """One problem, compiled: its layout and its native code, which change as the search meets more."""
 
-import ctypes
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from types import MethodType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
-from brushfire.runtime.intrinsics import call_native
 from brushfire.search.compiler import context, driver, fitting, heap, packing, rules, status
 from brushfire.search.compiler.context import WIDE_BITS, Settings
 from brushfire.search.compiler.driver import Code, Part, Source
 from brushfire.search.compiler.fitting import Fit
+from brushfire.search.compiler.proof import MOST_CHECKED, Proof, faults_in, prepared
 from brushfire.search.compiler.recent import Recent
-from brushfire.search.compiler.refusals import Constant, Obstacle
+from brushfire.search.compiler.refusals import Constant, Obstacle, Postponed
 from brushfire.search.compiler.rules import Moves, Probe
-from brushfire.search.compiler.samples import Sample, samples_of, shuffles_of
+from brushfire.search.compiler.samples import shuffles_of
 from brushfire.search.compiler.translation import Translation, translate
 from brushfire.search.problem import Problem, State
 from brushfire.search.states import Layout, classes
@@ -27,19 +27,12 @@ from brushfire.search.states import Layout, classes
 Named = Mapping[str, Callable[[State], Any]]
 
 _NONE: Named = {}
-_MOST_MET, _MOST_CHECKED = 400, 120
+_MOST_MET, _FEWEST_TO_JUDGE_BY = 400, 8
 _FAULTS_BEFORE_A_CHANGE = 3
 _FATAL = (context.NEW_KEY, context.ALIASED)
 
 
-class _Proven(NamedTuple):
-    """Rules that have been compiled, and have agreed with Python on some samples."""
-
-    fit: Fit
-    samples: list[Sample]
-
-
-_proven: Recent[_Proven] = Recent(8)
+_proofs: Recent[Proof] = Recent(8)
 _translations: Recent[Translation] = Recent(24)
 
 
@@ -87,7 +80,8 @@ class Program:
     """Rules compiled for a layout that holds every state so far, or else `NotCompilable`.
 
     `tests` and `measures` are more functions of a state, and `met` is some states that Python has
-    met. A given `layout` is kept as it is.
+    met. A given `layout` is kept as it is. If compiling looks like taking more seconds than the
+    `allowance`, it is `Postponed`, and what was done is kept.
     """
 
     def __init__(
@@ -101,6 +95,7 @@ class Program:
         met: Sequence[State] = (),
         layout: Layout | None = None,
         pulse: Callable[[], object] = lambda: None,
+        allowance: float = math.inf,
     ) -> None:
         self._problem, self._rules = problem, moves_of(problem, weighed)
         self._probes = {name: Probe(rule, True) for name, rule in tests.items()}
@@ -113,82 +108,44 @@ class Program:
         self._has_widened = False
         step = len(met) // _MOST_MET + 1
         known = [*problem.starts, *problem.goals, *met[::-step][::-1]]
-        proven = None if layout else self._recalled(known)
         with _without_constants():
-            if proven:
-                self._fit, self._samples = proven
-                self._compile()
-            else:
-                fitting.with_constants(
-                    lambda constants: self._prove(known, met, layout, constants, pulse)
-                )
-        self.sampled = [*known, *(after for each in self._samples for after in each.successors)]
+            proof = None if layout else self._recalled(known)
+            if proof is None:
+                proof = prepared(problem, self._rules, known, met, layout, pulse, allowance)
+                allowance -= proof.fit.translation.world.effort
+            self._proof = replace(proof)
+            self._require_no_aliases(known)
+            if not proof.is_checked and proof.fit.translation.part.effort > allowance:
+                self._remember()
+                raise Postponed(proof.fit.translation.part.effort)
+            self._compile()
+            if not proof.is_checked:
+                self._check()
+        self.sampled = [*known, *(after for each in proof.samples for after in each.successors)]
 
     @staticmethod
     def is_cached(problem: Problem, *, weighed: bool = False, **_: object) -> bool:
         """Tell whether the rules that make successors have been compiled lately."""
-        return bool(_proven.get(_name_of(moves_of(problem, weighed))))
+        return any(each.is_checked for each in _proofs.get(_name_of(moves_of(problem, weighed))))
 
-    def _recalled(self, known: list[State]) -> _Proven | None:
-        for each in _proven.get(_name_of(self._rules)):
+    def _recalled(self, known: list[State]) -> Proof | None:
+        for each in _proofs.get(_name_of(self._rules)):
             layout, translation = each.fit
             if layout.holds(known, self._rules.key) and translation.world.is_current():
-                self._require_no_aliases(translation, known)
                 return each
         return None
 
-    def _prove(
-        self,
-        known: list[State],
-        met: Sequence[State],
-        given: Layout | None,
-        constants: frozenset[type],
-        pulse: Callable[[], object],
-    ) -> Fit:
-        """Translate first, which shows that the rules have no effects, and then sample them."""
-        moves, key = self._rules, self._rules.key
-        layout = given or fitting.layout_of(known, moves, constants)
-        self._fit = first = Fit(layout, translate(moves, layout, Settings()))
-        self._samples = samples_of(self._problem, moves.weighed, met, pulse, is_hurried=bool(met))
-        if given:
-            self._samples = [s for s in self._samples if given.holds([s.state, *s.successors], key)]
-        else:
-            layout = fitting.with_hints(first)
-            states = self._packable(known, layout.constants)
-            if not layout.holds(states, key):
-                layout = fitting.with_hints(
-                    Fit(Layout.of(states, key, layout.constants), first.translation)
-                )
-            if layout is not first.layout:
-                self._fit = fitting.fitted(
-                    moves, layout, first.translation.settings, first.translation
-                )
-        self._require_no_aliases(self._fit.translation, known)
-        self._compile()
-        while self._adapt(faults := self._check(self.code, self.layout)):
+    def _check(self) -> None:
+        while self._adapt(faults := faults_in(self._proof, self._rules, self.code)):
             pass
-        if sum(faults.values()) == len(self._samples[:_MOST_CHECKED]) > 8:
-            raise NotCompilable(
-                f"{self.explain(faults.most_common(1)[0][0])} at every state that was tried"
-            )
+        if faults.total() == len(self._proof.samples[:MOST_CHECKED]) > _FEWEST_TO_JUDGE_BY:
+            reason = self.explain(faults.most_common(1)[0][0])
+            raise NotCompilable(f"{reason} at every state that was tried")
+        self._proof.is_checked = True
         self._remember()
-        return self._fit
 
-    def _packable(self, known: list[State], constants: frozenset[type]) -> list[State]:
-        """Return the states met and sampled, less those of a walk that no type could follow."""
-        while True:
-            states = [
-                *known,
-                *(s for each in self._samples for s in (each.state, *each.successors)),
-            ]
-            try:
-                Layout.of(states, self._rules.key, constants) if len(self._samples) > 1 else None
-            except NotCompilable:
-                self._samples = self._samples[: len(self._samples) // 2]
-            else:
-                return states
-
-    def _require_no_aliases(self, translation: Translation, states: Sequence[State]) -> None:
+    def _require_no_aliases(self, states: Sequence[State]) -> None:
+        translation = self._proof.fit.translation
         if heap.DEEP_COPIES in translation.plans.facts and any(
             map(classes.has_aliases, states[:32])
         ):
@@ -198,14 +155,14 @@ class Program:
             )
 
     def _remember(self) -> None:
-        _proven.add(_name_of(self._rules), _Proven(self._fit, self._samples), self._rules)
+        _proofs.add(_name_of(self._rules), replace(self._proof), self._rules)
 
     def _compile(self) -> None:
-        self.layout = self._fit.layout
-        self._units = {"expand": self._fit.translation}
+        self.layout = self._proof.fit.layout
+        self._units = {"expand": self._proof.fit.translation}
         self.code = self._code_for(self._units, self.layout)
         self.source = self.code.source
-        self.iterates_sets = self._fit.translation.iterates_sets
+        self.iterates_sets = self._proof.fit.translation.iterates_sets
 
     def _code_for(self, units: dict[str, Translation], layout: Layout) -> Code:
         settings = units["expand"].settings._replace(mode=context.Mode.STRICT)
@@ -236,51 +193,13 @@ class Program:
         )
         return Part(text, np.concatenate([[shift], table.ravel()]).view(np.uint8))
 
-    def _check(self, code: Code, layout: Layout) -> Counter[int]:
-        """Require Python's successors wherever the code gives any. Count the faults."""
-        key, weighed, faults = self._rules.key, self._rules.weighed, Counter[int]()
-        samples = self._samples[:_MOST_CHECKED]
-        rows = layout.encode([sample.state for sample in samples], key)
-        wanted = layout.encode(
-            [after for each in samples for after in each.successors], key
-        ).tolist()
-        job, ends, first = code.job(), ctypes.c_int64(), 0
-        out = np.empty(
-            (max((len(s.successors) for s in samples), default=0) + 1, layout.width + weighed),
-            np.uint64,
-        )
-        buffers = out.ctypes.data, len(out), ctypes.addressof(ends)
-        for at, sample in enumerate(samples):
-            expected = wanted[first : (first := first + len(sample.successors))]
-            done = call_native(
-                code.address("expand"), job.words.ctypes.data, rows[at:].ctypes.data, 1, *buffers
-            )
-            if (
-                stop := int(job.words[status.STATUS])
-            ) >= status.FIRST_FAULT or stop == status.MISFIT:
-                faults[stop] += stop != status.MISFIT
-                continue
-            made = out[: ends.value, : layout.width].tolist()
-            if weighed:
-                costs = out[: ends.value, -1].copy().view(np.float64).tolist()
-                made = [[*row, cost] for row, cost in zip(made, costs, strict=True)]
-                expected = [[*row, cost] for row, cost in zip(expected, sample.costs, strict=True)]
-            if not done or (
-                sorted(made) != sorted(expected) if self.iterates_sets else made != expected
-            ):
-                raise NotCompilable(
-                    f"the compiled rules and Python disagree on the state {brief(sample.state)}:"
-                    " the rules must give the same moves every time"
-                )
-        return +faults
-
     def _fault(self, stop: int) -> Obstacle:
         return next(unit.faults[stop] for unit in self._units.values() if stop in unit.faults)
 
     def _adapt(self, stops: Counter[int]) -> bool:
         """Compile in a way that avoids some faults, if there is one."""
         reasons = {self._fault(stop).reason for stop in stops}
-        old = self._fit.translation.settings
+        old = self._proof.fit.translation.settings
         new = old._replace(
             bits=WIDE_BITS if context.OVERFLOW in reasons else old.bits,
             has_masks=old.has_masks and context.STRAY_ITEM not in reasons,
@@ -290,19 +209,19 @@ class Program:
         return new != old
 
     def _retranslate(self, settings: Settings) -> None:
-        self._fit = Fit(self.layout, translate(self._rules, self.layout, settings))
+        self._proof.fit = Fit(self.layout, translate(self._rules, self.layout, settings))
         self._compile()
 
     def cover(self, states: Sequence[State]) -> bool:
         """Widen the layout if these states need it, and return whether they did."""
-        layout, old = self.layout.widened(states, self._rules.key), self._fit.translation
-        self._require_no_aliases(self._fit.translation, states)
+        layout, old = self.layout.widened(states, self._rules.key), self._proof.fit.translation
+        self._require_no_aliases(states)
         self._has_widened = layout is not self.layout
         if self._has_widened:
             with _without_constants():
-                self._fit = fitting.fitted(self._rules, layout, old.settings, old)
+                self._proof.fit = fitting.fitted(self._rules, layout, old.settings, old)
                 self._compile()
-            self._check(self.code, self.layout)
+            faults_in(self._proof, self._rules, self.code)
             self._remember()
         return self._has_widened
 
@@ -328,7 +247,7 @@ class Program:
 
     def code_for(self, layout: Layout) -> Code:
         """Compile the rules for flat states that are packed in another way."""
-        own = self._fit.translation
+        own = self._proof.fit.translation
         units = {"expand": _translated(self._rules, layout, own.settings, 0, own)}
         return self._code_for(units, layout)
 
@@ -343,7 +262,7 @@ class Program:
 
     def shuffles(self) -> set[tuple[int, ...]] | None:
         """Return the moves as orders of the slots, where they are no more than that."""
-        is_blind = context.INSPECTS not in self._fit.translation.plans.facts
+        is_blind = context.INSPECTS not in self._proof.fit.translation.plans.facts
         is_plain = (
             self.layout.is_flat
             and type(self._problem.starts[0]) is tuple

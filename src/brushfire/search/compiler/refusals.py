@@ -56,6 +56,10 @@ class Constant(Exception):
     """States must hold the objects of a class, the only argument, themselves, and not copies."""
 
 
+class Postponed(Exception):
+    """Compiling would take longer than is allowed. The argument is about how much is left to do."""
+
+
 class TooLong(Exception):
     """There are more instructions than are worth compiling."""
 

@@ -1,5 +1,6 @@
 """Translates one unit: passes over its rules until they have taught all that they will."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from brushfire.search.compiler.refusals import (
     Constant,
     Needed,
     Obstacle,
+    Postponed,
     Refusal,
     TooLong,
     TooNarrow,
@@ -58,7 +60,7 @@ def _passes(number: int, settings: Settings, world: World, write: Write, plans: 
             plans.facts |= again.args[0] if isinstance(again, Needed) else set()
             plans.boxes, plans.signatures, plans.loops = {}, {}, {}
             continue
-        except (Constant, TooNarrow, TooLong):
+        except (Constant, Postponed, TooNarrow, TooLong):
             raise
         except Exception:
             if not unit.is_stale:  # or else it may have come of what this pass did not know
@@ -102,6 +104,7 @@ def translate(
     settings: Settings,
     number: int = 0,
     earlier: Translation | None = None,
+    allowance: float = math.inf,
 ) -> Translation:
     """Translate the rules that make successors, or one other, or raise `NotCompilable`.
 
@@ -110,7 +113,7 @@ def translate(
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
     is_lent = earlier is not None and earlier.settings.bits == settings.bits
-    root, world = rules.root_of(what[0]), earlier.world if earlier and is_lent else World()
+    root, world = rules.root_of(what[0]), earlier.world if earlier and is_lent else World(allowance)
     plans = earlier.plans.lasting() if earlier and is_lent else Plans()
     if isinstance(what, Probe):
         write = partial(rules.write_probe, probe=what, layout=layout)
@@ -121,11 +124,11 @@ def translate(
     try:
         unit = _unit(number, settings, layout, world, write, plans)
     except TooNarrow:
-        return translate(what, layout, settings._replace(bits=WIDE_BITS), number)
+        return translate(what, layout, settings._replace(bits=WIDE_BITS), number, None, allowance)
     except (TooLong, RecursionError):
         reason = "is too long or too tangled to compile", "simplify it"
         raise Refusal(Obstacle(root.filename, root.line, *reason)) from None
-    except (NotCompilable, Constant, MemoryError):
+    except (NotCompilable, Constant, Postponed, MemoryError):
         raise
     except Exception as error:
         reason = f"met an internal error of the compiler ({error!r:.200})", "please report it"

@@ -1,5 +1,6 @@
 """What translated rules have read from outside, and the tables that they will read natively."""
 
+import math
 import operator
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
@@ -12,6 +13,7 @@ T = TypeVar("T")
 
 MISSING: Any = type("Missing", (), {})()
 _ALIGNMENT = 32
+_SECONDS_FOR_A_STEP = 22e-6
 
 
 def _are_same(now: Iterable[Any], then: tuple[Any, ...]) -> bool:
@@ -21,12 +23,18 @@ def _are_same(now: Iterable[Any], then: tuple[Any, ...]) -> bool:
 class World:
     """Remembers every look at the world, so as to tell later whether any would go differently."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: float = math.inf) -> None:
+        self.allowance, self.steps = allowance, 0
         self._checks: dict[Hashable, Callable[[], bool]] = {}
         self._results: dict[Hashable, tuple[object, Any]] = {}
         self._made: dict[int, object] = {}
         self._tables: list[tuple[int, NDArray[Any]]] = []
         self._size, self._data = 0, np.zeros(0, np.uint8)
+
+    @property
+    def effort(self) -> float:
+        """About how many seconds translating has taken. It goes by counts, and so is repeatable."""
+        return self.steps * _SECONDS_FOR_A_STEP
 
     def once(self, what: Hashable, subject: object, compute: Callable[[], T]) -> T:
         """Compute something about an object, unless that has been done."""

@@ -1,5 +1,6 @@
 """One call's engine: the one that was asked for, or for `auto` first Python and then the other."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -77,7 +78,7 @@ class Run:
         if self.wanted == "python":
             return algorithm.plain(space)
         if self.wanted == "compiled":
-            return self._natively(algorithm, needs, ())
+            return self._natively(algorithm, needs, None)
         timer, has_compiled = self.timer(needs, algorithm.is_layered), False
 
         def overtake(state: State) -> None:
@@ -85,10 +86,12 @@ class Run:
             if timer.is_due(state):
                 space.on_pause, has_compiled = None, True
                 try:
-                    with self.or_python():
-                        raise _Finished(self._natively(algorithm, needs, timer.met), None)
+                    with timer.postponing(), self.or_python():
+                        raise _Finished(self._natively(algorithm, needs, timer), None)
                 except Exception as error:
                     raise _Finished(None, error) from None
+                if timer.is_postponed:
+                    space.on_pause, has_compiled = overtake, False
 
         space.on_pause = overtake
         try:
@@ -128,7 +131,11 @@ class Run:
         return Timer(self.space, is_layered, partial(self._is_compiled, needs))
 
     def compile(
-        self, needs: Needs, met: Sequence[State] = (), layout: "Layout | None" = None
+        self,
+        needs: Needs,
+        met: Sequence[State] = (),
+        layout: "Layout | None" = None,
+        allowance: float = math.inf,
     ) -> "Program":
         """Compile the rules, or raise `NotCompilable`."""
         self.space.inspect_first_moves()
@@ -136,11 +143,20 @@ class Run:
             from brushfire.search.compiler import Program
 
             asked: dict[str, Any] = needs._asdict()
-            return Program(self.problem, **asked, met=met, layout=layout, pulse=self.budget.check)
+            return Program(
+                self.problem,
+                **asked,
+                met=met,
+                layout=layout,
+                pulse=self.budget.check,
+                allowance=allowance,
+            )
 
-    def session(self, needs: Needs, met: Sequence[State] = ()) -> "Session":
+    def session(
+        self, needs: Needs, met: Sequence[State] = (), allowance: float = math.inf
+    ) -> "Session":
         """Compile the rules for a search in memory."""
-        program = self.compile(needs, met)
+        program = self.compile(needs, met, None, allowance)
         with loading_code:
             from brushfire.search.engines.memory.session import Session
         return Session(program, needs, self.space, self.threads, self.wanted == "auto")
@@ -161,8 +177,8 @@ class Run:
             self.engine, self.note = "python", str(refusal)
             self.budget.layer_sizes, self.space.expanded = layer_sizes, expanded
 
-    def _natively(self, algorithm: Algorithm[R], needs: Needs, met: Sequence[State]) -> R:
-        session = self.session(needs, met)
+    def _natively(self, algorithm: Algorithm[R], needs: Needs, timer: Timer | None) -> R:
+        session = self.session(needs, timer.met, timer.allowance) if timer else self.session(needs)
         self.space.expanded = 0
         with session.workers:
             result = algorithm.native(session)

@@ -1,16 +1,20 @@
 """When `auto` leaves Python for the compiled engine.
 
 Compiling costs a few tenths of a second, and nobody knows how long a search will last. So Python
-gets a head start, which finishes small searches and is small beside the gain on large ones.
+gets a head start, which finishes small searches and is small beside the gain on large ones. Rules
+that take longer to compile wait until the states not yet expanded would repay the difference.
 """
 
+import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from brushfire.search.compiler.refusals import Postponed
 from brushfire.search.problem import State
 from brushfire.search.space import Space
 
@@ -19,6 +23,9 @@ HEAD_START_IF_COMPILED = 0.002
 HEAD_START_IN_MOVES = 50_000  # for rules whose answer may depend on the engine
 LEAST_WIDTH = 32  # of the layers of a search that returns to Python after each
 
+_AT_RISK = 0.3  # seconds of compiling that may prove wasted
+_LONG_ENOUGH = 1.0  # seconds after which a search compiles, whatever that costs
+_SECONDS_FOR_A_MOVE = 3e-6  # where the clock may not be asked
 _PATIENCE_NEAR_THE_END = 4
 _SECONDS_FOR_MANY_SEARCHES = 0.4
 _MOST_MET = 2000
@@ -40,7 +47,8 @@ class Timer:
 
     def __init__(self, space: Space, is_layered: bool, is_compiled: Callable[[], bool]) -> None:
         self.met: list[State] = []
-        self.is_narrow = False
+        self.is_narrow = self.is_postponed = False
+        self._needed = 0.0
         self._space, self._is_layered, self._ask_if_compiled = space, is_layered, is_compiled
         self._began, self._work = space.budget.seconds, space.work
         moves = space.problem.moves
@@ -51,8 +59,31 @@ class Timer:
         """The time spent so far."""
         return self._space.budget.seconds - self._began
 
+    @property
+    def allowance(self) -> float:
+        """The seconds that compiling may take now."""
+        space = self._space
+        moves = space.work - self._work
+        expanded = max(moves // space.branching, sum(space.budget.layer_sizes[:-1]), 1)
+        seconds = moves * _SECONDS_FOR_A_MOVE if self.goes_by_counts else self.seconds
+        if seconds > _LONG_ENOUGH or self._is_cheap:
+            return math.inf
+        waiting = max(space.budget.state_count - expanded, 0)
+        return _AT_RISK + seconds * min(waiting / expanded, _PATIENCE_NEAR_THE_END)
+
+    @contextmanager
+    def postponing(self) -> Iterator[None]:
+        """Let Python go on for a while, if compiling is found to cost more than its allowance."""
+        self.is_postponed = False
+        try:
+            yield
+        except Postponed as postponed:
+            self.is_postponed, self._needed = True, postponed.args[0] - _AT_RISK / 2
+
     def is_due(self, state: State) -> bool:
         """Take note of a state, and tell whether it is time to change engine."""
+        if self.is_postponed:  # `met` stays as it was, and so suits what was translated for it
+            return self.allowance >= self._needed + _AT_RISK
         self.met.append(state)
         if len(self.met) > _MOST_MET:
             del self.met[-2::-2]

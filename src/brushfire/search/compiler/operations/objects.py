@@ -268,7 +268,7 @@ def _meet(cx: Context, value: Value, is_root: Const, /) -> Value:
     if isinstance(value, Ref):
         if not is_root.value:
             cx.unit.learn(heap.DEEP_COPIES)
-            heap.visit(cx, value)
+            heap.visit(cx, value, "deepcopy met one list or object twice")
     elif isinstance(value, Const | Choice):
         things = value.options if isinstance(value, Choice) else (value.value,)
         if any(map(classes.has_aliases, things)):
