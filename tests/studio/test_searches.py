@@ -1,6 +1,7 @@
 """The searches on show: the Map's race and routes, and the Puzzles' methods, checks and reports."""
 
 import math
+import runpy
 
 import numpy as np
 import pytest
@@ -122,3 +123,14 @@ def test_a_check_is_stepped_through_to_its_fault(visit, serve):
     expect(tab.view.locator(".place")).to_have_text("Step 1 of 3")
     tab.press("To the fault")
     expect(tab.view.locator(".picture")).to_have_text("7")
+
+
+def test_a_file_is_explained_line_by_line(visit, serve, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("import os\n\ndef moves(n):\n    return [(n + len(os.listdir('/'))) % 5]\n")
+    problem = bf.Problem(0, runpy.run_path(str(file))["moves"])
+    tab = visit("", serve(openings.for_problem(problem, "mine.py")))
+    tab.press("Explain")
+    report = tab.view.locator(".explanation")
+    expect(report).to_contain_text("The rules stay in Python.")
+    expect(report).to_contain_text("mine.py, line 4")

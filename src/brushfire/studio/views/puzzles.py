@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from brushfire import search
@@ -42,11 +43,13 @@ class PuzzlesView(Explorer):
 
     def frame(self) -> Message:
         frame = super().frame() | {"catalogue": self._catalogue}
-        return frame | {"verdict": self.result("check")}
+        return frame | {"verdict": self.result("check"), "explanation": self.result("explain")}
 
     def do_search(self, job: Any, deadlock: Any = False) -> None:
         if job == "check":
             self.start(job, partial(self._checked, self.walk, bool(deadlock)))
+        elif job == "explain":
+            self.start(job, partial(_explained, self.walk.problem))
         else:
             super().do_search(job)
 
@@ -87,6 +90,20 @@ class PuzzlesView(Explorer):
         if entry.name == "rush-hour" and isinstance(problem.draw, Board):
             facts["statement"] = f"Slide cars until {problem.draw.hero}, the red one, can leave."
         return problem, facts | {"costUnit": _COST_UNITS.get(entry.name)}, draw
+
+
+def _explained(problem: Problem, _: Limits) -> Iterator[Message]:
+    report = search.explain(problem)
+    obstacles = [
+        {
+            "place": f"{Path(each.file).name}, line {each.line}" if each.file and each.line else "",
+            "source": each.source,
+            "reason": each.reason,
+            "remedy": f"Instead: {each.remedy}" if each.remedy else "",
+        }
+        for each in report.obstacles
+    ]
+    yield {"compiles": report.compiles, "stateType": report.state_type, "obstacles": obstacles}
 
 
 def _picture(problem: Problem, state: Any, way_out: str | None = None) -> Message:

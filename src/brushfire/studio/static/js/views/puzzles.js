@@ -5,7 +5,7 @@ import { board, preview } from "../explorer/board.js";
 import { layersCard, nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
-import { checkCard, methodCard } from "../explorer/searches.js";
+import { checkCard, compilerCard, methodCard } from "../explorer/searches.js";
 import { toolbar } from "../explorer/toolbar.js";
 import { selectField, textField } from "../fields.js";
 import { card, note } from "../widgets.js";
@@ -46,6 +46,7 @@ export function puzzles(screen) {
       card("Puzzle", puzzle.element, text.element, usage),
       methodCard(explorer),
       pathCard(explorer),
+      compilerCard(explorer),
       checkCard(explorer),
       layersCard(explorer),
       solutionsCard(explorer),
