@@ -63,6 +63,7 @@ def test_any_two_searches_race_and_a_route_takes_any_angle(visit):
     tab.open_text("S....", ".....", ".....", "....G")
     tab.press("Distances")
     tab.field("Any-angle route").check()
+    tab.settle()
     expect(tab.figure("At any angle")).to_have_text("5")
     expect(tab.figure("To the goal")).to_have_text("7")
 

@@ -11,6 +11,7 @@ from brushfire.puzzles.pictures import Board
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.search import Problem
+from brushfire.search.explanation import explain
 from brushfire.studio.background import Limits
 from brushfire.studio.faults import BadField, blame
 from brushfire.studio.protocol import Message
@@ -93,7 +94,7 @@ class PuzzlesView(Explorer):
 
 
 def _explained(problem: Problem, _: Limits) -> Iterator[Message]:
-    report = search.explain(problem)
+    report = explain(problem)
     obstacles = [
         {
             "place": f"{Path(each.file).name}, line {each.line}" if each.file and each.line else "",
