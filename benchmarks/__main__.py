@@ -6,6 +6,7 @@ import importlib
 from benchmarks.table import HEADER
 
 SUITES = {
+    "people": "Programs as people write them",
     "states": "State spaces",
     "informed": "A*, IDA* and cheapest routes",
     "korf": "Korf's hundred fifteen puzzles",

@@ -4,16 +4,18 @@ Text can be compared, cached and sent to another process, and writing it needs n
 Every function takes `%run`, a record of words that belongs to one thread, and returns a status.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from brushfire.search.compiler.status import DONE
+from brushfire.search.compiler.status import DONE, UNFORESEEN
 
 # The words of `%run`. The arena is emptied after each state; fuel counts the rounds of loops.
 ARENA, ARENA_END, FUEL, TABLES, MEMO, DEPTH, STAMP, OUT, ROOM, ROW, RUN_WORDS = range(11)
 
 _MOST_ON_STACK = 2048
+_JUMP, _LABEL = re.compile(r"label %(b\d+)"), re.compile(r"\n(b\d+):")
 
 
 class Lines(list["str | Lines | Storage"]):
@@ -214,7 +216,10 @@ class Function:
             if not block.dead:
                 _write(block, text)
         text += [f"exit{status}:\nret i32 {status}" for status in sorted(self._exits)]
-        return "\n".join([*text, "}\n"])
+        body = "\n".join(text)
+        # A path that ends within `when` or its like leaves the way round it unwritten.
+        loose = sorted(set(_JUMP.findall(body)) - set(_LABEL.findall(body)))
+        return "\n".join([body, *(f"{label}:\nret i32 {UNFORESEEN}" for label in loose), "}\n"])
 
 
 def _write(lines: Lines, text: list[str]) -> None:

@@ -202,8 +202,10 @@ def as_tuple(cx: Context, value: Value) -> Value:
 
 def length_of(cx: Context, items: Value) -> Value:
     """Return the length of a tuple."""
-    if isinstance(items, Array | Choice):
-        return items.length if isinstance(items, Array) else constants.extent(cx, items)[1]
+    if isinstance(items, Array):
+        return Const(0) if items.item == NOTHING else items.length
+    if isinstance(items, Choice):
+        return constants.extent(cx, items)[1]
     assert isinstance(items, Const | Record)
     return Const(len(items.value if isinstance(items, Const) else items.items))
 
@@ -384,7 +386,9 @@ def each_member(cx: Context, mask: Mask) -> Iterator[tuple[Value, Value]]:
             yield index, item
 
 
-def _members(cx: Context, mask: Mask) -> Array:
+def _members(cx: Context, mask: Mask) -> Value:
+    if not mask.universe:
+        return Const(())
     item = shapes.general(constants.type_of(cx, mask.universe))
     if isinstance(item, records.Record) and len(mask.universe) > 1:  # an index is less to move
         item = cx.world.once("symbol", mask.universe, lambda: Symbol(mask.universe))

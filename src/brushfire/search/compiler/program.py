@@ -194,7 +194,8 @@ class Program:
         return Part(text, np.concatenate([[shift], table.ravel()]).view(np.uint8))
 
     def _fault(self, stop: int) -> Obstacle:
-        return next(unit.faults[stop] for unit in self._units.values() if stop in unit.faults)
+        known = (unit.faults[stop] for unit in self._units.values() if stop in unit.faults)
+        return next(known, Obstacle("", 0, "a state needed Python"))
 
     def _adapt(self, stops: Counter[int]) -> bool:
         """Compile in a way that avoids some faults, if there is one."""
@@ -228,11 +229,7 @@ class Program:
     def learn(self, stop: int) -> bool:
         """Hear of a fault that Python has dealt with. Return whether the code has changed."""
         has_widened, self._has_widened = self._has_widened, False
-        if (
-            stop < status.FIRST_FAULT
-            or has_widened
-            or not any(stop in u.faults for u in self._units.values())
-        ):
+        if stop < status.FIRST_FAULT or has_widened:
             return False
         if (fault := self._fault(stop)).reason in _FATAL:
             raise NotCompilable(str(fault))
@@ -253,8 +250,7 @@ class Program:
 
     def explain(self, stop: int) -> str:
         """Return the line and the reason of a fault."""
-        is_known = any(stop in unit.faults for unit in self._units.values())
-        return str(self._fault(stop)) if is_known else "a state needed Python"
+        return str(self._fault(stop))
 
     def is_current(self) -> bool:
         """Tell whether the rules, and all that they read, are as they were when translated."""
