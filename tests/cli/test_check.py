@@ -101,6 +101,15 @@ def test_the_knapsack_and_the_sokoban_level_are_solved(run):
     assert run("solve", level, "--count", "--shortest", "--max-moves", 27).status == 1
 
 
+def test_explain_lists_the_obstacles_with_their_lines(run, counter, tmp_path):
+    assert run("explain", counter(9), "--json").json["compiles"] is True
+    path = tmp_path / "noisy.py"
+    path.write_text("import random\nstart = 0\ndef moves(n):\n    return [random.randrange(9)]\n")
+    report = run("explain", path, "--json").json
+    assert (report["compiles"], report["obstacles"][0]["line"]) == (False, 4)
+    assert "random.randrange" in run("explain", path).out
+
+
 def test_changes_are_named_in_every_kind_of_state():
     Lamp, Pair = Enum("Lamp", "ON OFF"), namedtuple("Pair", "left right")
     Room = dataclasses.make_dataclass("Room", ["lamp", "pair", "stock", "queue"])

@@ -21,6 +21,7 @@ COMMANDS = (
     "solve",
     "explore",
     "check",
+    "explain",
     "field",
     "path",
     "zombies",

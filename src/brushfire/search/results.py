@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
 from itertools import chain
-from operator import itemgetter
 from typing import Any, Protocol, cast
 
 from brushfire.search.problem import State
@@ -142,8 +141,11 @@ class Store(Protocol):
     def distance_of(self, key: Hashable) -> Any:
         """Return the distance of a key, or `None`."""
 
-    def pairs(self) -> Iterator[tuple[State, Any]]:
-        """Yield each state and its distance."""
+    def states(self) -> Iterator[State]:
+        """Yield each state."""
+
+    def distances(self) -> Iterator[Any]:
+        """Yield each distance, in the same order."""
 
     def table(self) -> tuple[Any, ...]:
         """Return a dict of the keys' distances; or a layout, its rows and their distances."""
@@ -170,7 +172,7 @@ class Distances(_Noted, Mapping[State, Any]):
         return distance
 
     def __iter__(self) -> Iterator[State]:
-        return map(itemgetter(0), self._store.pairs())
+        return self._store.states()
 
     def __len__(self) -> int:
         return len(self._store)
@@ -195,14 +197,14 @@ class _Items(ItemsView[State, Any]):
     _mapping: Distances
 
     def __iter__(self) -> Iterator[tuple[State, Any]]:
-        return self._mapping._store.pairs()
+        return zip(self._mapping, self._mapping.values(), strict=True)
 
 
 class _Values(ValuesView[Any]):
     _mapping: Distances
 
     def __iter__(self) -> Iterator[Any]:
-        return map(itemgetter(1), self._mapping._store.pairs())
+        return self._mapping._store.distances()
 
 
 def are_integers(states: Sequence[State]) -> bool:

@@ -24,17 +24,20 @@ if TYPE_CHECKING:
 class _Held:
     """Distances by key, and the state of each key in the same order."""
 
-    states: list[State]
+    in_order: list[State]
     by_key: dict[Hashable, Any]
 
     def __len__(self) -> int:
-        return len(self.states)
+        return len(self.in_order)
 
     def distance_of(self, key: Hashable) -> Any:
         return self.by_key.get(key)
 
-    def pairs(self) -> Iterator[tuple[State, Any]]:
-        return zip(self.states, self.by_key.values(), strict=True)
+    def states(self) -> Iterator[State]:
+        return iter(self.in_order)
+
+    def distances(self) -> Iterator[Any]:
+        return iter(self.by_key.values())
 
     def table(self) -> tuple[Any, ...]:
         return (self.by_key,)
@@ -67,7 +70,7 @@ class CostDistances(Algorithm[Store]):
 
     def plain(self, space: Space) -> Store:
         search, held = BestFirst(space, CHEAPEST), _Held([], {})
-        states, by_key = held.states, held.by_key
+        states, by_key = held.in_order, held.by_key
         for node in search.taken(goals_only=False):
             if node[KEY] not in by_key:
                 by_key[node[KEY]] = node[COST]

@@ -37,14 +37,18 @@ class PackedDistances:
         row = -1 if words is None else row_of(self._index, self._rows, np.array([words], np.uint64))
         return None if row < 0 else self._distances.item(row)
 
-    def pairs(self) -> Iterator[tuple[State, Any]]:
-        """Yield each state and its distance."""
-        parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(self), _ROWS_AT_ONCE))
-        return chain.from_iterable(
-            zip(self._layout.decode(self._rows[part]), self._distances[part].tolist(), strict=True)
-            for part in parts
-        )
+    def states(self) -> Iterator[State]:
+        """Yield each state."""
+        return chain.from_iterable(map(self._layout.decode, _parts(self._rows)))
+
+    def distances(self) -> Iterator[Any]:
+        """Yield each distance."""
+        return chain.from_iterable(part.tolist() for part in _parts(self._distances))
 
     def table(self) -> tuple[Any, ...]:
         """Return the layout, the rows and their distances."""
         return self._layout, self._rows, self._distances
+
+
+def _parts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return (array[first : first + _ROWS_AT_ONCE] for first in range(0, len(array), _ROWS_AT_ONCE))
