@@ -56,12 +56,10 @@ PUSHES = bf.distances(bf.Problem(bf.any_of(sorted(TARGETS)), pulls))
 
 
 def pushes_to_go(state):
-    total = 0
-    for box in state[1]:
-        if box not in PUSHES:
-            return math.inf
-        total += PUSHES[box]
-    return total
+    _, boxes = state
+    if any(box not in PUSHES for box in boxes):
+        return math.inf
+    return sum(PUSHES[box] for box in boxes)
 
 
 def draw(state):

@@ -20,6 +20,7 @@ def command(
     with opened(puzzle, words or ()) as problem:
         report = bf.explain(problem)
         if as_json:
-            print_json(plain(report))
+            obstacles = [each._asdict() | {"source": each.source} for each in report.obstacles]
+            print_json(plain(report) | {"obstacles": obstacles})
         else:
             say(report)

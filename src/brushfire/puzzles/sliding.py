@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -38,17 +39,9 @@ def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
     end, *shape = _read("the goal", f"{height}x{width}" if goal is None else goal)
     if shape != [height, width]:
         raise InvalidInput(f"the goal is {shape[0]}x{shape[1]}, but the board is {height}x{width}")
-    beside = tile_patterns.neighbours(height, width)
     has_patterns = min(height, width) > 1 and (
         tile_patterns.LEAST_CELLS <= len(start) <= tile_patterns.MOST_CELLS
     )
-
-    def moves(tiles: Tiles) -> Iterator[Tiles]:
-        blank = tiles.index(0)
-        for cell in beside[blank]:
-            after = list(tiles)
-            after[blank], after[cell] = tiles[cell], 0
-            yield tuple(after)
 
     def describe(before: Tiles, after: Tiles) -> str:
         source, target = after.index(0), before.index(0)
@@ -61,7 +54,7 @@ def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
 
     return Guided(
         start,
-        moves,
+        _slides(height, width),
         end,
         heuristic=tile_patterns.manhattan(end, width),
         sharpener=tile_patterns.Patterns(end, height, width) if has_patterns else None,
@@ -81,6 +74,21 @@ def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
 def _parse(text: str) -> Problem:
     board, named = notation.settings(text, "goal")
     return sliding(board, named.get("goal"))
+
+
+@lru_cache(maxsize=16)
+def _slides(height: int, width: int) -> Callable[[Tiles], Iterator[Tiles]]:
+    """Return the moves. All boards of one shape share them, and so are compiled once."""
+    beside = tile_patterns.neighbours(height, width)
+
+    def moves(tiles: Tiles) -> Iterator[Tiles]:
+        blank = tiles.index(0)
+        for cell in beside[blank]:
+            after = list(tiles)
+            after[blank], after[cell] = tiles[cell], 0
+            yield tuple(after)
+
+    return moves
 
 
 def _obstacle(start: Tiles, goal: Tiles, width: int) -> str | None:

@@ -1,8 +1,8 @@
 """Heuristics for sliding tiles: Manhattan distance, and additive pattern databases.
 
-A pattern is a few of the tiles, on a board where they may step into any cell that none of them
-holds. Every real move moves one tile, so the distances of disjoint patterns add up to no more than
-the real one (Korf and Felner, Artificial Intelligence 134, 2002).
+A pattern is a few of the tiles, on a board where the others look alike and move for nothing. Every
+real move moves one tile, so the distances of disjoint patterns add up to no more than the real one
+(Korf and Felner, Artificial Intelligence 134, 2002).
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from brushfire.search import Problem, distances
+from brushfire.search import Problem, any_of, layers
 
 Tiles = tuple[int, ...]
 Cells = tuple[int, ...]
@@ -22,6 +22,7 @@ STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _INDEX_BITS = 25
 _STATES_FOR_AN_ENTRY = 0.5  # that a search could expand in the time that a table takes to build
 _MOST_KEPT = 4
+_UNSEEN = 255
 
 
 def neighbours(height: int, width: int) -> tuple[Cells, ...]:
@@ -37,6 +38,7 @@ def neighbours(height: int, width: int) -> tuple[Cells, ...]:
     )
 
 
+@lru_cache(maxsize=16)
 def manhattan(goal: Tiles, width: int) -> Estimate:
     """Return the sum of the tiles' distances from their homes."""
     size = len(goal)
@@ -98,7 +100,7 @@ class Patterns:
             homes, image = self._canonical(group)
             if homes not in offsets:
                 offsets[homes] = sum(map(len, tables))
-                tables.append(_database(neighbours(self.height, self.width), homes, bits, options))
+                tables.append(_database(self.height, self.width, homes, bits, options))
             shifts = {self.goal[home]: bits * homes.index(image[home]) for home in group}
             parts = (
                 (tile, tuple(cell << shift for cell in image)) for tile, shift in shifts.items()
@@ -159,24 +161,46 @@ def _symmetries(height: int, width: int) -> list[Cells]:
     return images
 
 
-def _database(beside: tuple[Cells, ...], homes: Cells, bits: int, options: dict[str, Any]) -> bytes:
-    """Return the moves that bring a pattern home, by its tiles' cells as the digits of a number."""
+def _database(height: int, width: int, homes: Cells, bits: int, options: dict[str, Any]) -> bytes:
+    """Return the moves that bring a pattern home, by its tiles' cells as the digits of a number.
+
+    A state of the search is that number, and above it a bit for each cell that the blank can reach.
+    """
     import numpy as np
 
-    shifts, mask = tuple(range(0, bits * len(homes), bits)), (1 << bits) - 1
+    beside, board = neighbours(height, width), (1 << height * width) - 1
+    shifts, digit, top = (
+        tuple(range(0, bits * len(homes), bits)),
+        (1 << bits) - 1,
+        bits * len(homes),
+    )
+    not_last = sum(1 << cell for cell in range(height * width) if (cell + 1) % width)
 
-    def moves(places: int) -> Iterator[int]:
-        taken = 0
+    def region(cell: int, free: int) -> int:
+        before, cells = 0, 1 << cell
+        while cells != before:
+            sideways = (cells & not_last) << 1 | cells >> 1 & not_last
+            before, cells = cells, (cells | cells << width | cells >> width | sideways) & free
+        return cells
+
+    def moves(state: int) -> Iterator[int]:
+        places, reached, free = state & (1 << top) - 1, state >> top, board
         for shift in shifts:
-            taken |= 1 << (places >> shift & mask)
+            free ^= 1 << (places >> shift & digit)
         for shift in shifts:
-            here = places >> shift & mask
+            here = places >> shift & digit
             for there in beside[here]:
-                if not taken >> there & 1:
-                    yield places ^ (here ^ there) << shift
+                if reached >> there & 1:
+                    onward = region(here, free ^ 1 << here ^ 1 << there)
+                    yield onward << top | places ^ (here ^ there) << shift
 
-    start = sum(home << shift for home, shift in zip(homes, shifts, strict=True))
-    found = distances(Problem(start, moves), **options)
-    table = np.zeros(1 << bits * len(homes), np.uint8)
-    table[np.fromiter(found, np.int32, len(found))] = np.fromiter(found.values(), np.uint8)
+    home = sum(cell << shift for cell, shift in zip(homes, shifts, strict=True))
+    others = [cell for cell in range(height * width) if cell not in homes]
+    starts = [region(cell, sum(1 << each for each in others)) << top | home for cell in others]
+    table = np.full(1 << top, _UNSEEN, np.uint8)
+    for depth, layer in enumerate(
+        layers(Problem(any_of(starts), moves, reversible=True), **options)
+    ):
+        places = np.fromiter(layer, np.int64, len(layer)) & (1 << top) - 1
+        table[places] = np.minimum(table[places], depth)
     return table.tobytes()

@@ -70,7 +70,7 @@ class Budget:
         # Small jobs with no stated limit end before memory is first looked at.
         self._polled = self._began
         self._baseline = None if memory is None else ram.loading_code.rest()
-        self._used = 0
+        self._used = self._left = 0
         self._share = 1.0
         self._has_reported = False
 
@@ -126,7 +126,11 @@ class Budget:
 
     def reserve(self, count: int) -> None:
         """Raise unless `count` more bytes fit. Call it before a large allocation."""
-        if count > self.room():
+        is_recent = time.monotonic() - self._polled < _MEMORY_POLL_SECONDS
+        if not (is_recent and count < self._left // 2):  # asking the system takes a while
+            self._left = self.room()
+        self._left -= count
+        if self._left < 0:
             raise self.stop("memory", f"{ram.format_size(self.memory)} of memory")
 
     @contextmanager

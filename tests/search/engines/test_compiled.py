@@ -1,5 +1,6 @@
 import dataclasses
 import math
+import os
 import re
 import signal
 import subprocess
@@ -103,9 +104,14 @@ def test_auto_compiles_a_large_search_and_ranks_its_permutations(problem, sizes,
 
 @pytest.mark.usefixtures("eager")
 def test_a_state_outside_the_ranking_sends_the_search_back(rankings):
-    problem = PROBLEMS["not all permutations"]
-    assert bf.explore(problem, engine="compiled").state_count == 5040 + 7
-    assert rankings[0].count == 5040
+    def shuffles(state):
+        return [state[1:] + state[:1], state[1::-1] + state[2:]]
+
+    (far, *_) = bf.explore(bf.Problem(tuple(range(8)), shuffles), engine="python").farthest
+    odd = (1,) * 7 + (0,)
+    problem = bf.Problem(tuple(range(8)), lambda s: shuffles(s) + [odd] * (s == far))
+    assert bf.explore(problem, engine="compiled").state_count == 40320 + 8
+    assert rankings[0].count == 40320
 
 
 @pytest.mark.usefixtures("eager")
@@ -130,7 +136,7 @@ def test_only_pure_shuffles_are_scanned_from_the_unvisited_side(monkeypatch):
 @pytest.mark.parametrize(
     ("moves", "note"),
     [
-        (lambda n: [int(str(n)) + 1] if n < 900 else [], r"line \d+ \(.*\): calls str\(\)"),
+        (lambda n: [n + 1 + 0 * os.getpid()] if n < 900 else [], r"line \d+ .*getpid"),
         (
             lambda n: [n + 1 + (1 << 3 * n) % 2 * (n > 0)] if n < 900 else [],
             "too large at the state",

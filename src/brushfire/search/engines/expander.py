@@ -140,7 +140,7 @@ class Expander:
         if function == EXPAND:
             items = self.in_python([state])[0]
         elif self.names[function] in self.needs.measures:
-            items = np.array([self.measured(function, state)]).view(np.uint64)
+            items = np.array([self._measured(function, state)]).view(np.uint64)
         else:
             items = np.array([self._passes(function, state)], np.uint64)
         self.learn(stop, state)
@@ -210,8 +210,17 @@ class Expander:
             self.pulse()
             at += lane.call(function, rows[at : at + _ROWS_AT_ONCE], values[at:])
             if (stop := lane.status) != status.DONE:
-                values[at] = self._stand_in(self.measured, function, rows[at], stop)
+                values[at] = self._stand_in(self._measured, function, rows[at], stop)
                 at += 1
+        return self._checked(function, rows, values)
+
+    def _checked(
+        self, function: int, rows: Words, values: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """Let Python refuse the first measure that is NaN, or that is a negative heuristic."""
+        is_wrong = ~(values >= (0 if self.names[function] == "heuristic" else -math.inf))
+        if is_wrong.any():
+            self._measured(function, self.layout.decode(rows[is_wrong][:1])[0])
         return values
 
     def in_python(self, states: Sequence[State]) -> tuple[Words, NDArray[np.int64]]:
@@ -253,7 +262,7 @@ class Expander:
         name = self.names[test]
         return bool(apply_rule(name, self.needs.tests[name], state))
 
-    def measured(self, function: int, state: State) -> float:
+    def _measured(self, function: int, state: State) -> float:
         """Return a state's measure, from Python."""
         name = self.names[function]
         return as_float(f"a {name}", self.space.measure(name, self.needs.measures[name], state))

@@ -35,7 +35,7 @@ class Search:
                 return self._path(rows[goal], int(parents[goal]))
             if len(sizes) == space.max_moves:
                 break
-            chosen = self._most_promising(rows, costs + self._estimates(rows))
+            chosen = self._most_promising(rows, costs + session.measures_together(FIRST_EXTRA, rows))
             if not len(chosen):
                 break
             self._keep(rows[chosen], parents[chosen])
@@ -45,13 +45,6 @@ class Search:
             rows, parents, prices = self._candidates()
             costs = costs[chosen][parents] + prices
         return None
-
-    def _estimates(self, rows: Words) -> NDArray[np.float64]:
-        session = self.session
-        values = session.measures_together(FIRST_EXTRA, rows)
-        if values.min() < 0:
-            session.measured(FIRST_EXTRA, session.layout.decode(rows[values < 0][:1])[0])
-        return values
 
     def _most_promising(self, rows: Words, ranks: NDArray[np.float64]) -> NDArray[np.intp]:
         numbers = np.flatnonzero(ranks < np.inf)

@@ -94,7 +94,7 @@ class Session(Expander):
 
         for rest in self._shared(natively, len(rows)):
             values[rest] = self.measures(function, rows[rest])
-        return values
+        return self._checked(function, rows, values)
 
     def _shared(self, work: Callable[[Lane, slice], T], count: int) -> Iterator[T]:
         """Give the threads parts of so many rows, a round at a time. Yield the results in order."""
