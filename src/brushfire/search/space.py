@@ -344,7 +344,7 @@ class Space:
     def _inspect(self, state: State, given: object, items: list[Any]) -> None:
         """Look for the usual mistakes in the first few states' moves, and then trust the rules."""
         problem, left = self.problem, self._uninspected - 1
-        self._uninspected, self.branching = 0, max(self._branching, len(items) + 1)
+        self._uninspected, self.branching = 0, max(self.branching, len(items) + 1)
         self.work += len(items)
         if len(self._parts) == 1 and isinstance(given, Mapping):
             left *= not mistakes.check_mapping(state, given, self.has_costs)
