@@ -25,8 +25,9 @@ EXPRESSIONS = [
     *("math.isqrt(a)", "math.lcm(a, b)", "pow(a, b % 99, b)", "pow(b, abs(a), 1009)"),
     *("round(a / b)", "math.floor(a / b)", "math.ceil(a * 0.5)", "math.factorial(b % 20)"),
     *("int(math.inf if a else b)", "a < (math.inf if b else 1)", "round(math.inf if a else b)"),
-    *("a * b * b // -4 % 300007", "pow(a, 5, 2**61 - 1)", "a * a * a % (b * b or 1)", "int(a % 2.5 * 8)"),
-    *("int(a // 0.75)", "math.gcd(a, b, 6)", "math.comb(a % 30, b % 9)", "round(a * 0.5 % -b or 1)"),
+    *("a * b * b // -4 % 300007", "pow(a, 5, 2**61 - 1)", "a * a * a % (b * b or 1)"),
+    *("int(a % 2.5 * 8)", "round(a * 0.5 % -b or 1)"),
+    *("int(a // 0.75)", "math.gcd(a, b, 6)", "math.comb(a % 30, b % 9)"),
 ]
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import lru_cache
+from types import BuiltinFunctionType
 from typing import Any
 
 from brushfire.search.states.tree import Unpackable
@@ -16,7 +17,8 @@ _IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, Enum, type(None
 
 def is_written_in_python(kind: type) -> bool:
     """Tell whether a class statement made a class."""
-    return kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+    is_mutable_class = kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+    return is_mutable_class and not isinstance(vars(kind).get("__new__"), BuiltinFunctionType)
 
 
 def is_plain(kind: type) -> bool:
