@@ -258,7 +258,7 @@ class TestRefusals:
     @pytest.mark.parametrize(
         ("problem", "options", "message"),
         [
-            (bf.Problem(iter(()), lambda s: [], 0), {}, "kept as packed rows"),
+            (bf.Problem((0,) * 100_000, lambda s: [], any), {}, "kept as packed rows"),
             (dataclasses.replace(SCRAMBLER, goal=5), {"memory": "1MB"}, "at least 16 MB"),
             (dataclasses.replace(SCRAMBLER, goal=5), {"order": "depth"}, "breadth first"),
             (dataclasses.replace(SCRAMBLER, goal=5, cost=max), {}, "leave out cost"),

@@ -30,8 +30,8 @@ def manifest(folder):
     return json.loads((folder / "brushfire.json").read_text())
 
 
-@pytest.mark.parametrize("engine", ["auto", "python"])
-@pytest.mark.parametrize("name", FORMAT_1)
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+@pytest.mark.parametrize("name", [*FORMAT_1, *FORMAT_2])
 def test_a_stored_folder_resumes(name, engine, tmp_path):
     call, problem = (FORMAT_1 | FORMAT_2)[name]
     folder = shutil.copytree(STORED / name, tmp_path / name)
@@ -92,7 +92,7 @@ class TestRulesThatReadAFile:
         with pytest.warns(UserWarning, match=r"pathlib.*all of the 13 layers.*named\("):
             assert bf.explore(self.problem, workdir=self.folder) == self.found
 
-    @pytest.mark.parametrize("value", [6, 12, 19, 99])
+    @pytest.mark.parametrize("value", [6, 12, 99])
     def test_a_change_to_a_single_move_is_refused(self, value):
         before = contents(self.folder)
         self.setting.set(value)

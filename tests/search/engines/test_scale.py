@@ -1,13 +1,19 @@
 """What a search on disk and one on a cluster must both do as one in memory does."""
 
 import dataclasses
+import inspect
 import os
 import random
+import runpy
+import warnings
 from itertools import count
 
 import pytest
 
 import brushfire as bf
+from brushfire.search.engines.expander import Expander
+from brushfire.search.engines.partitioned import preparation
+from tests.search.engines.stored_rules import FORMAT_2
 from tests.search.problems import pancakes, random_graph, trapdoor
 
 
@@ -20,6 +26,22 @@ def place(request, tmp_path, monkeypatch):
         return lambda: {"client": client}
     numbers = count()
     return lambda: {"workdir": tmp_path / str(next(numbers))}
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+def test_bools_stay_bools(place, engine):
+    def moves(state):
+        lamp, presses = state
+        match lamp:
+            case True:
+                yield False, presses + 1
+            case False:
+                yield True, presses
+
+    problem = bf.Problem((False, 0), moves, (True, 2))
+    assert repr(bf.solve(problem, engine=engine, **place()).states) == repr(
+        bf.solve(problem).states
+    )
 
 
 def test_labels_and_several_starts_and_goals(place):
@@ -71,3 +93,95 @@ def test_random_graphs_from_several_starts_to_some_depth(tmp_path, monkeypatch):
         options = {"max_moves": dice.randrange(6), "engine": "python"}
         found = bf.explore(problem, workdir=tmp_path / str(trial), **options)
         assert found == bf.explore(problem, **options)
+
+
+@dataclasses.dataclass(frozen=True)
+class Parcel:
+    label: str
+
+
+def post(state):
+    """New kinds of value keep turning up, deeper than anything looks ahead."""
+    day, word, held = state
+    if day < 12:
+        yield day + 1, word, held
+    if day == 4 and len(word) < 2:
+        yield day, word + "é", held
+    if day == 8:
+        yield day, word, frozenset({None, (day, word)})
+    if day == 10:
+        yield 2**70, word, Parcel(word)
+
+
+class Tray:
+    def __init__(self, *cups):
+        self.cups = list(cups)
+
+
+def fill(tray):
+    for at in range(2):
+        yield Tray(*(min(cup + (n == at), 2) for n, cup in enumerate(tray.cups)))
+
+
+RICH = {
+    "records": FORMAT_2["walk"][1],
+    "late kinds": bf.Problem((0, "", frozenset()), post),
+    "objects": bf.Problem(Tray(0, 0), fill, key=lambda tray: tuple(tray.cups)),
+}
+
+
+@pytest.fixture
+def short_sighted(monkeypatch):
+    """Make a search meet each widening for itself."""
+    monkeypatch.setattr(preparation, "_STATES_AHEAD", 0)
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+@pytest.mark.parametrize("name", RICH)
+def test_rich_states_come_back_as_the_users_own(place, name, engine, short_sighted):
+    problem = RICH[name]
+    key = problem.key or (lambda state: state)
+    expected = bf.explore(problem, engine="python")
+    found = bf.explore(problem, engine=engine, **place())
+    assert found.layer_sizes == expected.layer_sizes
+    assert set(map(key, found.farthest)) == set(map(key, expected.farthest))
+    assert {type(state) for state in found.farthest} == {type(problem.start)}
+    to_the_end = dataclasses.replace(problem, goal=found.farthest[0])
+    assert bf.solve(to_the_end, engine=engine, **place()).length == expected.depth
+
+
+def test_a_search_resumes_after_each_widening_with_a_class_of_no_module(tmp_path, short_sighted):
+    path = tmp_path / "rules.py"
+    path.write_text(f"import dataclasses\n{inspect.getsource(Parcel)}{inspect.getsource(post)}")
+    for most in range(14):
+        problem = bf.Problem((0, "", frozenset()), runpy.run_path(str(path))["post"])
+        found = bf.explore(problem, max_moves=most, workdir=tmp_path / "search", engine="python")
+        expected = bf.explore(problem, max_moves=most, engine="python")
+        assert found.layer_sizes == expected.layer_sizes
+        assert set(found.farthest) == set(expected.farthest)
+
+
+class Room:
+    pass
+
+
+def test_objects_that_equal_only_themselves_come_back_but_cannot_be_resumed(place):
+    hall, yard, shed = Room(), Room(), Room()
+    doors = {hall: [yard], yard: [hall, shed], shed: []}
+    problem, keywords = bf.Problem(hall, lambda room: doors[room]), place()
+    for _ in range(2):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            assert bf.explore(problem, **keywords).farthest == [shed]
+        assert any("cannot be resumed" in str(w.message) for w in caught) == ("workdir" in keywords)
+
+
+@pytest.mark.native
+def test_arithmetic_that_overflows_late_is_compiled_again_not_left_to_python(tmp_path, monkeypatch):
+    calls, in_python = [], Expander.in_python
+    monkeypatch.setattr(Expander, "in_python", lambda *given: calls.append(1) or in_python(*given))
+
+    def moves(n):
+        return [(2 * n) % 9001, (n + 1) % 9001, (n**5 if n % 1000 > 990 else n) % 9001]
+
+    found = bf.explore(bf.Problem(0, moves), workdir=tmp_path, engine="compiled")
+    assert (found.state_count, len(calls) < 9) == (9001, True)

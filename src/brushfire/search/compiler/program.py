@@ -226,15 +226,18 @@ class Program:
             self._remember()
         return self._has_widened
 
-    def learn(self, stop: int) -> bool:
-        """Hear of a fault that Python has dealt with. Return whether the code has changed."""
-        has_widened, self._has_widened = self._has_widened, False
+    def learn(self, stop: int, at_once: bool = False) -> bool:
+        """Hear of a fault that Python has dealt with. Return whether the code has changed.
+
+        The code changes after a few, or `at_once` for a caller that reports each fault only once.
+        """
+        has_widened, self._has_widened = self._has_widened and not at_once, False
         if stop < status.FIRST_FAULT or has_widened:
             return False
         if (fault := self._fault(stop)).reason in _FATAL:
             raise NotCompilable(str(fault))
         self._faults[fault.reason] += 1
-        if self._faults[fault.reason] < _FAULTS_BEFORE_A_CHANGE:
+        if self._faults[fault.reason] < _FAULTS_BEFORE_A_CHANGE and not at_once:
             return False
         with _without_constants():
             has_changed = self._adapt(Counter([stop]))

@@ -250,9 +250,10 @@ class Layout:
         }
 
     @staticmethod
-    def restored(data: dict[str, Any], like: "Layout") -> "Layout":
+    def restored(data: dict[str, Any], like: "Layout", classes: Iterable[type] = ()) -> "Layout":
         """Undo `saved`, with the classes of a layout inferred now, or raise `LookupError`."""
-        known = saving.classes_in([like.state_type, like.key_type or like.state_type])
+        known = {kind.__qualname__: kind for kind in classes}
+        known |= saving.classes_in([like.state_type, like.key_type or like.state_type])
         parts: list[Any] = []
         for part in (data[name] for name in ("state", "key") if name in data):
             packing = Packing(tuple(part["lows"]), tuple(part["bits"]))

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -139,8 +140,12 @@ class Folder:
     def _layout_in(self, body: dict[str, Any], like: Layout) -> Layout | None:
         if self.version == 1:
             return _layout_of_version_1(body["packing"], like)
-        try:
-            return None if body["layout"] is None else Layout.restored(body["layout"], like)
+        if body["layout"] is None:
+            return None
+        with suppress(LookupError):
+            return Layout.restored(body["layout"], like)
+        try:  # a class may turn up only late in the search, and have no module to be found in
+            return Layout.restored(body["layout"], like, self._identity.classes())
         except LookupError as error:
             raise InvalidInput(
                 f"the folder {self.path} holds states that these rules do not have: {error}."

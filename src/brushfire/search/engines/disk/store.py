@@ -42,7 +42,7 @@ _POLL_SECONDS = 0.05
 _USUAL_SLICES = 64
 _LEAST_SLICE_BYTES = 1 << 24
 _BYTES_FOR_A_SIFTED_WORD = 48  # a table at its emptiest, the rows kept, and their copy
-_SMALL_PIECE_ROWS = 1 << 10
+_SMALL_PIECE_ROWS = 1 << 13
 
 
 class Disk:

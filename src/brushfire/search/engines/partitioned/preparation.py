@@ -64,7 +64,7 @@ class Preparation:
                 self._unless_refused(lambda: program.cover(states))
                 self._faults = frozenset()
         elif program:
-            is_replaced = self._unless_refused(lambda: program.learn(setback.args[0]))
+            is_replaced = self._unless_refused(lambda: program.learn(setback.args[0], at_once=True))
             self._faults = frozenset() if is_replaced else self._faults | {setback.args[0]}
         self._use(layout)
 

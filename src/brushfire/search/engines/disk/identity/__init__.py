@@ -23,6 +23,7 @@ class Identity:
         if not is_named:
             self._parts |= {"moves": problem.moves, "key": problem.key}
             self._parts |= {"goal": problem.goal} if task == "solve" else {}
+        self._makers = problem.starts, problem.moves, problem.key
         self._plain = {
             "task": task,
             "name": problem._identity,
@@ -35,6 +36,10 @@ class Identity:
         }
         self.data = self._plain | {name: each.digest for name, each in prints.items()}
         self.gaps = sorted({gap for each in prints.values() for gap in each.gaps})
+
+    def classes(self) -> list[type]:
+        """Return all the user's classes that a state may hold."""
+        return Fingerprint(self._makers).classes
 
     @cached_property
     def data_of_version_1(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial, partialmethod
 from types import (
@@ -37,6 +38,7 @@ from brushfire.search.problem import AnyOf
 Definition = FunctionType | type | ModuleType
 
 _ATOMS = (type(None), bool, float, complex, str, bytes, range, type(...))
+_SPELLED = frozenset({int, *_ATOMS})
 _BY_COMPUTED_NAME = {"getattr", "hasattr", "vars", "__dict__", "attrgetter", "methodcaller"}
 _MOST_DEPTH, _MOST_OBJECTS = 120, 2_000_000
 
@@ -70,6 +72,11 @@ class Fingerprint:
         self.digest = hashed([root, *sorted(self._definitions())])
         if not with_code:
             self.gaps.clear()
+
+    @property
+    def classes(self) -> list[type]:
+        """The user's classes that the value can reach."""
+        return [each for each in self._met.values() if isinstance(each, type)]
 
     def _definitions(self) -> Iterator[str]:
         """Yield a line for each definition, and for each member of a module that may be read."""
@@ -200,6 +207,9 @@ class Fingerprint:
             raise _Tangled
         if isinstance(value, type | ModuleType):
             return self._label(value)
+        if kind in (tuple, list) and _SPELLED.issuperset(map(type, value)):
+            with suppress(ValueError):  # an integer may have too many digits
+                return repr(value) if len(value) < 8 else hashed([repr(value)])
         if kind is tuple:
             return hashed(["tuple", *[self._digest(each, depth + 1) for each in value]])
         if kind in (set, frozenset):
