@@ -245,3 +245,39 @@ def test_a_few_states_that_need_python_do_not_end_any_native_search():
     assert both(bf.explore, problem).state_count == 1009
     assert both(partial(bf.maximize, score=lambda n: n + odd(n)), problem).score == 923
     assert both(bf.check, problem, lambda n: odd(n) == 0, deadlock=True).state_count == 1009
+
+
+def test_states_of_any_kind_go_through_every_search():
+    def swaps(row):
+        for at in range(len(row) - 1):
+            yield f"swap {at}", [*row[:at], row[at + 1], row[at], *row[at + 2 :]], 1 + at % 2
+
+    def misplaced(row):
+        return sum(letter != "abcde"[at] for at, letter in enumerate(row)) // 2
+
+    problem = bf.Problem(
+        bf.any_of([list("edcba"), list("decab")]),
+        swaps,
+        bf.any_of([list("abcde")]),
+        yields="label, state, cost",
+        heuristic=misplaced,
+        key=tuple,
+    )
+    least = both(bf.solve, dataclasses.replace(problem, heuristic=None)).cost
+    assert [both(bf.solve, problem, order).cost for order in ("breadth", "deepening")] == [
+        least
+    ] * 2
+    for how in ({"order": "depth"}, {"order": "greedy"}, {"order": "beam", "width": 9}):
+        assert both(bf.solve, problem, **how).states[-1] == list("abcde")
+    assert both(bf.check, problem, lambda row: row[0] != "a").trace.length == 3
+
+
+def test_compiled_rules_read_distances_from_either_engine():
+    def blurred(board):
+        return tuple(min(tile, 4) for tile in board)
+
+    puzzle = sliding(2, 3, goal=(5, 4, 0, 2, 1, 3))
+    for engine in ENGINES:
+        table = bf.distances(bf.Problem(blurred(puzzle.goal), puzzle.moves), engine=engine)
+        guided = dataclasses.replace(puzzle, heuristic=lambda s, table=table: table[blurred(s)])
+        assert both(bf.solve, guided).length == bf.solve(puzzle).length

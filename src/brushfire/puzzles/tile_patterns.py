@@ -91,9 +91,11 @@ class Patterns:
         return (len(self.goal) - 1).bit_length()
 
     def _build(self, options: dict[str, Any]) -> Estimate:
+        import numpy as np
+
         size, bits = len(self.goal), self._bits
         offsets: dict[Cells, int] = {}
-        tables: list[bytes] = []
+        tables: list[Any] = []
 
         def look_up(group: Cells) -> tuple[int, tuple[tuple[int, Cells], ...]]:
             """Return where a group's table begins, and what each tile in each cell adds to that."""
@@ -108,7 +110,7 @@ class Patterns:
             return offsets[homes], tuple(parts)
 
         partitions = tuple(tuple(map(look_up, groups)) for groups in self._partitions())
-        table = b"".join(tables)
+        table = np.concatenate(tables)
 
         def estimate(tiles: Tiles) -> int:
             cells = [0] * size
@@ -120,7 +122,7 @@ class Patterns:
                 for index, parts in groups:
                     for tile, part in parts:
                         index += part[cells[tile]]
-                    total += table[index]
+                    total += int(table[index])
                 greatest = max(greatest, total)
             return greatest
 
@@ -161,10 +163,10 @@ def _symmetries(height: int, width: int) -> list[Cells]:
     return images
 
 
-def _database(height: int, width: int, homes: Cells, bits: int, options: dict[str, Any]) -> bytes:
-    """Return the moves that bring a pattern home, by its tiles' cells as the digits of a number.
+def _database(height: int, width: int, homes: Cells, bits: int, options: dict[str, Any]) -> Any:
+    """Return an array of the moves that bring a pattern home. An index's digits are its cells.
 
-    A state of the search is that number, and above it a bit for each cell that the blank can reach.
+    A state of the search is that index, and above it a bit for each cell that the blank can reach.
     """
     import numpy as np
 
@@ -203,4 +205,4 @@ def _database(height: int, width: int, homes: Cells, bits: int, options: dict[st
     ):
         places = np.fromiter(layer, np.int64, len(layer)) & (1 << top) - 1
         table[places] = np.minimum(table[places], depth)
-    return table.tobytes()
+    return table
