@@ -25,6 +25,8 @@ from brushfire.grid.terrain import NEVER
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
 
+_WORTH_THREADS = 1 << 16  # cells, in all the fields
+
 
 class Field(Summable):
     """The distance of every cell from its nearest source. `distance_field` makes one.
@@ -309,8 +311,6 @@ def distance_fields(
     >>> [field[0, 0] for field in distance_fields(Grid(walls=[[0, 0, 0]]), [(0, 1), (0, 2)])]
     [1, 2]
     """
-    from brushfire.runtime.threads import Workers
-
     network = network_of(grid)
     if not isinstance(source_sets, Iterable):
         raise InvalidInput(f"source_sets must list each field's sources, not {brief(source_sets)}")
@@ -326,6 +326,10 @@ def distance_fields(
     queries = [
         checked_query(network, *pair, limit, toward) for pair in zip(sets, starts, strict=True)
     ]
+    if threads is None and len(queries) * network.layout.count < _WORTH_THREADS:
+        return [Field(grid, query) for query in queries]
+    from brushfire.runtime.threads import Workers
+
     finished = threading.Event()
 
     def compute(query: Query) -> Field:

@@ -30,7 +30,6 @@ HUGE = 1 << 23
 _SIDES_PER_SOURCE = 50  # where wavefronts meet, branches are as hard to predict as at walls
 _WORTH_SORTING = 256
 _IN_CACHE = 1 << 16
-_LOOKS_FOR_GOAL = 64
 _LOG_LENGTH = 8  # for each row and column: dozens of layers
 _RADIX = 0xFFFF
 _MOST_BUCKETS = 1024
@@ -120,17 +119,6 @@ def _capacity(entries: int) -> int:
     return kernels.FIRST_CAPACITY + entries + _ODD_LINES
 
 
-def _budget(network: Network, query: Query) -> int:
-    """Return the cells for one call of a kernel: few, if the flood may end early."""
-    if query.goal is None:
-        return network.batch
-    return min(max(network.layout.count // _LOOKS_FOR_GOAL, kernels.FIRST_CAPACITY), network.batch)
-
-
-def _up_to_goal(query: Query, distances: Array, last: Any) -> Any:
-    return last if query.goal is None else min(last, distances.item(query.goal))
-
-
 def _is_rough(network: Network, sources: int) -> bool:
     return network.roughness.get() + _SIDES_PER_SOURCE * sources / network.layout.count > ROUGH
 
@@ -209,15 +197,23 @@ def _byte_buckets(
     found = np.empty(4 * buckets.shape[1] + 1, np.int64)
     found[: len(sources)] = sources.astype(np.int64) << 8 | (fresh[sources] if toward else 0)
     fresh.put(sources, 0)
-    state, budget = (len(sources), 0, 0), _budget(network, query)
+    state, budget = (len(sources), 0, 0), network.batch
     run = stoppable(four.flood_costs)
     while pending := state[0] + state[1]:
-        if query.goal is not None and distances.item(query.goal) <= last:
-            break
         if pending > buckets.shape[1]:
             buckets, found = grown(buckets), grown(found)
         state = run(
-            fresh, layout.stride, distances, buckets, sizes, found, state, last, not toward, budget
+            fresh,
+            layout.stride,
+            distances,
+            buckets,
+            sizes,
+            found,
+            state,
+            last,
+            not toward,
+            query.goal,
+            budget,
         )
     network.give_back(fresh)
 
@@ -257,7 +253,7 @@ def _buckets(
         width,
     )
     state = weighted.State(0, 0, 0, capacity - 1, weighted.END, 0, -math.inf)
-    run, budget = stoppable(weighted.flood), _budget(network, query)
+    run, budget = stoppable(weighted.flood), network.batch
     while state.taken < len(sources) or state.waiting or state.far:
         if state.waiting + weighted.OFFERS > (size := len(buckets.keys)):
             links = np.concatenate(
@@ -273,9 +269,8 @@ def _buckets(
             )
         ceiling = last + 1 if distances.dtype.kind == "i" else math.nextafter(last, math.inf)
         state = weighted.State(
-            *run(edges, distances, sources, starts, buckets, state, ceiling, budget)
+            *run(edges, distances, sources, starts, buckets, state, ceiling, query.goal, budget)
         )
-        last = _up_to_goal(query, distances, last)
 
 
 def _heap(
@@ -292,10 +287,10 @@ def _heap(
     np.minimum.at(distances, sources, starts)
     keys, cells = np.empty(_capacity(size), distances.dtype), np.empty(_capacity(size), np.int32)
     keys[:size], cells[:size] = starts, sources  # a sorted array is a heap
-    run, budget, count = stoppable(heap.flood), _budget(network, query), 0
+    run, budget, count = stoppable(heap.flood), network.batch, 0
     while size:
         if size + len(edges.offsets) > len(keys):
             keys, cells = grown(keys), grown(cells)
         size, count = run(edges, distances, keys, cells, settled, (size, count), last, budget)
-        last = _up_to_goal(query, distances, last)
+        last = min(last, distances.item(query.goal))
     return count

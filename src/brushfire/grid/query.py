@@ -22,7 +22,7 @@ EXACT_IN_FLOAT = 2.0**53
 class Query:
     """Sources as indices, in the caller's order. `starts` is `None` where all are zero.
 
-    With a `goal`, only distances up to that cell's are wanted.
+    Only distances up to that of `goal` are wanted. Index 0 is padding, and is never reached.
     """
 
     sources: Array
@@ -31,7 +31,7 @@ class Query:
     toward: bool = False
     largest_start: float = 0.0
     has_whole_starts: bool | np.bool_ = True
-    goal: int | None = None
+    goal: int = 0
 
     def set_starts(self, starts: Array) -> None:
         """Take one start value for each source, in an array that is this query's own."""

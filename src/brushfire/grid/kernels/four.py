@@ -146,13 +146,14 @@ def flood_costs(
     state: tuple[int, int, int],
     last: int,
     outwards: bool,
+    goal: int,
     budget: int,
 ) -> tuple[int, int, int]:
     """Spread through a ring of buckets. `state` is (cells found, cells in buckets, depth).
 
     Each round deals the cells in `found` (index << 8 | cost) into buckets, then collects the
     neighbours of the next bucket without branching. A cell's bucket counts its own cost in either
-    direction; its distance does so only `outwards`.
+    direction; its distance does so only `outwards`. It ends when `goal` has a distance.
     """
     count, waiting, depth = state
     ring = len(sizes) - 1
@@ -166,6 +167,8 @@ def flood_costs(
                 buckets[at(due & ring), at(sizes[at(due & ring)])] = cell
                 sizes[at(due & ring)] += 1
                 waiting += 1
+        if distances[at(goal)] <= last:
+            return 0, 0, depth
         while waiting and not sizes[at(depth & ring)]:
             depth += 1
         bucket, size = buckets[at(depth & ring)], wide(sizes[at(depth & ring)])

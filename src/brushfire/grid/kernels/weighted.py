@@ -125,9 +125,10 @@ def flood(
     buckets: Buckets,
     state: State,
     ceiling: Distance,
+    goal: int,
     budget: int,
 ) -> tuple[int, int, int, int, int, int, float]:
-    """Spread below `ceiling`, and return the next state.
+    """Spread below `ceiling` and the distance of `goal`, and return the next state.
 
     `sources` are sorted by `starts`, to within a bucket, and join when theirs comes up.
     """
@@ -160,7 +161,7 @@ def flood(
                 taken, budget = taken + 1, budget - 1
 
         if count:
-            budget -= count
+            budget, ceiling = budget - count, min(ceiling, distances[at(goal)])
             count = _offer(edges, distances, batch[:count], ceiling, offers, offered)
             for index in range(_accept(distances, offers, offered, count)):
                 key, cell = offers[at(index)], offered[at(index)]
