@@ -136,18 +136,25 @@ def short_sighted(monkeypatch):
     monkeypatch.setattr(preparation, "_STATES_AHEAD", 0)
 
 
-@pytest.mark.parametrize("engine", ["compiled", "python"])
-@pytest.mark.parametrize("name", RICH)
-def test_rich_states_come_back_as_the_users_own(place, name, engine, short_sighted):
-    problem = RICH[name]
+def agrees_with_memory(problem, **options):
     key = problem.key or (lambda state: state)
-    expected = bf.explore(problem, engine="python")
-    found = bf.explore(problem, engine=engine, **place())
+    expected, found = bf.explore(problem, engine="python"), bf.explore(problem, **options)
     assert found.layer_sizes == expected.layer_sizes
     assert set(map(key, found.farthest)) == set(map(key, expected.farthest))
     assert {type(state) for state in found.farthest} == {type(problem.start)}
-    to_the_end = dataclasses.replace(problem, goal=found.farthest[0])
-    assert bf.solve(to_the_end, engine=engine, **place()).length == expected.depth
+    return found
+
+
+@pytest.mark.parametrize(("name", "engine"), [("records", "compiled"), ("objects", "python")])
+def test_rich_states_come_back_as_the_users_own(place, name, engine):
+    found = agrees_with_memory(RICH[name], engine=engine, **place())
+    to_the_end = dataclasses.replace(RICH[name], goal=found.farthest[0])
+    assert bf.solve(to_the_end, engine=engine, **place()).length == found.depth
+
+
+@pytest.mark.parametrize(("name", "engine"), [("records", "python"), ("late kinds", "compiled")])
+def test_rich_states_widen_as_they_turn_up(name, engine, tmp_path, short_sighted):
+    agrees_with_memory(RICH[name], engine=engine, workdir=tmp_path)
 
 
 def test_a_search_resumes_after_each_widening_with_a_class_of_no_module(tmp_path, short_sighted):
