@@ -6,6 +6,8 @@ import types
 from collections import namedtuple
 from typing import Any
 
+import numpy as np
+
 from brushfire.search.compiler import constants, flow, heap, memory
 from brushfire.search.compiler.classes import (
     class_of,
@@ -53,7 +55,9 @@ def special(cx: Context, kind: type, name: str, after: type | None = None) -> Va
             f"uses {in_words(kind)}, which does not compile", "use a plain class or a built-in"
         )
     if not is_users(owner) or isinstance(found, _BORROWED):
-        owner = getattr(found, "__objclass__", owner)
+        owner = (
+            str if kind is np.str_ and name in vars(str) else getattr(found, "__objclass__", owner)
+        )
         return Const(method(owner, name))
     return Const(found)
 

@@ -15,7 +15,7 @@ from types import (
     ModuleType,
     WrapperDescriptorType,
 )
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_origin
 
 from brushfire.search.compiler import attributes, flow, folding, heap, iteration, memory, outlining
 from brushfire.search.compiler.classes import class_of, in_words, is_library_code, is_mixed
@@ -64,6 +64,8 @@ def call(cx: Context, function: Value | Any, /, *arguments: Value, **named: Valu
             bound = attributes.attribute(cx, Const(owner), target.__name__)
             if bound != Const(target):
                 return call(cx, bound, *arguments, **named)
+    elif kind.__module__ in ("typing", "types") and isinstance(get_origin(target), type):
+        return call(cx, get_origin(target), *arguments, **named)
     elif kind is functools.partial:
         keywords = zip(
             cx.world.items(target.keywords), cx.world.values(target.keywords), strict=True

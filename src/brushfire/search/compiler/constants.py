@@ -103,7 +103,9 @@ def integer(cx: Context, index: Value, column: NDArray[Any], kind: type = int) -
 
     def survey() -> tuple[int, int, bool, NDArray[Any]]:
         low, high = int(column.min()), int(column.max())
-        is_counting = high - low == len(column) - 1 and bool((np.diff(column) == 1).all())
+        is_counting = high - low == len(column) - 1 and bool(
+            (np.diff(column.astype(int)) == 1).all()
+        )
         return low, high, is_counting, column if column.itemsize == 1 else narrowed(column)
 
     low, high, is_counting, table = cx.world.once("survey", column, survey)

@@ -22,6 +22,7 @@ OVERFLOW = "an integer grew too large"
 STRAY_ITEM = "a set met an item that no state has held"
 NEW_KEY = "a defaultdict that the rules also search gained a key"
 INSPECTS = "inspects"  # a fact: the rules catch errors, or ask for a class or an identity
+CHANGED_STATE = "changes a state in place: change a copy of it, or put it back as it was"
 ALIASED = "a state held one list or object twice"
 
 
@@ -84,6 +85,7 @@ class Unit:
         self.key_hints: dict[Type, Type] = {}
         self.clock = itertools.count(1)
         self.memos = self.steps = 0
+        self.may_borrow = False
         self.is_stale = self.iterates_sets = self.has_labels = self.has_floats = False
 
     def learn(self, fact: Hashable) -> None:

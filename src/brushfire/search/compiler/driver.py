@@ -21,7 +21,7 @@ from brushfire.search.compiler import ir, status
 MEMO_BYTES = 1 << 26  # for each cached function; only the part in use takes memory
 
 _SECONDS_FOR_A_LINE = 70e-6
-_ARENA_BYTES = 1 << 23
+ARENA_BYTES = 1 << 23
 _FUEL_FOR_A_STATE = 1 << 27
 _FUEL_FOR_A_CALL = 1 << 22
 
@@ -58,6 +58,7 @@ head:
   br i1 %goes.on, label %state, label %exit
 state:
   store ptr %arena, ptr %run
+  store ptr null, ptr %run.{ir.INDEXES}
   store i64 {fuel_for_a_state}, ptr %run.{ir.FUEL}
   %first = mul i64 %done, {stride}
   %row = getelementptr i64, ptr %rows, i64 %first
@@ -156,13 +157,13 @@ class Code:
     def job(self) -> Job:
         """Make a job, with an arena and memos of its own."""
         parts = self.source.parts.values()
-        size = _ARENA_BYTES + MEMO_BYTES * sum(part.memos for part in parts)
+        size = ARENA_BYTES + MEMO_BYTES * sum(part.memos for part in parts)
         # Rules touch little of it. From the heap it would scatter other buffers over fresh pages.
         memory = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
         start = memory.ctypes.data
         words, memo = (
-            [start, start + _ARENA_BYTES, *[0] * (status.FIRST_UNIT - 2)],
-            start + _ARENA_BYTES,
+            [start, start + ARENA_BYTES, *[0] * (status.FIRST_UNIT - 2)],
+            start + ARENA_BYTES,
         )
         for part in parts:
             words += [part.data.ctypes.data, memo]

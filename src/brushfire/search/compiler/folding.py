@@ -21,7 +21,7 @@ from brushfire.search.states.classes import is_plain
 from brushfire.search.states.numbers import NUMBERS
 
 _MOST_ITEMS, _MOST_OPTIONS, _MOST_PAIRS = 4096, 1 << 14, 1 << 11
-_SCALARS = NUMBERS | {type(None), complex, str, bytes, slice, type}
+_SCALARS = NUMBERS | {type(None), complex, str, bytes, slice, type, np.str_}
 _SETS = (set, frozenset)
 _FUNCTIONS = {
     *(abs, all, any, ascii, bin, bool, bytes, chr, complex, divmod, float, format, frozenset, hex),

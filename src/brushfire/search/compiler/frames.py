@@ -122,16 +122,30 @@ class Frame:
 
     def give(self, item: Value) -> None:
         """Translate `yield`."""
+        assert self.consumer is not None
+        cx, stack = self.cx, self.stack
+        if not self._sees_closing():
+            self.consumer(item)
+        else:
+            with order.watching(cx) as watch:
+                self.consumer(item)
+            if any(each.path.is_waiting and not each.path.block.dead for each in watch.exits):
+                cx.activation = self.activation
+                cx.refuse(
+                    "is left while it yields within a finally or a bare except",
+                    "name the exception",
+                )
+        self.stack, cx.activation = stack, self.activation
+
+    def _sees_closing(self) -> bool:
+        """Tell whether Python would run a handler here if the generator were left unfinished."""
         ops, handler = self.routine.ops, self.routine.ops[self.activation.at].handler
         while handler:
             names = [op.name for op in ops[handler.target :] if op.name not in _BEFORE_A_MATCH]
             if names[0] == "begin_handler" and names[1] != "match_exception":
-                self.cx.refuse("yields within a finally or a bare except", "name the exception")
+                return True
             handler = ops[handler.target].handler
-        assert self.consumer is not None
-        stack = self.stack
-        self.consumer(item)
-        self.stack, self.cx.activation = stack, self.activation
+        return False
 
     def _follow(self, first: int, last: int) -> None:
         """Translate onwards from every path that waits between two instructions."""

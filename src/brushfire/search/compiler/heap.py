@@ -22,6 +22,7 @@ from brushfire.search.states.tree import Type, within
 
 LISTS = (list, deque, bytearray)
 DEEP_COPIES = "deep copies"  # a fact: the rules can tell whether two parts of a state are one
+BORROWS = "borrows"  # a fact: `moves` changes its state, and so must be seen to put it back
 
 _HEADER = 8  # its lowest bit seals the box; the others say which walk last met it
 _SEALED = "changed a list or an object that is part of a state, or that a cache keeps"
@@ -84,10 +85,10 @@ def new(
     site = cx.site(detail)
     order.note_birth(cx, site)
     ref = Ref(kind, frozenset([site]), None, 0 if is_state else next(cx.unit.clock))
-    ref.is_sealed = is_state
+    ref.is_sealed = is_state and not (cx.unit.may_borrow and BORROWS in cx.plans.facts)
     cx.plans.copies.update(ref.sites if is_state else ())
     if leader(cx, site) in cx.plans.boxes:
-        ref.address = _box(cx, kind, ref.sites, value, int(is_state))
+        ref.address = _box(cx, kind, ref.sites, value, int(ref.is_sealed))
     else:
         cx.variables[ref] = value
     return ref
@@ -158,7 +159,10 @@ def changing(cx: Context, value: Value) -> Ref:
         sample = value.options[0] if isinstance(value, Choice) else getattr(value, "value", None)
         what = f"a {type(sample).__name__} from outside the function"
         cx.refuse(f"changes {what}", "change a copy, and keep what changes in the state", True)
-    if value.sites <= cx.plans.copies:
+    if value.sites & cx.plans.copies and cx.unit.may_borrow:
+        cx.unit.learn(BORROWS)
+        cx.unit.learn(DEEP_COPIES)
+    elif value.sites <= cx.plans.copies:
         cx.refuse("changes a state in place", "change a copy of it", True)
     if value.address is not None:
         cx.guard(cx.code.get(f"trunc i64 {cx.code.load('i64', value.address)} to i1"), _SEALED)

@@ -12,7 +12,7 @@ from itertools import count
 from brushfire.search.compiler.status import DONE, UNFORESEEN
 
 # The words of `%run`. The arena is emptied after each state; fuel counts the rounds of loops.
-ARENA, ARENA_END, FUEL, TABLES, MEMO, DEPTH, STAMP, OUT, ROOM, ROW, RUN_WORDS = range(11)
+ARENA, ARENA_END, FUEL, TABLES, MEMO, DEPTH, STAMP, INDEXES, OUT, ROOM, ROW, RUN_WORDS = range(12)
 
 _MOST_ON_STACK = 2048
 _JUMP, _LABEL = re.compile(r"label %(b\d+)"), re.compile(r"\n(b\d+):")

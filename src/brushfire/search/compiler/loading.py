@@ -32,7 +32,8 @@ Route = tuple[Hashable, ...]  # the way from the state to a part, which names th
 def load(cx: Context, kind: Type, address: str, route: Route = ()) -> Value:
     """Return the value in some slots, which do not change while it is in use."""
     value = _LOADERS[type(kind)](cx, kind, address, route)
-    if "*" not in route and not isinstance(value, Const) and not heap.is_thing(value):
+    is_steady = not heap.is_thing(value) and heap.BORROWS not in cx.plans.facts
+    if "*" not in route and not isinstance(value, Const) and is_steady:
         cx.loaded[id(value)] = value, kind, address
     return value
 

@@ -126,7 +126,8 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     for each in exits:
         each.path.variables |= scratch
     commutes = all(len(set(uses)) == 1 and WRITE not in uses for uses in changed.values())
-    if not commutes or (exits and (changed or not _are_alike(loop, exits))):
+    shows = any(_survives(name, each) for name in changed for each in exits)
+    if not commutes or shows or (exits and not _are_alike(loop, exits)):
         raise refusal
     cx.unit.iterates_sets |= MOVES in loop.uses
 
@@ -139,6 +140,11 @@ def watching(cx: Context) -> Iterator[Unordered]:
         yield watch
     finally:
         cx.unordered.pop()
+
+
+def _survives(name: Hashable, way_out: Exit) -> bool:
+    """Tell whether what a loop has done so far may be seen after leaving it early."""
+    return type(name) is not tuple or name[0] is not way_out.frame or name in way_out.values
 
 
 def _are_alike(loop: Unordered, exits: list[Exit]) -> bool:

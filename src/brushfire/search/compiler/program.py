@@ -29,7 +29,7 @@ Named = Mapping[str, Callable[[State], Any]]
 _NONE: Named = {}
 _MOST_MET, _FEWEST_TO_JUDGE_BY = 400, 8
 _FAULTS_BEFORE_A_CHANGE = 3
-_FATAL = (context.NEW_KEY, context.ALIASED)
+_FATAL = (context.NEW_KEY, context.ALIASED, context.CHANGED_STATE)
 
 
 _proofs: Recent[Proof] = Recent(8)
@@ -138,6 +138,8 @@ class Program:
     def _check(self) -> None:
         while self._adapt(faults := faults_in(self._proof, self._rules, self.code)):
             pass
+        if fatal := [each for each in map(self._fault, faults) if each.reason in _FATAL]:
+            raise NotCompilable(str(fatal[0]))
         if faults.total() == len(self._proof.samples[:MOST_CHECKED]) > _FEWEST_TO_JUDGE_BY:
             reason = self.explain(faults.most_common(1)[0][0])
             raise NotCompilable(f"{reason} at every state that was tried")

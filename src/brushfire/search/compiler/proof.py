@@ -11,7 +11,7 @@ import numpy as np
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.intrinsics import call_native
-from brushfire.search.compiler import fitting, status
+from brushfire.search.compiler import fitting, heap, status
 from brushfire.search.compiler.context import Settings
 from brushfire.search.compiler.driver import Code
 from brushfire.search.compiler.fitting import Fit
@@ -49,7 +49,8 @@ def prepared(
         first = Fit(layout, translate(rules, layout, Settings(), allowance=allowance))
         # Where sets are walked, the layout decides the order of moves, so the clock may not.
         is_hurried = bool(met) and not first.translation.iterates_sets
-        samples = samples_of(problem, rules.weighed, met, pulse, is_hurried)
+        copies = heap.BORROWS in first.translation.plans.facts
+        samples = samples_of(problem, rules.weighed, met, pulse, is_hurried, copies)
         if given:
             return Proof(first, [s for s in samples if given.holds(_states([s]), rules.key)])
         layout = fitting.with_hints(first)

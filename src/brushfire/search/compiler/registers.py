@@ -45,6 +45,8 @@ def operand(cx: Context, value: Value) -> str:
         return value.register
     assert isinstance(value, Const)
     if type(value.value) in FLOATS:
+        if value.value != value.value:
+            cx.refuse("uses a NaN, which equals nothing", "use None or a number")
         return float_literal(value.value)
     require_fit(cx, known := int(value.value), known)
     return str(known)

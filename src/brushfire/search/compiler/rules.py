@@ -12,6 +12,7 @@ from brushfire.search.compiler import (
     arithmetic,
     calls,
     flow,
+    heap,
     ir,
     iteration,
     leniency,
@@ -24,7 +25,7 @@ from brushfire.search.compiler import (
     storing,
 )
 from brushfire.search.compiler.classes import class_of, is_library_code
-from brushfire.search.compiler.context import Activation, Context, Unit
+from brushfire.search.compiler.context import CHANGED_STATE, Activation, Context, Unit
 from brushfire.search.compiler.operations.numbers import number
 from brushfire.search.compiler.refusals import DeadEnd, Refusal
 from brushfire.search.compiler.values import NONE, Const, Number, Record, Value
@@ -134,11 +135,11 @@ def write_membership(key_words: int) -> ir.Function:
 
 def write_moves(unit: Unit, rules: Moves, layout: Layout) -> None:
     """Write `@row`, which appends a state's successors at the run's OUT."""
-    unit.has_labels = "label" in rules.parts
+    unit.has_labels, unit.may_borrow = "label" in rules.parts, not layout.constants
     writer = _MovesWriter(_begin(unit, rules.moves, "row", "%row", "%out"), rules, layout)
     with suppress(DeadEnd):
         writer.write()
-    unit.has_labels = False
+    unit.has_labels = unit.may_borrow = False
     emit = _begin(unit, rules.key or rules.cost or rules.moves, "emit", "%state", "%next", "%cost")
     emit.universes = writer.cx.universes
     with suppress(DeadEnd):
@@ -182,7 +183,21 @@ class _MovesWriter:
             calls.enter(cx, Const(rule), given, {}, consumer=self._take_all)
         else:
             _attempt(cx, lambda: self._take_all(cx.call(rule, *given)))
+        if heap.BORROWS in cx.plans.facts:
+            self._require_unchanged(state)
         cx.code.do(f"ret i32 {status.DONE}")
+
+    def _require_unchanged(self, state: Value) -> None:
+        cx, code = self.cx, self.cx.code
+        changed = code.exit(cx.fault(CHANGED_STATE))
+        storing.store_state(cx, self.kind, state, self.next, changed)
+        with code.repeat("i64", str(self.kind.slots)) as at:
+            places = (
+                code.get(f"getelementptr i64, ptr {each}, i64 {at}")
+                for each in (self.state, self.next)
+            )
+            old, new = (code.load("i64", place) for place in places)
+            code.branch_if(code.get(f"icmp ne i64 {old}, {new}"), changed)
 
     def _take_all(self, result: Value) -> None:
         def of_one(each: Value) -> Value:
@@ -223,7 +238,7 @@ def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
     code, misfit = cx.code, cx.code.exit(status.MISFIT)
     arena, room = code.load("ptr", "%run"), code.load("i64", "%run", 8 * ir.ROOM)
     code.exit_if(code.get(f"icmp eq i64 {room}, 0"), status.FULL)
-    out = code.load("ptr", "%run", 8 * ir.OUT)
+    out, indexes = code.load("ptr", "%run", 8 * ir.OUT), code.load("ptr", "%run", 8 * ir.INDEXES)
 
     def pack(kind: Type, codec: Codec, slots: str, first: int) -> None:
         packing.pack(cx, codec, kind.spans, slots, code.at(out, 8 * first), misfit)
@@ -243,6 +258,7 @@ def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
     code.store("ptr", code.at(out, 8 * (layout.width + rules.weighed)), "%run", 8 * ir.OUT)
     code.store("i64", code.get(f"sub i64 {room}, 1"), "%run", 8 * ir.ROOM)
     code.store("ptr", arena, "%run")
+    code.store("ptr", indexes, "%run", 8 * ir.INDEXES)
     code.do(f"ret i32 {status.DONE}")
 
 

@@ -3,6 +3,7 @@
 Only rules that have been translated come here. They have no effects, so extra calls do no harm.
 """
 
+import copy
 import random
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -33,8 +34,12 @@ def samples_of(
     met: Sequence[State],
     pulse: Callable[[], object],
     is_hurried: bool,
+    copies: bool,
 ) -> list[Sample]:
-    """Expand the first states, and then those on a random walk, which meets more of the space."""
+    """Expand the first states, and then those on a random walk, which meets more of the space.
+
+    The rules are given `copies` if they change the state that they are given.
+    """
     space, moves = Space(problem, Budget(max_states=_MOST_MOVES)), 0
     found: dict[Hashable, Sample | None] = {}
 
@@ -42,7 +47,8 @@ def samples_of(
         nonlocal moves
         if (key := space.key_of(state)) not in found and moves < _MOVES_IN_ALL:
             pulse()
-            found[key] = sample = _sample(space, state, weighed)
+            sample = _sample(space, copy.deepcopy(state) if copies else state, weighed)
+            found[key] = sample and sample._replace(state=state)
             moves += len(sample.successors) if sample else 0
         return sample.successors if (sample := found.get(key)) else []
 

@@ -143,7 +143,7 @@ class _Storing:
         cx = self.cx
         options = value.options if isinstance(value, Choice) else (value.value,)
         classes = constants.classes_of(cx, options)
-        if not self.is_exact and any(issubclass(each, Enum) for each in classes):
+        if not self.is_exact and any(issubclass(each, Enum | np.str_) for each in classes):
             plain = constants.mapped(cx, options, "plain", symbols.plain)
             value = constants.choice(cx, getattr(value, "index", Const(0)), plain)  # type: ignore[assignment]
         if not isinstance(value, Choice):

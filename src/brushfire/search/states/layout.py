@@ -192,7 +192,10 @@ class Layout:
 
     def decode(self, rows: Words) -> list[State]:
         """Return the states in rows."""
-        return [state for slots in self._unpacked(rows) for state in self.state_type.unpack(slots)]
+        states: list[State] = []
+        for slots in self._unpacked(rows):
+            states += self.state_type.unpack(slots)
+        return states
 
     def decode_keys(self, rows: Words) -> list[Any]:
         """Return the keys in rows."""

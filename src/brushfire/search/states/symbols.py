@@ -23,7 +23,7 @@ def identity(value: Any) -> Hashable:
 
 def plain(value: Any) -> Any:
     """Return the number or the string that a member of an `IntEnum` or its like equals."""
-    if isinstance(value, Enum):
+    if isinstance(value, Enum | np.str_):
         for kind in (int, float, str):
             if isinstance(value, kind):
                 return str.__str__(value) if isinstance(value, str) else kind(value)

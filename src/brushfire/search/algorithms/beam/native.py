@@ -35,7 +35,9 @@ class Search:
                 return self._path(rows[goal], int(parents[goal]))
             if len(sizes) == space.max_moves:
                 break
-            chosen = self._most_promising(rows, costs + session.measures_together(FIRST_EXTRA, rows))
+            chosen = self._most_promising(
+                rows, costs + session.measures_together(FIRST_EXTRA, rows)
+            )
             if not len(chosen):
                 break
             self._keep(rows[chosen], parents[chosen])

@@ -44,10 +44,16 @@ def _opened(cx: Context, value: Value, use: Any) -> Value:
     return use(cx.world.once("array", value.value, lambda: _whole(cx, value.value)), ZERO)  # type: ignore[no-any-return]
 
 
+def _distinct(flat: Any) -> tuple[tuple[Any, ...], Any]:
+    words, places = np.unique(flat, return_inverse=True)
+    return tuple(words), places
+
+
 def _element(cx: Context, flat: Any, offset: Value) -> Value:
     kind = flat.dtype.type
     if flat.dtype.kind == "U":  # NumPy's strings differ from Python's only in their class and repr
-        return constants.choice(cx, offset, cx.world.once("strings", flat, lambda: tuple(flat)))
+        words, places = cx.world.once("strings", flat, lambda: _distinct(flat))
+        return constants.choice(cx, constants.integer(cx, offset, places), words)
     if isinstance(offset, Const):
         return Const(flat[offset.value])
     index = f"{cx.int} {registers.operand(cx, offset)}"

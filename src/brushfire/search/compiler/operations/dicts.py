@@ -10,6 +10,7 @@ from brushfire.search.compiler import (
     constants,
     flow,
     heap,
+    indexes,
     iteration,
     lookups,
     memory,
@@ -64,9 +65,7 @@ def _searching(cx: Context, mapping: Value) -> None:
 
 def _place(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:
     operators.require_hashable(cx, key)
-    if lookups.is_searchable(cx, keys):
-        return lookups.position(cx, keys, key, is_wanted)
-    return sequences.position(cx, keys, key, is_wanted)
+    return sequences.key_position(cx, keys, key, is_wanted)
 
 
 @operation(primitives.look_up, carries=(1,))
@@ -146,6 +145,7 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
 @operation(primitives.delete_at)
 def _delete_at(cx: Context, mapping: Value, place: Value, /) -> Value:
     ref, at = heap.changing(cx, mapping), registers.within(place, 0, registers.MOST_ITEMS)
+    indexes.drop(cx)
     keys, values = (lists.without(cx, _part(cx, ref, each, True), at) for each in (_KEYS, _VALUES))
     return _put(cx, ref, keys, values)
 

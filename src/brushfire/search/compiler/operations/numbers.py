@@ -24,7 +24,7 @@ from brushfire.search.compiler.prelude import numbers as prelude
 from brushfire.search.compiler.prelude import primitives, text
 from brushfire.search.compiler.registers import is_float, operand
 from brushfire.search.compiler.table import methods, operation
-from brushfire.search.compiler.values import ZERO, Choice, Const, Number, Value
+from brushfire.search.compiler.values import NONE, ZERO, Choice, Const, Number, Value
 from brushfire.search.states import symbols
 from brushfire.search.states.numbers import BOOLS, FLOATS, INTEGERS, NUMBERS
 
@@ -175,8 +175,12 @@ for _function, _rounding in ((math.floor, "floor"), (math.ceil, "ceil"), (math.t
 
 
 @operation(round)
-def _round(cx: Context, value: Value, /) -> Value:
-    return _whole(cx, value, "roundeven")
+def _round(cx: Context, number: Value, ndigits: Value = NONE) -> Value:
+    if ndigits == NONE:
+        return _whole(cx, number, "roundeven")
+    if class_of(number) not in (int, float):
+        cx.refuse("rounds what is not an int or a float to some places", "convert it first")
+    return cx.call(prelude.rounded, number, integer(cx, ndigits))
 
 
 @operation(float)
@@ -251,8 +255,8 @@ def _divmod(cx: Context, a: Value, b: Value, /) -> Value:
 
 
 @operation(pow, carries=(-1,))
-def _pow(cx: Context, base: Value, exp: Value, mod: Value = Const(None)) -> Value:  # noqa: B008
-    if mod == Const(None):
+def _pow(cx: Context, base: Value, exp: Value, mod: Value = NONE) -> Value:
+    if mod == NONE:
         return operators.binary(cx, "**", base, exp)
     return cx.call(prelude.modular_power, base, exp, mod)
 

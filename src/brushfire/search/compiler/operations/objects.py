@@ -379,6 +379,11 @@ def _make(cx: Context, kind: Value, iterable: Value, /) -> Value:
     return cx.call(tuple.__new__, kind, cx.record(tuple, memory.separate(cx, items, count)))
 
 
+@operation(attributes.ANY_NAMED_TUPLE._asdict)
+def _as_dict(cx: Context, value: Value, /) -> Value:
+    return cx.call(dict, cx.call(zip, Const(class_of(value)._fields), value))  # type: ignore[attr-defined]
+
+
 @operation(dataclasses.replace)
 def _replace(cx: Context, value: Value, /, **changes: Value) -> Value:
     kind = class_of(value)

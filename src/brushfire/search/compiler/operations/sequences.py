@@ -5,11 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from brushfire.search.compiler import (
     attributes,
     constants,
     flow,
     heap,
+    indexes,
     iteration,
     lookups,
     memory,
@@ -86,6 +89,15 @@ def separately(cx: Context, items: Value) -> tuple[Value, ...] | None:
     return memory.separate(cx, items, count)
 
 
+def _octets(cx: Context, sequence: Value) -> Any:
+    """Return constant bytes as an array, which may be far too long to take apart."""
+    if not (isinstance(sequence, Const) and type(thing := sequence.value) in (bytes, bytearray)):
+        return None
+    seen = cx.world.once("bytes", thing, lambda: bytes(thing))
+    cx.world.watch(id(seen), lambda: seen is thing or seen == thing)
+    return cx.world.once("octets", seen, lambda: np.frombuffer(seen, np.uint8))
+
+
 @operation(len)
 def _len(cx: Context, value: Value, /) -> Value:
     length = integer(cx, operators.invoke(cx, value, "__len__"))
@@ -95,6 +107,8 @@ def _len(cx: Context, value: Value, /) -> Value:
 
 @operation(methods(SEQUENCES, "__len__"))
 def _length(cx: Context, sequence: Value, /) -> Value:
+    if (table := _octets(cx, sequence)) is not None:
+        return Const(len(table))
     return memory.length_of(cx, items_of(cx, sequence, is_order_free=True))
 
 
@@ -201,6 +215,8 @@ def part_of(cx: Context, items: Value, first: Value, count: Value, stride: int =
 
 @operation(methods(SEQUENCES, "__getitem__"))
 def _get(cx: Context, sequence: Value, index: Value, /) -> Value:
+    if class_of(index) is not slice and (table := _octets(cx, sequence)) is not None:
+        return constants.integer(cx, checked_index(cx, index, Const(len(table))), table)
     items = items_of(cx, sequence)
     length = memory.length_of(cx, items)
     if class_of(index) is not slice:
@@ -340,6 +356,18 @@ def position(cx: Context, items: Value, item: Value, is_wanted: bool = True) -> 
     for place in reversed(range(len(parts))):
         result = registers.select(cx, operators.equal(cx, parts[place], item), Const(place), result)
     return result
+
+
+def key_position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:
+    """Do `position` among the distinct items of a set, or the keys of a dict."""
+    if lookups.is_searchable(cx, keys):
+        return lookups.position(cx, keys, key, is_wanted)
+    return flow.either(
+        cx,
+        indexes.may_serve(cx, keys, key),
+        lambda: indexes.position(cx, keys, key),
+        lambda: position(cx, keys, key, is_wanted),
+    )
 
 
 def _is_simple(value: Value) -> bool:

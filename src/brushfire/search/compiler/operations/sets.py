@@ -9,6 +9,7 @@ from brushfire.search.compiler import (
     flow,
     folding,
     heap,
+    indexes,
     iteration,
     lookups,
     memory,
@@ -193,10 +194,7 @@ def _any_item_type(cx: Context, members: Value) -> Any:
 
 
 def _place(cx: Context, members: Value, item: Value, is_wanted: bool) -> Value:
-    items = memory.as_tuple(cx, members)
-    if lookups.is_searchable(cx, items):
-        return lookups.position(cx, items, item, is_wanted)
-    return sequences.position(cx, items, item, is_wanted)
+    return sequences.key_position(cx, memory.as_tuple(cx, members), item, is_wanted)
 
 
 @operation(methods(SETS, "__contains__"), carries=(1,))
@@ -259,7 +257,8 @@ def _discard(cx: Context, target: Value, item: Value, /) -> Value:
     members = heap.peek(cx, ref)
     if isinstance(members, Array):
         owned = replace(memory.owned(cx, members, members.item), kind=frozenset)
-        place = _place(cx, owned, item, True)
+        place = sequences.position(cx, memory.as_tuple(cx, owned), item)
+        indexes.drop(cx)
         members = flow.either(
             cx,
             registers.test(cx, "<", place, ZERO),

@@ -1,5 +1,6 @@
 """Strings: their code points, and their formats. The prelude has their methods."""
 
+import dataclasses
 import enum
 import operator
 import re
@@ -100,16 +101,19 @@ def _own(cx: Context, value: Value, name: str) -> Value | None:
 
 @operation(repr)
 def _repr(cx: Context, value: Value, /) -> Value:
-    kind = class_of(value)
-    if kind not in prelude.REPRESENTATIONS:
-        if (
-            attributes.is_object(kind)
-            and (own := _own(cx, value, "__repr__"))
-            and not hasattr(kind, "__dataclass_fields__")
-        ):
-            return cx.call(own, value)
+    kind: Any = class_of(value)
+    if kind in prelude.REPRESENTATIONS:
+        return cx.call(prelude.REPRESENTATIONS[kind], value)
+    own = _own(cx, value, "__repr__") if attributes.is_object(kind) else None
+    function = getattr(own, "value", None)
+    if getattr(function, "__code__", None) is attributes.ANY_NAMED_TUPLE.__repr__.__code__:
+        return cx.call(prelude.with_fields, value, Const(kind.__name__), Const(kind._fields))
+    if "__dataclass_fields__" in vars(kind) and hasattr(function, "__wrapped__"):
+        names = tuple(field.name for field in dataclasses.fields(kind) if field.repr)
+        return cx.call(prelude.with_fields, value, Const(kind.__qualname__), Const(names))
+    if own is None:
         cx.refuse(f"writes {in_words(kind)} as text", "write its parts, or keep it as it is")
-    return cx.call(prelude.REPRESENTATIONS[kind], value)
+    return cx.call(own, value)
 
 
 @operation(str)

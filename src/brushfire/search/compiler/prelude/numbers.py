@@ -49,6 +49,20 @@ def float_quotient(x: float, y: float) -> float:
     return float(math.floor(share + 0.5)) if share else math.copysign(0.0, x / y)
 
 
+def rounded(x: Any, places: int) -> Any:
+    """Python rounds the exact value. What the product drops shows which way that lies."""
+    if not 0 <= places <= 15:
+        give_up("a number was rounded to an unusual place")
+    if isinstance(x, int):
+        return x
+    scale = float(10**places)
+    whole = float(round(x * scale))
+    rest = fused(x, scale, -whole)
+    if abs(whole) > 1e15 or (abs(rest) == 0.5 and fused(x, scale, -(whole + rest))):
+        give_up("a number was too large, or too near a tie, to round")
+    return math.copysign((whole + (rest > 0.5) - (rest < -0.5)) / scale, x)
+
+
 @stands_for(math.gcd)
 def greatest_divisor(*integers: Any) -> int:
     a = 0

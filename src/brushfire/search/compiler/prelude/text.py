@@ -339,10 +339,15 @@ def _listed(items: Any) -> str:
     return ", ".join([repr(item) for item in items])
 
 
+def with_fields(instance: Any, name: str, fields: Any) -> str:
+    return f"{name}({', '.join([f'{each}={getattr(instance, each)!r}' for each in fields])})"
+
+
 REPRESENTATIONS: dict[type, Any] = {
     int: digits,
     bool: lambda flag: "True" if flag else "False",
     str: _quoted,
+    dict: lambda items: f"{{{', '.join([f'{k!r}: {v!r}' for k, v in items.items()])}}}",
     list: lambda items: f"[{_listed(items)}]",
     tuple: lambda items: f"({_listed(items)}{',' * (len(items) == 1)})",
 }
