@@ -9,7 +9,6 @@ import pytest
 import brushfire as bf
 from brushfire.search.algorithms.deepening import native as deepening
 from brushfire.search.engines.memory import session
-from tests import naive
 from tests.search.problems import PROBLEMS, lattice, sliding
 from tests.search.worlds import World
 
@@ -214,8 +213,9 @@ def test_long_queues_keep_the_order_of_python():
         return (after[0] * 7 + after[1] * after[1]) % 5
 
     plain = lattice(70, goal=(69, 60), cost=price)
-    least = naive.least_costs(plain.start, plain.moves, price)
-    assert dict(both(lambda **how: list(bf.distances(plain, **how).items()))) == least
+    least = dict(both(lambda **how: list(bf.distances(plain, **how).items())))
+    for cell, cost in least.items():  # Bellman's equation
+        assert cell == (0, 0) or cost == min(least[b] + price(b, cell) for b in plain.moves(cell))
     informed = dataclasses.replace(plain, heuristic=lambda cell: (abs(69 - cell[0])) // 9)
     assert both(bf.solve, informed).cost == least[69, 60]
 
