@@ -281,3 +281,27 @@ def test_compiled_rules_read_distances_from_either_engine():
         table = bf.distances(bf.Problem(blurred(puzzle.goal), puzzle.moves), engine=engine)
         guided = dataclasses.replace(puzzle, heuristic=lambda s, table=table: table[blurred(s)])
         assert both(bf.solve, guided).length == bf.solve(puzzle).length
+
+
+def test_both_ends_begin_at_every_start_and_every_goal():
+    starts, goals = bf.any_of([(0, 0), (9, 0), (0, 0)]), bf.any_of([(0, 20), (12, 12), (11, 13)])
+    problem = dataclasses.replace(lattice(25, reversible=True), start=starts, goal=goals)
+    found = both(bf.solve, problem)
+    assert (found.states[0], found.length) == ((9, 0), 15)
+    assert [both(bf.solve, problem, max_moves=most) for most in (14, 15)] == [None, found]
+    assert both(bf.count_solutions, problem, True) == math.comb(15, 3) + math.comb(15, 2)
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("limit", [{"max_states": 500}, {"max_seconds": 0.05}])
+def test_every_search_of_an_endless_space_meets_its_limits(engine, limit):
+    endless = dataclasses.replace(lattice(10**9), goal=(-1, -1), heuristic=min)
+    calls = [
+        partial(bf.solve, order=order) for order in ("breadth", "depth", "deepening", "greedy")
+    ]
+    calls += [partial(bf.solve, order="beam", width=50), partial(bf.maximize, score=sum), bf.check]
+    for call in calls:
+        with pytest.raises(bf.LimitReached) as caught:
+            call(endless, **limit, engine=engine)
+        assert caught.value.limit in limit

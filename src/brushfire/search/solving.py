@@ -106,6 +106,8 @@ def _sharpening(run: Run, sharpener: Sharpener) -> Path:
             raise
     else:
         run.take_up(dataclasses.replace(problem, heuristic=heuristic))
+    if run.problem is problem:  # the tables did not fit
+        gc.collect()
     return run.perform(Deepening())
 
 
