@@ -6,14 +6,23 @@ Any value may be a state, so none of them is certain. Each is a warning that nam
 import numbers
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    KeysView,
+    Mapping,
+    Sequence,
+    ValuesView,
+)
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
 from brushfire.runtime.checks import brief
 
-_COLLECTIONS = (set, frozenset, list, tuple, range, MappingView, Iterator)
+_COLLECTIONS = (set, frozenset, list, tuple, range, KeysView, ValuesView, Iterator)
 _DEEPEST = 3
 
 
