@@ -141,9 +141,12 @@ def test_items_of_the_wrong_size_and_bad_costs_are_named(late):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("value", [-1.0, math.nan])
-def test_a_heuristic_that_is_no_distance_is_named_in_every_order(engine, value):
-    problem = bf.Problem(0, lambda n: [n + 1], 99, heuristic=lambda n: value if n == 40 else 0.0)
+@pytest.mark.parametrize(
+    ("value", "guess"),
+    [(-1, lambda n: -(n == 40)), (math.nan, lambda n: min(math.inf * abs(n - 40), 0.0))],
+)
+def test_a_heuristic_that_is_no_distance_is_named_in_every_order(engine, value, guess):
+    problem = bf.Problem(0, lambda n: [n + 1], 99, heuristic=guess)
     for how in ({}, {"order": "deepening"}, {"order": "greedy"}, {"order": "beam", "width": 2}):
         with pytest.raises(bf.InvalidInput, match=f"heuristic returned {value} for the state 40"):
             bf.solve(problem, **how, engine=engine)
