@@ -18,6 +18,7 @@ from collections.abc import (
 )
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 from brushfire.runtime.checks import brief
@@ -57,9 +58,8 @@ def check_goal(start: object, goal: object, has_key: bool) -> None:
     is_refused_anyway = isinstance(goal, list | set) and not has_key
     if is_refused_anyway or not isinstance(goal, _COLLECTIONS) or resembles(goal, start):
         return
-    if isinstance(goal, Iterator) or any(
-        resembles(member, start) for member, _ in zip(goal, range(8), strict=False)
-    ):
+    members: Any = goal
+    if isinstance(goal, Iterator) or any(resembles(member, start) for member in islice(members, 8)):
         warn(
             f"the goal, {brief(goal)}, looks like several states, but is taken for one:"
             " write goal=any_of(…) to stop at any of them"

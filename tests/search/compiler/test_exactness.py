@@ -96,6 +96,15 @@ def copies_one_row_held_twice(s):
     yield (grid[1][0], 0, 0)
 
 
+ROWS = [[1], [2]]
+
+
+def copies_one_constant_held_twice(s):
+    grid = copy.deepcopy([ROWS[s[0] % 2], ROWS[s[1] % 2]])
+    grid[0][0] = 7
+    yield (grid[1][0], 0, 0)
+
+
 @functools.cache
 def kept_list(n):
     return [n]
@@ -113,6 +122,7 @@ TRAPS = [
     writes_ahead_under_pairwise,
     never_takes_a_negative_size,
     copies_one_row_held_twice,
+    copies_one_constant_held_twice,
     changes_what_a_cache_keeps,
     lambda s: [(len({[s[0], 1]}), 0, 0)] if s[1] else [],
     lambda s: [(max(s[0], 1, default=0), 0, 0)] if s[1] else [],

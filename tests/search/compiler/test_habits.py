@@ -39,7 +39,7 @@ def floods_with_a_large_set_and_dict(n):
         seen.discard((r, 0))
         order.pop(-r + 0j, None)
         seen.add((r, 99))
-    yield len(seen) + sum((r, 0) in seen for r in range(n)) + order.get(-1 + 0j, 0) + len(order)
+    yield -len(seen) - sum((r, 0) in seen for r in range(n)) - order.get(-1 + 0j, 0) - len(order)
 
 
 @habit([0, 1, 2], [2, 2, 1], key=tuple)

@@ -122,6 +122,7 @@ class Context:
         self.is_updating = False  # `counts[key] += n` is being translated
         self.narrowings: dict[str, tuple[Value, ...]] = {}  # a value, if a test holds, and if not
         self.counters: dict[Hashable, Type] = {}  # what the `for` that is beginning will write
+        self.visited: set[int] = set()  # the constants that the walk may have met
         self.visit = 0  # the walk over lists and objects that is going on, by the unit's clock
         self.universes: list[tuple[Any, ...]] = []  # those of the sets in states
         self.may_split: Value | None = None  # the state, while it may be sought in

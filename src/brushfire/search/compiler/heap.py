@@ -203,7 +203,7 @@ def snapshot(cx: Context, items: Value, is_last_use: bool = False) -> Value:
 
 def begin_walk(cx: Context) -> None:
     """Begin a walk over some things, in which `visit` notices any that is met twice."""
-    cx.visit = next(cx.unit.clock)
+    cx.visit, cx.visited = next(cx.unit.clock), set()
     stamp = cx.code.get(f"add i64 {cx.code.load('i64', '%run', 8 * ir.STAMP)}, 2")
     cx.code.store("i64", stamp, "%run", 8 * ir.STAMP)
 

@@ -48,7 +48,7 @@ def prepared(
         layout = given or fitting.layout_of(known, rules, constants)
         first = Fit(layout, translate(rules, layout, Settings(), allowance=allowance))
         # Where sets are walked, the layout decides the order of moves, so the clock may not.
-        is_hurried = bool(met) and not first.translation.iterates_sets
+        is_hurried = not first.translation.iterates_sets
         copies = heap.BORROWS in first.translation.plans.facts
         samples = samples_of(problem, rules.weighed, met, pulse, is_hurried, copies)
         if given:

@@ -60,7 +60,7 @@ def samples_of(
         queue += unseen(visit(state)) if moves < _MOVES_IN_ALL // 4 else []
     # The search may never go where the walk does, and rules can take any time on large numbers.
     tame = 2 * max(map(_magnitude, [*queue[:_NEAR_STATES], *met[-8:]])) + _ALWAYS_TAME
-    dice, deadline = random.Random(0), time.monotonic() + _SECONDS_OF_WALKING
+    dice, deadline = random.Random(0), time.monotonic() + _SECONDS_OF_WALKING * (1 if met else 5)
     homes = met[-len(met) // 4 :] or queue
     state = homes[-1]
     for _ in range(_WALKED_STATES):

@@ -67,16 +67,16 @@ def fields_of(value: Any) -> tuple[str, ...]:
 
 def has_aliases(value: Any) -> bool:
     """Tell whether a value holds one list, set, dict or object in two places."""
-    things = [id(thing) for thing in _things_in(value)]
+    things = [id(thing) for thing in things_in(value)]
     return len(set(things)) < len(things)
 
 
 def classes_within(value: Any) -> frozenset[type]:
     """Return the classes of the objects in a value that are equal only to themselves."""
-    return frozenset(type(each) for each in _things_in(value) if has_identity(type(each)))
+    return frozenset(type(each) for each in things_in(value) if has_identity(type(each)))
 
 
-def _things_in(value: Any) -> Iterator[Any]:
+def things_in(value: Any) -> Iterator[Any]:
     """Yield all that can change in a value, as often as something holds it."""
     seen: set[int] = set()
     waiting = [value]

@@ -265,15 +265,20 @@ def _deep_copy(cx: Context, value: Value, /) -> Value:
 @operation(primitives.meet)
 def _meet(cx: Context, value: Value, is_root: Const, /) -> Value:
     """Python's deep copy keeps two parts one if they were, so such values are left to it."""
-    if isinstance(value, Ref):
-        if not is_root.value:
-            cx.unit.learn(heap.DEEP_COPIES)
-            heap.visit(cx, value, "deepcopy met one list or object twice")
-    elif isinstance(value, Const | Choice):
-        things = value.options if isinstance(value, Choice) else (value.value,)
-        if any(map(classes.has_aliases, things)):
-            cx.refuse("deep-copies a constant that holds one list twice", "build it row by row")
-    return NONE
+    reason = "deepcopy may have met one list or object twice"
+    if isinstance(value, Ref) and not is_root.value:
+        cx.unit.learn(heap.DEEP_COPIES)
+        heap.visit(cx, value, reason)
+    if not isinstance(value, Const | Choice):
+        return Const(False)
+    options = value.options if isinstance(value, Choice) else (value.value,)
+    if any(map(classes.has_aliases, options)):
+        cx.refuse("deep-copies a constant that holds one list twice", "build it row by row")
+    things = {id(thing) for option in options for thing in classes.things_in(option)}
+    if things & cx.visited or (things and any(began > cx.visit for began in cx.loops)):
+        cx.fail(reason)
+    cx.visited |= things
+    return Const(True)
 
 
 def _is_subclass(cx: Context, kind: type, wanted: Value) -> Value:

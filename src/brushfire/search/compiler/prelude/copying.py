@@ -45,16 +45,15 @@ def shallow_copy(x: Any) -> Any:
     return x
 
 
-def deep_copy(x: Any, is_root: bool = False) -> Any:
+def deep_copy(x: Any, is_root: bool, is_checked: bool = False) -> Any:
+    """What lies in a constant `is_checked` with it, for parts that are one and the same."""
     if not can_change(x):
         return x
-    kind = type(x)
-    if not isinstance(x, tuple):
-        meet(x, is_root)
+    kind, is_inside = type(x), is_checked or meet(x, is_root)
     if isinstance(x, list | deque) and not can_change(tuple(x)):
         return x.copy()
     if isinstance(x, list | deque | tuple):
-        items = [deep_copy(item) for item in x]
+        items = [deep_copy(item, False, is_inside) for item in x]
         return (
             items if kind is list else kind(items) if kind in (tuple, deque) else kind._make(items)
         )
@@ -62,11 +61,11 @@ def deep_copy(x: Any, is_root: bool = False) -> Any:
         twin = x.copy()
         if kind in _DICTS and can_change(tuple(x.values())):
             for key, value in x.items():
-                twin[key] = deep_copy(value)
+                twin[key] = deep_copy(value, False, is_inside)
         return twin
     if not is_object(x) or hasattr(x, "__deepcopy__"):
         refuse("deep-copies something that does not compile", "copy its parts")
-    return _rebuilt(x, deep_copy)
+    return _rebuilt(x, lambda part: deep_copy(part, False, is_inside))
 
 
 def as_tuple(instance: Any, names: Any) -> Any:

@@ -150,4 +150,4 @@ def object_like(model: Any, names: Any, values: Any) -> Any:
 
 
 def meet(value: Any, is_root: bool) -> Any:
-    """Hand over to Python if a deep copy meets one thing twice."""
+    """Hand over to Python if a deep copy meets one thing twice. Tell whether this is a constant."""
