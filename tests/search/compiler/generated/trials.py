@@ -70,7 +70,7 @@ def trial(seed):
         try:
             compare(problem, rules.states(module, _STATES), widens=seed % 5 == 0, counts=counts)
         except NotCompilable as refusal:
-            if "internal error" in str(refusal):
+            if "internal error" in str(refusal) or "disagree" in str(refusal):
                 raise
             return Tally(refusals={seed: str(refusal)})
     return Tally(1, counts)

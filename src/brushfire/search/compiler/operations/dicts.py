@@ -19,7 +19,7 @@ from brushfire.search.compiler import (
     registers,
     shapes,
 )
-from brushfire.search.compiler.classes import class_of
+from brushfire.search.compiler.classes import class_of, is_mixed
 from brushfire.search.compiler.context import NEW_KEY, Context
 from brushfire.search.compiler.operations import lists, sequences
 from brushfire.search.compiler.prelude import dicts as prelude
@@ -29,6 +29,7 @@ from brushfire.search.compiler.values import (
     EMPTY,
     NONE,
     ZERO,
+    Body,
     Choice,
     Const,
     Number,
@@ -134,8 +135,8 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
         at = registers.within(place, 0, registers.MOST_ITEMS)
         if is_unordered and not cx.is_updating:  # the last of a set's items would win
             old = memory.item_at(cx, values, at)
-            is_mixed = shapes.mixes_equals(shapes.type_of(cx, old), shapes.type_of(cx, value))
-            is_same = "false" if is_mixed else operators.equal(cx, old, value)
+            may_differ = shapes.mixes_equals(shapes.type_of(cx, old), shapes.type_of(cx, value))
+            is_same = "false" if may_differ else operators.equal(cx, old, value)
             cx.guard(registers.negated(cx, is_same), "two items of a set wrote to one key")
         return _put(cx, ref, keys, lists.replaced(cx, values, at, value), order.INSERT)
 
@@ -229,9 +230,17 @@ def _iterator(cx: Context, mapping: Value, /) -> Value:
 
 
 def _of_view(name: str, cx: Context, view: Record, /) -> Value:
-    return flow.by_class(
-        cx, view.items[0], lambda each: iteration.stream(cx, _view(cx, name, each))
-    )
+    if not is_mixed(cx, mapping := view.items[0]):
+        return iteration.stream(cx, _view(cx, name, mapping))
+
+    def feed(body: Body) -> None:
+        def of_one(each: Value) -> Value:
+            iteration.feed(cx, _view(cx, name, each), body)
+            return NONE
+
+        flow.by_class(cx, mapping, of_one)
+
+    return iteration.stream(cx, feed)
 
 
 for _name, _kind in VIEWS.items():

@@ -148,7 +148,7 @@ def _counting(cx: Context, source: Source, use: Callable[[Value, Value], None]) 
     del cx.variables[counter]
 
 
-@operation(enumerate)
+@operation(enumerate, carries=(0,))
 def _enumerate(cx: Context, iterable: Value, start: Value = ZERO) -> Value:
     source, start = _positional(cx, iterable), integer(cx, start)
 
@@ -183,7 +183,7 @@ def _with_all(cx: Context, iterable: Value, function: Value, /) -> Value:
     return _read_ahead(cx, iterable, partial(cx.call, function))
 
 
-@operation(zip)
+@operation(zip, carries=(-1,))
 def _zip(cx: Context, /, *iterables: Value, strict: Value = FALSE) -> Value:
     sources = [_positional(cx, iterable) for iterable in iterables]
     views = [source for source in sources if isinstance(source, View)]
@@ -216,7 +216,7 @@ def _zip(cx: Context, /, *iterables: Value, strict: Value = FALSE) -> Value:
     return iteration.stream(cx, View(count, item, False, any(view.is_varied for view in views)))
 
 
-@operation(map, carries=(0,))
+@operation(map, carries=(-1,))
 def _map(cx: Context, function: Value, first: Value, /, *others: Value) -> Value:
     source = iteration.source_of(cx, _zip(cx, first, *others) if others else first)
 

@@ -253,6 +253,29 @@ def translated(text: str, table: Any, /) -> str:
     )
 
 
+@stands_for(methods(str, "encode"))
+def encoded(text: str, encoding: str = "utf-8") -> bytes:
+    return bytes(_in_ascii(codes(text), encoding))
+
+
+@stands_for(methods((bytes, bytearray), "decode"))
+def decoded(octets: Any, encoding: str = "utf-8") -> Any:
+    return spelt(_in_ascii(tuple(octets), encoding))
+
+
+def _in_ascii(points: Any, encoding: str) -> Any:
+    if encoding not in ("utf-8", "utf8", "ascii", "latin-1") or any(p > 127 for p in points):
+        give_up("text beyond ASCII was encoded or decoded")
+    return points
+
+
+@stands_for(methods(bytes, "replace"))
+def replace_octets(octets: Any, old: Any, new: Any, limit: Any = -1, /) -> bytes:
+    if not (isinstance(old, bytes) and isinstance(new, bytes)):
+        give_up("bytes were replaced by something else")
+    return bytes(codes(replace(spelt(octets), spelt(old), spelt(new), limit)))
+
+
 def padded(text: str, width: Any, fill: str, side: str) -> str:
     spare, fill = max(operator.index(width) - len(text), 0), chr(ord(fill))
     if side == "=":
