@@ -10,13 +10,12 @@ from brushfire.runtime.object_code import ObjectCode, target_machine
 
 _COMPILING = threading.Lock()
 
-# LLVM's usual passes take four times as long as these, and gain little on the code of rules.
+# LLVM's usual passes take four times as long as these. Only short, tight code repays that.
 _QUICK_PASSES = (
     *("simplify_cfg", "sroa", "always_inliner", "global_dead_code_eliminate", "sroa"),
     *("simplify_cfg", "instruction_combine", "mem_copy_opt", "sroa", "jump_threading"),
     *("loop_rotate", "instruction_combine", "dead_store_elimination", "simplify_cfg"),
 )
-_MOST_LINES_FOR_ALL_PASSES = 400
 
 
 @cache
@@ -28,7 +27,6 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
     # Rules loop over a handful of items, too few for vectors to repay their set-up.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
-    tuning.loop_unrolling = False
     builder = llvm.create_pass_builder(_machine(), tuning)
     passes = (
         builder.getModulePassManager() if is_thorough else llvm.create_new_module_pass_manager()
@@ -40,24 +38,24 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
     passes.detach()
 
 
-def _object_code(text: str) -> bytes:
+def _object_code(text: str, is_thorough: bool) -> bytes:
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
     module.verify()
-    _optimise(module, text.count("\n") <= _MOST_LINES_FOR_ALL_PASSES)
+    _optimise(module, is_thorough)
     return bytes(_machine().emit_object(module))
 
 
 @lru_cache(maxsize=32)
-def _compiled(text: str, name: str) -> tuple[ObjectCode, int]:
-    code = ObjectCode(_object_code(text))
+def _compiled(text: str, name: str, is_thorough: bool) -> tuple[ObjectCode, int]:
+    code = ObjectCode(_object_code(text, is_thorough))
     return code, code.address(name)
 
 
-def machine_code(text: str, name: str) -> tuple[ObjectCode, int]:
+def machine_code(text: str, name: str, is_thorough: bool = False) -> tuple[ObjectCode, int]:
     """Compile a module, unless the very same text was compiled lately, or raise `RuntimeError`.
 
     Return the code, which must be kept, and where one of its functions starts.
     """
     with _COMPILING, loading_code:
-        return _compiled(text, name)
+        return _compiled(text, name, is_thorough)

@@ -112,16 +112,17 @@ def text(
 
 
 class Part(NamedTuple):
-    """One unit: its module, the tables that it reads, and how many functions it caches."""
+    """One unit: its module, the tables that it reads, and how to compile and call it."""
 
     text: str
     data: NDArray[np.uint8]
     memos: int = 0
+    is_thorough: bool = False
 
     @property
     def effort(self) -> float:
         """About how many seconds LLVM will take."""
-        return self.text.count("\n") * _SECONDS_FOR_A_LINE
+        return self.text.count("\n") * _SECONDS_FOR_A_LINE * (1 + self.is_thorough)
 
 
 class Source(NamedTuple):
@@ -147,7 +148,8 @@ class Code:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._modules = {
-            name: machine_code(part.text, "run_rows") for name, part in source.parts.items()
+            name: machine_code(part.text, "run_rows", part.is_thorough)
+            for name, part in source.parts.items()
         }
 
     def address(self, name: str) -> int:

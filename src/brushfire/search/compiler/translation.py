@@ -29,6 +29,7 @@ __all__ = ["Translation", "operations", "prelude", "translate"]  # importing tho
 
 # The instructions that one loop may be unrolled into. Flat states gain most from unrolling.
 _FOR_FLAT_STATES, _FOR_RICH_STATES, _FOR_ANY = 1500, 400, 1 << 20
+_THOROUGH_IF_FLAT, _THOROUGH = 3000, 400  # the most lines that get all of LLVM's passes
 _MOST_WHEN_SPLIT = 6000
 _MOST_PASSES = 40
 
@@ -137,8 +138,9 @@ def translate(
         shapes.forget()
     kind = "expand" if isinstance(what, Moves) else "test" if what.is_test else "measure"
     text = driver.text(kind, number, layout.width, unit.functions.values(), unit.declarations)
+    is_thorough = text.count("\n") <= (_THOROUGH_IF_FLAT if layout.is_flat else _THOROUGH)
     return Translation(
-        Part(text, world.data(), unit.memos),
+        Part(text, world.data(), unit.memos, is_thorough),
         unit.settings,
         world,
         {status: obstacle for obstacle, status in unit.faults.items()},
