@@ -4,13 +4,14 @@ import copy
 import functools
 import math
 import typing
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
 
 import brushfire as bf
+from brushfire.search.compiler import Program
 from tests.search.compiler.differential import compare
 
 HABITS = []
@@ -160,3 +161,17 @@ def test_objects_that_rules_tell_apart_by_identity_are_kept_as_themselves():
 def test_a_nan_is_refused():
     report = bf.explain(bf.Problem(0, lambda n: [n], 1, heuristic=lambda n: n * math.nan))
     assert "NaN" in str(report)
+
+
+def test_a_graph_of_many_objects_is_compiled_once():
+    nodes = [Node(n) for n in range(3000)]
+    for node in nodes:
+        node.links = [nodes[min(node.name + 1, 2999)], nodes[node.name // 2]]
+    program = Program(bf.Problem(nodes[0], lambda node: node.links))
+    assert program.layout.holds(nodes)
+
+
+def test_a_defaultdict_may_gain_empty_values_while_layers_are_taken():
+    links = defaultdict(list, {n: [2 * n, 2 * n + 1] for n in range(1, 64)})
+    found = bf.layers(bf.Problem(1, lambda n: links[n]), engine="compiled")
+    assert ([len(layer) for layer in found], found.engine) == ([2**n for n in range(7)], "compiled")

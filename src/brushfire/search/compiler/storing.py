@@ -1,6 +1,7 @@
 """A value as the slots of a type: exactly, for a state, or by Python's equality, for a key."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum
 from typing import Any
 
@@ -23,7 +24,7 @@ from brushfire.search.compiler.values import (
     width_for,
 )
 from brushfire.search.states import numbers, records, symbols, tree
-from brushfire.search.states.classes import has_identity
+from brushfire.search.states.classes import has_identity, things_in
 from brushfire.search.states.dicts import Dict
 from brushfire.search.states.sequences import Sequence
 from brushfire.search.states.sets import MOST_BITS, Bits, SortedSet
@@ -236,9 +237,7 @@ class _Storing:
         cx = self.cx
         if isinstance(value, Const | Choice):
             options = value.options if isinstance(value, Choice) else (value.value,)
-            if self.hints is not None and (
-                names := [each for each in options if each is None or isinstance(each, str | Enum)]
-            ):
+            if self.hints is not None and (names := _symbols_among(options)):
                 self.hint(kind, Symbol(names))
             self.place(memory.place_among(cx, value, kind), address)
             return
@@ -386,6 +385,9 @@ class _Storing:
                 self.hint(kind, Bits(kind.kind, kind.universe + members, kind.capacity))
         else:
             own = memory.item_type(cx, memory.as_tuple(cx, held))
+            if (wider := _with_symbols(kind.item, own)) != kind.item:
+                more = kind.universe + tuple(wider.everything(MOST_BITS) or ())
+                self.hint(kind, Bits(kind.kind, more, kind.capacity))
         if shapes.mixes_equals(kind.item, own):
             cx.refuse("puts things in one set that are equal across types", "keep to one type")
 
@@ -394,6 +396,25 @@ class _Storing:
         self.items(kind.keys, keys, address)
         self.items(kind.values, values, self.code.at(address, 8 * kind.keys.slots))
         self.store(kind.factory, factory, self.code.at(address, 8 * (kind.slots - 1)))
+
+
+def _symbols_among(options: tuple[Any, ...]) -> list[Any]:
+    """Return the constants that a state would hold as symbols, and objects' neighbours."""
+    names = [each for each in options if each is None or isinstance(each, str | Enum)]
+    kinds = {kind for kind in map(type, options) if has_identity(kind)}
+    objects = tuple(each for each in options if type(each) in kinds)
+    return [*names, *objects, *(each for each in things_in(objects) if type(each) in kinds)]
+
+
+def _with_symbols(kind: Type, other: Type) -> Type:
+    """Return a type with the symbols that another has in the same places."""
+    if isinstance(kind, Symbol) and isinstance(other, Symbol):
+        return Symbol([*kind.members, *_symbols_among(other.members)])
+    if isinstance(kind, records.Record) and isinstance(other, records.Record):
+        pairs = zip(kind.items, other.items, strict=False)
+        if len(kind.items) == len(other.items):
+            return replace(kind, items=tuple(_with_symbols(*pair) for pair in pairs))
+    return kind
 
 
 def _name(member: Any) -> str | None:

@@ -4,6 +4,7 @@ import math
 import operator
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ T = TypeVar("T")
 
 MISSING: Any = type("Missing", (), {})()
 _ALIGNMENT = 32
+_EMPTY_WHEN_MADE = (int, list, set, dict, tuple, frozenset, str)
 _SECONDS_FOR_A_STEP = 22e-6
 
 
@@ -71,7 +73,17 @@ class World:
 
     def _watched(self, container: Any, read: Callable[[Any], Iterable[Any]]) -> tuple[Any, ...]:
         seen = tuple(read(container))
-        if isinstance(container, list | set | dict | deque):
+        if getattr(container, "default_factory", None) in _EMPTY_WHEN_MADE:
+            # Python's own calls of the rules add empty values, which mean what their absence did.
+            self._checks[id(seen)] = lambda: (
+                len(container) >= len(seen)
+                and _are_same(read(container), seen)
+                and all(
+                    type(value) is container.default_factory and not value
+                    for value in islice(container.values(), len(seen), None)
+                )
+            )
+        elif isinstance(container, list | set | dict | deque):
             self._checks[id(seen)] = lambda: (
                 len(container) == len(seen) and _are_same(read(container), seen)
             )

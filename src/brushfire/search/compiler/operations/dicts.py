@@ -62,6 +62,7 @@ def _searching(cx: Context, mapping: Value) -> None:
     if isinstance(mapping, Const | Choice) and class_of(mapping) is defaultdict:
         for each in mapping.options if isinstance(mapping, Choice) else [mapping.value]:
             cx.unit.learn((_SEARCHED, id(each)))
+            cx.world.read((_SEARCHED, id(each)), partial(len, each))
 
 
 def _place(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:
