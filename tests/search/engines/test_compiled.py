@@ -181,7 +181,8 @@ def test_searches_can_run_side_by_side():
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 def test_ctrl_c_stops_a_compiled_search():
     program = (
-        "import brushfire as bf\n"
+        "import signal, brushfire as bf\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # background jobs ignore it
         "line = bf.Problem(0, lambda n: [n - 1, n + 1], reversible=True)\n"
         "watch = lambda progress: progress.depth > 9999 and print(flush=True)\n"
         "bf.explore(line, engine='compiled', progress=watch)"
