@@ -14,7 +14,8 @@ from tests.search.engines.stored_rules import FORMAT_1, FORMAT_2
 
 STORED = Path(__file__).parent / "stored"
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Kernels that run as plain Python wrap round as they hash.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:overflow encountered:RuntimeWarning")
 
 
 @pytest.fixture(autouse=True)
