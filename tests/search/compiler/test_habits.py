@@ -1,6 +1,7 @@
 """Ways of writing rules over rich states that the whole programs do not show."""
 
 import copy
+import enum
 import functools
 import math
 import typing
@@ -175,3 +176,15 @@ def test_a_defaultdict_may_gain_empty_values_while_layers_are_taken():
     links = defaultdict(list, {n: [2 * n, 2 * n + 1] for n in range(1, 64)})
     found = bf.layers(bf.Problem(1, lambda n: links[n]), engine="compiled")
     assert ([len(layer) for layer in found], found.engine) == ([2**n for n in range(7)], "compiled")
+
+
+def test_constants_that_cannot_change_may_hold_each_other():
+    @dataclass(frozen=True, eq=False)
+    class Room:
+        doors: tuple = ()
+
+    side, hall = enum.Enum("Side", "NEAR FAR"), Room()
+    yard = Room((hall,))
+    object.__setattr__(hall, "doors", (yard,))
+    problem = bf.Problem((hall, side.NEAR), lambda s: [(room, side.FAR) for room in s[0].doors])
+    assert bf.explore(problem, engine="compiled").layer_sizes == [1, 1, 1]

@@ -1,7 +1,7 @@
 """What can be known about a user's class without running its code on real objects."""
 
 import copyreg
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import lru_cache
@@ -77,16 +77,17 @@ def classes_within(value: Any) -> frozenset[type]:
 
 
 def things_in(value: Any) -> Iterator[Any]:
-    """Yield all that can change in a value, as often as something holds it."""
-    seen: set[int] = set()
+    """Yield all that can change in a value, and more than once what is held more than once."""
+    visits = Counter[int]()
     waiting = [value]
     while waiting:
         thing = waiting.pop()
-        if is_mutable(type(thing)) and not callable(thing):
+        if can_change := is_mutable(type(thing)) and not callable(thing):
             yield thing
-            if id(thing) in seen:
-                continue
-            seen.add(id(thing))
+        # What cannot change is opened twice, which shows shared parts and still ends a cycle.
+        visits[id(thing)] += 1
+        if visits[id(thing)] > (1 if can_change else 2) or isinstance(thing, type | Enum):
+            continue
         if isinstance(thing, tuple | list | dict | deque):
             waiting += thing.values() if isinstance(thing, dict) else thing
         elif is_written_in_python(type(thing)) and is_plain(type(thing)):
