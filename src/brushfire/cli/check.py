@@ -77,11 +77,10 @@ def command(
 
 def _data(subject: Subject, verdict: "bf.Verdict") -> dict[str, Any]:
     names = ("holds", "broken", "message", "state_count", "complete", "engine", "engine_note")
-    trace = verdict.trace
-    if trace is None:
-        return {name: getattr(verdict, name) for name in names} | {"trace": None}
-    changed = [list(changes(*move)) for move in pairwise(trace.states)]
-    way = subject.solution_data(trace) | {"changes": changed}
+    way = None
+    if (trace := verdict.trace) is not None:
+        changed = [list(changes(*move)) for move in pairwise(trace.states)]
+        way = subject.solution_data(trace) | {"changes": changed}
     return {name: getattr(verdict, name) for name in names} | {"trace": way}
 
 

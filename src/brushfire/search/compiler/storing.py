@@ -410,10 +410,12 @@ def _with_symbols(kind: Type, other: Type) -> Type:
     """Return a type with the symbols that another has in the same places."""
     if isinstance(kind, Symbol) and isinstance(other, Symbol):
         return Symbol([*kind.members, *_symbols_among(other.members)])
-    if isinstance(kind, records.Record) and isinstance(other, records.Record):
-        pairs = zip(kind.items, other.items, strict=False)
-        if len(kind.items) == len(other.items):
-            return replace(kind, items=tuple(_with_symbols(*pair) for pair in pairs))
+    if (
+        isinstance(kind, records.Record)
+        and isinstance(other, records.Record)
+        and len(kind.items) == len(other.items)
+    ):
+        return replace(kind, items=tuple(map(_with_symbols, kind.items, other.items)))
     return kind
 
 
