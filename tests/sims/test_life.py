@@ -219,9 +219,33 @@ def test_a_refused_edit_changes_nothing():
     assert life.population == 5
 
 
+# As bgolly 3.3 names them.
+@pytest.mark.parametrize(
+    ("rule", "spellings"),
+    [
+        ("B3/S23", "B3/23 3/S23 23/B3 S23/3 23/3 b3s23 s32b3 3B/23S 23S/3B 3/23S B33/S223"),
+        ("B23/S3", "B23/3 23/S3 3/B23 S3/23 3/23"),
+        ("B/S23", "S23 s23/ /S23 23/ B/23 BS23 S23B 23/B 23S"),
+        ("B23/S", "B23 b23/ /B23 /23 S/23 SB23 B23S 23/S 23B"),
+        ("B/S", "B S / BS B/ /S"),
+    ],
+)
+def test_rules_are_read_as_golly_reads_them(rule, spellings):
+    for spelling in spellings.split():
+        assert Life(GLIDER, rule=spelling).rule == rule
+        assert parse_life(f"x = 1, y = 1, rule = {spelling}:T8,8\no!").rule == rule
+        assert parse_life(f"#r {spelling}\nx = 1, y = 1\no!").rule == rule
+        assert parse_life(f"#Life 1.05\n#R {spelling}\n*").rule == rule
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
+        ("3", "unknown rule"),
+        ("B3/B23", "unknown rule"),
+        ("B3S2/3", "unknown rule"),
+        ("23B3", "unknown rule"),
+        ("B3/S23:T8,8", "names a board"),
         ("B9/S23", "unknown rule 'B9/S23'"),
         ("banana", "unknown rule"),
         ("", "unknown rule"),

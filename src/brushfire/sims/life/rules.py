@@ -14,11 +14,13 @@ _NAMED = {
     "day&night": "B3678/S34678",
     "dayandnight": "B3678/S34678",
 }
+_BIRTH, _SURVIVAL = r"(?P<birth>[0-8]*b?[0-8]*)", r"(?P<survival>[0-8]*s?[0-8]*)"
 _SPELLINGS = (
-    r"b(?P<birth>[0-8]*)[/_]?s(?P<survival>[0-8]*)",
-    r"s(?P<survival>[0-8]*)[/_]?b(?P<birth>[0-8]*)",
-    r"s?(?P<survival>[0-8]*)/b?(?P<birth>[0-8]*)",
-    r"b(?P<birth>[0-8]*)/?(?P<survival>)",
+    rf"{_SURVIVAL}[/_]{_BIRTH}",  # tried first, for a rule with no letter
+    rf"{_BIRTH}[/_]{_SURVIVAL}",
+    r"(?P<birth>b[0-8]*)(?P<survival>s[0-8]*)?",
+    r"(?P<survival>s[0-8]*)(?P<birth>b[0-8]*)?",
+    r"(?P<birth>[0-8]+b)|(?P<survival>[0-8]+s)",
 )
 _HENSEL = r"[bs]?([0-8][-aceijknqrtwyz]*)*"  # counts, with letters for their arrangements
 _OTHER_FAMILIES = {
@@ -29,6 +31,7 @@ _OTHER_FAMILIES = {
     r"[bs]?[0-8]*/?[bs]?[0-8]*[hv]": "a rule for a hexagonal or von Neumann neighbourhood",
     rf"map.*|{_HENSEL}[/_]{_HENSEL}": "a non-totalistic rule",
 }
+_BOARD = re.compile(r":[ptkcs][0-9,]")
 _LONGEST = 200
 
 
@@ -45,10 +48,12 @@ class Rule:
 
 
 def parse_rule(rule: str) -> Rule:
-    """Read a rule. Without letters, survival comes first.
+    """Read a rule as Golly does. One letter names both lists; with none, survival comes first.
 
     >>> [str(parse_rule(rule)) for rule in ("b3/s23", "23/3", "S23/B63", "B2/S", "HighLife")]
     ['B3/S23', 'B3/S23', 'B36/S23', 'B2/S', 'B36/S23']
+    >>> [str(parse_rule(rule)) for rule in ("B3/23", "3/S23", "S23")]
+    ['B3/S23', 'B3/S23', 'B/S23']
     """
     remedy = "give neighbour counts from 0 to 8 for birth and survival, such as B3/S23"
     if not isinstance(rule, str):
@@ -57,11 +62,20 @@ def parse_rule(rule: str) -> Rule:
     text = _NAMED.get(text, text).lower()
     for spelling in _SPELLINGS:
         if len(rule) <= _LONGEST and (match := re.fullmatch(spelling, text)):
-            return Rule(frozenset(map(int, match["birth"])), frozenset(map(int, match["survival"])))
+            return Rule(_counts(match["birth"]), _counts(match["survival"]))
+    if _BOARD.search(text):
+        raise InvalidInput(
+            f"{brief(rule)} names a board as well as a rule: leave out all from the colon on, "
+            "and give the board's edges and size apart from it"
+        )
     for spelling, family in _OTHER_FAMILIES.items():
         if re.fullmatch(spelling, text):
             raise InvalidInput(f"{brief(rule)} is {family}, which is not supported: {remedy}")
     raise InvalidInput(f"unknown rule {brief(rule)}: {remedy}")
+
+
+def _counts(part: str | None) -> frozenset[int]:
+    return frozenset(int(letter) for letter in part or "" if letter.isdigit())
 
 
 CONWAY = parse_rule("B3/S23")
