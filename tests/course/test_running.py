@@ -71,12 +71,25 @@ def test_under_pytest_run_gui_does_not_block(capsys):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])
-@pytest.mark.parametrize("first_line", ["", "# -*- coding: utf-8 -*-", "# coding: latin-1"])
+@pytest.mark.parametrize(
+    ("encoding", "first_line"),
+    [
+        *((name, "") for name in ("utf-8", "utf-8-sig", "utf-16")),
+        *((name, "# -*- coding: utf-8 -*-") for name in ("utf-8", "utf-8-sig", "utf-16")),
+        ("latin-1", "# coding: latin-1"),
+    ],
+)
 def test_a_file_is_read_however_it_was_saved(course, newline, encoding, first_line):
     done = course(newline.join([first_line, "print('café')", "oops # é"]).encode(encoding))
     assert done.out == "café\n"
     assert "mine.py, line 3:  oops # é" in done.err
+
+
+def test_latin_1_needs_naming_only_where_the_program_would_differ(course):
+    assert course('# René\n"""Café."""\nprint(1)  # é'.encode("latin-1")).out == "1\n"
+    program = "# René\nprint('café')".encode("latin-1")
+    assert "line 2: a byte here is not UTF-8" in course(program).err
+    assert course(program, "--encoding", "latin-1").out == "café\n"
 
 
 def test_a_declared_encoding_is_used(course):

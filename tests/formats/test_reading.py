@@ -8,27 +8,29 @@ from brushfire.formats import reading
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
-def test_every_encoding_and_line_end_gives_the_same_lines(encoding, end):
-    lines = [" #.é", "", "..#"]
-    for text in (end.join(lines), end.join(lines) + end):
-        assert reading.text_lines(text.encode(encoding), "a") == lines
+def test_every_form_of_unicode_and_line_end_gives_the_same_text(encoding, end):
+    text = " #.é\n\n..#\n"
+    assert reading.decode(text.replace("\n", end).encode(encoding), "a") == text
 
 
-def test_only_real_line_ends_end_a_line():
-    assert reading.text_lines(b"a\x85b\x0cc\n", "a") == ["a\x85b\x0cc"]
+def test_any_other_encoding_is_named_and_never_guessed():
+    assert reading.decode(b"caf\xe9", "a") == "caf" + reading.UNDECODED
+    assert reading.decode(b"caf\xe9", "a", "latin-1") == "café"
+    assert reading.decode("café".encode("utf-8-sig"), "a", "utf-8") == "café"
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "", "hex", "idna", "a\0", 8, b"utf-8"])
+def test_what_is_not_an_encoding_of_text_is_refused(encoding):
+    with pytest.raises(InvalidInput, match="encoding must be a name"):
+        reading.decode(b"", "a", encoding)
 
 
 def test_binary_data_is_not_text():
     with pytest.raises(InvalidInput, match=r"a\.bin is not text"):
-        reading.decode(bytes(range(256)) + bytes(9), "a.bin")
-
-
-def test_utf_16_that_is_cut_short_says_so():
-    with pytest.raises(InvalidInput, match="damaged UTF-16"):
-        reading.decode("abc".encode("utf-16")[:-1], "a")
+        reading.decode(bytes(range(256)) + bytes(12), "a.bin")
 
 
 def test_gzip_is_known_by_content_and_may_have_several_members(tmp_path):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from brushfire.cli.maps import EncodingOption
 from brushfire.cli.output import JsonOption, Status, print_json, say
 from brushfire.runtime.errors import InvalidInput
 
@@ -33,13 +34,14 @@ def command(
         bool,
         typer.Option("--python2", help="Take the file for Python 2, even if nothing shows it."),
     ] = False,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a Principles of Computing program, with its `poc_*` modules importable."""
     if check:
         from brushfire.course.check import check_file
 
-        report = check_file(file, python2)
+        report = check_file(file, python2, encoding)
         if as_json:
             document = asdict(report)
             document["faults"] = [{key: each[key] for key in _KEYS} for each in document["faults"]]
@@ -54,7 +56,7 @@ def command(
     from brushfire.course.running import run_file
 
     install(gui=not no_gui, port=port, browser=not no_browser)
-    run_file(file, python2)
+    run_file(file, python2, encoding)
 
 
 def _show(report: "Report", file: str) -> None:

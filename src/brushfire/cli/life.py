@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brushfire.cli import simulation as sim
+from brushfire.cli.maps import EncodingOption
 from brushfire.cli.output import JsonOption
 from brushfire.cli.saved import scene_options
 from brushfire.cli.stage import parse_size
@@ -61,6 +62,7 @@ def command(
         ),
     ] = None,
     seed: sim.SeedOption = None,
+    encoding: EncodingOption = None,
     view: Annotated[
         str | None,
         typer.Option(
@@ -108,7 +110,7 @@ def command(
     elif density is not None:
         raise InvalidInput("--density is for a random soup: leave out either it or the pattern")
     else:
-        life, seed = _open(pattern, rule, edges, shape), None
+        life, seed = _open(pattern, rule, edges, shape, encoding), None
     show = show_of(life)
     show = dataclasses.replace(
         show,
@@ -147,13 +149,21 @@ def _view(text: str) -> tuple[int, int, int, int]:
     raise InvalidInput(f"--view must be TOP,LEFT,ROWS,COLS, such as -5,0,40,80, not {brief(text)}")
 
 
-def _open(path: Path, rule: str | None, edges: str | None, shape: tuple[int, int] | None) -> "Life":
+def _open(
+    path: Path,
+    rule: str | None,
+    edges: str | None,
+    shape: tuple[int, int] | None,
+    encoding: str | None,
+) -> "Life":
     from brushfire.formats import patterns, reading, scene
     from brushfire.sims.life import Life
 
     data = reading.read_bytes(path, patterns.MAX_BYTES, patterns.size_watch(str(path), rule))
     if not scene.is_scene(data):
-        return patterns.parse_life(data, str(path), rule=rule, edges=edges, shape=shape)
+        return patterns.parse_life(
+            data, str(path), rule=rule, edges=edges, shape=shape, encoding=encoding
+        )
     saved = scene.parse_scene(data, str(path))
     with scene_options(saved, path, "life", _SCENE_OPTIONS) as options:
         given = {"rule": rule, "edges": edges}

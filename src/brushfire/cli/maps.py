@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 Cell = tuple[int, ...]
 
+_ENCODING = "The encoding of a text file that is not Unicode, such as `cp437`."
 _MOST_NAMED = 40
 _KNIGHT = [(r, c) for r in (-2, -1, 1, 2) for c in (-2, -1, 1, 2) if abs(r) != abs(c)]
 
@@ -47,6 +48,9 @@ def _rule(flags: str, help: str, metavar: str | None = None) -> Any:
 
 def _reading(flags: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(flags, help=help, metavar=metavar, rich_help_panel="Reading the map")
+
+
+EncodingOption = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help=_ENCODING)]
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,7 @@ class MapOptions:
             "NAME",
         ),
     ] = None
+    encoding: Annotated[str | None, _reading("--encoding", _ENCODING, "NAME")] = None
     max_cells: Annotated[
         int | None, _reading("--max-cells", "The largest map to read (400,000,000).", "N")
     ] = None

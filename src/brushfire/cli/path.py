@@ -190,7 +190,7 @@ def _write(grid: "Grid", cells: list[Cell], trail: list[Cell], file: BinaryIO, k
 def _run_scenario(file: FilePath, options: MapOptions, scenario: FilePath, as_json: bool) -> None:
     from brushfire.formats.maps.scenario import RULES, load_scenario, run_scenario
 
-    queries = load_scenario(scenario)
+    queries = load_scenario(scenario, encoding=options.encoding)
     opened = open_map(file, options, **RULES)
     try:
         results = run_scenario(opened.grid, queries)

@@ -1,6 +1,7 @@
 """`brushfire studio`: serve the studio, opened on a map, a pattern, a scene or a puzzle."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,8 +76,8 @@ def _scene(path: Path, options: MapOptions) -> "Scene":
         _refuse(options, f"{name} is a scene, with options of its own")
         return uploads.of_scene_file(data, name)
     if uploads.is_pattern(data, name):
-        _refuse(options, f"{name} is a Life pattern")
-        return uploads.of_pattern(parse_life(data, name))
+        _refuse(replace(options, encoding=None), f"{name} is a Life pattern")
+        return uploads.of_pattern(parse_life(data, name, encoding=options.encoding))
     grid = open_map(path, options).grid
     return uploads.of_grid(grid, name, "zombies" if {"H", "Z"} & set(grid.marks) else "map")
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import linecache
+import re
 import sys
 import tokenize
 from collections.abc import Iterator, Sequence
@@ -12,29 +13,47 @@ from types import ModuleType
 
 from brushfire.course import python2
 from brushfire.course.advice import explain
-from brushfire.formats.reading import decode, read_bytes
+from brushfire.formats.reading import UNDECODED, decode, read_bytes
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.tracebacks import is_users
 
 _MOST_BYTES = 5_000_000
+# Python's own rule for a `# coding: NAME` comment, in a program's first or second line.
+_DECLARED = re.compile(
+    rb"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
 
 
-def read_source(path: str) -> str:
-    """Return the text of a program, however it was saved."""
+def read_source(path: str, encoding: str | None = None) -> str:
+    """Return the text of a program, which is in `encoding`, or the one it declares, or Unicode."""
     data = read_bytes(path, _MOST_BYTES)
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        # Only now is a declared encoding believed: editors often save UTF-8 under a stale one.
-        with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
-            opening = io.BytesIO(data[:1000].decode("ascii", "ignore").encode())
-            data = data.decode(tokenize.detect_encoding(opening.readline)[0]).encode()
-    return decode(data, path)
+    if encoding is None and (declared := _DECLARED.match(data)):
+        encoding = declared[1].decode()
+    source = decode(data, path, encoding)
+    if UNDECODED in source and UNDECODED.encode() not in data:
+        _check_undecoded(source, path)
+    return source
 
 
-def run_file(path: str, is_python2: bool = False) -> None:
+def _check_undecoded(source: str, path: str) -> None:
+    """Refuse a program that has lost a letter anywhere but in a comment or a docstring."""
+    is_statement_start = True
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # running it will report those
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if token.type in (tokenize.COMMENT, tokenize.NL):
+                continue
+            is_docstring = is_statement_start and token.type == tokenize.STRING
+            if UNDECODED in token.string and not is_docstring:
+                raise InvalidInput(
+                    f"{path}, line {token.start[0]}: a byte here is not UTF-8: name the file's "
+                    "encoding in a first line such as `# coding: latin-1`, or with --encoding"
+                )
+            is_statement_start = token.type in (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)
+
+
+def run_file(path: str, is_python2: bool = False, encoding: str | None = None) -> None:
     """Run a program as `python FILE` would. An error in it is raised as `InvalidInput`."""
-    source = read_source(path)
+    source = read_source(path, encoding)
     with as_program(path, "__main__", is_python2) as module:
         try:
             execute(source, path, module, is_python2)

@@ -1,12 +1,12 @@
-"""The one place that turns a path into bytes, and bytes into lines of text.
+"""The one place that turns a path into bytes, and bytes into text.
 
 Every reader gets the same text from a file, whether it was saved with a byte-order mark, as
-UTF-16, in Latin-1, with CR or CRLF line ends, or packed with gzip.
+UTF-16, with CR or CRLF line ends, or packed with gzip.
 """
 
-import codecs
 import gzip
 import io
+import json
 import os
 import tempfile
 import zlib
@@ -20,11 +20,15 @@ from brushfire.runtime.memory import format_size
 MAX_BYTES = 2_500_000_000  # holds 16,384² cells of eight bytes
 MAX_UNPACKED_BYTES = 600_000_000  # holds 16,384² cells of two bytes
 MAX_LINES = 1_000_000
+UNDECODED = "\N{REPLACEMENT CHARACTER}"  # what a byte becomes if it is not in the encoding
+WHICH_ENCODING = (
+    "a byte here is not UTF-8: name the file's encoding, as in "
+    "encoding='latin-1' (--encoding latin-1) or, for DOS, encoding='cp437' (--encoding cp437)"
+)
 
 _GZIP = b"\x1f\x8b\x08"
 _CHUNK = 1 << 22
 _HELD_BYTES = 1 << 25  # what is unpacked beyond this waits on disk until it is known to fit
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "utf_16_le", "utf_16_be", "latin_1"]
 
 Watch = Callable[[bytes], None]
 
@@ -88,36 +92,35 @@ def unpack(data: bytes, name: str, limit: int = MAX_BYTES, watch: Watch | None =
         raise InvalidInput(f"cannot unpack {name}: {error.strerror}") from error
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     r"""Return the text in `data`, with no byte-order mark and with `\n` for every line end.
 
-    >>> decode("é\r\n#\r".encode("utf-16"), "maze.txt")
-    'é\n#\n'
+    With no `encoding`, it is UTF-8, UTF-16 or UTF-32. Other bytes become `UNDECODED`, which does no
+    harm in a comment or a title.
+
+    >>> decode("é\r\n#\r".encode("utf-16"), "maze.txt"), decode(b"\xdb.", "maze.txt", "cp437")
+    ('é\n#\n', '█.')
     """
-    if (text := _text(data)) is None:
-        raise InvalidInput(
-            f"{name} is not text, nor in any binary format that brushfire reads: "
-            "if it is damaged UTF-16, save it again"
-        )
+    check_encoding(encoding)
+    if "\0" in (text := _text(data, encoding)):
+        raise InvalidInput(f"{name} is not text, nor in any binary format that brushfire reads")
     return text
 
 
-def text_lines(data: bytes, name: str) -> list[str]:
-    r"""Return every line in `data`, so that line `n` of the file is at index `n - 1`.
-
-    Nothing is stripped, because spaces and blank lines mean something in some formats.
-
-    >>> text_lines(b"\r\n #. \r\n", "maze.txt")
-    ['', ' #. ']
-    """
-    lines = decode(data, name).split("\n")
-    return lines if lines[-1] else lines[:-1]
+def check_encoding(encoding: str | None) -> None:
+    """Refuse anything but `None` or the name of an encoding of text."""
+    try:
+        b" ".decode("utf-8" if encoding is None else encoding, "replace")
+    except (LookupError, TypeError, ValueError):
+        raise InvalidInput(
+            f"encoding must be a name such as 'latin-1' or 'cp437', not {brief(encoding)}"
+        ) from None
 
 
 def opening(data: bytes, size: int = 4096) -> str:
-    """Return the first of the text in `data`, to recognise its format by. It never fails."""
-    whole = (end for end in range(size, 0, -4) if not b"\x80" <= data[end : end + 1] < b"\xc0")
-    return _text(data[: next(whole, size)]) or ""  # no character is cut in two
+    """Return the first of the text in `data`, to recognise its format by, or "" if it is binary."""
+    text = _text(data[:size])
+    return "" if "\0" in text else text
 
 
 def extension(name: str) -> str:
@@ -129,27 +132,12 @@ def extension(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def _text(data: bytes) -> str | None:
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if data.isascii() and b"\0" not in data:  # nearly every map, and many times quicker
-        text = data.decode()
-    else:
-        from charset_normalizer import from_bytes
-
-        # Its own ranking looks for prose. A map is the reading with the most ASCII in it.
-        found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e3, preemptive_behaviour=False)
-        readings = map(str, sorted(found, key=lambda match: _ENCODINGS.index(match.encoding)))
-        text = max((each for each in readings if "\0" not in each), key=_ascii_share, default="")
-        if not text:
-            return None
+def _text(data: bytes, encoding: str | None = None) -> str:
+    text = data.decode(encoding or json.detect_encoding(data), "replace").removeprefix("\ufeff")
     if "\r" in text:
         # CR CR LF is what a CRLF file becomes when Windows converts it a second time.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removesuffix("\x1a")  # the end-of-file mark of DOS
-
-
-def _ascii_share(text: str) -> float:
-    return len(text.encode("ascii", "ignore")) / max(len(text), 1)
 
 
 def _too_large(name: str, limit: int) -> InvalidInput:

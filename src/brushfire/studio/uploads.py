@@ -24,7 +24,7 @@ _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name
 
 _CHOOSE = "choose one file, or a map together with the image or the tilesets that it names"
 _NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj", ".tif", ".tiff", ".asc")
-_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band")
+_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band", "encoding")
 
 # For each kind of scene, the list that a map's marks go into.
 _MARKS = {
@@ -93,7 +93,7 @@ def read(files: Mapping[str, bytes], kind: str, options: Mapping[str, Any]) -> S
     if is_scene(files[name]):
         return of_scene_file(files[name], name)
     if kind == "life" or is_pattern(files[name], name):
-        return of_pattern(parse_life(files[name], name))
+        return of_pattern(parse_life(files[name], name, encoding=options.get("encoding")))
     others = {other.casefold(): other for other in files if other != name}
 
     def read_beside(path: str) -> bytes:

@@ -59,6 +59,36 @@ def test_a_text_format_is_read_however_it_was_saved_and_named(tmp_path, kind, ha
     assert picture(bf.load_grid(tmp_path / "MISNAMED.PNG", **options)) == ROOM
 
 
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("..\n.█", "line 2, column 2"),
+        (".,.\n.,█", "line 2, column 2"),
+        ("type octile\nheight 2\nwidth 2\nmap\n..\n.█", "line 6, column 2"),
+    ],
+)
+def test_a_cell_that_is_not_unicode_needs_the_encoding(text, place):
+    data = text.encode("cp437")
+    with pytest.raises(bf.InvalidInput, match=f"{place}: .*encoding='cp437'"):
+        parse_grid(data, "a", walls="█")
+    for same in (data, gzip.compress(data), text):
+        assert picture(parse_grid(same, "a", walls="█", encoding="cp437")) == ["..", ".#"]
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_every_text_format_takes_an_encoding(kind):
+    text, options = TEXTS[kind]
+    encoding = "latin-1" if kind == "plain pgm" else "cp500"  # which shares nothing with ASCII
+    beside = {"room.pgm": image_bytes(FLOOR)}.__getitem__
+    grid = parse_grid(text.encode(encoding), "a", encoding=encoding, read_beside=beside, **options)
+    assert picture(grid) == ROOM
+
+
+def test_latin_1_in_a_title_or_a_comment_needs_no_option():
+    for top in ("# été\n", "Étage,,\n", "côté,île,forêt\n"):
+        assert parse_grid(f"{top}5,3,2\n".encode("latin-1"), "a").cost.tolist() == [[5, 3, 2]]
+
+
 def test_content_that_nothing_recognises_is_left_to_its_extension():
     with pytest.raises(bf.InvalidInput, match="not a PNG"):
         parse_grid(b"<html>Not found</html>", "MAZE.PNG.GZ")

@@ -23,9 +23,9 @@ class Report:
     faults: list[Fault]
 
 
-def check_file(path: str, is_python2: bool = False) -> Report:
+def check_file(path: str, is_python2: bool = False, encoding: str | None = None) -> Report:
     """Check the zombie class in a file, and report one fault of each kind."""
-    with closing(Sandbox(path, read_source(path), is_python2)) as sandbox:
+    with closing(Sandbox(path, read_source(path, encoding), is_python2)) as sandbox:
         error, name = sandbox.load()
         found = {error.kind: error} if error else {}
         if name is None:

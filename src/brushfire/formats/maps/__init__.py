@@ -31,6 +31,7 @@ FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (npy, geotiff, image, saved, tiled, esri, movingai, ros, pelita, table, text)
 }
+_BINARY = (npy.FORMAT, geotiff.FORMAT, image.FORMAT)
 _RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "zero")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
 _BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
@@ -57,6 +58,7 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
         band: In a GeoTIFF of several bands, the one that holds the costs, from 1.
         format: `"text"`, `"csv"`, `"npy"`, `"movingai"`, `"image"`, `"ros"`, `"tiled"`,
             `"geotiff"`, `"esri"`, `"pelita"` or `"scene"`, for a file that could be more than one.
+        encoding: That of a text file which is not UTF-8, UTF-16 or UTF-32, such as `"cp437"`.
         max_cells: The largest map that is read. The default is 400,000,000.
 
     >>> import pathlib, tempfile
@@ -75,6 +77,7 @@ def parse_grid(
     name: str,
     *,
     format: str | None = None,
+    encoding: str | None = None,
     max_cells: int | None = None,
     read_beside: Callable[[str], bytes] | None = None,
     **options: Any,
@@ -88,10 +91,11 @@ def parse_grid(
     [[True, False], [True, True]]
     """
     if strays := [key for key in options if key not in _RULES + _READING]:
-        known = ", ".join((*_RULES, *_READING, "format", "max_cells"))
+        known = ", ".join((*_RULES, *_READING, "format", "encoding", "max_cells"))
         raise InvalidInput(f"a map has no option {strays[0]!r}: the options are {known}")
+    reading.check_encoding(encoding)
     if isinstance(data, str):
-        data = data.encode(errors="replace")
+        data, encoding = data.encode(errors="replace"), None
     given = {key: value for key, value in options.items() if value is not None}
     file = MapFile(
         data=reading.unpack(
@@ -102,6 +106,8 @@ def parse_grid(
         max_cells=MAX_CELLS if max_cells is None else max_cells,
         read_beside=read_beside,
     )
+    if not any(known.recognises(file) for known in _BINARY):
+        file = file.in_utf8(encoding)
     chosen = _format_of(file, format)
     if useless := [key for key in given if key not in chosen.options]:
         raise file.error(f"{option(useless[0])} does not apply to {chosen.title}: leave it out")

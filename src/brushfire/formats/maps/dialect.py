@@ -53,7 +53,7 @@ def is_number(cell: str) -> bool:
 
 def is_comment(line: str, separator: str) -> bool:
     """Tell a line of words after a # from a row that begins with a wall."""
-    return re.match(r"\s*#\s*[^\W\d_]{2}", line) is not None and not _is_row(
+    return re.match(r"\s*#\s*(?:[^\W\d_]|\ufffd){2}", line) is not None and not _is_row(
         line[:4096].split(separator), separator
     )
 

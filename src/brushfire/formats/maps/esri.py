@@ -93,7 +93,12 @@ def _values(file: MapFile, text: str, start: int, count: int) -> Array:
 def _number(file: MapFile, piece: re.Match[str], word: str) -> float:
     if (number := costs.as_number(word)) is None:
         at = piece.start() + piece[0].replace(",", ".").find(word)
-        raise file.error(f"{brief(word)} is not a number", piece.string.count("\n", 0, at) + 1)
+        fault = (
+            reading.WHICH_ENCODING
+            if reading.UNDECODED in word
+            else f"{brief(word)} is not a number"
+        )
+        raise file.error(fault, piece.string.count("\n", 0, at) + 1)
     return number
 
 

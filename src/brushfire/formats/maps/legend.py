@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from brushfire.formats.maps.source import Array, MapFile, Marks, bands, option
+from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -63,8 +64,10 @@ def spell(
         encoding, dtype = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
         meanings = meaning_of.take(np.frombuffer(text.encode(encoding), dtype))
         if meanings.max() == UNKNOWN:
-            index = int(meanings.argmax())
-            row, col = divmod(index, width)
+            if UNDECODED in text:  # the other strays may be no more than its misread neighbours
+                row, col = divmod(text.index(UNDECODED), width)
+                raise file.error(WHICH_ENCODING, first_line + band.start + row, col + 1)
+            row, col = divmod(int(meanings.argmax()), width)
             places = np.flatnonzero(meanings == UNKNOWN)[:_STRAYS_LOOKED_AT].tolist()
             strays = "".join(dict.fromkeys(text[place] for place in places))
             raise file.error(unknown(strays), first_line + band.start + row, col + 1)

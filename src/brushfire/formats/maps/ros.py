@@ -8,6 +8,7 @@ import numpy as np
 
 from brushfire.formats.maps import costs, image
 from brushfire.formats.maps.source import Array, Format, MapFile
+from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import brief, one_of, real
 from brushfire.runtime.errors import InvalidInput
@@ -96,6 +97,8 @@ def _settings(document: dict[str, Any]) -> _Settings:
     name, origin = document["image"], document["origin"]
     if not (isinstance(name, str) and name.isprintable() and name):
         raise InvalidInput(f"image must be the name of a file, not {brief(name)}")
+    if UNDECODED in name:
+        raise InvalidInput(f"in the image's name, {WHICH_ENCODING}")
     if not isinstance(origin, list) or len(origin) not in (2, 3):
         raise InvalidInput(f"origin must be [x, y, yaw], not {brief(origin)}")
     x, y, yaw = [*origin, "0"][:3]

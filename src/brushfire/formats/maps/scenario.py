@@ -34,7 +34,7 @@ class Query:
         return abs(cost - self.length) <= TOLERANCE
 
 
-def load_scenario(path: str | os.PathLike[str]) -> list[Query]:
+def load_scenario(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[Query]:
     r"""Read a Moving AI scenario. Its lengths are for 8 moves, √2 diagonals and strict corners.
 
     >>> import pathlib, tempfile
@@ -44,7 +44,7 @@ def load_scenario(path: str | os.PathLike[str]) -> list[Query]:
     ...     load_scenario(path)
     [Query(line=2, shape=(2, 4), start=(1, 0), goal=(1, 3), length=3.0)]
     """
-    file = MapFile(reading.read_bytes(path), os.fspath(path))
+    file = MapFile(reading.read_bytes(path), os.fspath(path)).in_utf8(encoding)
     first_line, lines = file.lines()
     rows = list(enumerate(lines, first_line))[recognises(file) :]
     if queries := [_query(file, line, row) for line, row in rows if row]:

@@ -4,7 +4,7 @@ import contextlib
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -40,6 +40,14 @@ class MapFile:
     def opening(self) -> str:
         """The first of the text, from its first character that is not blank."""
         return reading.opening(self.data, 1 << 16).lstrip()
+
+    def in_utf8(self, encoding: str | None) -> "MapFile":
+        """Return a text file that is in `encoding` as one that any reader can decode."""
+        if encoding is None:
+            return self
+        return replace(
+            self, data=reading.decode(self.data, self.name, encoding).encode("utf-8", "replace")
+        )
 
     def lines(self, blanks: str | None = None) -> tuple[int, list[str]]:
         """Return the lines, less blanks on the right and at both ends, after the first's number."""

@@ -255,6 +255,8 @@ class _Table:
         if cell in self.symbols:
             return 1, self.symbols[cell]
         message = legend.unknown(cell) if len(cell) == 1 else f"{brief(cell)} is not a number"
+        if reading.UNDECODED in cell:
+            message = reading.WHICH_ENCODING
         raise self.fault(message, (first[0], first[1] + cells.index(cell)))
 
 

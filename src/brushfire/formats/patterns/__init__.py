@@ -29,11 +29,13 @@ def load_life(
     rule: str | None = None,
     edges: str | None = None,
     shape: tuple[int, int] | None = None,
+    encoding: str | None = None,
 ) -> "Life":
     """Read a pattern file, whose format is told by its content.
 
     `rule` and `edges` overrule the file's own. Where the file has no board, dead or wrapped edges
     go round the pattern's own frame, or round a board of `shape` with the pattern in its middle.
+    `encoding` names that of a file which is not UTF-8, UTF-16 or UTF-32.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -43,7 +45,7 @@ def load_life(
     <Life B3/S23, wrap edges, tick 0, 5 alive>
     """
     data = reading.read_bytes(path, MAX_BYTES, size_watch(str(path), rule))
-    return parse_life(data, os.fspath(path), rule=rule, edges=edges, shape=shape)
+    return parse_life(data, os.fspath(path), rule=rule, edges=edges, shape=shape, encoding=encoding)
 
 
 def parse_life(
@@ -53,15 +55,18 @@ def parse_life(
     rule: str | None = None,
     edges: str | None = None,
     shape: tuple[int, int] | None = None,
+    encoding: str | None = None,
 ) -> "Life":
     """Read a pattern from a file's bytes or from text, as `load_life` does. `name` is for messages.
 
     >>> parse_life("x = 3, y = 1, rule = 23/36\\n3o!")
     <Life B36/S23, open edges, tick 0, 3 alive>
     """
+    reading.check_encoding(encoding)
     if isinstance(data, str):
-        data = data.encode(errors="replace")
-    text = reading.decode(reading.unpack(data, name, MAX_BYTES, size_watch(name, rule)), name)
+        data, encoding = data.encode(errors="replace"), None
+    data = reading.unpack(data, name, MAX_BYTES, size_watch(name, rule))
+    text = reading.decode(data, name, encoding)
     if not text or text.isspace():
         raise InvalidInput(f"{name} is empty: it should hold a Life pattern")
     for signature, title in _UNSUPPORTED.items():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
 from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.life.kernels import SIDE, Word, Words
@@ -48,6 +49,8 @@ class Pattern:
     def error(self, text: str, at: int, problem: object) -> InvalidInput:
         """Return an error that names the line and column of `text[at]`."""
         line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+        if text.startswith(UNDECODED, at):
+            problem = WHICH_ENCODING
         return InvalidInput(f"{self.name}, line {line}, column {column}: {problem}")
 
     def too_large(self, reason: str) -> InvalidInput:
