@@ -190,6 +190,7 @@ class World:
     spacing: tuple | None = None
     step_cost: str = "entered"
     zero: str = "wall"
+    steps: dict | None = None  # an array of the whole shape for some offsets
 
     @property
     def wraps(self):
@@ -275,7 +276,9 @@ def grid_steps(world):
             length = int(length) if length == int(length) else length
             mean = (world.cost[cell] + world.cost[end]) / 2
             price = mean if world.step_cost == "mean" else world.cost[end]
-            steps.append((cell, end, offset, length * price))
+            factor = world.steps[offset][cell].item() if offset in (world.steps or ()) else 1
+            if factor < math.inf:
+                steps.append((cell, end, offset, length * factor * price))
     return steps
 
 

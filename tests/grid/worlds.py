@@ -1,5 +1,6 @@
 """Random grids, each made twice: as a `Grid`, and as the oracle's `World`."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -22,6 +23,7 @@ COSTS = {
     "free": [0, 0, 1, 2],
     "free and fractional": [0, 0.3, 1],
 }
+FACTORS = [[1, 1, math.inf], [1, 2, 7, math.inf], [0.2, 0.9, 1.7, 40.5], [0.01, 1, 1e4, math.inf]]
 
 every_kind = pytest.mark.parametrize("moves", MOVES)
 
@@ -52,7 +54,22 @@ def random_world(rng, moves, costs=None, side=11, **rules):
     return world, grid_of(world), palette
 
 
-def grid_of(world):
+def stepped_world(rng, moves, side=9, **rules):
+    """Return what `random_world` does, with factors of many shapes for some of the moves."""
+    world, _, palette = random_world(rng, moves, side=side, **rules)
+    corner, below = (0,) * len(world.shape), (1,) * len(world.shape)
+    offsets = sorted({o for cell in (corner, below) for o, _, _ in naive.grid_offsets(world, cell)})
+    values = rng.choice(FACTORS)
+    is_dense, given = rng.random() < 0.6, {}
+    for offset in rng.sample(offsets, rng.choice([1, len(offsets) // 2, len(offsets)])):
+        shape = [n if is_dense or rng.random() < 0.4 else 1 for n in world.shape]
+        given[offset] = np.reshape(rng.choices(values, k=math.prod(shape)), shape)
+    steps = {offset: np.broadcast_to(array, world.shape) for offset, array in given.items()}
+    world = dataclasses.replace(world, steps=steps)
+    return world, grid_of(world, given), palette
+
+
+def grid_of(world, steps=None):
     return bf.Grid(
         cost=array_of(world, world.cost, math.inf),
         moves=world.moves,
@@ -62,6 +79,7 @@ def grid_of(world):
         spacing=world.spacing,
         step_cost=world.step_cost,
         zero=world.zero,
+        steps=steps or world.steps,
     )
 
 

@@ -26,6 +26,11 @@ def eight_way(network: Network) -> tuple[Network, float]:
             f"any_angle needs a flat grid of squares, with moves of 4, 8 or 16, "
             f"not {brief(moves.name)}"
         )
+    if moves.steps:
+        raise InvalidInput(
+            "any_angle cannot obey steps, whose factors are for the grid's own moves: leave one "
+            "of them out. With moves=16, a path has more headings"
+        )
     is_oblong = moves.spacing is not None and moves.spacing[0] != moves.spacing[1]
     size = moves.spacing[0] if moves.spacing and not is_oblong else 1.0
     if moves.is_plain_eight and moves.diagonal == math.sqrt(2) and not len(network.terrain.cost):

@@ -67,7 +67,7 @@ def flood(network: Network, query: Query, distances: Array) -> None:
     # Buckets need every step to show in the sum, however far the flood has come.
     farthest = query.largest_start + terrain.most * moves.longest * network.layout.count
     fits = max(farthest, 1e-200) < terrain.least_paid * moves.shortest * 2**48
-    width = min(max(network.low_cost.get(), terrain.least_paid), terrain.most) * moves.shortest
+    width = min(max(network.low_cost.get(), terrain.least_paid), terrain.most) * moves.short
     seeds = partial(_seeds, terrain, query, distances.dtype, width if fits else 0)
     sources, starts = unsplit(seeds, len(query.sources))
     if fits:

@@ -1,55 +1,17 @@
-"""Grids as shapes: straight-line distances, room for large units, and cells on a screen."""
+"""Grids as shapes: straight-line distances, and cells on a screen."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from brushfire.grid import kernels
-from brushfire.grid.kernels.clearance import spread
 from brushfire.grid.kernels.shared import ROUNDING, Array
 from brushfire.grid.layout import Cell
 from brushfire.grid.moves import HEX_ROW, Moves
-from brushfire.grid.pacing import batches, unsplit
 
 # Hexagons stand on a point, and their centres are one unit apart.
 _HEX_RADIUS = 1 / math.sqrt(3)
 _FIRST_RADIUS = 3
-
-
-def clearance(passable: Array, moves: Moves, border: bool) -> Array:
-    """Return the distance from the centre of each cell to the centre of the nearest wall."""
-    margins = [int(border and not wraps) for wraps in moves.wraps]
-    floor = np.pad(passable, [(margin, margin) for margin in margins])
-    squares = unsplit(lambda: np.where(floor, np.inf, 0.0), floor.size)
-    weights = [size * size for size in moves.spacing or (1.0,) * floor.ndim]
-    odd, even = slice(1 - margins[0], None, 2), slice(margins[0], None, 2)
-    if moves.is_hex:  # the centres lie on every other point of a rectangular lattice
-        lattice = np.full((len(floor), 2 * floor.shape[1]), np.inf)
-        lattice[even, ::2], lattice[odd, 1::2] = squares[even], squares[odd]
-        squares, weights = lattice, [0.75 * weights[0], 0.25 * weights[1]]
-    for axis, weight in enumerate(weights):
-        _spread_along(np.moveaxis(squares, axis, -1), weight, moves.wraps[axis])
-    if moves.is_hex:
-        squares[odd, ::2] = squares[odd, 1::2]
-        squares = squares[:, ::2]
-    inside = squares[
-        tuple(slice(m, m + side) for m, side in zip(margins, passable.shape, strict=True))
-    ]
-    return unsplit(lambda: np.asarray(np.sqrt(inside)), inside.size)
-
-
-def _spread_along(squares: Array, weight: float, wrap: bool) -> None:
-    length = squares.shape[-1]
-    extra = length // 2 if wrap else 0
-    scratch = [np.empty(length + 2 * extra, dtype) for dtype in (np.int64, float, float)]
-    for plane in squares if squares.ndim == 3 else [squares]:
-        for start, stop in batches(len(plane), kernels.BATCH // 8 // length):
-            lines = plane[start:stop]
-            work = np.pad(lines, ((0, 0), (extra, extra)), "wrap") if extra else lines
-            work = np.ascontiguousarray(work)
-            spread(work, weight, *scratch)
-            lines[...] = work[:, extra : extra + length]
 
 
 def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float]) -> float:
@@ -95,22 +57,6 @@ def nearest(wanted: Array, moves: Moves, cell: Cell) -> list[Cell]:
             places = (line[tie].tolist() for line, tie in zip(lines, ties, strict=True))
             return list(zip(*places, strict=True))
         radius = min(4 * radius, math.sqrt(least) * (1 + ROUNDING))
-
-
-def eroded(passable: Array, size: Cell, wraps: Sequence[bool]) -> Array:
-    """Return where a box of some size, placed by its first cell, covers only open cells."""
-    fits = passable
-    for axis, length in enumerate(size):
-        if length > fits.shape[axis]:
-            return np.zeros_like(fits)
-        covered = 1
-        while covered < length:  # the stretch that is known to be open doubles
-            shift = min(covered, length - covered)
-            beyond = np.roll(fits, -shift, axis)
-            if not wraps[axis]:
-                np.moveaxis(beyond, axis, 0)[-shift:] = False
-            fits, covered = fits & beyond, covered + shift
-    return fits
 
 
 def centre(row: int, col: int, is_hex: bool) -> tuple[float, float]:

@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brushfire.grid import geometry, walking
+from brushfire.grid import geometry, room, walking
 from brushfire.grid.frame import Frame, coordinates, positive
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_only
 from brushfire.grid.moves import Moves, MovesLike, each_axis
 from brushfire.grid.network import Network
+from brushfire.grid.steps import Steps
 from brushfire.grid.terrain import Terrain
 from brushfire.runtime.checks import brief, real, whole
 from brushfire.runtime.errors import InvalidInput
+
+_NUDGE = 1e-9  # of a cell, so that 0.15 / 0.05 is 3
 
 
 class Grid:
@@ -34,6 +37,8 @@ class Grid:
         spacing: A cell's size along each axis. Steps then have their Euclidean length.
         step_cost: A step costs its length times the cost of the cell `"entered"`, or times the
             `"mean"` of its two cells.
+        steps: For offsets among `moves`, an array that broadcasts to the grid's shape. It
+            multiplies the cost of that move from each cell, and infinity forbids the move.
         zero: Whether a cost of 0 is a `"wall"`, or `"free"` ground.
         marks: Named cells, such as a map's `S` and `G`.
         frame: The map's place in the world.
@@ -54,6 +59,7 @@ class Grid:
         wrap: bool | Sequence[bool] = False,
         spacing: float | Sequence[float] | None = None,
         step_cost: str = "entered",
+        steps: Mapping[Cell, ArrayLike] | None = None,
         zero: str = "wall",
         marks: Mapping[str, Cells] | None = None,
         frame: Frame | None = None,
@@ -67,7 +73,7 @@ class Grid:
         elif "walls" in arrays:
             floor = ~_truth("walls", arrays["walls"])
         self._terrain = Terrain(layout, floor, arrays.get("cost"), zero)
-        self._network = Network(self._terrain, rules)
+        self._obey(rules, steps)
         if not isinstance(frame, Frame | None):
             raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
         if not isinstance(marks, Mapping | None):
@@ -77,6 +83,15 @@ class Grid:
             name: list(map(tuple, layout.cells(layout.indices(cells, "mark")).tolist()))
             for name, cells in (marks or {}).items()
         }
+
+    def _obey(self, rules: Moves, steps: Any) -> None:
+        if not isinstance(steps, Mapping | None):
+            raise InvalidInput(
+                f"steps must map offsets to factors, as in {{(0, 1): array}}, not {brief(steps)}"
+            )
+        ground = self._layout, rules.offsets, rules.wraps, self.passable
+        factors = Steps(steps, *ground) if steps else None
+        self._network = Network(self._terrain, rules.scaled(rules.stretch, factors))
 
     @property
     def shape(self) -> Cell:
@@ -127,6 +142,12 @@ class Grid:
     def step_cost(self) -> str:
         """`"entered"` or `"mean"`."""
         return self._network.moves.step_cost
+
+    @property
+    def steps(self) -> dict[Cell, Array] | None:
+        """The factors of each offset that was given any, as read-only arrays."""
+        steps = self._network.moves.steps
+        return steps.given if steps else None
 
     @property
     def zero(self) -> str:
@@ -198,7 +219,7 @@ class Grid:
         array([[0.  , 1.  , 2.  ],
                [1.  , 1.41, 2.24]])
         """
-        return geometry.clearance(self.passable, self._network.moves, bool(border))
+        return room.clearance(self.passable, self._network.moves, bool(border))
 
     def grow_walls(self, radius: float, *, border: bool = False) -> "Grid":
         """Return a new grid in which every cell whose `clearance` is at most `radius` is a wall.
@@ -206,28 +227,58 @@ class Grid:
         >>> Grid(walls=[[1, 0, 0, 0]]).grow_walls(1.5).passable
         array([[False, False,  True,  True]])
         """
-        reach = real("radius", radius, 0) + 1e-9 * min(self.spacing or [1])  # 0.15 / 0.05 is 3
-        grid = self.copy()
-        grid.set_passable(self.passable & (self.clearance(border=border) <= reach), False)
-        return grid
+        reach = real("radius", radius, 0) + _NUDGE * min(self.spacing or [1])
+        return self._without(self.clearance(border=border) <= reach)
 
-    def for_unit(self, size: Sequence[int] | int) -> "Grid":
-        """Return a new grid of the places for the top-left cell of a unit of `(height, width)`.
+    def for_unit(
+        self,
+        size: Sequence[int] | int | None = None,
+        *,
+        radius: float | None = None,
+        border: bool = False,
+    ) -> "Grid":
+        """Return a new grid of the places where a large unit can stand.
+
+        Args:
+            size: The `(height, width)` in cells of a box, which is placed by its top-left cell.
+            radius: That of a round unit on a cell's centre, which must not touch a wall's edge.
+                It is in the unit of `Path.length`: by `spacing`, or else the frame's, or cells.
+            border: Whether the grid's edges are walls to a round unit, as they are to a box.
 
         >>> Grid(walls=[[0, 0, 0, 1], [0, 0, 0, 0]]).for_unit((2, 2)).passable.astype(int)
         array([[1, 1, 0, 0],
                [0, 0, 0, 0]])
+        >>> Grid(walls=[[0, 0, 0, 1], [0, 0, 0, 0]]).for_unit(radius=0.6).passable.astype(int)
+        array([[1, 1, 0, 0],
+               [1, 1, 1, 0]])
         """
+        if (size is None) == (radius is None):
+            raise InvalidInput("a unit needs a size in cells or a radius, and not both")
+        return self._for_box(size) if radius is None else self._for_disc(radius, bool(border))
+
+    def _for_box(self, size: Any) -> "Grid":
         moves, sides = self._network.moves, each_axis(size, self.shape)
         if len(sides) != len(self.shape):
             raise InvalidInput(f"size must have {len(self.shape)} sides, not {brief(size)}")
         sides = tuple(whole("a side of the unit", side, 1) for side in sides)
         if moves.is_hex and sides[0] > 1:
             raise InvalidInput("rows of hexagons are staggered, so a unit must be one row high")
-        grid = self.copy()
-        grid.set_passable(
-            self.passable & ~geometry.eroded(self.passable, sides, moves.wraps), False
+        grid = self._without(~room.fitting(self.passable, moves, sides))
+        if moves.steps and moves.steps.forbids:
+            grid._obey(moves, room.steps_of_box(moves.steps, sides, moves.wraps))
+        return grid
+
+    def _for_disc(self, radius: float, border: bool) -> "Grid":
+        sizes = cell_sizes(self)
+        reach = real("radius", radius, 0) + _NUDGE * min(sizes)
+        return self._without(
+            room.touching(self.passable, self._network.moves, sizes, reach, border)
         )
+
+    def _without(self, cells: Array) -> "Grid":
+        """Return a copy in which a mask's cells are walls."""
+        grid = self.copy()
+        grid.set_passable(self.passable & cells, False)
         return grid
 
     def nearest_open(self, cell: CellLike) -> Cell | None:
@@ -296,11 +347,18 @@ def network_of(grid: Grid) -> Network:
     return grid._network
 
 
+def cell_sizes(grid: Grid) -> tuple[float, ...]:
+    """Return a cell's size on the ground along each axis: by `spacing`, or else by the frame."""
+    frame = grid.frame if len(grid.shape) == 2 else None
+    return grid.spacing or each_axis(frame.cell_size if frame else 1, grid.shape)
+
+
 def rules_of(grid: Grid) -> dict[str, Any]:
     """Return the keywords of `Grid` that would give another map the same rules."""
     lengths = {"spacing": grid.spacing} if grid.spacing else {"diagonal": grid.diagonal}
     names = ("moves", "corners", "wrap", "step_cost", "zero")
-    return {name: getattr(grid, name) for name in names} | lengths
+    steps = {"steps": grid.steps} if grid.steps else {}
+    return {name: getattr(grid, name) for name in names} | lengths | steps
 
 
 def revision(grid: Grid) -> int:

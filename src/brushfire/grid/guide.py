@@ -18,13 +18,14 @@ def guide(network: Network) -> astar.Guide:
     """Return the tables of A*, as the grid is now."""
     moves, count = network.moves, network.layout.count
     is_quick = moves.is_plain_four and network.is_whole
+    is_uneven = len(network.terrain.cost) or moves.stretch or moves.steps
     return astar.Guide(
         network.edges(True),
         network.edges(False),
         _compass(network),
         moves.steady,
         len(moves.offsets),
-        _LEAST_TRIAL + count // _TRIAL_SHARE if len(network.terrain.cost) else MOST_CELLS,
+        _LEAST_TRIAL + count // _TRIAL_SHARE if is_uneven else MOST_CELLS,
         count // (_FOUR_WAY_SHARE if is_quick else _OTHER_SHARE),
     )
 
@@ -33,14 +34,14 @@ def _compass(network: Network) -> astar.Compass:
     layout, terrain, moves = network.layout, network.terrain, network.moves
     metric, weights, units = astar.BOX, (1.0, 1.0, 1.0), moves.spacing or (1.0, 1.0, 1.0)
     if moves.is_hex:
-        metric, units = astar.HEX, (moves.shortest,) * 3
+        metric, units = astar.HEX, (min(moves.lengths),) * 3
     elif moves.is_custom or moves.name == 16 or (moves.name in (8, 26) and len(set(units)) > 1):
         shrink = min(map(operator.truediv, moves.lengths, map(moves.span, moves.offsets)))
         metric, units = astar.EUCLID, tuple(unit * shrink for unit in units)
     elif moves.name in (8, 26):
-        diagonal, longest = moves.diagonal / units[0], moves.longest / units[0]
+        diagonal, longest = moves.diagonal / units[0], max(moves.lengths) / units[0]
         if diagonal < 1:
-            weights = (moves.shortest, 0.0, 0.0)
+            weights = (min(moves.lengths), 0.0, 0.0)
         elif diagonal < 2:
             weights = (1.0, diagonal - 1, longest - diagonal)
     sides = [
@@ -54,6 +55,6 @@ def _compass(network: Network) -> astar.Compass:
         (units[0], units[-2], units[-1]),
         (sides[0], sides[-2], sides[-1]),
         layout.stride * layout.padded[-2],
-        terrain.least,
+        terrain.least * moves.least_factor,
         min(_BIAS, 0.25 / dearest) if network.is_whole else _BIAS,
     )

@@ -54,7 +54,7 @@ class Layout:
 
     def inside(self, flat: Array) -> Array:
         """Return a view of the real cells of a flat array."""
-        return flat.reshape(self.padded)[self._inside]
+        return flat.reshape(self.padded + flat.shape[1:])[self._inside]
 
     @cached_property
     def row_starts(self) -> Array:
@@ -192,6 +192,20 @@ def _warn_if_ambiguous(cells: tuple[Any, ...], name: str) -> None:
         f"are the {name}s, pass them in a list",
         stacklevel=level,
     )
+
+
+def opposite(offset: Cell) -> Cell:
+    """Return the offset that leads back."""
+    return tuple(-d for d in offset)
+
+
+def ahead(mask: Array, offset: Cell, wraps: Sequence[bool]) -> Array:
+    """Return, for each cell, a mask's value at an offset from it. Off the grid it is false."""
+    moved = np.roll(mask, opposite(offset), tuple(range(mask.ndim)))
+    for axis, step in enumerate(offset):
+        if step and not wraps[axis]:
+            np.moveaxis(moved, axis, 0)[slice(-step, None) if step > 0 else slice(-step)] = False
+    return moved
 
 
 def read_only(array: Array) -> Array:

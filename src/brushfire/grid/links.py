@@ -3,8 +3,10 @@
 import numpy as np
 
 from brushfire.grid import kernels
+from brushfire.grid.factors import NO_SCALE, Factors
 from brushfire.grid.kernels.links import link
-from brushfire.grid.kernels.shared import NO_CELLS, Array, Edges
+from brushfire.grid.kernels.shared import NO_CELLS, Array, Edges, Scale
+from brushfire.grid.layout import opposite
 from brushfire.grid.moves import Moves
 from brushfire.grid.pacing import batches, stoppable, unsplit
 from brushfire.grid.terrain import Derived, Terrain
@@ -15,6 +17,9 @@ _HERE = np.zeros(1, np.int64)
 class Links(Derived[Edges]):
     """The steps that lead out of each cell, or with `forwards=False` the ones that lead in.
 
+    A move that leads in is followed backwards. Where moves come in opposite pairs it keeps its
+    offset and stands for its opposite, so that `Mirror` can do without masks of its own.
+
     `around` holds the offsets of the cells whose steps an edit can change.
     """
 
@@ -22,7 +27,9 @@ class Links(Derived[Edges]):
         super().__init__(terrain)
         self._moves, self._forwards = moves, forwards
         strides = np.array(terrain.layout.strides, np.int64)
-        self._offsets = np.array(moves.fitted) @ strides * (1 if forwards else -1)
+        self._offsets = (
+            np.array(moves.fitted) @ strides * (1 if forwards or moves.are_two_way else -1)
+        )
         self.around = np.array(sorted({0, *self._offsets, *-self._offsets}), np.int64)
         rules = [moves.beside(offset) for offset in moves.offsets]
         self._needed = np.array([needed for _, needed in rules], np.int64)
@@ -45,11 +52,24 @@ class Links(Derived[Edges]):
             self.terrain.cost,
             self._forwards,
             moves.step_cost == "mean",
+            bool(moves.stretch or moves.steps),
+            self._scale(moves.stretch),
+            self._scale(moves.steps),
         )
         rows, width = layout.row_starts, layout.shape[-1]
         for start, stop in batches(len(rows), kernels.BATCH // width):
             self._link(edges, rows[start:stop], _HERE, width)
         return edges
+
+    def _scale(self, factors: Factors | None) -> Scale:
+        if factors is None:
+            return NO_SCALE
+        offsets = self._moves.offsets
+        if self._forwards:
+            return factors.out
+        if self._moves.are_two_way:
+            return factors.back([offsets.index(opposite(offset)) for offset in offsets])
+        return factors.back(range(len(offsets)))
 
     def _patch(self, value: Edges, edited: Array) -> Edges:
         if len(edited) * len(self.around) * len(self._offsets) > 64 * kernels.BATCH:

@@ -1,5 +1,6 @@
 """Neighbourhoods as data: which steps there are, how long, and what must be open beside them."""
 
+import copy
 import itertools
 import math
 import operator
@@ -9,8 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from brushfire.grid.factors import Factors
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cell, CellLike
+from brushfire.grid.layout import Cell, CellLike, opposite
+from brushfire.grid.steps import Steps
 from brushfire.runtime.checks import brief, one_of, real
 from brushfire.runtime.errors import InvalidInput
 
@@ -41,7 +44,17 @@ _HEX_HEADINGS = ((2, 4, 0, 1, -1, 3, -1, 5), (3, 5, 0, 1, 2, -1, 4, -1))
 
 
 class Moves:
-    """The checked rules of movement of a grid of a given shape."""
+    """The checked rules of movement of a grid of a given shape.
+
+    Attributes:
+        stretch, steps: What multiplies a move's length from cell to cell, and what its cost.
+        shortest, longest: Bounds on a step's length times its factors.
+        short: The same for a step that few are shorter than. Only speed depends on it.
+        least_factor: A bound on the product of a step's factors.
+    """
+
+    stretch: Factors | None = None
+    steps: Steps | None = None
 
     def __init__(
         self,
@@ -78,17 +91,32 @@ class Moves:
             )
         else:
             self.lengths = tuple(map(self._length, self.offsets))
-        self.shortest, self.longest = min(self.lengths), max(self.lengths)
-        self.are_whole = all(length.is_integer() for length in self.lengths)
         steps = set(zip(self.offsets, self.lengths, strict=True))
-        self.are_two_way = {(tuple(-d for d in o), length) for o, length in steps} == steps
+        self.are_two_way = {(opposite(offset), length) for offset, length in steps} == steps
         self.headings = _HEX_HEADINGS if self.is_hex else (tuple(range(len(self.offsets))),) * 2
         # Where a diagonal is no dearer than a straight step, holding to it would bend a path.
         is_cheap = self.name in (8, 16, 26) and self.diagonal <= 1 and not self.spacing
         self.steady = 2 * len(shape) if is_cheap else len(self.offsets)
         self.fitted = tuple(self._fit(offset, shape) for offset in self.offsets)
         self.margins = tuple(max(1, *map(abs, axis)) for axis in zip(*self.fitted, strict=True))
-        is_plain = not any(self.wraps) and self.spacing in (None, (1, 1))
+        self._survey()
+
+    def scaled(self, stretch: Factors | None, steps: Steps | None) -> "Moves":
+        """Return the same moves with these factors."""
+        twin = copy.copy(self)
+        twin.stretch, twin.steps = stretch, steps
+        twin._survey()
+        return twin
+
+    def _survey(self) -> None:
+        factors = [each for each in (self.stretch, self.steps) if each]
+        self.least_factor = math.prod(each.least for each in factors)
+        self.shortest = min(self.lengths) * self.least_factor
+        self.short = min(self.lengths) * math.prod(each.low for each in factors)
+        self.longest = max(self.lengths) * math.prod(each.most for each in factors)
+        self.are_whole = all(length.is_integer() for length in self.lengths)
+        self.are_whole &= all(each.are_whole for each in factors)
+        is_plain = not (any(self.wraps) or factors) and self.spacing in (None, (1, 1))
         self.is_plain_four = is_plain and self.name == 4
         self.is_plain_eight = is_plain and self.name == 8 and 1 <= self.diagonal < 2
 

@@ -63,7 +63,7 @@ class Network:
 
     @cached_property
     def backwards(self) -> Links | Mirror:
-        if self.moves.are_two_way:
+        if self.moves.are_two_way and not self.moves.steps:
             return Mirror(self.forwards)
         return Links(self.terrain, self.moves, forwards=False)
 

@@ -5,11 +5,16 @@ from contextvars import ContextVar
 from threading import Event
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from brushfire.grid import kernels
 from brushfire.grid.kernels.shared import Array
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
+
+_SAMPLE, _LOW_SHARE = 512, 16
+_GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no pattern of a map
 
 abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 """A worker thread gets no Ctrl-C. Its kernels stop once the event that it puts here is set."""
@@ -49,3 +54,10 @@ def unsplit(work: Callable[[], T], size: int) -> T:
     from brushfire.runtime.threads import watched
 
     return watched(work, 0.1)
+
+
+def low_sample(size: int, values_at: Callable[[Array], Array]) -> float:
+    """Return a value that few of the positive, finite ones lie below, by a sample; or else 0."""
+    values = values_at((np.arange(min(size, _SAMPLE)) * _GOLDEN_RATIO % 1 * size).astype(np.intp))
+    values = np.sort(values[(values > 0) & (values < np.inf)])
+    return values.item(len(values) // _LOW_SHARE) if len(values) else 0.0

@@ -7,10 +7,9 @@ from typing import Any, overload
 import numpy as np
 
 from brushfire.grid import geometry
-from brushfire.grid.grid import Grid, network_of
+from brushfire.grid.grid import Grid, cell_sizes, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell
-from brushfire.grid.moves import each_axis
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -59,9 +58,7 @@ class Path:
         60.0
         """
         grid = self._grid
-        frame = grid.frame if len(grid.shape) == 2 else None
-        sizes = grid.spacing or each_axis(frame.cell_size if frame else 1, grid.shape)
-        return geometry.walked(self._array, grid.shape, network_of(grid).moves, sizes)
+        return geometry.walked(self._array, grid.shape, network_of(grid).moves, cell_sizes(grid))
 
     @property
     def points(self) -> Array:

@@ -43,11 +43,11 @@ class Regions(Derived[Array | None]):
     def _label(self) -> Array:
         layout, moves, edges = self.terrain.layout, self._moves, self._links.get()
         # A two-way step is seen from either end, and a diagonal that hugs a corner joins nothing
-        # that two straight steps do not.
-        wanted = (
-            edges.offsets < 0 if moves.are_two_way and not any(moves.wraps) else edges.offsets != 0
-        )
-        if moves.name == 8 and moves.corners != "free":
+        # that two straight steps do not, unless some steps are forbidden.
+        is_fenced = moves.steps is not None and moves.steps.forbids
+        is_mutual = moves.are_two_way and not (is_fenced or any(moves.wraps))
+        wanted = edges.offsets < 0 if is_mutual else edges.offsets != 0
+        if moves.name == 8 and moves.corners != "free" and not is_fenced:
             wanted[4:] = False
         wanted_bits = np.packbits(wanted, bitorder="little")
         labels, count = np.zeros(layout.size, np.int32), 0

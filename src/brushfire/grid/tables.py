@@ -7,11 +7,10 @@ from brushfire.grid.kernels import jumps, tiles
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.links import Links
 from brushfire.grid.moves import EIGHT, Moves, onward_moves
-from brushfire.grid.pacing import batches
+from brushfire.grid.pacing import batches, low_sample
 from brushfire.grid.terrain import Derived, Terrain
 
-_SAMPLE_ROWS, _SAMPLE_CELLS, _LOW_SHARE = 32, 512, 16
-_GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no pattern of a map
+_SAMPLE_ROWS = 32
 
 
 class CostBytes(Derived[Array]):
@@ -69,11 +68,8 @@ class LowCost(Derived[float]):
         terrain = self.terrain
         if not len(terrain.cost):
             return 1.0
-        count = min(terrain.layout.size, _SAMPLE_CELLS)
-        cells = (np.arange(count) * _GOLDEN_RATIO % 1 * terrain.layout.size).astype(np.intp)
-        costs = terrain.cost[cells] * terrain.passable[cells]
-        costs = np.sort(costs[costs > 0])
-        return costs.item(len(costs) // _LOW_SHARE) if len(costs) else terrain.least_paid
+        low = low_sample(terrain.layout.size, lambda at: terrain.cost[at] * terrain.passable[at])
+        return low or terrain.least_paid
 
     def _patch(self, value: float, edited: Array) -> float:
         return self._build()

@@ -28,7 +28,8 @@ def downhill(network: Network, values: Any) -> Array:
 def advance(network: Network, descent: Descent, units: Any) -> Array:
     """Return the next cell of each unit. Those nearest to a source go first, and make room."""
     layout, toward = network.layout, descent.query.toward
-    if not (toward or network.moves.are_two_way):
+    moves = network.moves
+    if not (toward or (moves.are_two_way and (not moves.steps or moves.steps.are_two_way))):
         raise InvalidInput(
             "the grid's moves are one-way, so units cannot walk back along a field that spreads "
             "out from its sources: make it with toward=True"

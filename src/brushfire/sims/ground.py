@@ -17,11 +17,16 @@ Wraps = tuple[bool, bool]  # whether rows wrap, and whether columns do
 
 
 def flat_grid(grid: Grid, model: str) -> Grid:
-    """Return `grid`, provided that it is a grid of two dimensions."""
+    """Return `grid`, provided that it is a grid of two dimensions, with no `steps`."""
     if not isinstance(grid, Grid):
         raise InvalidInput(f"{model} needs a Grid, such as Grid(walls=array), not {brief(grid)}")
     if len(grid.shape) != 2:
         raise InvalidInput(f"{model} needs a map of two dimensions, not one of shape {grid.shape}")
+    if grid.steps:
+        raise InvalidInput(
+            f"{model} moves by rules of its own, and cannot obey the grid's steps: "
+            "give it a grid without them"
+        )
     return grid
 
 

@@ -1,5 +1,7 @@
 """Works out which moves are legal at each cell, so that no search looks at corners or edges."""
 
+import math
+
 import numpy as np
 
 from brushfire.grid.kernels.shared import (
@@ -9,6 +11,7 @@ from brushfire.grid.kernels.shared import (
     Indices,
     Longs,
     fold,
+    scaling,
 )
 from brushfire.runtime.intrinsics import at, wide
 from brushfire.runtime.kernels import Matrix, kernel
@@ -40,6 +43,10 @@ def _link_run(
                 for side in range(beside.shape[1]):
                     clear += wide(passable[at(fold(home, cell + wide(beside[move, side])))])
                 if clear < needed[move]:
+                    masks[at(cell)] &= 255 ^ (1 << bit)
+        if edges.is_scaled:
+            for cell in range(start, start + length):
+                if scaling(edges, cell, fold(home, cell + offset), move) == math.inf:
                     masks[at(cell)] &= 255 ^ (1 << bit)
 
 

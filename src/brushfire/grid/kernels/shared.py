@@ -24,6 +24,20 @@ NO_CELLS = np.empty(0, np.int32)
 _ULP = 2.0**-52
 
 
+class Scale(NamedTuple):
+    """A factor for each step of a grid.
+
+    Attributes:
+        table: A row of factors for each zone. Empty where all are 1.
+        zones: Each cell's zone. Empty where every index of the layout is a zone of its own.
+        columns: Each move's column. `~column` says to read it in the zone that the move leads to.
+    """
+
+    table: Matrix[np.float64]
+    zones: Indices
+    columns: Longs
+
+
 class Edges(NamedTuple):
     """The legal steps of a grid, followed either forwards or backwards.
 
@@ -37,6 +51,8 @@ class Edges(NamedTuple):
         cost: Each cell's cost. Empty where all are 1.
         forwards: Whether a walker enters the cell that a move leads to, or the one it leaves.
         is_mean: Whether a step pays for half of each of its cells, and not for the one entered.
+        is_scaled: Whether either of the next two holds anything.
+        stretch, steps: What multiplies a step's length, and what multiplies only its cost.
     """
 
     masks: Matrix[np.uint8]
@@ -48,6 +64,9 @@ class Edges(NamedTuple):
     cost: Floats
     forwards: bool
     is_mean: bool
+    is_scaled: bool
+    stretch: Scale
+    steps: Scale
 
 
 class Frontier(NamedTuple):
@@ -96,10 +115,27 @@ def fold(home: Array, cell: int) -> int:
     return wide(home[at(cell)]) if len(home) else cell
 
 
+def factor(scale: Scale, cell: int, other: int, move: int) -> float:
+    """Return the factor of the move that joins two cells."""
+    if not len(scale.table):
+        return 1.0
+    column = wide(scale.columns[at(move)])
+    owner, column = (other, ~column) if column < 0 else (cell, column)
+    zone = wide(scale.zones[at(owner)]) if len(scale.zones) else owner
+    return float(scale.table[at(zone), at(column)])
+
+
+def scaling(edges: Edges, cell: int, other: int, move: int) -> float:
+    """Return all that multiplies a move between two cells. Infinity forbids it."""
+    return factor(edges.stretch, cell, other, move) * factor(edges.steps, cell, other, move)
+
+
 def follow(edges: Edges, cell: int, move: int) -> tuple[int, float]:
     """Return the cell that a legal move leads to, and the cost of that step."""
     other = fold(edges.home, cell + wide(edges.offsets[at(move)]))
     step = edges.lengths[at(move)]
+    if edges.is_scaled:
+        step *= scaling(edges, cell, other, move)
     if len(edges.cost):
         if edges.is_mean:
             step *= 0.5 * (edges.cost[at(cell)] + edges.cost[at(other)])

@@ -18,6 +18,7 @@ from brushfire.grid.kernels.shared import (
     fold,
     pop,
     push,
+    scaling,
 )
 from brushfire.runtime.intrinsics import at, on_stack, prefetch, trailing_zeros, wide
 from brushfire.runtime.kernels import kernel
@@ -78,7 +79,7 @@ def _offer(
     edges: Edges, distances: Array, batch: Array, ceiling: Any, keys: Array, cells: Array
 ) -> int:
     """List the neighbours that some cells can lower, and return how many."""
-    masks, offsets, lengths, _, stride, home, cost, forwards, is_mean = edges
+    masks, offsets, lengths, _, stride, home, cost, forwards, is_mean, _, _, _ = edges
     share = 0.5 if is_mean else 1.0 if forwards else 0.0  # of a step, that the far cell prices
     count = 0
     for plane in range(len(masks)):
@@ -100,6 +101,36 @@ def _offer(
                 other = fold(home, cell + wide(offset[at(move)]))
                 price = own + share * cost[at(other)] if len(cost) else own
                 there = here + distances.dtype.type(length[at(move)] * price)
+                keys[at(count)], cells[at(count)] = there, other
+                count += wide(there < min(distances[at(other)], ceiling))
+    return count
+
+
+def _offer_scaled(
+    edges: Edges, distances: Array, batch: Array, ceiling: Any, keys: Array, cells: Array
+) -> int:
+    """Do as `_offer` does, where steps have factors. Other grids do not pay for looking them up."""
+    masks, offsets, lengths, _, stride, home, cost, forwards, is_mean, _, _, steps = edges
+    share = 0.5 if is_mean else 1.0 if forwards else 0.0
+    count = 0
+    for index in range(len(batch)):
+        cell, coming = wide(batch[at(index)]), wide(batch[at(min(index + _AHEAD, len(batch) - 1))])
+        prefetch(masks, coming)
+        for row in (coming - stride, coming, coming + stride):
+            prefetch(distances, row)
+            prefetch(cost, row)
+            prefetch(steps.table, row * steps.table.shape[1])
+        here = distances[at(cell)]
+        own = (1.0 - share) * cost[at(cell)] if len(cost) else 1.0
+        for plane in range(len(masks)):
+            bits = wide(masks[plane, at(cell)])
+            while bits:
+                move = 8 * plane + trailing_zeros(bits)
+                bits &= bits - 1
+                other = fold(home, cell + wide(offsets[at(move)]))
+                price = own + share * cost[at(other)] if len(cost) else own
+                length = lengths[at(move)] * scaling(edges, cell, other, move)
+                there = here + distances.dtype.type(length * price)
                 keys[at(count)], cells[at(count)] = there, other
                 count += wide(there < min(distances[at(other)], ceiling))
     return count
@@ -162,7 +193,10 @@ def flood(
 
         if count:
             budget, ceiling = budget - count, min(ceiling, distances[at(goal)])
-            count = _offer(edges, distances, batch[:count], ceiling, offers, offered)
+            if edges.is_scaled:
+                count = _offer_scaled(edges, distances, batch[:count], ceiling, offers, offered)
+            else:
+                count = _offer(edges, distances, batch[:count], ceiling, offers, offered)
             for index in range(_accept(distances, offers, offered, count)):
                 key, cell = offers[at(index)], offered[at(index)]
                 ahead = max((key - floor) * scale + 1e-9, 0.0)
