@@ -22,14 +22,14 @@ _SPELLINGS = (
     r"(?P<survival>s[0-8]*)(?P<birth>b[0-8]*)?",
     r"(?P<birth>[0-8]+b)|(?P<survival>[0-8]+s)",
 )
-_HENSEL = r"[bs]?([0-8][-aceijknqrtwyz]*)*"  # counts, with letters for their arrangements
+_HENSEL = r"[bs]?([0-8][-aceijknqrtwyz]*)*+"  # counts, with letters for their arrangements
 _OTHER_FAMILIES = {
     r"[bs]?\d*/[bs]?\d*/[cg]?\d+[hv]?": "a multi-state (Generations) rule",
     r".*(history|super)|wireworld": "a multi-state rule",
     r"r\d+,.*": "a Larger than Life rule",
     r"w\d+": "a one-dimensional rule",
     r"[bs]?[0-8]*/?[bs]?[0-8]*[hv]": "a rule for a hexagonal or von Neumann neighbourhood",
-    rf"map.*|{_HENSEL}[/_]{_HENSEL}": "a non-totalistic rule",
+    rf"map.*|(?=.*[-ac-rt-z]){_HENSEL}[/_]?{_HENSEL}": "a non-totalistic rule",
 }
 _BOARD = re.compile(r":[ptkcs][0-9,]")
 _LONGEST = 200
