@@ -30,6 +30,35 @@ def test_spaces_on_the_left_are_floor_even_in_the_first_row():
     assert picture(read("  #\n#\n")) == ["..#", "#.."]
 
 
+def test_a_way_may_lead_through_rows_of_spaces_at_the_edges():
+    grid = read("     \n S#G \n     \n")
+    assert grid.shape == (3, 5)
+    assert bf.find_path(grid, *grid.marks["S"], *grid.marks["G"]).cost == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("   \nS#G", ["...", ".#."]),
+        ("\nS#G\r\n   \r\n   \r\n\r\n", [".#.", "...", "..."]),
+        ("   \nS#G  \n #\n", ["...", ".#.", ".#."]),
+        (" \n   \nS#G\n    ", ["...", ".#."]),
+        ("  \nS#G\n    \n", [".#."]),
+        ("   \n.#G\n   ", [".#."]),
+    ],
+)
+def test_spaces_are_a_row_if_they_are_the_only_floor_and_as_wide_as_the_map(text, rows):
+    assert picture(read(text)) == rows
+
+
+def test_spaces_are_a_blank_line_where_floor_has_another_sign():
+    assert (
+        picture(read("   \n010\n   ", walls=1)) == picture(read("   \n_#_", floor="_")) == [".#."]
+    )
+    with pytest.raises(bf.InvalidInput, match="line 3, column 2"):
+        read("\n   \n#?#")
+
+
 @pytest.mark.parametrize(
     ("text", "walls"), [("X.*\n.X", "X*"), ("█ █\n █", "█"), ("+ |\n -", "+-|"), ("S.S\n.S", "S")]
 )

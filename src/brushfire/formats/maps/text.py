@@ -17,8 +17,9 @@ def recognises(file: MapFile) -> bool:
 
 
 def read(file: MapFile, walls: object = "", floor: object = "", marks: object = "") -> Grid:
-    first_line, rows = file.lines()
     named = legend.amended({}, walls, floor, marks)
+    floors = {".", "0", *(sign for sign in named if named[sign] == legend.FLOOR)}
+    first_line, rows = _rows(file, floors - {" "})
     meanings = legend.STANDARD | named
     if "zero" in file.rules and named.get("1") != legend.WALL:
         meanings.setdefault("0", legend.FREE if file.rules["zero"] == "free" else legend.WALL)
@@ -33,6 +34,32 @@ def read(file: MapFile, walls: object = "", floor: object = "", marks: object = 
     if meanings.get("0") == legend.FREE:
         cost[cost == legend.FREE] = 0
     return file.grid(passable, cost=cost if is_costly else None, marks=marked)
+
+
+def _rows(file: MapFile, floors: set[str]) -> tuple[int, list[str]]:
+    """Return the number of the map's first line, and its rows.
+
+    Where the map has none of `floors`, its floor is drawn in spaces. A row of those that is just as
+    wide as the map is then a part of it, even at the top or the bottom.
+    """
+    first_line, lines = file.lines(blanks="")
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    if not filled:
+        raise file.error("the file is empty")
+    top, end = filled[0], filled[-1] + 1
+    rows = [line.rstrip() for line in lines[top:end]]
+    edges = {*lines[max(top - 1, 0) : top], *lines[end : end + 1]}
+    if not edges or any(sign in row for row in rows for sign in floors):
+        return first_line + top, rows
+    # The map's width is with its rows' trailing spaces, or else without them.
+    for width in (max(len(lines[index]) for index in filled), max(map(len, rows))):
+        if (spaces := " " * width) in edges:
+            while top and lines[top - 1] == spaces:
+                top -= 1
+            while end < len(lines) and lines[end] == spaces:
+                end += 1
+            return first_line + top, [line.rstrip().ljust(width) for line in lines[top:end]]
+    return first_line + top, rows
 
 
 def _has_only_bits(rows: list[str]) -> bool:
