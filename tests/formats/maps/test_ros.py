@@ -52,13 +52,25 @@ def test_raw_mode_takes_the_grey_as_a_percentage(read):
     assert costs(read([[0, 25, 100, 255]], "free", mode="raw")) == [[1, 1.25, 0, 1]]
 
 
+def test_raw_mode_takes_no_notice_of_transparency_or_negate(read):
+    pixels = [[(0, 0), (25, 128), (100, 0), (255, 0)]]
+    assert costs(read(pixels, mode="raw", negate=1)) == [[1, 1.25, 0, 0]]
+
+
+def test_a_scaled_grey_that_rounds_to_100_percent_is_occupied(read):
+    assert costs(read([[90, 91]], mode="scale", occupied_thresh=0.648)) == [[0, 1.99]]
+
+
 def test_transparent_is_unknown_and_a_colour_is_its_brightness(read):
     pixels = [[(255, 255, 255, 0), (0, 0, 0, 0), (0, 0, 255, 255), (255, 255, 0, 255)]]
     assert picture(read(pixels)) == ["###."]
     assert picture(read(pixels, "free")) == ["..#."]
 
 
-@pytest.mark.parametrize("origin", ["[-1, 2, 0]", "[-1.0, 2e0, -nan]", "\n - -1\n - 2\n - 0"])
+@pytest.mark.parametrize(
+    "origin",
+    ["[-1, 2, 0]", "[-1.0, 2e0, -nan]", "[-1, 2, .nan]", "[-1, 2, .NaN]", "\n - -1\n - 2\n - 0"],
+)
 def test_the_origin_is_the_bottom_left_corner(read, origin):
     frame = read(np.full((3, 4), 254), origin=origin, resolution="5e-1").frame
     assert frame.to_metres((2, 0)) == pytest.approx((-0.75, 2.25))
@@ -74,6 +86,8 @@ def test_an_image_is_found_beside_a_map_that_was_moved(read, name):
     ("settings", "message"),
     [
         ({"image": "gone.pgm"}, r"room.yaml: cannot read .*gone\.pgm"),
+        ({"image": "../floor2/room.png"}, r"cannot read .*floor2.room\.png"),
+        ({"image": r"maps\room.png"}, r"cannot read .*maps.room\.png"),
         ({"image": "room.yaml"}, "not a PNG"),
         ({"image": "[a]"}, "image must be the name of a file"),
         ({"resolution": ""}, "needs `resolution:`"),

@@ -126,8 +126,10 @@ def beside(path: str | os.PathLike[str]) -> Callable[[str], bytes]:
     folder = Path(path).parent
 
     def read(name: str) -> bytes:
-        # A map is often moved from the machine whose paths it holds, along with its image.
-        spellings = (name, name.replace("\\", "/"), PureWindowsPath(name).name)
+        spellings = [name, name.replace("\\", "/")]
+        # An absolute path is of the machine that a map came from. A relative one moves with it.
+        if (written := PureWindowsPath(name)).root:
+            spellings.append(written.name)
         found = (spelling for spelling in spellings if os.access(folder / spelling, os.F_OK))
         return reading.read_bytes(folder / next(found, name))
 

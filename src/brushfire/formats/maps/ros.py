@@ -39,7 +39,7 @@ class _Settings:
         between: Array | int = _UNKNOWN
         if self.mode == "scale":
             scaled = (share - self.free) / (self.occupied - self.free or 1) * _OCCUPIED
-            between = scaled.round().clip(0, _OCCUPIED - 1)
+            between = scaled.round().clip(0, _OCCUPIED)
         known = [share >= self.occupied, share <= self.free]
         return np.select(known, [_OCCUPIED, 0], between).astype(np.uint8)
 
@@ -63,7 +63,7 @@ def read(file: MapFile, unknown: str = "wall") -> Grid:
     of_byte = settings.occupancy(np.arange(256))
     for band, grey, alpha in image.greys(picture):
         part = of_byte.take(grey) if grey.dtype == np.uint8 else settings.occupancy(grey)
-        if alpha is not None:
+        if alpha is not None and settings.mode != "raw":
             part[alpha < 255] = _UNKNOWN
         part[part == _UNKNOWN] = _OCCUPIED if unknown == "wall" else 0
         occupancy[band] = part
@@ -102,7 +102,7 @@ def _settings(document: dict[str, Any]) -> _Settings:
     if not isinstance(origin, list) or len(origin) not in (2, 3):
         raise InvalidInput(f"origin must be [x, y, yaw], not {brief(origin)}")
     x, y, yaw = [*origin, "0"][:3]
-    if yaw in ("nan", "-nan"):  # what map_saver writes for a map with no orientation
+    if str(yaw).lower().lstrip("+-.") == "nan":  # map_saver's, for a map with no orientation
         yaw = "0"
     resolution = _number("resolution", document["resolution"])
     if resolution <= 0:
