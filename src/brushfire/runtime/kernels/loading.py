@@ -72,7 +72,7 @@ def entry_point(function: Callable[..., Any], checked: bool) -> Callable[..., An
 @cache  # for good, since the functions point into it
 def _loaded(module: Any, checked: bool) -> ObjectCode:
     sources = store.digest(module)
-    for folder in (store.BUILT, store.cache_folder()):
+    for folder in store.folders():
         for level in levels():
             name = store.file_name(module.__name__, sources, level, checked)
             if code := store.read(folder / name):

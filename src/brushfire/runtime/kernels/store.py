@@ -5,7 +5,6 @@ file is never found. A file begins with a digest of the rest, so a damaged one i
 """
 
 import hashlib
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,8 +26,15 @@ BUILT = _HERE / "built"
 
 def cache_folder() -> Path:
     """Return the folder of the code that was compiled on demand."""
-    chosen = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return Path(chosen or os.path.expanduser("~/.cache"), "brushfire", "kernels")  # noqa: PTH111
+    from platformdirs import user_cache_path  # a wheel's kernels are built and found without it
+
+    return user_cache_path("brushfire", appauthor=False) / "kernels"
+
+
+def folders() -> Iterator[Path]:
+    """Yield the folders in which to look for code, in turn."""
+    yield BUILT
+    yield cache_folder()
 
 
 def kernels_in(module: ModuleType) -> dict[str, FunctionType]:
