@@ -1,6 +1,5 @@
 """Pieces of layers as files of little-endian words: the rows, then where each bucket begins."""
 
-import os
 import sys
 import zlib
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.files import sync as sync_file
 from brushfire.search.engines.partitioned.buckets import MemoryPiece, Piece, Pulse
 from brushfire.search.states import Words
 
@@ -54,7 +54,7 @@ def write(piece: MemoryPiece, path: Path, is_kept: bool) -> FilePiece:
 def sync(piece: FilePiece) -> None:
     """Wait until a file would survive a power cut."""
     with piece.path.open("r+b") as file:
-        os.fsync(file.fileno())
+        sync_file(file)
 
 
 def verified(path: Path, entry: dict[str, int], width: int, pulse: Pulse) -> FilePiece:

@@ -1,10 +1,10 @@
 """A search's folder: who may use it, and its manifest, whose replacement commits a checkpoint."""
 
+import errno
 import hashlib
 import json
 import os
 import re
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from brushfire.runtime.errors import InvalidInput, NotCompilable
-from brushfire.runtime.files import whole_file
+from brushfire.runtime.files import UNSUPPORTED, whole_file
 from brushfire.search import mistakes
 from brushfire.search.engines.disk import files
 from brushfire.search.engines.disk.files import FilePiece, damaged
@@ -28,7 +28,18 @@ Layer = list[FilePiece]
 
 _DATA = re.compile(r"brushfire-[0-9a-f]{16}\.(layer|spill)")
 _DRAFT = re.compile(r"\.brushfire\.json\.[0-9a-f]+\.part")
-_LEFT_BY_SYSTEMS = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found|\.nfs[0-9a-f]+")
+_LEFT_BY_SYSTEMS = re.compile(
+    r"""
+    \._.* | \.DS_Store | \.Apple\w+ | \.Trashes | \.TemporaryItems | \.fseventsd | Icon\r  # macOS
+    | \.Spotlight-V100 | \.DocumentRevisions-V100 | \.VolumeIcon\.icns | \.localized | \.apdisk
+    | \.metadata_never_index | \.com\.apple\..+
+    | (eh)?thumbs\.db | desktop\.ini | \$RECYCLE\.BIN | System\ Volume\ Information  # Windows
+    | lost\+found | \.Trash(-\d+)? | \.directory  # Linux
+    | \.(nfs|smbdelete|afpDeleted|fuse_hidden|__afs|__smb).+  # removed, but still open somewhere
+    | \.snapshots? | \.zfs | @eaDir | [@\#]recycle  # file servers
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _DIFFERENCES = {
     "name": "another problem, or another version of its rules",
     "start": "a search from another start",
@@ -59,12 +70,20 @@ class Folder:
                     f"the folder {path} holds {name}, which is not part of a search:"
                     " give workdir a new or empty folder"
                 )
-        self._lock = FileLock(path / LOCK)
+        self._lock = FileLock(path / LOCK, fallback_to_soft=False)
         try:
             self._lock.acquire(blocking=False)
         except Timeout:
             raise InvalidInput(
                 f"the folder {path} is in use by another run: wait for it, or use another folder"
+            ) from None
+        except OSError as error:
+            if error.errno not in (*UNSUPPORTED, errno.ENOLCK):
+                raise
+            raise InvalidInput(
+                f"the disk of the folder {path} does not support locks ({error.strerror}), so two"
+                " runs could spoil each other's files: give workdir a folder on another disk, or"
+                " mount this one with locking"
             ) from None
 
     def close(self) -> None:
@@ -199,7 +218,9 @@ class Folder:
 
     def _sync(self) -> None:
         """Make the folder's list of names survive a power cut, where the system allows it."""
-        if sys.platform != "win32":
+        with suppress(
+            OSError
+        ):  # Windows cannot open a folder, and many other disks cannot sync one
             descriptor = os.open(self.path, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
