@@ -211,14 +211,49 @@ def test_a_tiled_map_asks_for_its_walls_and_opens_with_the_answer():
     assert view.frame()["terrain"].tolist() == [[1, 0], [1, 1]]
 
 
-def test_a_raster_keeps_its_cell_size_and_its_readers_warning_reaches_the_page():
+def test_a_raster_keeps_its_cell_size_and_asks_about_its_zeros():
     view, other = MapView(), MapView()
     data = b"ncols 4\nnrows 1\nxllcorner 100\nyllcorner 0\ncellsize 30\n2 2 2 0\n"
-    assert "taken for walls" in upload(view, "slope.asc", data)["notes"][0]
+    answers = upload(view, "slope.asc", data)["answers"]
+    assert [each["label"] for each in answers] == ["0 is a wall", "0 is floor, of cost 1"]
+    upload(view, "slope.asc", data, options=answers[0]["options"])
     other.do_restore(view.backup()["files"])
     other.do_place("source", 0, [0, 0])
     other.do_hover([0, 2])
     assert (other.frame()["hover"]["value"], other.frame()["hover"]["point"]) == (120, (175, 15))
+
+
+@pytest.mark.parametrize(
+    ("data", "labels", "terrain"),
+    [
+        (
+            b"ncols 4\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n-2 -3.5 0 4\n",
+            ["0 is floor, of cost 1", "They are walls"],
+            [[0, 0, 1, 4]],
+        ),
+        (b".\xdb\n..\n", ["Encoding: cp437", "█ is a wall"], [[1, 0], [1, 1]]),
+    ],
+    ids=["raster", "dos"],
+)
+def test_the_answers_to_a_files_questions_open_it(data, labels, terrain):
+    view, options = MapView(), {}
+    for label in labels:
+        answers = upload(view, "yard", data, options=options)["answers"]
+        options = next(each["options"] for each in answers if each["label"] == label)
+    upload(view, "yard", data, options=options)
+    assert view.frame()["terrain"].tolist() == terrain
+
+
+def test_an_uploaded_raster_is_read_with_the_files_chosen_beside_it():
+    files = {
+        "a.hdr": b"nrows 1\nncols 2\nnbits 8\n",
+        "a.bil": b"2<",
+        "a.bil.aux.xml": b'<PAMDataset><PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand>'
+        b"</PAMDataset>",
+    }
+    view = MapView()
+    view.do_open([*files], [*map(len, files.values())], b"".join(files.values()))
+    assert view.frame()["terrain"].tolist() == [[5, 6]]
 
 
 def test_a_packed_scene_past_the_limit_is_refused_as_it_unpacks():

@@ -18,7 +18,6 @@ from brushfire.cli.output import JsonOption
 from brushfire.cli.repeats import RunsOption, ThreadsOption, watched_runs
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
-from brushfire.runtime.files import whole_file
 from brushfire.sims.shows import show_of
 
 if TYPE_CHECKING:
@@ -197,7 +196,7 @@ def _maps(
         files = [
             (
                 results.kind_of(path, (".png", *results.ARRAYS)),
-                stack.enter_context(whole_file(path)),
+                stack.enter_context(results.result_file(path, grid.frame)),
             )
             for path in filter(None, paths)
         ]

@@ -36,7 +36,7 @@ MapArgument = Annotated[
     Path,
     typer.Argument(
         metavar="MAP",
-        help="A map (text, CSV, .npy, Moving AI, an image, ROS, Tiled, GeoTIFF, .asc) or a scene.",
+        help="A map (text, CSV, .npy, Moving AI, an image, ROS, Tiled, a GIS raster) or a scene.",
         show_default=False,
     ),
 ]
@@ -88,14 +88,15 @@ class MapOptions:
         ),
     ] = None
     zero: Annotated[
-        str | None, _rule("--zero", "A cost of 0 is a wall (the default), or free.", "KIND")
+        str | None,
+        _rule("--zero", "A cost of 0 is a wall, or free. A raster must be told.", "KIND"),
     ] = None
     walls: Annotated[
         str | None,
         _reading(
             "--walls",
-            "Characters (`X*`), numbers (`1`), `light` in an image, or Tiled's layers, properties "
-            "and ids.",
+            "Characters (`X*`), numbers (`1`), `light` in an image, `negative` in a raster, or "
+            "Tiled's layers, properties and ids.",
             "WALLS",
         ),
     ] = None
@@ -120,13 +121,13 @@ class MapOptions:
         str | None, _reading("--unknown", "A ROS map's unknown cells: wall or free.", "KIND")
     ] = None
     band: Annotated[
-        int | None, _reading("--band", "The band of a GeoTIFF that holds the costs.", "N")
+        int | None, _reading("--band", "The band of a raster that holds the costs.", "N")
     ] = None
     format: Annotated[
         str | None,
         _reading(
             "--format",
-            "text, csv, npy, movingai, image, ros, tiled, geotiff, esri, pelita or scene.",
+            "text, csv, npy, movingai, image, ros, tiled, geotiff, gdal, esri, pelita or scene.",
             "NAME",
         ),
     ] = None
@@ -195,7 +196,7 @@ def open_map(path: Path, options: MapOptions, **defaults: Any) -> OpenMap:
 
     data, name = maps.read_map(path, options.format, options.max_cells), str(path)
     keywords = defaults | options.keywords()
-    grid = maps.parse_grid(data, name, read_beside=maps.beside(path), **keywords)
+    grid = maps.grid_at(path, data, keywords)
     return OpenMap(name, grid, scene.parse_scene(data, name) if scene.is_scene(data) else None)
 
 

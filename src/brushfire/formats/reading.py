@@ -4,6 +4,7 @@ Every reader gets the same text from a file, whether it was saved with a byte-or
 UTF-16, with CR or CRLF line ends, or packed with gzip.
 """
 
+import contextlib
 import gzip
 import io
 import json
@@ -57,6 +58,15 @@ def read_bytes(
         reason = getattr(error, "strerror", None) or error
         raise InvalidInput(f"cannot read {name}: {reason}") from error
     return unpack(data.getvalue(), name, limit, watch)
+
+
+def is_plain_file(path: str | os.PathLike[str]) -> bool:
+    """Tell whether `read_bytes` gives just what lies on disk: not so for gzip, or for a pipe."""
+    with contextlib.suppress(OSError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return file.read(len(_GZIP)) != _GZIP
+    return False
 
 
 def unpack(data: bytes, name: str, limit: int = MAX_BYTES, watch: Watch | None = None) -> bytes:
@@ -121,6 +131,11 @@ def opening(data: bytes, size: int = 4096) -> str:
     """Return the first of the text in `data`, to recognise its format by, or "" if it is binary."""
     text = _text(data[:size])
     return "" if "\0" in text else text
+
+
+def is_binary(data: bytes) -> bool:
+    """Tell whether `data` begins as no text does."""
+    return "\0" in _text(data[:4096])
 
 
 def extension(name: str) -> str:

@@ -1,14 +1,15 @@
 """Fields and paths as files: arrays, tables, and rasters that lie over their map."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from brushfire.formats.maps import esri, geotiff
+from brushfire.formats.maps import esri, gdal, sidecars
 from brushfire.grid import Field, Frame, Grid, Path
 from brushfire.render.shading import is_known
 from brushfire.runtime.checks import brief
@@ -45,8 +46,9 @@ def save_field(
         raise InvalidInput("a raster lies where its map does: give save_field the grid as well")
     if grid is not None and array.shape[: len(grid.shape)] != grid.shape:
         raise InvalidInput(f"values must have the grid's shape, {grid.shape}, not {array.shape}")
-    with whole_file(path) as file:
-        write_array(file, kind, array, grid.frame if grid else None)
+    frame = grid.frame if grid else None
+    with result_file(path, frame) as file:
+        write_array(file, kind, array, frame)
 
 
 def save_path(route: Path, path: str | os.PathLike[str]) -> None:
@@ -65,8 +67,31 @@ def kind_of(path: str | os.PathLike[str], kinds: Sequence[str]) -> str:
         choices = f"{', '.join(others)} or {last}" if others else last
         raise InvalidInput(f"cannot write {path}: the name must end in {choices}")
     if kind in (".tif", ".tiff"):
-        geotiff.library(os.fspath(path))
+        gdal.library(os.fspath(path))
     return kind
+
+
+@contextmanager
+def result_file(path: str | os.PathLike[str], frame: Frame | None) -> Iterator[BinaryIO]:
+    """Yield a `whole_file`. An `.asc` raster then gets its `.prj`.
+
+    What lay beside a raster that is replaced, and described it, goes with it.
+    """
+    target = FilePath(path)
+    kind, prj = target.suffix.lower(), target.with_suffix(".prj")
+    projection = gdal.as_projection(frame.crs) if kind == ".asc" and frame and frame.crs else None
+    stale = []
+    if kind in RASTERS and target.is_file():
+        suffixes = (sidecars.NOTES, sidecars.MASK, sidecars.OVERVIEWS)
+        stale = [target.with_name(target.name + suffix) for suffix in suffixes]
+        stale += [prj] * (kind == ".asc" and not projection)
+    with whole_file(path) as file:
+        yield file
+        if projection:
+            with whole_file(prj) as beside:
+                beside.write(projection.encode())
+        for each in stale:
+            each.unlink(missing_ok=True)
 
 
 def write_array(file: BinaryIO, kind: str, values: NDArray[Any], frame: Frame | None) -> None:
@@ -83,7 +108,7 @@ def write_array(file: BinaryIO, kind: str, values: NDArray[Any], frame: Frame | 
     else:
         no_data = min(NO_DATA, int(values.min(where=known, initial=0)) - 1)
         kept = values.astype(np.result_type(values, np.int16), copy=False)
-        writer = esri.write if kind == ".asc" else geotiff.write
+        writer = esri.write if kind == ".asc" else gdal.write
         writer(file, np.where(known, kept, no_data), frame, no_data)
 
 

@@ -19,7 +19,11 @@ _LABELS = {
     ("header", True): "They are labels",
     ("header", False): "They are cells",
     ("walls", "none"): "No walls",
+    ("walls", "negative"): "They are walls",
+    ("zero", "wall"): "0 is a wall",
+    ("floor", 0): "0 is floor, of cost 1",
 }
+_FREE_GROUND = ("zero", "free")  # which a scene cannot hold
 
 
 def asked_by(error: InvalidInput, options: Mapping[str, Any]) -> Message | None:
@@ -39,6 +43,7 @@ def asked_by(error: InvalidInput, options: Mapping[str, Any]) -> Message | None:
     cause = without_remedies(first)
     offers = [(found[1], ast.literal_eval(found[2])) for found in remedies if found[2]]
     offers += [("walls", ast.literal_eval(name)) for name in re.findall(_QUOTED, listed)]
+    offers = [offer for offer in offers if offer != _FREE_GROUND]
     if not (offers or listed):
         return {"error": f"{cause}. The commands can read it."}
     if floor := dict(offers).get("floor"):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from brushfire.formats import parse_grid, parse_life, patterns, reading
+from brushfire.formats.maps import gdal
 from brushfire.formats.scene import Scene, is_scene, parse_scene, size_watch
 from brushfire.grid import Grid
 from brushfire.grid.grid import rules_of
@@ -22,9 +23,9 @@ from brushfire.studio.views.scale import saved_world
 _PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
 _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)
 
-_CHOOSE = "choose one file, or a map together with the image or the tilesets that it names"
-_NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj", ".tif", ".tiff", ".asc")
-_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band", "encoding")
+_CHOOSE = "choose one file, or a map together with its image, its tilesets or the files beside it"
+_NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj", ".tif", ".tiff", ".asc", *gdal.EXTENSIONS)
+_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band", "encoding", "zero")
 
 # For each kind of scene, the list that a map's marks go into.
 _MARKS = {

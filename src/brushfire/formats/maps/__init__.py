@@ -2,14 +2,15 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from brushfire.formats import reading
 from brushfire.formats.maps import (
     esri,
-    geotiff,
+    gdal,
     image,
     movingai,
     npy,
@@ -27,11 +28,9 @@ from brushfire.runtime.checks import one_of, whole
 from brushfire.runtime.errors import InvalidInput
 
 # The first to recognise a file reads it, so the surest signatures come first.
-FORMATS: dict[str, Format] = {
-    module.FORMAT.name: module.FORMAT
-    for module in (npy, geotiff, image, saved, tiled, esri, movingai, ros, pelita, table, text)
-}
-_BINARY = (npy.FORMAT, geotiff.FORMAT, image.FORMAT)
+_BINARY = (npy.FORMAT, gdal.GEOTIFF, image.FORMAT, gdal.FORMAT)
+_TEXT = tuple(each.FORMAT for each in (saved, tiled, esri, movingai, ros, pelita, table, text))
+FORMATS: dict[str, Format] = {each.name: each for each in (*_BINARY, *_TEXT)}
 _RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "zero")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
 _BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
@@ -55,9 +54,10 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
         decimal: A table's decimal mark, `"."` or `","`, where its numbers do not show it.
         threshold: In an image, the grey from which a pixel is light. The default is 128.
         unknown: In a ROS map, whether unknown cells are `"wall"` (the default) or `"free"`.
-        band: In a GeoTIFF of several bands, the one that holds the costs, from 1.
+        band: In a raster of several bands, the one that holds the costs, from 1.
         format: `"text"`, `"csv"`, `"npy"`, `"movingai"`, `"image"`, `"ros"`, `"tiled"`,
-            `"geotiff"`, `"esri"`, `"pelita"` or `"scene"`, for a file that could be more than one.
+            `"geotiff"`, `"gdal"`, `"esri"`, `"pelita"` or `"scene"`, for a file that could be more
+            than one.
         encoding: That of a text file which is not UTF-8, UTF-16 or UTF-32, such as `"cp437"`.
         max_cells: The largest map that is read. The default is 400,000,000.
 
@@ -69,7 +69,7 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
     ((2, 3), [(1, 2)])
     """
     data = read_map(path, options.get("format"), options.get("max_cells"))
-    return parse_grid(data, os.fspath(path), read_beside=beside(path), **options)
+    return grid_at(path, data, options)
 
 
 def parse_grid(
@@ -84,31 +84,39 @@ def parse_grid(
 ) -> Grid:
     r"""Read a map from a file's bytes or from text, with the options of `load_grid`.
 
-    Nothing is read from disk: a ROS map gets its image, and a Tiled map its tilesets, from
-    `read_beside(name)`.
+    Nothing is read from disk: a ROS map gets its image, a Tiled map its tilesets, and a raster the
+    files beside it, from `read_beside(name)`.
 
     >>> parse_grid(b"0,1\n0,0\n", "yard.csv", walls=1).passable.tolist()
     [[True, False], [True, True]]
     """
-    if strays := [key for key in options if key not in _RULES + _READING]:
-        known = ", ".join((*_RULES, *_READING, "format", "encoding", "max_cells"))
-        raise InvalidInput(f"a map has no option {strays[0]!r}: the options are {known}")
-    reading.check_encoding(encoding)
     if isinstance(data, str):
+        reading.check_encoding(encoding)
         data, encoding = data.encode(errors="replace"), None
-    given = {key: value for key, value in options.items() if value is not None}
-    file = MapFile(
-        data=reading.unpack(
-            data, name, byte_limit(max_cells), _size_watch(name, format, max_cells)
-        ),
-        name=name,
-        rules={key: given.pop(key) for key in _RULES if key in given},
-        max_cells=MAX_CELLS if max_cells is None else max_cells,
-        read_beside=read_beside,
+    data = reading.unpack(data, name, byte_limit(max_cells), _size_watch(name, format, max_cells))
+    options |= {"format": format, "encoding": encoding, "max_cells": max_cells}
+    return _read(MapFile(data, name, read_beside=read_beside), options)
+
+
+def grid_at(path: str | os.PathLike[str], data: bytes, options: Mapping[str, Any]) -> Grid:
+    """Return the grid in the bytes that `read_map` has found at `path`."""
+    as_it_lies = Path(path) if reading.is_plain_file(path) else None
+    return _read(
+        MapFile(data, os.fspath(path), read_beside=_beside(path), path=as_it_lies), options
     )
-    if not any(known.recognises(file) for known in _BINARY):
+
+
+def _read(file: MapFile, options: Mapping[str, Any]) -> Grid:
+    known = (*_RULES, *_READING, "format", "encoding", "max_cells")
+    if strays := [key for key in options if key not in known]:
+        raise InvalidInput(f"a map has no option {strays[0]!r}: the options are {', '.join(known)}")
+    given = {key: value for key, value in options.items() if value is not None}
+    rules = {key: given.pop(key) for key in _RULES if key in given}
+    file = replace(file, rules=rules, max_cells=given.pop("max_cells", MAX_CELLS))
+    reading.check_encoding(encoding := given.pop("encoding", None))
+    if not any(each.recognises(file) for each in _BINARY):
         file = file.in_utf8(encoding)
-    chosen = _format_of(file, format)
+    chosen = _format_of(file, given.pop("format", None))
     if useless := [key for key in given if key not in chosen.options]:
         raise file.error(f"{option(useless[0])} does not apply to {chosen.title}: leave it out")
     return chosen.read(file, **given)
@@ -121,7 +129,7 @@ def read_map(path: str | os.PathLike[str], format: str | None, max_cells: int | 
     )
 
 
-def beside(path: str | os.PathLike[str]) -> Callable[[str], bytes]:
+def _beside(path: str | os.PathLike[str]) -> Callable[[str], bytes]:
     """Return a function that reads the files which the file at `path` names."""
     folder = Path(path).parent
 
@@ -181,4 +189,5 @@ def _format_of(file: MapFile, format: str | None) -> Format:
         return found
     # Content that nothing recognises is probably damaged: its own reader can best say how.
     extension = reading.extension(file.name)
-    return next((known for known in FORMATS.values() if extension in known.extensions), text.FORMAT)
+    last = gdal.FORMAT if reading.is_binary(file.data) else text.FORMAT  # GDAL knows many more
+    return next((known for known in FORMATS.values() if extension in known.extensions), last)

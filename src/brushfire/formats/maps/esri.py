@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from brushfire.formats import reading
-from brushfire.formats.maps import costs, raster
+from brushfire.formats.maps import costs, gdal, raster, sidecars
 from brushfire.formats.maps.source import Array, Format, MapFile
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import brief
@@ -18,13 +18,15 @@ _ENTRY = re.compile(
     re.IGNORECASE,
 )
 _PIECE = re.compile(r".{1,1000000}\S*", re.DOTALL)  # whole words, few enough to hold as text
+_CHANGES_VALUES = re.compile(r"<(?:NoDataValue|Scale|Offset)\b")  # most notes are only statistics
+_BEYOND_SINGLE = -1e39  # no float32 holds it
 
 
 def recognises(file: MapFile) -> bool:
     return _ENTRY.match(file.opening) is not None
 
 
-def read(file: MapFile, walls: object = None) -> Grid:
+def read(file: MapFile, walls: object = None, floor: object = ()) -> Grid:
     text = reading.decode(file.data, file.name)
     header, start = _header(file, text)
     file.admit(*(shape := _shape(file, header)))
@@ -36,20 +38,45 @@ def read(file: MapFile, walls: object = None) -> Grid:
     bottom = header.get("yllcorner", header.get("yllcenter", down / 2) - down / 2)
     values = _values(file, text, start, math.prod(shape)).reshape(shape)
     absent = costs.matches(values, [header[key] for key in header if key.startswith("nodata")])
-    transform = across, 0, left, 0, -down, bottom + shape[0] * down
-    return raster.grid(file, values, absent, walls, transform, file.companion(".prj"))
+    crs, unit = None, 1.0
+    if projection := sidecars.projection(file):
+        crs, unit = gdal.coordinate_system(file, projection)
+    transform = [each * unit for each in (across, 0, left, 0, -down, bottom + shape[0] * down)]
+    found = raster.Raster(values, absent, transform, crs)
+    notes = sidecars.text(file, sidecars.NOTES)
+    is_noted = _CHANGES_VALUES.search(notes) or (crs is None and "<SRS" in notes)
+    if is_noted or sidecars.find(file, sidecars.MASK):
+        found = gdal.amended(file, found)
+    return found.grid(file, walls, floor)
 
 
 def write(file: BinaryIO, values: Array, frame: Frame | None, no_data: float) -> None:
-    """Write a raster. The format has no room for a coordinate system."""
+    """Write a raster. Its coordinate system belongs in a `.prj` file."""
     height, width = values.shape
     a, b, left, d, e, top = frame.transform if frame else (1, 0, 0, 0, -1, height)
     if b or d or a < 0 or e > 0:
         raise InvalidInput("an .asc file holds only a north-up raster: write a .tif file")
+    values, no_data = _as_gdal_must_read(values, no_data)
     header = {"ncols": width, "nrows": height, "xllcorner": left, "yllcorner": top + e * height}
     header |= {"cellsize": a} if math.isclose(a, -e) else {"dx": a, "dy": -e}
-    lines = (f"{key} {value}" for key, value in (header | {"NODATA_value": no_data}).items())
-    np.savetxt(file, values, "%.15g", header="\n".join(lines), comments="")
+    for key, value in (header | {"NODATA_value": no_data}).items():
+        file.write(f"{key} {value}\n".encode())
+    for row in values:
+        file.write(" ".join(map(repr, row.tolist())).encode() + b"\n")
+
+
+def _as_gdal_must_read(values: Array, no_data: float) -> tuple[Array, float]:
+    """Return values and no-data in a type that loses nothing, and that GDAL will choose.
+
+    It takes the type from the no-data value: int32 if that has no point, float32 if that holds it,
+    and only otherwise float64.
+    """
+    with np.errstate(invalid="ignore", over="ignore"):
+        if abs(no_data) < 2**31 and ((whole := values.astype(np.int32)) == values).all():
+            return whole, int(no_data)
+        if (values.astype(np.float32) == values).all():
+            return values.astype(float), float(no_data)
+    return np.where(values == no_data, _BEYOND_SINGLE, values.astype(float)), _BEYOND_SINGLE
 
 
 def _header(file: MapFile, text: str) -> tuple[dict[str, float], int]:
@@ -107,5 +134,5 @@ def _stated_shape(file: MapFile) -> tuple[int, ...]:
 
 
 FORMAT = Format(
-    "esri", "an Esri ASCII raster", recognises, read, ("walls",), stated_shape=_stated_shape
+    "esri", "an Esri ASCII raster", recognises, read, raster.OPTIONS, stated_shape=_stated_shape
 )

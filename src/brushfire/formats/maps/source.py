@@ -1,12 +1,10 @@
 """What every map format is given, and what it must provide."""
 
-import contextlib
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -35,6 +33,7 @@ class MapFile:
     rules: Mapping[str, Any] = field(default_factory=dict)
     max_cells: int = MAX_CELLS
     read_beside: Callable[[str], bytes] | None = None
+    path: Path | None = None  # where just these bytes lie on disk, if they do
 
     @cached_property
     def opening(self) -> str:
@@ -70,14 +69,6 @@ class MapFile:
                 raise self.error(f"it has more than the limit of {reading.MAX_LINES:,} lines")
 
         return watch
-
-    def companion(self, suffix: str) -> str | None:
-        """Return the text of the file beside this one that differs only in its suffix, if any."""
-        stem = PurePath(re.sub(r"(?i)\.gz$", "", self.name)).stem
-        for name in (stem + suffix, stem + suffix.upper()) if self.read_beside else ():
-            with contextlib.suppress(InvalidInput, LookupError, OSError):
-                return reading.decode(self.beside(name), name)
-        return None
 
     def beside(self, name: str) -> bytes:
         """Return the unpacked bytes of a file that this one names."""
