@@ -111,6 +111,9 @@ class MapOptions:
     header: Annotated[
         bool | None, _reading("--header/--no-header", "A table's first row names its columns.")
     ] = None
+    index: Annotated[
+        bool | None, _reading("--index/--no-index", "A table's first column labels its rows.")
+    ] = None
     decimal: Annotated[
         str | None, _reading("--decimal", "A table's decimal mark: `.` or `,`.", "MARK")
     ] = None

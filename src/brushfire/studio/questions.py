@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from brushfire.formats.maps.costs import as_number
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
 
@@ -18,6 +17,8 @@ _LISTED = re.compile(r"^  (?:layers|properties): .*\n?", re.MULTILINE)
 _LABELS = {
     ("header", True): "They are labels",
     ("header", False): "They are cells",
+    ("index", True): "They are labels",
+    ("index", False): "They are cells",
     ("walls", "none"): "No walls",
     ("walls", "negative"): "They are walls",
     ("zero", "wall"): "0 is a wall",
@@ -65,6 +66,8 @@ def without_remedies(message: str) -> str:
 
 def _about_characters(name: str, characters: str, options: Mapping[str, Any]) -> Message:
     """It adds to the earlier answers about other characters."""
+    if name not in ("walls", "floor"):
+        return _about_names(name, characters, options)
     meaning = "is floor" if name == "floor" else "are walls" if characters[1:] else "is a wall"
     return {
         "label": f"{' '.join(characters)} {meaning}",
@@ -78,8 +81,11 @@ def _about_names(name: str, value: Any, options: Mapping[str, Any]) -> Message:
 
 
 def _about_numbers(name: str, value: Any, options: Mapping[str, Any]) -> Message:
-    """A number that is a wall adds to the earlier ones."""
-    if name != "walls" or as_number(str(value)) is None:
+    """A number or a word that is a wall adds to the earlier ones."""
+    if name != "walls":
         return _about_names(name, value, options)
     walls = f"{options[name]},{value}" if name in options else value
-    return {"label": f"{value} is a wall", "options": {**options, name: walls}}
+    return {
+        "label": _LABELS.get((name, value), f"{value} is a wall"),
+        "options": {**options, name: walls},
+    }

@@ -25,7 +25,7 @@ _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name
 
 _CHOOSE = "choose one file, or a map together with its image, its tilesets or the files beside it"
 _NAMING_EXTENSIONS = (".yaml", ".yml", ".tmx", ".tmj", ".tif", ".tiff", ".asc", *gdal.EXTENSIONS)
-_READER_OPTIONS = ("walls", "floor", "header", "decimal", "band", "encoding", "zero")
+_READER_OPTIONS = ("walls", "floor", "header", "index", "decimal", "band", "encoding", "zero")
 
 # For each kind of scene, the list that a map's marks go into.
 _MARKS = {

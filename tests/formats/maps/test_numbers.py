@@ -116,6 +116,104 @@ def test_a_first_row_that_counts_up_needs_the_header_option():
     assert costs(read("0,1,2\n3,0,3", header=False)) == [[0, 1, 2], [3, 0, 3]]
 
 
+BODY = [[5, 3, 8], [2, 9, 4], [7, 2, 6]]
+
+
+def labelled(top, left=None, separator=","):
+    rows = [[*([left[row]] if left else ()), *map(str, cells)] for row, cells in enumerate(BODY)]
+    return "\n".join([top, *map(separator.join, rows)]).strip("\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        labelled("y,0,1,2", "012"),
+        labelled("row,A,B,C", "123"),
+        labelled("Unnamed: 0,north,mid,south", "012"),
+        labelled("street,1st,2nd,3rd", ["Elm", "Oak", "Ash"]),
+        labelled(",0,1,2", ["10", "4", "7"]),
+        labelled(",1,2,3", "123"),
+        labelled(",1,2,3", "abc"),
+        labelled(",aa,bb,cc", ["2024-01-01", "2024-01-02", "2024-01-03"]),
+        labelled('"V1","V2","V3"', ['"1"', '"2"', '"3"']),
+        labelled('"V1" "V2" "V3"', ['"1"', '"2"', '"3"'], " "),
+        labelled('"V1" "V2" "V3"', None, " "),
+        labelled("V1\tV2\tV3", "123", "\t"),
+        labelled(",Yard,"),
+        labelled("# the yard, by night"),
+    ],
+)
+def test_the_labels_of_pandas_r_and_spreadsheets_are_not_costs(text):
+    assert costs(read(text)) == BODY
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        (labelled("1,2,3"), "header"),
+        (labelled('"1","2","3"'), "header"),
+        (labelled("0.0,1.0,2.0"), "header"),
+        (labelled("wall,wall,wall"), "header"),
+        (labelled("cost,cost,cost"), "header"),
+        (labelled("#DIV/0!,#DIV/0!,#REF!"), "header"),
+        (labelled("#DIV/0!,,"), "header"),
+        (labelled("S,rock,G"), "header"),
+        (labelled(",1,2,3", "852"), "header"),
+        (labelled("", "012"), "index"),
+        (labelled("", ["Elm", "Oak", "Ash"]), "index"),
+        (labelled("plot,c0,c1,c2", ["101", "40", "7"]), "index"),
+        (labelled("plot,north,mid,south", "312"), "index"),
+        (labelled("id,north,mid,south", "852"), "index"),
+        (labelled(",A,B,C", "775"), "index"),
+        (labelled(",,A,B,C", ["1,1", "1,2", "2,1"]), "index"),
+    ],
+)
+def test_what_could_be_labels_or_cells_is_refused_until_an_option_says(text, option):
+    with pytest.raises(bf.InvalidInput, match=f"{option}=True.*{option}=False"):
+        read(text)
+    assert costs(read(text, **{option: True})) == BODY
+
+
+def test_a_row_or_a_column_that_is_said_to_be_cells_is_kept():
+    assert costs(read(labelled("1,2,3"), header=False)) == [[1, 2, 3], *BODY]
+    assert costs(read(labelled("", "012"), index=False))[2] == [2, 7, 2, 6]
+    assert read("0,1,2\n1,2,3\n2,3,4", header=False).shape == (3, 3)
+    with pytest.raises(bf.InvalidInput, match="line 1, column 1: 'tree' is not a number"):
+        read(labelled("tree,rock,bush"), header=False)
+
+
+def test_years_could_be_names_but_a_slope_is_costs():
+    with pytest.raises(bf.InvalidInput, match="--header"):
+        read("2019,2020,2021,2022,2023\n5,3,8,2,2")
+    assert read("2,3,4,5,6\n3,4,5,6,7").shape == (2, 5)
+
+
+@pytest.mark.parametrize("word", ["wall", "Stone", "#DIV/0!", "#WERT!", "#NV", "Err:502"])
+def test_a_word_can_be_named_as_a_wall_and_is_never_a_comment(word):
+    text = f"{word},{word},{word}\nS,3,4\n{word},{word},2\n5,2,2"
+    assert picture(read(text, walls=word)) == ["###", "...", "##.", "..."]
+    with pytest.raises(bf.InvalidInput, match=r"line 2, column 1: .*is not a number.*--walls"):
+        read(text.partition("\n")[2])
+
+
+def test_a_sheet_may_be_all_words():
+    assert picture(read("wall,floor\nfloor,floor", walls="wall", floor="floor")) == ["#.", ".."]
+
+
+def test_totals_are_not_costs():
+    with pytest.raises(bf.InvalidInput, match="'Total' is no part of a map"):
+        read("aa,bb,Total\n5,3,8\n2,2,4")
+    with pytest.raises(bf.InvalidInput, match="'All' is no part of a map"):
+        read(",aa,bb\nxx,3,8\nAll,3,8")
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_empty_rows_at_the_edges_are_floor_in_a_sheet_that_draws_only_walls(separator):
+    grid = read(",,,,\n,S,#,G,\n,,,,\n".replace(",", separator))
+    assert (picture(grid), grid.marks["G"]) == ([".....", "..#..", "....."], [(1, 3)])
+    assert picture(read(",,\n.,#,.\n,,\n".replace(",", separator))) == [".#."]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

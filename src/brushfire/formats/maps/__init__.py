@@ -51,6 +51,7 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
             property that holds costs.
         marks: More characters that, like `S` and `G`, are floor and are kept in `grid.marks`.
         header: Whether a table's first row only names its columns.
+        index: Whether a table's first column only labels its rows.
         decimal: A table's decimal mark, `"."` or `","`, where its numbers do not show it.
         threshold: In an image, the grey from which a pixel is light. The default is 128.
         unknown: In a ROS map, whether unknown cells are `"wall"` (the default) or `"free"`.

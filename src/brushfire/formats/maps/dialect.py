@@ -8,6 +8,7 @@ from brushfire.formats.maps import costs
 _DECLARATION = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel's first line
 _NUMERAL = re.compile(r"-?\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 _SPACED = re.compile(r"[^ ](?: [^ ])+")
+_ERROR = re.compile(r"#[^\sa-z#]{2,}|Err:\d+|#{2,}")  # #DIV/0! and its like, in any language
 SAMPLE_LINES = 40
 
 
@@ -19,6 +20,8 @@ def separator_of(lines: list[str]) -> str | None:
     # A semicolon or a tab is tried first, because a comma beside it is a decimal mark.
     for separator in ";\t, ":
         rows = [line for line in sample if not is_comment(line, separator)]
+        if separator == " " and len(rows) > 1 and rows[0].startswith('"'):
+            rows = [re.sub(r'^"[^"]*" ', "0 ", row) for row in rows[1:]]  # R's names are quoted
         cut = [line.rstrip().replace('"', "").split(separator.strip(" ") or None) for line in rows]
         full = [cells for cells in cut if len(cells) > 1 and _is_row(cells, separator)]
         if separator == " " and _is_spaced_drawing(rows):
@@ -51,11 +54,20 @@ def is_number(cell: str) -> bool:
     return _NUMERAL.fullmatch(cell) is not None or costs.as_number(cell) is not None
 
 
+def is_error(cell: str) -> bool:
+    """Tell whether a cell is what a spreadsheet shows for a formula that failed."""
+    return _ERROR.fullmatch(cell) is not None
+
+
 def is_comment(line: str, separator: str) -> bool:
-    """Tell a line of words after a # from a row that begins with a wall."""
-    return re.match(r"\s*#\s*(?:[^\W\d_]|\ufffd){2}", line) is not None and not _is_row(
-        line[:4096].split(separator), separator
-    )
+    """Tell a line of words after a # from a row that begins with a wall, or with `#REF!`."""
+    if not re.match(r"\s*#\s*(?:[^\W\d_]|\ufffd){2}", line):
+        return False
+    first, *others = cells = [cell.strip() for cell in line[:4096].split(separator)]
+    if is_error(first) and (first.endswith(("!", "?")) or (others and separator != " ")):
+        return False
+    are_all_signed = others and all(cell.startswith("#") for cell in others)
+    return not (are_all_signed or _is_row(cells, separator))
 
 
 def split(line: str, separator: str) -> list[str]:

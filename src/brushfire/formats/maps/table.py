@@ -3,19 +3,22 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 
 from brushfire.formats import reading
-from brushfire.formats.maps import costs, dialect, legend, numerals, text
+from brushfire.formats.maps import costs, dialect, labels, legend, numerals, text
 from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
+_ONE_WORD = re.compile(r"[^,\s]{2,40}$")
 _LONG_OPENING = 10_000
+_SAMPLE_ROWS = 1000  # of which the first cells show whether they are an index
 _PIECE = 1 << 17  # characters: a longer row is read in pieces, since a cell as text is bulky
 _NUMBER, _EMPTY = 20, 21  # what a cell holds, where it is not one of the legend's meanings
 
@@ -40,16 +43,16 @@ def read(
     floor: object = "",
     marks: object = "",
     header: bool | None = None,
+    index: bool | None = None,
     decimal: str | None = None,
 ) -> Grid:
     numbers, symbols = (None, "") if walls is None else costs.named("walls", walls)
-    plain, floor_symbols = costs.named("floor", floor)
-    meanings = legend.amended(legend.STANDARD, symbols, floor_symbols if plain else floor, marks)
-    table = _Table(file, meanings, keeps_gaps=any(map(math.isnan, numbers or ())))
+    plain, _ = costs.named("floor", floor)
+    table = _Table(file, keeps_gaps=any(map(math.isnan, numbers or ())))
+    table.learn(walls, floor, marks)
     if table.separator != " " and (table.separator in table.symbols or table.separator == walls):
         return text.read(file, walls or "", floor, marks)  # it is terrain, and splits nothing
-    table.drop_margins()
-    table.drop_labels(header)
+    table.drop_labels(header, index)
     table.rows = numerals.plain_numbers(file, table.rows, table.separator, decimal)
     values, kinds = table.cells()
     has_wall = kinds is not None and bool((kinds == legend.WALL).any())
@@ -73,6 +76,8 @@ def read(
     passable, cost = costs.interpret(file, values, numbers, table.fault, plain)
     if kinds is not None:
         passable = np.where(kinds == _NUMBER, passable, kinds != legend.WALL)
+        if is_drawing and not (passable & np.isin(kinds, (_NUMBER, legend.FLOOR))).any():
+            passable = table.with_empty_edges(passable)
     return file.grid(passable, cost=cost, marks=table.marks)
 
 
@@ -81,17 +86,35 @@ class _Table:
     """The rows that hold the map, each with its line number, and how to split them."""
 
     file: MapFile
-    symbols: legend.Legend
     keeps_gaps: bool = False  # an empty cell is NaN, even in a row or a column of nothing else
+    symbols: legend.Legend = field(default_factory=dict)
     marks: Marks = field(default_factory=dict)
     skipped: int = 0  # columns on the left that are not the map's
+    above: tuple[Row, ...] = ()  # the empty rows at the top, if nothing else is there
+    below: tuple[Row, ...] = ()
 
     def __post_init__(self) -> None:
         first_line, lines = self.file.lines()
         self.separator = dialect.separator_of(lines) or ","
-        if self.keeps_gaps and self.separator == "\t":  # a tab at the end of a line parts cells
+        if self.separator == "\t":  # a tab at the end of a line parts cells
             first_line, lines = self.file.lines(blanks=" ")
         self.rows = [(number, line) for number, line in enumerate(lines, first_line) if line]
+
+    def learn(self, walls: object, floor: object, marks: object) -> None:
+        """Take the legend from the options, in which a whole cell of this table is one word."""
+        words: legend.Legend = {}
+
+        def characters(name: str, given: object, meaning: int) -> str:
+            parts = re.split(r"[,\s]+", given) if isinstance(given, str) else given
+            listed = list(parts) if isinstance(parts, Iterable) else [parts]
+            found = [part for part in listed if isinstance(part, str) and self._has_word(part)]
+            words.update(dict.fromkeys(found, meaning))
+            numbers, others = costs.named(name, [part for part in listed if part not in found])
+            return others if numbers or found or name == "walls" else legend.characters(name, given)
+
+        walls = "" if walls is None else characters("walls", walls, legend.WALL)
+        floor = characters("floor", floor, legend.FLOOR)
+        self.symbols = legend.amended(legend.STANDARD, walls, floor, marks) | words
 
     def split(self, row: Row) -> list[str]:
         """Return the cells of a row or a piece, less any empty ones on the right."""
@@ -107,41 +130,36 @@ class _Table:
         """Return a row's cells or, if it is very long, the first of them."""
         return self.split(next(self._pieces(row)))
 
-    def drop_margins(self) -> None:
-        """Drop empty rows at both ends, comments, and any title or column names above the map."""
-        rows = [row for row in self.rows if not dialect.is_comment(row[1], self.separator)]
-        while rows and not (self.keeps_gaps or rows[-1][1].strip(self.separator + ' "')):
-            rows.pop()
-        start = 0
-        while start < min(len(rows), dialect.SAMPLE_LINES) and self._is_heading(rows[start]):
-            start += 1
-        named = [index for index in range(start) if any(self.opening(rows[index]))]
-        if self.keeps_gaps and (not named or any(self.opening(rows[named[-1]])[1:])):
-            start = max(named, default=-1) + 1  # empty rows are the map's, except below a title
-        self.has_names = any(any(self.opening(row)[1:]) for row in rows[:start])
-        self.rows = rows[start:]
+    def drop_labels(self, header: bool | None, index: bool | None) -> None:
+        """Leave only the map: no comments, empty edges, titles, column names or index."""
+        self.rows = [row for row in self.rows if not dialect.is_comment(row[1], self.separator)]
+        end = len(self.rows)
+        while end and not (self.keeps_gaps or self.rows[end - 1][1].strip(self.separator + ' "')):
+            end -= 1
+        self.rows, self.below = self.rows[:end], tuple(self.rows[end:])
+        names = self._drop_words(header)
+        if header is not False and not names:
+            names = self._drop_numbered_names(header)
         if not self.rows:
             raise self.file.error("the table has no rows of numbers")
-        if self.has_names and not any(self.opening(rows[start - 1])[:1]):
-            self.skipped = 1  # nothing names the first column, so it labels the rows
+        if index is None and header is False and self._judge_first_row() is not False:
+            index = False  # the top row counts as well, and is said to be cells
+        if self._has_index(names) if index is None else index:
+            self.skipped = max(next((col for col, name in enumerate(names) if name), 0), 1)
+        last_labels = [*names[1:][-1:], *self.opening(self.rows[-1])[: self.skipped]]
+        if total := next(filter(labels.is_total, last_labels), None):
+            raise self.file.error(f"{brief(total)} is no part of a map: remove its row or column")
 
-    def drop_labels(self, header: bool | None) -> None:
-        """Drop a first row, and a first column, that count 0, 1, 2… as pandas writes them."""
-        line, cells = self.rows[0][0], self.opening(self.rows[0]) or [""]
-        if header is False or self.has_names:
-            return
-        if len(cells) > 2 and not cells[0] and _counts_up(cells[1:]):
-            labels = [self.opening(row)[0] for row in self.rows[1:3] if self.keeps_gaps]
-            # Where gaps are walls, `,1,2` may be a row of the map.
-            header = header or cells[1] == "0" or not labels or _counts_up(labels)
-        elif header is None and len(cells) > 2 and cells[0] == "0" and _counts_up(cells):
-            raise self.file.error(
-                "this row counts 0, 1, 2…, so it could be costs or column names: "
-                f"say which with {option('header', True)} or {option('header', False)}",
-                line,
-            )
-        if header:
-            self.rows, self.skipped = self.rows[1:], int(not cells[0])
+    def with_empty_edges(self, passable: Array) -> Array:
+        """Return a drawing with the empty rows above and below it, which are floor too."""
+        if not (edges := (*self.above, *self.below)) or self.skipped:
+            return passable
+        width = max(text.count(self.separator) + 1 for _, text in edges)
+        top, right = len(self.above), max(width - passable.shape[1], 0)
+        self.file.admit(len(passable) + len(edges), passable.shape[1] + right)
+        for cells in self.marks.values():
+            cells[:] = [(row + top, col) for row, col in cells]
+        return np.pad(passable, ((top, len(self.below)), (0, right)), constant_values=True)
 
     def cells(self) -> tuple[Array, Array | None]:
         """Return the numbers (1 for a symbol) and, if not all are numbers, what each cell holds."""
@@ -163,16 +181,72 @@ class _Table:
         """Return an error at a cell of the map."""
         return self.file.error(message, self.rows[cell[0]][0], cell[1] + self.skipped + 1)
 
-    def _is_heading(self, row: Row) -> bool:
-        """Tell whether a row is empty, or has a word or an unknown letter and no number."""
-        filled = [cell for cell in self.opening(row) if cell]
-        cells = [cell for cell in filled if not math.isnan(costs.as_number(cell) or 0)]
-        if any(dialect.is_number(cell) for cell in cells):
+    def _has_word(self, word: str) -> bool:
+        if len(word) < 2 or costs.as_number(word) is not None:
             return False
-        if not cells:
-            return not filled
-        is_lettered = len(cells) > 2 and "".join(cells).upper().startswith("ABC")
-        return is_lettered or any(len(cell) > 1 for cell in cells)
+        return any(word in row[1] and word in self.split(row) for row in self.rows)
+
+    def _drop_words(self, header: bool | None) -> list[str]:
+        """Drop the titles and the names at the top, and return the names."""
+        top = list(
+            takewhile(self._is_blank_or_words, map(self.opening, self.rows[: dialect.SAMPLE_LINES]))
+        )
+        if len(top) == len(self.rows) and not (self.keeps_gaps and not any(map(any, top))):
+            raise self.file.error("the table has no rows of numbers")
+        width = len(self.opening(self.rows[-1]))
+        names: list[str] = []
+        start = last = 0
+        for cells in top:
+            is_names = sum(map(bool, cells)) >= min(max(width, 1), 2)
+            is_doubtful = labels.could_be_terrain(cells, self.symbols)
+            if not any(cells):
+                start += 1
+                continue
+            if names and len(names) >= width and (is_doubtful or not (header and is_names)):
+                break
+            if header is False and (is_doubtful or (is_names and not start)):
+                break
+            if header is None and is_doubtful:
+                raise self._which("header", "this row could be cells of the map or names", start)
+            names = cells if is_names or is_doubtful else []
+            start = last = start + 1
+        if self.keeps_gaps and (names or not last):
+            start = last  # empty rows are the map's, except below a title
+        self.above, self.rows = () if last else tuple(self.rows[:start]), self.rows[start:]
+        return names
+
+    def _is_blank_or_words(self, cells: list[str]) -> bool:
+        return not any(cells) or labels.are_words(cells, self.symbols)
+
+    def _drop_numbered_names(self, header: bool | None) -> list[str]:
+        """Drop a first row whose numbers are the columns' names, and return them."""
+        if not self.rows or (verdict := header or self._judge_first_row()) is False:
+            return []
+        if verdict is None:
+            raise self._which("header", "this row's numbers could be costs or column names")
+        self.above = ()
+        return self.opening(self.rows.pop(0))
+
+    def _judge_first_row(self) -> bool | None:
+        if len(self.rows) < 2:
+            return False
+        first, second = map(self.opening, self.rows[:2])
+        return labels.first_row(first, second, self._column(1), self.keeps_gaps)
+
+    def _has_index(self, names: list[str]) -> bool:
+        width = max(len(self.opening(row)) for row in self.rows[: dialect.SAMPLE_LINES])
+        verdict = width > 1 and labels.first_column(names, self._column(), width, self.symbols)
+        if verdict is None:
+            raise self._which("index", "the first column could be cells of the map or row labels")
+        return verdict
+
+    def _column(self, start: int = 0) -> list[str]:
+        starts = ((line, text[:256]) for line, text in self.rows[start:_SAMPLE_ROWS])
+        return [(self.split(row) or [""])[0] for row in starts]
+
+    def _which(self, name: str, doubt: str, row: int = 0) -> InvalidInput:
+        remedy = f"{option(name, True)} for labels, or {option(name, False)} for cells"
+        return self.file.error(f"{doubt}: say {remedy}", self.rows[row][0])
 
     def _trimmed(self, text: str) -> str:
         return text if self.keeps_gaps else text.rstrip(self.separator + " ")
@@ -254,15 +328,18 @@ class _Table:
             return value, _NUMBER
         if cell in self.symbols:
             return 1, self.symbols[cell]
-        message = legend.unknown(cell) if len(cell) == 1 else f"{brief(cell)} is not a number"
+        place = first[0], first[1] + cells.index(cell)
         if reading.UNDECODED in cell:
-            message = reading.WHICH_ENCODING
-        raise self.fault(message, (first[0], first[1] + cells.index(cell)))
-
-
-def _counts_up(cells: list[str]) -> bool:
-    first = int(cells[0] == "1")
-    return cells == [str(number) for number in range(first, first + len(cells))]
+            raise self.fault(reading.WHICH_ENCODING, place)
+        remedy = f"if it stands for a wall, say so with {option('walls', cell)}"
+        message = f"{brief(cell)} is not a number" + f": {remedy}" * (
+            _ONE_WORD.match(cell) is not None
+        )
+        if len(cell) == 1:
+            message = legend.unknown(cell)
+        if not place[0]:
+            message += f". If this row holds names, say {option('header', True)}"
+        raise self.fault(message, place)
 
 
 FORMAT = Format(
@@ -270,7 +347,7 @@ FORMAT = Format(
     "a table",
     recognises,
     read,
-    ("walls", "floor", "marks", "header", "decimal"),
+    ("walls", "floor", "marks", "header", "index", "decimal"),
     (".csv", ".tsv"),
     watch=MapFile.line_watch,
 )
