@@ -581,27 +581,37 @@ def touching_discs(centres, radius):
     ]
 
 
-def bounce_discs(discs, radius, box):
-    """Advance `[position, velocity]` pairs of complex numbers by one tick of slow motion."""
+def bounce_discs(centres, velocities, radius, box, time):
+    """Return the centres and velocities after `time`, and the number of bounces between discs.
 
-    def reflect(place, speed, side):
-        if place < radius:
-            return 2 * radius - place, -speed
-        return (2 * (side - radius) - place, -speed) if place > side - radius else (place, speed)
+    Every disc is moved to each event, which is the first among all walls and all pairs.
+    """
+    places, moves = ([complex(*pair) for pair in pairs] for pairs in (centres, velocities))
+    bounces = 0
 
-    def inside(place):
-        y = min(max(place.real, radius), box[0] - radius)
-        return complex(y, min(max(place.imag, radius), box[1] - radius))
+    def events():
+        yield time, "end", 0, 0
+        for i, (axis, side) in product(range(len(places)), zip((1, 1j), box, strict=True)):
+            if speed := (moves[i] / axis).real:
+                wall = side - radius if speed > 0 else radius
+                yield (wall - (places[i] / axis).real) / speed, "wall", i, axis
+        for i, j in combinations(range(len(places)), 2):
+            apart, drift = places[j] - places[i], moves[j] - moves[i]
+            a, b = abs(drift) ** 2, (apart * drift.conjugate()).real
+            discriminant = b * b - a * (abs(apart) ** 2 - 4 * radius**2)
+            if b < 0 < discriminant:
+                yield (-b - discriminant**0.5) / a, "pair", i, j
 
-    for disc in discs:
-        place, velocity = disc[0] + disc[1], disc[1]
-        y, down = reflect(place.real, velocity.real, box[0])
-        x, right = reflect(place.imag, velocity.imag, box[1])
-        disc[:] = complex(y, x), complex(down, right)
-    for i, j in touching_discs([(place.real, place.imag) for place, _ in discs], radius):
-        (a, u), (b, v) = discs[i], discs[j]
-        if abs(b - a) <= 2 * radius:
-            line = (b - a) / abs(b - a)
-            exchange = max(((u - v) / line).real, 0) * line
-            push = (radius * (1 + 1e-9) - abs(b - a) / 2) * line
-            discs[i], discs[j] = [inside(a - push), u - exchange], [inside(b + push), v + exchange]
+    while True:
+        wait, kind, i, other = min(events(), key=lambda event: event[0])
+        places = [place + move * wait for place, move in zip(places, moves, strict=True)]
+        time -= wait
+        if kind == "end":
+            return *([[z.real, z.imag] for z in each] for each in (places, moves)), bounces
+        if kind == "wall":
+            moves[i] -= 2 * (moves[i] / other).real * other
+        else:
+            line = (places[other] - places[i]) / abs(places[other] - places[i])
+            exchange = ((moves[i] - moves[other]) / line).real * line
+            moves[i], moves[other] = moves[i] - exchange, moves[other] + exchange
+            bounces += 1

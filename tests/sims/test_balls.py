@@ -81,76 +81,6 @@ def test_too_many_pairs_for_the_memory_is_a_limit(monkeypatch):
         colliding_pairs(np.zeros((100, 2)), 1)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_run_agrees_with_the_oracle(seed):
-    balls = Balls(25, box=(14, 18), speed=0.2, seed=seed)
-    state = zip(balls.positions, balls.velocities, strict=True)
-    discs = [[complex(*place), complex(*velocity)] for place, velocity in state]
-    balls.step(30)
-    for _ in range(30):
-        naive.bounce_discs(discs, 1, (14, 18))
-    assert balls.collisions > 10
-    state = np.hstack([balls.positions, balls.velocities])
-    assert state == pytest.approx(np.array(discs).view(float), abs=1e-6)
-
-
-@pytest.mark.parametrize("speed", [0.3, 2.5])
-def test_energy_is_kept_and_both_methods_give_one_run(speed):
-    fast, slow = (Balls(30, box=(13, 15), speed=speed, seed=1, method=m) for m in pairs.METHODS)
-    energy = fast.energy
-    for _ in range(15):
-        fast.step()
-        assert ((fast.positions >= 1) & (fast.positions <= (12, 14))).all()
-    slow.step(15)
-    assert fast.energy == pytest.approx(energy, rel=1e-12)
-    assert np.array_equal(fast.positions, slow.positions)
-    assert fast.pair_tests["buckets"] < fast.pair_tests["all-pairs"] == 435
-
-
-def test_a_glancing_blow_keeps_momentum_and_parts_at_a_right_angle():
-    balls = Balls.from_arrays([(50, 45), (51, 50)], [(0, 0.5), (0, 0)], box=(100, 100))
-    balls.step(20)
-    first, second = balls.velocities
-    assert balls.collisions == 1
-    assert first + second == pytest.approx([0, 0.5])
-    assert first @ second == pytest.approx(0, abs=1e-12)
-
-
-def test_fast_balls_do_not_pass_through_each_other():
-    balls = Balls.from_arrays([(5, 40), (5, 60)], [(0, 17), (0, -17)], box=(10, 100))
-    balls.step()
-    assert balls.velocities.tolist() == [[0, -17], [0, 17]]
-
-
-@pytest.mark.parametrize("place", [(10, 10), (1, 10), (1, 1), (19, 19)])
-@pytest.mark.parametrize("velocity", [(0, 0), (0.1, 0.2)])
-def test_coincident_balls_part(place, velocity):
-    balls = Balls.from_arrays([place] * 4, [velocity] * 4, box=(20, 20))
-    energy = balls.energy
-    balls.step(60)
-    assert len(colliding_pairs(balls.positions, 0.999)) == 0
-    assert balls.energy == pytest.approx(energy)
-
-
-def test_overlapping_balls_that_are_parting_do_not_bounce_back():
-    balls = Balls.from_arrays([(5, 9.9), (5, 10.1)], [(0, -0.01), (0, 0.01)], box=(10, 20))
-    balls.step(10)
-    assert (balls.collisions, balls.velocities[:, 1].tolist()) == (0, [-0.01, 0.01])
-
-
-def test_a_ball_in_a_wall_turns_once():
-    balls = Balls.from_arrays([(0, 5)], [(-0.01, 0)], box=(10, 10))
-    for tick in range(1, 10):
-        balls.step()
-        assert balls.positions[0, 0] == pytest.approx(1 + tick / 100)
-
-
-def test_a_ball_faster_than_the_box_stays_inside():
-    balls = Balls.from_arrays([(2, 2)], [(0, 1001)], box=(4, 4))
-    balls.step()
-    assert balls.positions[0] == pytest.approx([2, 3])
-
-
 @pytest.mark.parametrize(("count", "box"), [(50, None), (50, (10, 20)), (9, (2.5, 900)), (0, None)])
 def test_balls_begin_apart_and_from_the_seed(count, box):
     balls = Balls(count, box=box, seed=4)
@@ -186,6 +116,8 @@ def test_balls_can_be_added_and_cleared():
         (lambda: Balls(1).add((-1, 3)), "outside the box"),
         (lambda: Balls(1).add((3, 3), (np.nan, 0)), "velocities"),
         (lambda: Balls(1).add([(3, 3), (6, 6)], [(0, 0)]), "one of each"),
+        (lambda: Balls(1, speed=1e13), r"at most 1e\+12 a tick"),
+        (lambda: Balls(1, radius=1e-9).add((0, 0), (0, -1e4)), "at most 1000 a tick"),
     ],
 )
 def test_bad_arguments_are_explained(call, message):

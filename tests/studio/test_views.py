@@ -1,5 +1,6 @@
 """The server's half of each view, driven without a page."""
 
+import dataclasses
 import gzip
 import json
 import random
@@ -108,6 +109,15 @@ def test_a_random_forest_in_a_scene_burns_as_the_library_has_it():
     fire.step(25)
     assert np.array_equal(view.frame()["shade"] > 0, fire.arrival < np.inf)
     assert fire.burnt_count > 10
+
+
+def test_a_tick_of_balls_that_takes_too_long_is_given_up(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_TICK_SECONDS", 0.05)
+    scene = load_scene(SCENES / "balls-1.json")
+    view = VIEWS["balls"](dataclasses.replace(scene, velocities=scene.velocities * 1e12))
+    with pytest.raises(bf.LimitReached, match="slower balls"):
+        view.do_step()
+    assert np.array_equal(view.scene().positions, scene.positions)
 
 
 def test_the_record_of_a_long_run_stays_short_and_spans_it():

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from brushfire.runtime.checks import whole
 from brushfire.runtime.threads import Workers
+from brushfire.sims.cancelling import cancelled_when
 from brushfire.sims.seeds import choose_seed
 from brushfire.sims.shows import MOST_STEPS, Event, Figures, show_of
 
@@ -134,11 +135,16 @@ def over_seeds(
     The work looks at `cancelled` between short batches, so that Ctrl-C stops every thread.
     """
     cancelled = threading.Event()
+
+    def run(seed: int) -> R:
+        with cancelled_when(cancelled.is_set):
+            return work(seed, cancelled)
+
     with Workers(threads) as workers:
         try:
             size = workers.count * _RUNS_A_THREAD
             for first in range(seeds.start, seeds.stop, size):
                 group = range(first, min(first + size, seeds.stop))
-                yield from workers.map(lambda seed: work(seed, cancelled), group)
+                yield from workers.map(run, group)
         finally:
             cancelled.set()

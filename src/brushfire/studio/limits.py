@@ -9,6 +9,7 @@ MOST_UPLOAD_FILES = 64
 MOST_MARKS = 10_000  # sources, and goals
 MOST_AGENTS = 200_000
 MOST_BALLS = 20_000
+MOST_TICK_SECONDS = 20.0  # for balls, whose tick lasts as long as its bounces take
 MOST_LIVE_CELLS = 1_000_000
 MOST_RACE_CELLS = 60_000
 MOST_SCENE_PAIRS = MOST_SIDE**2  # a fire may list every cell as burnt

@@ -24,9 +24,9 @@ Pairs = Vector[np.uint64]
 U64 = np.uint64
 
 # Squares are a hair wider than a diameter, which covers the rounding of square numbers up to
-# _LAST_SQUARE. Discs farther out than that share the last square.
+# LAST_SQUARE. Discs farther out than that share the last square.
 SLACK = 1 + 2.0**-12
-_LAST_SQUARE = 2.0**36
+LAST_SQUARE = 2.0**36
 
 BUCKET, INDEX = range(2)
 _ONE, _TWO, _THREE, _HALF = U64(1), U64(2), U64(3), U64(32)
@@ -55,7 +55,7 @@ def extent(centres: Floats) -> tuple[float, float, bool]:
 
 
 def _square(offset: float, per_unit: float) -> np.int64:
-    return np.int64(np.floor(min(max(offset * per_unit, -_LAST_SQUARE), _LAST_SQUARE)))
+    return np.int64(np.floor(min(max(offset * per_unit, -LAST_SQUARE), LAST_SQUARE)))
 
 
 @kernel

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.sims.balls import motion, pairs
+from brushfire.sims.balls import overlaps, pairs, ticks
 from brushfire.sims.balls.buckets import Floats
-from brushfire.sims.balls.pairs import LARGEST, METHODS, MOST_BALLS, as_length, as_vectors
+from brushfire.sims.balls.pairs import METHODS, MOST_BALLS, as_length, as_vectors
 from brushfire.sims.shows import Figures, Show
 
-MOST_SUBSTEPS = 64
+_MOST_SPEED = 1e12  # radii a tick: beyond this, a float is too coarse for the moment of a bounce
 _COVER = 0.15  # the share of a default box that the balls cover
 _ASPECT = 1.5
 _SPEED = 0.25  # radii a tick, by default
@@ -33,6 +33,9 @@ class Balls:
     (True, 1.0)
     """
 
+    _may_overlap: bool  # balls have been added since the last tick
+    _bucket_tests: int | None  # counted when asked for
+
     def __init__(
         self,
         count: int = 200,
@@ -46,7 +49,8 @@ class Balls:
         count = whole("count", count, 0, MOST_BALLS)
         self._radius = as_length("radius", radius)
         self._box = _default_box(count, self._radius) if box is None else _box(box, self._radius)
-        self._speed = _SPEED * self._radius if speed is None else real("speed", speed, 0, LARGEST)
+        self._speed = _SPEED * self._radius if speed is None else real("speed", speed, 0)
+        self._check_speed("speed", self._speed)
         self.method = method
         self._random = np.random.default_rng(None if seed is None else whole("seed", seed, 0))
         self.clear()
@@ -74,26 +78,29 @@ class Balls:
         return balls
 
     def step(self, n: int = 1) -> None:
-        """Advance `n` ticks, each in enough parts that no ball moves more than its radius."""
-        for _ in range(whole("n", n, 0)):
-            fastest = motion.top_speed(self._velocities) / self._radius
-            parts = max(math.ceil(min(fastest, MOST_SUBSTEPS)), 1)
-            for _ in range(parts):
-                self._substep(1 / parts)
-            self._tick += 1
+        """Advance `n` ticks, with each bounce at its exact moment. Ctrl-C leaves no tick half done.
 
-    def _substep(self, time: float) -> None:
-        state, walls = (self._positions, self._velocities), (self._radius, self._box)
-        motion.fly(*state, time, *walls)
-        touching, tests = pairs.find(self._positions, 2 * self._radius, self._method)
-        self._bucket_tests = tests if self._method == "buckets" else None
-        self._collisions += motion.collide(*state, touching, *walls)
+        >>> balls = Balls.from_arrays([(5, 100), (5, 900)], [(0, 500), (0, -500)], box=(10, 1000))
+        >>> balls.step()
+        >>> balls.collisions, balls.positions.round(6).tolist()
+        (1, [[5.0, 398.0], [5.0, 602.0]])
+        """
+        for _ in range(whole("n", n, 0)):
+            places = self._positions
+            if self._may_overlap:
+                places = overlaps.parted(places, self._radius, self._box)
+            self._positions, self._velocities, bounces = ticks.advance(
+                places, self._velocities, self._radius, self._box, self._method
+            )
+            self._tick += 1
+            self._collisions += bounces
+            self._may_overlap, self._bucket_tests = False, None
 
     def add(self, positions: ArrayLike, velocities: ArrayLike | None = None) -> None:
         """Add a ball, or many; without `velocities`, in random directions.
 
-        A ball that overlaps a wall is moved clear of it. Balls that overlap each other part as the
-        model runs.
+        A ball that overlaps a wall is moved clear of it. Balls that overlap each other are moved
+        apart as the next tick begins.
 
         >>> balls = Balls(0, box=(10, 10))
         >>> balls.add((0, 4), (0.5, 0))
@@ -116,20 +123,19 @@ class Balls:
                 f"there are {len(places):,} positions and {len(moves):,} velocities:"
                 " give one of each for every ball"
             )
-        if not (abs(moves) <= LARGEST).all():
-            raise InvalidInput(f"velocities must be within ±{LARGEST}, not {brief(velocities)}")
+        self._check_speed("velocities", abs(moves).max(initial=0))
         places = places.clip(self._radius, np.subtract(self._box, self._radius))
         self._positions, self._velocities = (
             np.concatenate([self._positions, places]),
             np.concatenate([self._velocities, moves]),
         )
-        self._bucket_tests = None
+        self._may_overlap, self._bucket_tests = True, None
 
     def clear(self) -> None:
         """Remove every ball, and go back to tick 0."""
         self._positions, self._velocities = np.empty((0, 2)), np.empty((0, 2))
         self._tick = self._collisions = 0
-        self._bucket_tests = None
+        self._may_overlap, self._bucket_tests = False, None
 
     @property
     def tick(self) -> int:
@@ -187,7 +193,7 @@ class Balls:
 
     @property
     def pair_tests(self) -> dict[str, int]:
-        """The distances that each method measures in one search for collisions.
+        """The distances that each method measures to find the balls that touch now.
 
         >>> Balls(1000, seed=1).pair_tests["all-pairs"]
         499500
@@ -207,6 +213,13 @@ class Balls:
                 f"there is no room for {count:,} balls of radius {self._radius:g} in a box of"
                 f" {self._box[0]:g} × {self._box[1]:g}, which takes {most:,}:"
                 " use fewer or smaller balls, or a larger box"
+            )
+
+    def _check_speed(self, name: str, speed: float) -> None:
+        if not speed <= (most := _MOST_SPEED * self._radius):
+            raise InvalidInput(
+                f"{name} must be at most {most:g} a tick for balls of radius {self._radius:g},"
+                f" not {speed:g}: use a lower speed and more ticks"
             )
 
     def _scatter(self, count: int) -> Floats:

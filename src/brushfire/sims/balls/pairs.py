@@ -11,7 +11,7 @@ from brushfire.runtime.checks import brief, one_of, real
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.runtime.limits import DEFAULT_MEMORY_SHARE
 from brushfire.sims.balls import buckets
-from brushfire.sims.balls.buckets import Floats, Pairs, Ring
+from brushfire.sims.balls.buckets import Floats, Indices, Pairs, Ring
 
 METHODS = ("buckets", "all-pairs")
 MOST_BALLS = 20_000_000
@@ -100,6 +100,16 @@ def bucket_tests(centres: Floats, reach: float) -> int:
     return buckets.scan(_ring(centres, reach), reach, 0, 0, np.empty(0, np.uint64))[2]
 
 
+def bucket_order(centres: Floats, side: float) -> Indices:
+    """Return the discs' indices in order of bucket, for squares of this side."""
+    return _ring(centres, side).tags[:, buckets.INDEX].copy()
+
+
+def scattering_stride(size: int) -> int:
+    """Return a stride that spreads any block, row, column or diagonal evenly round a ring."""
+    return int(size * _GOLDEN_SECTION) // 8 * 8 + 3
+
+
 def _extent(centres: Floats) -> tuple[float, float]:
     height, width, finite = buckets.extent(centres)
     if not finite:
@@ -117,8 +127,7 @@ def _ring(centres: Floats, reach: float) -> Ring:
     if (height / side + 3) * (width / side + 3) <= size:
         stride = int(width / side) + 3  # every square has a bucket to itself
     else:
-        # This spreads any block, row, column or diagonal of squares evenly round the ring.
-        stride = int(size * _GOLDEN_SECTION) // 8 * 8 + 3
+        stride = scattering_stride(size)
     # Squares are counted from the middle of the crowd, which a few strays cannot move.
     sample = np.sort(centres[:: count // _SAMPLE + 1], axis=0)
     y, x = sample[len(sample) // 2].tolist() if count else (0.0, 0.0)

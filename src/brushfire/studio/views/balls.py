@@ -1,6 +1,8 @@
 """The Balls view."""
 
 import dataclasses
+import time
+from concurrent.futures import CancelledError
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +11,9 @@ from numpy.typing import NDArray
 from brushfire.formats.scene import Scene
 from brushfire.grid.frame import coordinates
 from brushfire.runtime.checks import one_of, whole
+from brushfire.runtime.errors import LimitReached
 from brushfire.sims.balls import Balls
+from brushfire.sims.cancelling import cancelled_when
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.canvas import among_values, whole_within
@@ -80,7 +84,15 @@ class BallsView(Simulation):
             self.load(dataclasses.replace(scene, options={**scene.options, name: value}))
 
     def step(self) -> None:
-        self._balls.step()
+        deadline = time.monotonic() + limits.MOST_TICK_SECONDS
+        try:
+            with cancelled_when(lambda: time.monotonic() > deadline):
+                self._balls.step()
+        except CancelledError:
+            raise LimitReached(
+                f"one tick of these balls takes more than {limits.MOST_TICK_SECONDS:g} seconds:"
+                " use fewer or slower balls, or save the scene and run `brushfire balls` on it"
+            ) from None
 
     def counts(self) -> tuple[int, ...]:
         return (self._first_tick + self._balls.tick,)

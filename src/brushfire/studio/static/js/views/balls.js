@@ -94,7 +94,7 @@ export function balls(screen) {
   });
 
   const tests = card(
-    "Pair tests in a step",
+    "Tests to find touching pairs",
     figures(channel, {
       "By buckets": (state) => state.tests.buckets,
       "By all pairs": (state) => state.tests["all-pairs"],
