@@ -126,10 +126,13 @@ def test_neither_the_method_nor_the_batches_change_a_run(count, box, monkeypatch
 def test_squares_may_shrink_in_the_middle_of_a_tick(monkeypatch):
     monkeypatch.setattr(ticks, "_TESTS_A_CALL", 300)
     monkeypatch.setattr(ticks, "_CROWDED", 12)
+    work, batches = events.work, []
+    monkeypatch.setattr(events, "work", lambda *given: batches.append(given) or work(*given))
     random = np.random.default_rng(0)
     starts = random.random((30, 2)) * 1000
     moves = 2 * (500 + random.random((30, 2)) * 20 - starts)
     assert_agrees_with_the_oracle(Balls.from_arrays(starts, moves, box=(1000, 1000)), 1)
+    assert any(now > 0 and filed == 0 for *_, now, filed, _ in batches)
 
 
 def test_a_copy_goes_on_as_the_original_does():
@@ -216,6 +219,20 @@ def test_a_crowd_has_as_many_meetings_in_one_long_tick_as_in_many_short_ones(met
     run_soundly(long, 1)
     run_soundly(short, 16)
     assert long.collisions == short.collisions > 1000
+
+
+@pytest.mark.native
+def test_squares_that_share_buckets_lose_no_meeting():
+    crowd = Balls(3000, speed=3, seed=2)
+    fast, slow = (
+        Balls.from_arrays(crowd.positions + 5e4, crowd.velocities, box=(1e6, 1e6), method=method)
+        for method in METHODS
+    )
+    run_soundly(fast, 3)
+    slow.step(3)
+    assert state(fast) == state(slow)
+    assert fast.collisions > 1000
+    assert fast.velocities.sum(axis=0) == pytest.approx(crowd.velocities.sum(axis=0))
 
 
 @pytest.mark.native
