@@ -81,7 +81,7 @@ def for_robot(
     """Return the map for a walker of some size, provided that `ends` stay open."""
     grid = opened.grid
     if radius is not None:
-        grid = grid.grow_walls(units.for_grid("--radius", radius, 0))
+        grid = grid.for_unit(radius=units.for_grid("--radius", radius, 0) * units.ground)
         if buried := [cell for cell in ends if not grid.passable[cell]]:
             raise InvalidInput(
                 f"{units.place(buried[0])} is within --radius {radius:g} of a wall: "

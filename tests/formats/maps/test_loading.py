@@ -99,6 +99,20 @@ def test_the_format_can_be_named():
     assert parse_grid(b"1 2\n3 4\n", "a", format="text").shape == (2, 3)
 
 
+@pytest.mark.parametrize("kind", TEXTS)
+def test_every_format_takes_factors_for_its_steps(kind):
+    text, options = TEXTS[kind]
+    beside = {"room.pgm": image_bytes(FLOOR)}.__getitem__
+    plain, steep = (
+        parse_grid(text, "a", read_beside=beside, steps=steps, **options)
+        for steps in (None, {(0, 1): 3})
+    )
+    for start, goal, factor in (((0, 1), (0, 2), 3), ((0, 2), (0, 1), 1)):
+        assert (
+            bf.find_path(steep, start, goal).cost == factor * bf.find_path(plain, start, goal).cost
+        )
+
+
 def test_rules_reach_the_grid_and_overrule_a_scene():
     scene = Scene("map", np.ones((2, 2), int), {"moves": 8, "wrap": True}, goals=np.array([[1, 0]]))
     grid = parse_grid(dump_scene(scene), "a.json", wrap=False, corners="free", diagonal=None)

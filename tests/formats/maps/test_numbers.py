@@ -219,6 +219,7 @@ def test_empty_rows_at_the_edges_are_floor_in_a_sheet_that_draws_only_walls(sepa
     [
         ("2,0,1\n2,0", "line 2, column 3: this cell is empty"),
         ("2,0,1\n\n2,,1", "line 3, column 2: this cell is empty"),
+        ("A,B,C\n2,0,\n2,1,", "line 2, column 3: this cell is empty"),
         ("2,0\n2,0,1", "line 1, column 3: this cell is empty"),
         ("2,0,1\n2,1,wall", "line 2, column 3: 'wall' is not a number"),
         ("2,0,1\n2,X,1", "line 2, column 2: unknown character 'X'"),

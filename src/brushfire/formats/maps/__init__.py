@@ -31,7 +31,7 @@ from brushfire.runtime.errors import InvalidInput
 _BINARY = (npy.FORMAT, gdal.GEOTIFF, image.FORMAT, gdal.FORMAT)
 _TEXT = tuple(each.FORMAT for each in (saved, tiled, esri, movingai, ros, pelita, table, text))
 FORMATS: dict[str, Format] = {each.name: each for each in (*_BINARY, *_TEXT)}
-_RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "zero")
+_RULES = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "steps", "zero")
 _READING = tuple(dict.fromkeys(key for known in FORMATS.values() for key in known.options))
 _BYTES_A_CELL = 32  # more than any format needs: a float written in full, with its separator
 _HEADER_BYTES = 1 << 20
@@ -43,7 +43,7 @@ def load_grid(path: str | os.PathLike[str], **options: Any) -> Grid:
     The format is recognised by the file's content. An option of `None` is left at its default.
 
     Args:
-        moves, diagonal, corners, wrap, spacing, step_cost, zero: As for `Grid`.
+        moves, diagonal, corners, wrap, spacing, step_cost, steps, zero: As for `Grid`.
         walls: What is a wall: characters (`"X*"`), numbers (`1`), in an image `"light"`, or in a
             Tiled map layers, properties and tile ids (`"Walls, solid=true, 14-20"`).
         floor: Likewise, what is floor.

@@ -90,6 +90,7 @@ class _Table:
     symbols: legend.Legend = field(default_factory=dict)
     marks: Marks = field(default_factory=dict)
     skipped: int = 0  # columns on the left that are not the map's
+    named: int = 0  # columns with a name, which are the map's even if they are empty
     above: tuple[Row, ...] = ()  # the empty rows at the top, if nothing else is there
     below: tuple[Row, ...] = ()
 
@@ -146,6 +147,7 @@ class _Table:
             index = False  # the top row counts as well, and is said to be cells
         if self._has_index(names) if index is None else index:
             self.skipped = max(next((col for col, name in enumerate(names) if name), 0), 1)
+        self.named = len(names) * all(names[1:])
         last_labels = [*names[1:][-1:], *self.opening(self.rows[-1])[: self.skipped]]
         if total := next(filter(labels.is_total, last_labels), None):
             raise self.file.error(f"{brief(total)} is no part of a map: remove its row or column")
@@ -163,7 +165,8 @@ class _Table:
 
     def cells(self) -> tuple[Array, Array | None]:
         """Return the numbers (1 for a symbol) and, if not all are numbers, what each cell holds."""
-        width = max((self._width(row) for row in self.rows), default=0) - self.skipped
+        width = max((self._width(row) for row in self.rows), default=0)
+        width = max(width, self.named) - self.skipped
         self.file.admit(len(self.rows), width)
         values, kinds = np.empty((len(self.rows), width), np.uint8), None
         for rows, place, skipped in self._blocks(width):
