@@ -10,7 +10,7 @@ things can be cut, which can only raise the value, so whole branches are never o
 import brushfire as bf
 
 LIMIT = 15
-# A name, a weight and a value, with the most value for its weight first.
+# A name, a weight and a value.
 THINGS = [
     ("map", 1, 9),
     ("water", 4, 20),
@@ -20,6 +20,7 @@ THINGS = [
     ("blanket", 5, 14),
     ("book", 1, 2),
 ]
+THINGS.sort(key=lambda thing: thing[1] / thing[2])  # the bound needs the best bargains first
 
 
 def decide(state):
@@ -39,7 +40,7 @@ def bound(state):
     at, weight, value = state
     for _, more_weight, more_value in THINGS[at:]:
         part = min(more_weight, LIMIT - weight)
-        weight, value = weight + part, value + more_value * part // more_weight
+        weight, value = weight + part, value + more_value * part / more_weight
     return value
 
 

@@ -8,7 +8,6 @@ States are strings here, so the search runs in Python.
 """
 
 from pathlib import Path
-from string import ascii_lowercase
 
 import brushfire as bf
 
@@ -26,9 +25,13 @@ def problem(start="cold", goal="warm", word_list=None):
         if word not in words:
             raise bf.InvalidInput(f"{word!r} is not in the word list")
 
+    # A letter keeps its case, so that names and abbreviations stay out of a ladder of plain words.
+    letters = sorted(filter(str.isalpha, set(text)))
+    alphabets = {case: [c for c in letters if c.isupper() == case] for case in (False, True)}
+
     def moves(word):
-        for i in range(len(word)):
-            for letter in ascii_lowercase:
+        for i, old in enumerate(word):
+            for letter in alphabets[old.isupper()] if old.isalpha() else ():
                 if (after := word[:i] + letter + word[i + 1 :]) in words:
                     yield after
 
