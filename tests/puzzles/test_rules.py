@@ -270,3 +270,23 @@ def test_a_sliding_board_may_be_a_state_or_printed_rows(board):
 def test_a_flat_sliding_board_must_be_square():
     with pytest.raises(bf.InvalidInput, match="6 tiles, which make no square"):
         bf.puzzles.sliding([1, 2, 3, 4, 0, 5])
+
+
+@pytest.mark.parametrize("board", ["A00/B0C", "Aoo/BoC", "#####/#A..#/#B.C#/#####"])
+def test_other_ways_to_draw_a_tray_are_not_read_as_a_dead_end(board):
+    assert bf.solve(bf.puzzles.klotski(board)).steps == ["move A down 1 and right 1"]
+
+
+def test_zeros_are_spaces_in_a_car_park_that_has_no_others():
+    assert bf.solve(bf.puzzles.rush_hour("AA00/BBCC")).length == 1
+
+
+@pytest.mark.parametrize(("board", "message"), [("AXX/BCD", "no space"), ("AA B/CC B", "a gap")])
+def test_a_board_whose_spaces_are_not_written_is_refused(board, message):
+    with pytest.raises(bf.InvalidInput, match=message):
+        bf.puzzles.klotski(board)
+
+
+def test_a_board_that_suits_a_goal_with_the_blank_first_says_so():
+    assert "blank first" in bf.puzzles.sliding([1, 0, *range(2, 16)]).impossible
+    assert "blank first" not in bf.puzzles.sliding("213/456/780").impossible

@@ -11,6 +11,8 @@ from brushfire.runtime.errors import InvalidInput
 
 MOST_CELLS = 256
 
+_OTHER_SPACES = "0o"  # on a board that has none of the usual ones
+
 
 @dataclass(frozen=True)
 class Blocks:
@@ -36,11 +38,12 @@ class Blocks:
             side = math.isqrt(len(lines[0]))
             if side * side == len(lines[0]):
                 lines = [lines[0][row * side : (row + 1) * side] for row in range(side)]
-        grid = [
-            list("".join(map(str, notation.items(f"row {number} of the board", line))))
-            for number, line in enumerate(lines, 1)
-        ]
-        height, width = notation.rectangle("the board", grid, MOST_CELLS)
+        grid = [_row(f"row {number} of the board", line) for number, line in enumerate(lines, 1)]
+        notation.rectangle("the board", grid, MOST_CELLS)
+        grid = _unframed(grid, wall)
+        height, width = len(grid), len(grid[0])
+        if not any(letter in empty for row in grid for letter in row):
+            empty = _OTHER_SPACES
         pieces: dict[str, list[int]] = {}
         walls = 0
         for cell, letter in enumerate(letter for row in grid for letter in row):
@@ -53,6 +56,8 @@ class Blocks:
                     f"the board has {brief(letter)} at row {cell // width + 1}, column "
                     f"{cell % width + 1}: use letters for pieces, . for a space and # for a wall"
                 )
+        if len(pieces) > 1 and sum(map(len, pieces.values())) + walls.bit_count() == height * width:
+            raise InvalidInput("the board has no space, so nothing can move: write . for a space")
         return cls(height, width, dict(sorted(pieces.items())), walls, "/".join(map("".join, grid)))
 
     def cells(self, covered: Iterable[int]) -> Cells:
@@ -63,6 +68,20 @@ class Blocks:
             for cell in range(self.height * self.width)
         ]
         return [labels[row * self.width : (row + 1) * self.width] for row in range(self.height)]
+
+
+def _row(name: str, line: Sequence[str]) -> list[str]:
+    words = list(map(str, notation.items(name, line)))
+    if isinstance(line, str) and 1 < len(words) < len("".join(words)):
+        raise InvalidInput(f"{name}, {brief(line)}, has a gap: write . for a space")
+    return list("".join(words))
+
+
+def _unframed(grid: list[list[str]], wall: str) -> list[list[str]]:
+    """Take off a border that is all wall. It only draws the tray, as nothing could get out."""
+    inner = [row[1:-1] for row in grid[1:-1]]
+    border = grid[0] + grid[-1] + [row[end] for row in grid for end in (0, -1)]
+    return inner if any(inner) and set(border) <= set(wall) else grid
 
 
 def cell_set(cells: Iterable[int]) -> int:

@@ -43,6 +43,10 @@ def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
         tile_patterns.LEAST_CELLS <= len(start) <= tile_patterns.MOST_CELLS
     )
 
+    obstacle, blank_first = _obstacle(start, end, width), tuple(range(len(start)))
+    if obstacle and goal is None and not _obstacle(start, blank_first, width):
+        obstacle += ", or if the goal had the blank first, as in many papers: give that as goal"
+
     def describe(before: Tiles, after: Tiles) -> str:
         source, target = after.index(0), before.index(0)
         step = (target // width - source // width, target % width - source % width)
@@ -61,7 +65,7 @@ def sliding(board: Arrangement, goal: Arrangement | None = None) -> Problem:
         describe=describe,
         draw=Board("tiles", cells),
         reversible=True,
-        impossible=_obstacle(start, end, width),
+        impossible=obstacle,
     ).named("sliding", {"board": list(start), "goal": list(end), "width": width}, version=1)
 
 
