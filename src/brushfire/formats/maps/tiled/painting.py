@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.formats.maps.costs import as_number
 from brushfire.formats.maps.source import Array, MapFile, Marks, bands
+from brushfire.formats.maps.tiled.canvas import Canvas
 from brushfire.formats.maps.tiled.choice import Offer, Thing
-from brushfire.formats.maps.tiled.document import Layer, Level, Node
-from brushfire.formats.maps.tiled.shapes import Box, Lattice
+from brushfire.formats.maps.tiled.document import Layer, Level, Object
+from brushfire.formats.maps.tiled.fences import fences
+from brushfire.formats.maps.tiled.lattice import Box, Lattice
+from brushfire.formats.maps.tiled.shapes import Shape
+from brushfire.formats.maps.tiled.tilesets import Tileset
 from brushfire.grid import Grid
-from brushfire.runtime.checks import brief
+from brushfire.grid.moves import Moves
 from brushfire.runtime.errors import InvalidInput
 
 ORIGIN = "origin"  # the mark of Tiled's own tile (0, 0), where that is not cell (0, 0)
@@ -34,70 +37,51 @@ def paint(file: MapFile, walls: object, floor: object, cost: object) -> Grid:
 
 def _details(file: MapFile, walls: object, floor: object, cost: object) -> dict[str, Any]:
     level = Level(file)
-    lattice = _lattice(level.header)
+    lattice = Lattice.of(level.header)
     places = [
-        (str(node["name"]), lattice.mark(node))
+        (each.name, Shape(each, layer.offset, lattice).mark())
         for layer in level.layers
-        for node in layer.objects
-        if node.get("name")
+        for each in layer.objects
+        if each.name
     ]
     box = top, left, bottom, right = _box(level, lattice, [cell for _, cell in places])
-    file.admit(*(shape := (bottom - top, right - left)))
+    file.admit(bottom - top, right - left)
     offer = Offer(level, list(_things(level)))
     if walls is None and floor is None and cost is None:
         raise offer.advice()
-    is_wall = offer.test("walls", () if walls is None else walls)
-    is_floor = offer.test("floor", () if floor is None else floor)
-    priced = None if cost is None else offer.check_property("cost", cost)
+    canvas = Canvas(lattice, box, offer, walls, floor, cost)
+    for layer in level.layers:
+        for each in layer.objects:
+            canvas.draw(_object(level, layer, each), each, layer.offset)
+        for gids, cells in _tiles(level, lattice, layer):
+            kinds, which = np.unique(gids, return_inverse=True)
+            canvas.stamp([_tile(level, layer, gid) for gid in kinds.tolist()], which, cells)
 
-    walled = np.full(shape, walls is None and floor is not None)
-    floored, costs = np.zeros(shape, bool), np.ones(shape if priced else 0)
-    for things, which, where in _stamps(level, lattice, box):
-        walled[where] |= np.array(list(map(is_wall, things)))[which]
-        floored[where] |= np.array(list(map(is_floor, things)))[which]
-        if priced:
-            prices = np.array([_price(thing, priced) for thing in things])[which]
-            costs[where] = np.where(np.isnan(prices), costs[where], prices)
-    passable = floored | ~walled
-    if not _is_infinite(level):
+    passable = canvas.floored | ~canvas.walled
+    if not level.is_infinite:
         passable[:-top] = False  # the row added above a hexagonal map, if one was
     marks: Marks = {}
     for name, (row, col) in [*places, *[(ORIGIN, (0, 0))] * (box[:2] != (0, 0))]:
         if top <= row < bottom and left <= col < right:
             marks.setdefault(name, []).append((row - top, col - left))
     moves = 4 if lattice.shifted is None else "hex"
-    return {"passable": passable, "cost": costs if priced else None, "marks": marks, "moves": moves}
-
-
-def _lattice(header: Node) -> Lattice:
-    orientation = header["orientation"]
-    if orientation == "hexagonal" and header.get("staggeraxis") == "x":
-        raise InvalidInput(
-            "hexagons in staggered columns are not supported: set the map's Stagger Axis to Y"
-        )
-    if orientation not in ("orthogonal", "isometric", "hexagonal"):
-        name = "staggered isometric" if orientation == "staggered" else brief(orientation)
-        raise InvalidInput(
-            f"the {name} layout is not supported: use an orthogonal, isometric or hexagonal map"
-        )
-    return Lattice.of(header)
-
-
-def _is_infinite(level: Level) -> bool:
-    return level.header.get("infinite") in (True, "1", "true")
+    details = {"passable": passable, "cost": canvas.costs, "marks": marks, "moves": moves}
+    rules = Moves(
+        passable.shape, file.rules.get("moves", moves), wrap=file.rules.get("wrap", False)
+    )
+    if steps := fences(canvas.lines, lattice, box, rules, passable, canvas.floored):
+        details["steps"] = steps
+    return details
 
 
 def _box(level: Level, lattice: Lattice, marked: list[tuple[int, int]]) -> Box:
     """Return the tiles that become cells. An infinite map reaches from (0, 0) to all it holds."""
     corners = [(0, 0), (int(level.header["height"]) - 1, int(level.header["width"]) - 1)]
-    if _is_infinite(level):
+    if level.is_infinite:
         held = list(marked)
         for layer in level.layers:
-            for chunk in layer.chunks:
-                rows, cols = np.nonzero(level.ids(layer, chunk))
-                for end in (np.min, np.max) if len(rows) else ():
-                    row, col = int(end(rows)), int(end(cols))
-                    held.append((int(chunk["y"]) + row, int(chunk["x"]) + col))
+            for _, cells in _tiles(level, lattice, layer):
+                held += [tuple(cells.min(axis=0).tolist()), tuple(cells.max(axis=0).tolist())]
         corners = [(0, 0), *held] if held else corners
     elif min(corners[1]) < 0:
         return 0, 0, 0, 0
@@ -108,48 +92,31 @@ def _box(level: Level, lattice: Lattice, marked: list[tuple[int, int]]) -> Box:
     return top, min(across), max(down) + 1, max(across) + 1
 
 
+def _tiles(level: Level, lattice: Lattice, layer: Layer) -> Iterator[tuple[Array, Array]]:
+    """Yield a layer's tiles in batches: their ids, and the cells in which they are drawn."""
+    for chunk in layer.chunks:
+        ids = level.ids(layer, chunk)
+        for band in bands(*ids.shape):
+            if len(cells := np.argwhere(ids[band])):
+                corner = chunk["y"] + band.start, chunk["x"]
+                yield ids[band][ids[band] != 0], lattice.moved(cells + corner, layer.offset)
+
+
 def _things(level: Level) -> Iterator[Thing]:
     for layer in level.layers:
-        yield from (_object(layer, node) for node in layer.objects)
+        yield from (_object(level, layer, each) for each in layer.objects)
         gids = {gid for each in layer.chunks for gid in np.unique(level.ids(layer, each)).tolist()}
         yield from (_tile(level, layer, gid) for gid in sorted(gids) if gid)
 
 
-def _stamps(level: Level, lattice: Lattice, box: Box) -> Iterator[tuple[list[Thing], Any, Any]]:
-    """Yield, from the bottom up, some things, which of them is in each of some cells, and those."""
-    top, left, bottom, right = box
-    for layer in level.layers:
-        for node in layer.objects:
-            yield [_object(layer, node)], 0, tuple((lattice.covered(node, box) - (top, left)).T)
-        for chunk in layer.chunks:
-            ids: Array = level.ids(layer, chunk)
-            for band in bands(*ids.shape):
-                rows, cols = np.nonzero(ids[band])
-                gids, which = np.unique(ids[band][rows, cols], return_inverse=True)
-                rows, cols = rows + (band.start + int(chunk["y"])), cols + int(chunk["x"])
-                inside = (rows < bottom) & (cols < right)
-                if len(gids):
-                    things = [_tile(level, layer, gid) for gid in gids.tolist()]
-                    yield things, which[inside], (rows[inside] - top, cols[inside] - left)
-
-
 def _tile(level: Level, layer: Layer, gid: int) -> Thing:
-    return Thing(layer.path, gid, layer.properties | level.properties_of(gid))
+    tileset = level.owner(gid)
+    return _object(level, layer, Object(gid=gid, tileset=tileset, tile=tileset.tile(gid)))
 
 
-def _object(layer: Layer, node: Node) -> Thing:
-    return Thing(layer.path, int(node.get("gid", 0)), layer.properties | node["properties"])
-
-
-def _price(thing: Thing, name: str) -> float:
-    """Return a thing's cost, or NaN if it has none."""
-    if not (text := thing.properties.get(name)):
-        return np.nan
-    number = as_number(text)
-    if number is None or not number >= 0 or text in ("true", "false"):
-        owner = f"tile {thing.gid}" if thing.gid else "an object"
-        raise InvalidInput(
-            f"{owner} in the layer {brief(thing.path[-1])} has {name}={brief(text)}: "
-            "a cost is a number of at least 0"
-        )
-    return number
+def _object(level: Level, layer: Layer, source: Object) -> Thing:
+    tile, tileset = source.tile, source.tileset or Tileset(1)
+    own = level.properties(source.kind or tile.kind, tile.members | source.members)
+    return Thing(
+        layer.path, source.gid, (own, tileset.properties, *layer.properties), tileset.fault
+    )

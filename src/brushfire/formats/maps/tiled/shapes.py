@@ -1,145 +1,173 @@
-"""The cells that a Tiled map's objects stand on and cover. Points are `(x, y)` in pixels."""
+"""The cells that a Tiled map's objects stand on and cover."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from brushfire.formats.maps.source import Array
-from brushfire.formats.maps.tiled.document import Node
-from brushfire.runtime.checks import real
+from brushfire.formats.maps.tiled.document import Object
+from brushfire.formats.maps.tiled.lattice import NUDGE, Box, Lattice
+from brushfire.formats.maps.tiled.parsing import numbers
+from brushfire.formats.maps.tiled.tilesets import Tileset
+from brushfire.runtime.errors import InvalidInput
 
-Box = tuple[int, int, int, int]  # the first row and column, and those just past the last
-
-_NUDGE = 1e-6  # pixels inwards, so that an edge on a boundary does not claim the next cell
-_FARTHEST = 1e12
-_SAMPLES_A_CELL = 8
-_ELLIPSE_SIDES = 128
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+_SAG = 0.002  # pixels: how far the sides that stand for a curve may stray from it
+_MOST_SIDES = 2000  # in a quarter of a circle
 
 
-@dataclass(frozen=True)
-class Lattice:
-    """Where the cells lie among the pixels that place objects.
+class Shape:
+    """An object where Tiled draws it, in a layer with an `offset` on the screen."""
 
-    Attributes:
-        pitch: From one column to the next, and from one row to the next.
-        centre: The middle of cell (0, 0), were its row not shifted.
-        shifted: In a hexagonal map, the parity of the rows that are shifted right.
-    """
+    def __init__(self, source: Object, offset: Array, lattice: Lattice) -> None:
+        if source.tileset and source.tileset.fault:
+            raise InvalidInput(
+                f"a tile object's place depends on its tileset: {source.tileset.fault}"
+            )
+        self._source, self._offset, self._lattice = source, offset, lattice
+        self._size = numbers(source.node, "width", "height") * (source.shape != "point")
+        angle = math.radians(numbers(source.node, "rotation")[0])  # clockwise, on the screen
+        self._turn = np.array(
+            [[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]]
+        )
 
-    pitch: tuple[float, float]
-    centre: tuple[float, float]
-    shifted: int | None = None
-    is_isometric: bool = False
+    @cached_property
+    def outline(self) -> Array:
+        """Its corners. A closed shape ends where it began."""
+        shape, size = self._source.shape, self._size
+        if tileset := self._source.tileset:
+            corner, size, shift = self._picture(tileset)
+            return self._placed(corner + shift + _SQUARE * size)
+        if shape in ("polygon", "polyline"):
+            points = [numbers(each, "x", "y") for each in self._source.node[shape]]
+            return self._placed(np.array(points + points[: shape == "polygon" or len(points) < 2]))
+        if shape in ("ellipse", "capsule"):
+            radii = size / 2 if shape == "ellipse" else np.sign(size) * abs(size).min() / 2
+            return self._placed(_rounded(size, radii))
+        return self._placed(_SQUARE * size, is_upright=shape == "text")
 
-    @classmethod
-    def of(cls, header: Node) -> "Lattice":
-        """Return a map's lattice. An isometric map measures both axes in its tiles' height."""
-        width, height = (real(key, float(header[key]), 1) for key in ("tilewidth", "tileheight"))
-        if header["orientation"] == "isometric":
-            return cls((height, height), (height / 2, height / 2), is_isometric=True)
-        if header["orientation"] == "hexagonal":
-            side = real("hexsidelength", float(header.get("hexsidelength", 0)), 0)
-            shifted = int(header.get("staggerindex") != "even")
-            return cls((width, (height + side) / 2), (width / 2, height / 2), shifted)
-        return cls((width, height), (width / 2, height / 2))
-
-    def mark(self, node: Node) -> tuple[int, int]:
-        """Return an object's own cell: at its point, or in its top-left corner."""
-        if "alignment" in node and self.is_isometric:  # it stands on the cell above its foot
-            point = _place(node) - _NUDGE
-        elif _is_box(node):
-            corners = self._outline(node | {"ellipse": False})
-            inwards = corners[2] - corners[0]
-            # No hexagon holds the corner of the box round it.
-            share = 0.5 if self.shifted is not None else _NUDGE / math.hypot(*inwards)
-            point = corners[0] + share * inwards
-        else:
-            point = _place(node)
-        row, col = self._cells(point[np.newaxis])[0].tolist()
+    def mark(self) -> tuple[int, int]:
+        """Return its own cell: at its x and y, or in the top-left corner of its box."""
+        row, col = (self._foot() if self._stands else self._lattice.cells(self._spot()))[0].tolist()
         return row, col
 
-    def covered(self, node: Node, box: Box) -> Array:
-        """Return the cells in `box` whose centres an object covers, or else those it crosses."""
-        if "alignment" in node and self.is_isometric:
-            cells = np.array([self.mark(node)])
+    def covered(self, box: Box) -> Array:
+        """Return the cells whose middles it covers, or else those that it passes through.
+
+        A line along an edge takes the cells to its right, or below it.
+        """
+        lattice, outline = self._lattice, self.outline
+        beyond = box[0] - 2, box[1] - 2, box[2] + 2, box[3] + 2  # its middles may be off the map
+        if self._stands:
+            return self._foot()
+        if self._is_line:
+            sides = [_one_side(np.array(ends), lattice, box) for ends in pairwise(outline)]
+            if len(cells := np.concatenate(sides)):
+                return cells
+        elif len(cells := lattice.within(outline, beyond)):
+            return cells
+        cells = lattice.entered(outline, box, NUDGE)
+        return cells if len(cells) else lattice.cells(outline[:1])
+
+    def line(self, box: Box) -> Array | None:
+        """Return it as a line, if it is one, or is a thin rectangle astride an edge."""
+        lattice, source = self._lattice, self._source
+        if self._is_line:
+            return self.outline
+        thickness, length = np.sort(abs(self._size))
+        is_thin = 0 < thickness < min(length, lattice.size.min()) / 2
+        if not is_thin or source.shape != "rectangle" or source.tileset:
+            return None
+        spine = self._placed(np.where(abs(self._size) == length, [[0], [1]], 0.5) * self._size)
+        is_astride = length >= lattice.size.min() and not len(
+            lattice.entered(spine, box, lattice.edge)
+        )
+        return spine if is_astride else None
+
+    @property
+    def _is_line(self) -> bool:
+        """Whether it has length but no inside."""
+        x, y = (self.outline - self.outline[0]).T
+        if self._stands or not (x.any() or y.any()):
+            return False
+        is_flat = np.abs(x[:-1] * y[1:] - x[1:] * y[:-1]).max() < NUDGE
+        return self._source.shape == "polyline" or bool(is_flat)
+
+    @property
+    def _stands(self) -> bool:
+        """Whether it is an upright picture on slanted ground, which has only one cell under it."""
+        return self._lattice.is_isometric and self._source.tileset is not None
+
+    def _foot(self) -> Array:
+        """Return the cell above the foot of its picture. Offsets move it as they move a tile."""
+        assert self._source.tileset
+        corner, size, shift = self._picture(self._source.tileset)
+        foot = corner + size * (0.5, 1) - (0, NUDGE)
+        point = numbers(self._source.node, "x", "y") + self._lattice.from_screen(foot @ self._turn)
+        cell = self._lattice.cells(point[np.newaxis])
+        return self._lattice.moved(cell, self._offset + shift @ self._turn)
+
+    def _spot(self) -> Array:
+        if self._source.tileset:
+            corners = self.outline[[0, 2]]
+        elif self._size.any() and self._source.shape not in ("polygon", "polyline"):
+            corners = self._placed(_SQUARE[[0, 2]] * self._size, self._source.shape == "text")
         else:
-            outline = self._outline(node)
-            cells = self._within(outline, box) if "polyline" not in node else np.empty((0, 2))
-            if not len(cells):
-                if "polyline" not in node:
-                    outline += _NUDGE * np.sign(outline.mean(axis=0) - outline)
-                cells = self._crossed(outline, box)
-        return np.asarray(cells[((cells >= box[:2]) & (cells < box[2:])).all(axis=1)])
+            return self._placed(np.zeros((1, 2)))
+        if self._lattice.shifted is not None:  # no hexagon holds the corner of the box round it
+            return np.asarray(corners.mean(axis=0, keepdims=True))
+        return np.asarray(corners[:1] + NUDGE * np.sign(corners[1] - corners[0]))
 
-    def _outline(self, node: Node) -> Array:
-        """Return an object's corners. A closed shape ends where it began."""
-        size = _numbers(node, "width", "height")
-        if listed := node.get("polygon") or node.get("polyline"):
-            points = np.array([_place(each) for each in listed + listed[: "polygon" in node]])
-        elif node.get("ellipse"):
-            turns = np.linspace(0, 2 * math.pi, _ELLIPSE_SIDES + 1)
-            points = (1 + np.stack([np.cos(turns), np.sin(turns)], axis=1)) * size / 2
-        else:
-            if "alignment" in node and not size.any():
-                size = 2 * np.array(self.centre)
-            points = (np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) - _anchor(node)) * size
-        angle = math.radians(_numbers(node, "rotation")[0])  # clockwise, about its own x and y
-        cos, sin = round(math.cos(angle), 15), round(math.sin(angle), 15)
-        return np.asarray(points @ [[cos, sin], [-sin, cos]] + _place(node))
+    def _picture(self, tileset: Tileset) -> tuple[Array, Array, Array]:
+        """Return the top-left corner and the size of its tile's picture, and the tile offset."""
+        header = tileset.header
+        natural = self._lattice.tile
+        for stated in (
+            numbers(header, "tilewidth", "tileheight"),
+            numbers(self._source.tile.size, "width", "height"),
+        ):
+            natural = np.where(stated > 0, stated, natural)
+        size = np.where(self._size != 0, self._size, natural)
+        scale = size / natural
+        if header.get("fillmode") == "preserve-aspect-fit":
+            scale = scale.min()
+        alignment = header.get("objectalignment", "unspecified")
+        if alignment == "unspecified":
+            alignment = "bottom" if self._lattice.is_isometric else "bottomleft"
+        middle = (0.5 - _anchor(alignment)) * size
+        shift = numbers(header.get("tileoffset", {}), "x", "y") * scale
+        return middle - natural * scale / 2, natural * scale, shift
 
-    def _indent(self, rows: Array | int) -> Array:
-        """Return the x of the first centre in each row."""
-        return np.asarray(self.centre[0] + (rows % 2 == self.shifted) * self.pitch[0] / 2)
-
-    def _cells(self, points: Array) -> Array:
-        if self.shifted is None:
-            return np.floor(points / self.pitch).astype(np.int64)[:, ::-1]
-        x, y = points.T
-        rows = np.floor((y - self.centre[1]) / self.pitch[1]) + np.array([[0], [1]])
-        cols = np.rint((x - self._indent(rows)) / self.pitch[0])
-        across = self._indent(rows) + cols * self.pitch[0] - x
-        nearer = np.hypot(across, self.centre[1] + rows * self.pitch[1] - y).argmin(axis=0)
-        return np.stack([np.choose(nearer, rows), np.choose(nearer, cols)], 1).astype(np.int64)
-
-    def _within(self, outline: Array, box: Box) -> Array:
-        """Scan each row's line of centres, which is inside between one crossing and the next."""
-        (x0, y0), (x1, y1) = outline[:-1].T, outline[1:].T
-        first, last = np.ceil((np.array([y0.min(), y0.max()]) - self.centre[1]) / self.pitch[1])
-        found = [np.empty((0, 2), np.int64)]
-        for row in range(max(int(first), box[0]), min(int(last), box[2])):
-            y = self.centre[1] + row * self.pitch[1]
-            cut = (y0 <= y) != (y1 <= y)
-            crossings = np.sort(x0[cut] + (x1 - x0)[cut] * (y - y0[cut]) / (y1 - y0)[cut])
-            ends = np.ceil((crossings - self._indent(row)) / self.pitch[0]).clip(box[1], box[3])
-            for left, right in ends.astype(np.int64).reshape(-1, 2):
-                found.append(np.stack([np.full(right - left, row), np.arange(left, right)], 1))
-        return np.concatenate(found)
-
-    def _crossed(self, outline: Array, box: Box) -> Array:
-        most = 2 * max(box[2] - box[0], box[3] - box[1])
-        points = [outline]
-        for start, end in pairwise(outline):
-            cells = min(np.abs((end - start) / self.pitch).max(), most)
-            points.append(np.linspace(start, end, int(cells * _SAMPLES_A_CELL) + 2))
-        return np.unique(self._cells(np.concatenate(points)), axis=0)
+    def _placed(self, points: Array, is_upright: bool = False) -> Array:
+        """Turn points about its x and y. Upright ones are measured on the screen already."""
+        lattice = self._lattice
+        on_screen = (points if is_upright else points @ lattice.view) @ self._turn + self._offset
+        placed = numbers(self._source.node, "x", "y") + lattice.from_screen(on_screen)
+        return np.asarray(placed.round(6))  # or a right angle would not be quite right
 
 
-def _numbers(node: Node, *keys: str) -> Array:
-    return np.array([real(key, float(node.get(key, 0)), -_FARTHEST, _FARTHEST) for key in keys])
+def _one_side(segment: Array, lattice: Lattice, box: Box) -> Array:
+    """Return the cells that a segment enters, or else those to its right or below it."""
+    cells, (x, y) = lattice.entered(segment, box, lattice.edge), segment[1] - segment[0]
+    if len(cells) or not (x or y):
+        return cells
+    aside = np.array([abs(y) > abs(x), abs(y) <= abs(x)]) * 3 * lattice.edge
+    return lattice.entered(segment + aside, box, lattice.edge)
 
 
-def _place(node: Node) -> Array:
-    return _numbers(node, "x", "y")
+def _anchor(alignment: str) -> Array:
+    """Return where in its box a tile object's own x and y lie."""
+    across = 0 if alignment.endswith("left") else 1 if alignment.endswith("right") else 0.5
+    down = 0 if alignment.startswith("top") else 1 if alignment.startswith("bottom") else 0.5
+    return np.array([across, down])
 
 
-def _is_box(node: Node) -> bool:
-    return "alignment" in node or bool(_numbers(node, "width", "height").any())
-
-
-def _anchor(node: Node) -> tuple[float, float]:
-    """Return where an object's own x and y lie in its box. A tile's are at its bottom left."""
-    word = node.get("alignment", "topleft").replace("unspecified", "bottomleft")
-    across = 0 if word.endswith("left") else 1 if word.endswith("right") else 0.5
-    return across, 0 if word.startswith("top") else 1 if word.startswith("bottom") else 0.5
+def _rounded(size: Array, radii: Array) -> Array:
+    """Return the outline of a box whose corners are quarters of an ellipse."""
+    sides = min(int(math.sqrt(abs(radii).max() / _SAG) * 0.6) + 1, _MOST_SIDES)
+    quarter = np.linspace(0, math.pi / 2, sides + 1)
+    arc = size / 2 - radii + radii * np.stack([np.cos(quarter), np.sin(quarter)], 1)
+    half = np.concatenate([arc, arc[::-1] * (-1, 1)])
+    return np.asarray(size / 2 + np.concatenate([half, -half, half[:1]]))
