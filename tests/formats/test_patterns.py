@@ -75,6 +75,12 @@ def test_rules_are_read_in_every_spelling(rule):
         assert parse_life(text).rule == "B36/S23"
 
 
+def test_a_pattern_takes_an_encoding_and_asks_for_one_only_at_a_cell():
+    assert parse_life("#C é\n3o!".encode("cp500"), encoding="cp500").population == 3
+    with pytest.raises(bf.InvalidInput, match=r"line 2, column 2: .*encoding="):
+        parse_life(b"!\xe9\n.\xdb\n")
+
+
 def test_counts_rows_and_places():
     assert points("1\n2bo3$o!") == [[0, 12], [3, 0]]
     assert points("!\n\nO\n\n.O") == [[1, 0], [3, 1]]

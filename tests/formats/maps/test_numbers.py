@@ -163,6 +163,7 @@ def test_the_labels_of_pandas_r_and_spreadsheets_are_not_costs(text):
         (labelled("", ["Elm", "Oak", "Ash"]), "index"),
         (labelled("plot,c0,c1,c2", ["101", "40", "7"]), "index"),
         (labelled("plot,north,mid,south", "312"), "index"),
+        (labelled("year,north,mid,south", ["2000", "2010", "2020"]), "index"),
         (labelled("id,north,mid,south", "852"), "index"),
         (labelled(",A,B,C", "775"), "index"),
         (labelled(",,A,B,C", ["1,1", "1,2", "2,1"]), "index"),

@@ -24,7 +24,7 @@ from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput
 
-_DRIVERS = (
+_DRIVERS: tuple[str, ...] = (
     *("GTiff", "HFA", "GPKG", "JP2OpenJPEG", "GRIB", "PNG", "JPEG", "GIF", "BMP"),
     *("AAIGrid", "AIG", "GRASSASCIIGrid", "SAGA", "RST", "RRASTER", "PCRaster", "EHdr", "ENVI"),
     *("SRTMHGT", "DTED", "USGSDEM", "BT", "HF2", "SIGDEM", "Terragen", "Leveller", "LCP", "LAN"),
@@ -261,7 +261,7 @@ def _values(file: MapFile, dataset: Any, band: int) -> tuple[Array, Array]:
 
 def _scaled(stored: Array, scale: float, offset: float) -> Array:
     """Return stored values in their true unit, so that 3 × 0.1 - 0.3 is 0 and not nearly 0."""
-    values = stored.astype(float) * scale + offset
+    values: Array = stored.astype(float) * scale + offset
     if stored.dtype.kind == "f" or not np.isfinite([scale, offset]).all():
         return values
     decimals = max(-int(Decimal(str(each)).as_tuple().exponent) for each in (scale, offset))

@@ -79,10 +79,12 @@ def first_column(names: Cells, column: Cells, width: int, symbols: Container[str
     if _are_of_a_kind(names):
         return None if _is_series(column) else False
     numbers = _numbers(column)
-    is_sorted = len(numbers) > _LONG_SERIES and all(a < b for a, b in pairwise(numbers))
+    steps = [b - a for a, b in pairwise(numbers)]
+    is_rising = len(numbers) > 3 and min(steps) > 0
+    is_even = len(numbers) > 2 and len(set(steps)) == 1 and steps[0] != 0
+    is_counted = {b - a for a, b in pairwise(sorted(numbers))} == {1}  # perhaps shuffled since
     is_apart = _INDEX_NAME.fullmatch(corner) or (len(others) > 1 and _are_of_a_kind(others))
-    is_counted = len(column) > 1 and _counts([str(each) for each in sorted(numbers)])
-    return None if is_apart or is_counted or is_sorted or _is_series(column) else False
+    return None if is_apart or is_rising or is_even or is_counted or _is_series(column) else False
 
 
 def _numbers(cells: Cells) -> list[float]:
@@ -121,4 +123,5 @@ def _are_lettered(cells: Cells) -> bool:
 
 def _are_of_a_kind(names: Cells) -> bool:
     """Tell whether names are like `A, B, C`, or differ only in their numbers, like `V1, V2`."""
-    return _are_lettered(names) or len({re.sub(r"-?\d[\d.]*", "0", name) for name in names}) == 1
+    is_lettered = [name.upper() for name in names[:2]] == ["A", "B"]
+    return is_lettered or len({re.sub(r"-?\d[\d.]*", "0", name) for name in names}) == 1

@@ -34,7 +34,7 @@ class Raster:
         absent = self.absent | np.isnan(values)
         is_zero_told = zero is not None or numbers is not None or 0 in plain
         if not is_zero_told and (count := np.count_nonzero((values == 0) & ~absent)):
-            raise _what_is_zero(file, count, costs.has_only_bits(np.where(absent, 0, values)))
+            raise _what_is_zero(file, int(count), costs.has_only_bits(np.where(absent, 0, values)))
         is_named = costs.matches(values, [*(numbers or ()), *plain])
         if (is_negative := (values < 0) & ~absent & ~is_named).any():
             if not (closes_negatives or zero == "wall"):

@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 import numpy as np
 
 from brushfire.formats import reading
-from brushfire.formats.maps import costs, dialect, labels, legend, numerals, text
+from brushfire.formats.maps import costs, dialect, legend, numerals, text
+from brushfire.formats.maps.margins import Margins, Row
 from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
@@ -18,11 +18,9 @@ from brushfire.runtime.errors import InvalidInput
 
 _ONE_WORD = re.compile(r"[^,\s]{2,40}$")
 _LONG_OPENING = 10_000
-_SAMPLE_ROWS = 1000  # of which the first cells show whether they are an index
 _PIECE = 1 << 17  # characters: a longer row is read in pieces, since a cell as text is bulky
 _NUMBER, _EMPTY = 20, 21  # what a cell holds, where it is not one of the legend's meanings
 
-Row = tuple[int, str]  # a line's number and its text
 Place = tuple[slice, slice]
 
 
@@ -52,7 +50,7 @@ def read(
     table.learn(walls, floor, marks)
     if table.separator != " " and (table.separator in table.symbols or table.separator == walls):
         return text.read(file, walls or "", floor, marks)  # it is terrain, and splits nothing
-    table.drop_labels(header, index)
+    table.drop_margins(header, index)
     table.rows = numerals.plain_numbers(file, table.rows, table.separator, decimal)
     values, kinds = table.cells()
     has_wall = kinds is not None and bool((kinds == legend.WALL).any())
@@ -89,10 +87,6 @@ class _Table:
     keeps_gaps: bool = False  # an empty cell is NaN, even in a row or a column of nothing else
     symbols: legend.Legend = field(default_factory=dict)
     marks: Marks = field(default_factory=dict)
-    skipped: int = 0  # columns on the left that are not the map's
-    named: int = 0  # columns with a name, which are the map's even if they are empty
-    above: tuple[Row, ...] = ()  # the empty rows at the top, if nothing else is there
-    below: tuple[Row, ...] = ()
 
     def __post_init__(self) -> None:
         first_line, lines = self.file.lines()
@@ -131,42 +125,29 @@ class _Table:
         """Return a row's cells or, if it is very long, the first of them."""
         return self.split(next(self._pieces(row)))
 
-    def drop_labels(self, header: bool | None, index: bool | None) -> None:
-        """Leave only the map: no comments, empty edges, titles, column names or index."""
-        self.rows = [row for row in self.rows if not dialect.is_comment(row[1], self.separator)]
-        end = len(self.rows)
-        while end and not (self.keeps_gaps or self.rows[end - 1][1].strip(self.separator + ' "')):
-            end -= 1
-        self.rows, self.below = self.rows[:end], tuple(self.rows[end:])
-        names = self._drop_words(header)
-        if header is not False and not names:
-            names = self._drop_numbered_names(header)
-        if not self.rows:
-            raise self.file.error("the table has no rows of numbers")
-        if index is None and header is False and self._judge_first_row() is not False:
-            index = False  # the top row counts as well, and is said to be cells
-        if self._has_index(names) if index is None else index:
-            self.skipped = max(next((col for col, name in enumerate(names) if name), 0), 1)
-        self.named = len(names) * all(names[1:])
-        last_labels = [*names[1:][-1:], *self.opening(self.rows[-1])[: self.skipped]]
-        if total := next(filter(labels.is_total, last_labels), None):
-            raise self.file.error(f"{brief(total)} is no part of a map: remove its row or column")
+    def drop_margins(self, header: bool | None, index: bool | None) -> None:
+        """Leave only the rows of the map, and note what lay around them."""
+        self.margins = Margins(
+            self.file, self.rows, self.separator, self.opening, self.symbols, self.keeps_gaps
+        )
+        self.margins.drop(header, index)
+        self.rows, self.skipped = self.margins.rows, self.margins.skipped
 
     def with_empty_edges(self, passable: Array) -> Array:
         """Return a drawing with the empty rows above and below it, which are floor too."""
-        if not (edges := (*self.above, *self.below)) or self.skipped:
+        if not (edges := (*self.margins.above, *self.margins.below)) or self.skipped:
             return passable
         width = max(text.count(self.separator) + 1 for _, text in edges)
-        top, right = len(self.above), max(width - passable.shape[1], 0)
+        top, right = len(self.margins.above), max(width - passable.shape[1], 0)
         self.file.admit(len(passable) + len(edges), passable.shape[1] + right)
         for cells in self.marks.values():
             cells[:] = [(row + top, col) for row, col in cells]
-        return np.pad(passable, ((top, len(self.below)), (0, right)), constant_values=True)
+        return np.pad(passable, ((top, len(self.margins.below)), (0, right)), constant_values=True)
 
     def cells(self) -> tuple[Array, Array | None]:
         """Return the numbers (1 for a symbol) and, if not all are numbers, what each cell holds."""
         width = max((self._width(row) for row in self.rows), default=0)
-        width = max(width, self.named) - self.skipped
+        width = max(width, self.margins.named) - self.skipped
         self.file.admit(len(self.rows), width)
         values, kinds = np.empty((len(self.rows), width), np.uint8), None
         for rows, place, skipped in self._blocks(width):
@@ -188,68 +169,6 @@ class _Table:
         if len(word) < 2 or costs.as_number(word) is not None:
             return False
         return any(word in row[1] and word in self.split(row) for row in self.rows)
-
-    def _drop_words(self, header: bool | None) -> list[str]:
-        """Drop the titles and the names at the top, and return the names."""
-        top = list(
-            takewhile(self._is_blank_or_words, map(self.opening, self.rows[: dialect.SAMPLE_LINES]))
-        )
-        if len(top) == len(self.rows) and not (self.keeps_gaps and not any(map(any, top))):
-            raise self.file.error("the table has no rows of numbers")
-        width = len(self.opening(self.rows[-1]))
-        names: list[str] = []
-        start = last = 0
-        for cells in top:
-            is_names = sum(map(bool, cells)) >= min(max(width, 1), 2)
-            is_doubtful = labels.could_be_terrain(cells, self.symbols)
-            if not any(cells):
-                start += 1
-                continue
-            if names and len(names) >= width and (is_doubtful or not (header and is_names)):
-                break
-            if header is False and (is_doubtful or (is_names and not start)):
-                break
-            if header is None and is_doubtful:
-                raise self._which("header", "this row could be cells of the map or names", start)
-            names = cells if is_names or is_doubtful else []
-            start = last = start + 1
-        if self.keeps_gaps and (names or not last):
-            start = last  # empty rows are the map's, except below a title
-        self.above, self.rows = () if last else tuple(self.rows[:start]), self.rows[start:]
-        return names
-
-    def _is_blank_or_words(self, cells: list[str]) -> bool:
-        return not any(cells) or labels.are_words(cells, self.symbols)
-
-    def _drop_numbered_names(self, header: bool | None) -> list[str]:
-        """Drop a first row whose numbers are the columns' names, and return them."""
-        if not self.rows or (verdict := header or self._judge_first_row()) is False:
-            return []
-        if verdict is None:
-            raise self._which("header", "this row's numbers could be costs or column names")
-        self.above = ()
-        return self.opening(self.rows.pop(0))
-
-    def _judge_first_row(self) -> bool | None:
-        if len(self.rows) < 2:
-            return False
-        first, second = map(self.opening, self.rows[:2])
-        return labels.first_row(first, second, self._column(1), self.keeps_gaps)
-
-    def _has_index(self, names: list[str]) -> bool:
-        width = max(len(self.opening(row)) for row in self.rows[: dialect.SAMPLE_LINES])
-        verdict = width > 1 and labels.first_column(names, self._column(), width, self.symbols)
-        if verdict is None:
-            raise self._which("index", "the first column could be cells of the map or row labels")
-        return verdict
-
-    def _column(self, start: int = 0) -> list[str]:
-        starts = ((line, text[:256]) for line, text in self.rows[start:_SAMPLE_ROWS])
-        return [(self.split(row) or [""])[0] for row in starts]
-
-    def _which(self, name: str, doubt: str, row: int = 0) -> InvalidInput:
-        remedy = f"{option(name, True)} for labels, or {option(name, False)} for cells"
-        return self.file.error(f"{doubt}: say {remedy}", self.rows[row][0])
 
     def _trimmed(self, text: str) -> str:
         return text if self.keeps_gaps else text.rstrip(self.separator + " ")
