@@ -1,8 +1,9 @@
 """The folders in `stored` know these rules by their source, so only remarks may change.
 
-Those of format 1 were written by its release, and each was stopped by `max_states`.
+Each was written by a release of its format, and stopped by `max_states`.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -63,6 +64,20 @@ def walk(state):
         yield Walk(Place(side, row + 1), word, state.seen | {(side.name, row // 3)})
 
 
+GUESTS = {"ann", "bob", "cy", "di", "ed"}
+
+
+def party(friends):
+    friends = defaultdict(frozenset, friends)
+
+    def moves(here, most=4):
+        for guest in GUESTS - here:
+            if len(here) < most and friends.get(guest, here) <= here:
+                yield here | {guest}
+
+    return moves
+
+
 # Each folder's call and problem.
 FORMAT_1 = {
     "built_in": (bf.explore, bf.puzzles.pancake(6)),
@@ -71,4 +86,7 @@ FORMAT_1 = {
     "huge": (bf.explore, bf.Problem(7**38 + 500, treble)),
     "stride": (bf.explore, bf.Problem(0, stride, reversible=False)),
 }
-FORMAT_2 = {"walk": (bf.explore, bf.Problem(Walk(Place(Side.LEFT, 0)), walk))}
+FORMAT_2 = {
+    "walk": (bf.explore, bf.Problem(Walk(Place(Side.LEFT, 0)), walk)),
+    "party": (bf.explore, bf.Problem(frozenset(), party({"cy": frozenset({"ed"})}))),
+}

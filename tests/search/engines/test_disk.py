@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 import brushfire as bf
-from brushfire.search.engines.disk import Disk, files
+from brushfire.search.engines.disk import Disk, checkpoints, files
+from brushfire.search.engines.disk.folder import Folder
 from brushfire.search.engines.partitioned import store
 from tests.search.problems import PROBLEMS, pancakes, random_graph, scrambler, trapdoor
 
@@ -141,6 +142,19 @@ def test_a_stopped_search_resumes_without_repeating_its_layers(tmp_path):
     assert contents(tmp_path) == finished
 
 
+def test_quick_layers_share_a_manifest_and_the_last_is_always_written(tmp_path, monkeypatch):
+    depths, commit = [], Folder.commit
+    monkeypatch.setattr(checkpoints, "SECONDS_APART", 60)
+    monkeypatch.setattr(checkpoints, "SHALLOW", 3)
+    monkeypatch.setattr(Folder, "commit", lambda f, c: depths.append(c.depth) or commit(f, c))
+    line = bf.Problem(0, lambda n: [min(n + 1, 90)])
+    with pytest.raises(bf.LimitReached):
+        bf.explore(line, workdir=tmp_path, engine="python", max_states=40)
+    assert depths == [0, 1, 2, 40]
+    assert bf.explore(line, workdir=tmp_path, engine="python").state_count == 91
+    assert depths == [0, 1, 2, 40, 41, 90]
+
+
 def test_a_reversible_search_keeps_only_its_last_two_layers(tmp_path):
     bf.explore(pancakes(6, reversible=True), workdir=tmp_path)
     layers = json.loads((tmp_path / "brushfire.json").read_text())["search"]["layers"]
@@ -150,13 +164,17 @@ def test_a_reversible_search_keeps_only_its_last_two_layers(tmp_path):
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
 @pytest.mark.parametrize("victim", [(files, "write"), (Path, "replace"), (Path, "unlink")])
-def test_a_full_disk_or_ctrl_c_at_any_step_loses_nothing(fault, victim, tmp_path, monkeypatch):
+@pytest.mark.parametrize("shallow", [64, 0])
+def test_a_full_disk_or_ctrl_c_at_any_step_loses_nothing(
+    fault, victim, shallow, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(checkpoints, "SHALLOW", shallow)
     original, dice, stops = getattr(*victim), random.Random(1), 0
     problem = PROBLEMS["late jump"]
 
     def flaky(*arguments, **keywords):
         result = original(*arguments, **keywords)
-        if stops < 8 and dice.random() < 0.1:
+        if stops < 8 and dice.random() < (0.1 if shallow else 0.4):
             raise fault
         return result
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import brushfire as bf
-from brushfire.search.engines.partitioned import recheck
+from brushfire.runtime import limits
 from tests.search.engines import stored_rules
 from tests.search.engines.stored_rules import FORMAT_1, FORMAT_2
 
@@ -101,13 +101,46 @@ class TestRulesThatReadAFile:
             bf.explore(self.problem, workdir=self.folder)
         assert contents(self.folder) == before
 
-    def test_with_no_time_the_last_layer_is_checked_and_the_warning_says_so(self, monkeypatch):
-        monkeypatch.setattr(recheck, "MOST_SECONDS", 0)
-        with pytest.warns(UserWarning, match="the first 1 and the last.*is not noticed"):
-            assert bf.explore(self.problem, workdir=self.folder) == self.found
-        self.setting.set(12)
+    def test_a_change_to_a_layer_between_the_first_and_the_last_is_refused(self):
+        self.setting.set(99)
+        bf.explore(self.problem, workdir=self.folder.with_name("plain"))
+        self.setting.set(6)
         with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
-            bf.explore(self.problem, workdir=self.folder)
+            bf.explore(self.problem, workdir=self.folder.with_name("plain"))
+
+    def test_the_comparison_reports_its_progress(self, monkeypatch):
+        monkeypatch.setattr(limits, "REPORT_SECONDS", 0)
+        reports = []
+        with pytest.warns(UserWarning, match="made again"):
+            bf.explore(self.problem, workdir=self.folder, progress=reports.append)
+        assert {report.depth for report in reports} == set(range(13))
+
+    def test_a_limit_ends_the_comparison_and_changes_nothing(self):
+        before = contents(self.folder)
+        with pytest.raises(bf.LimitReached, match=r"were being made again.*named\(") as caught:
+            bf.explore(self.problem, workdir=self.folder, max_states=8)
+        assert caught.value.layer_sizes == self.found.layer_sizes[:4]
+        assert contents(self.folder) == before
+
+    def test_so_does_ctrl_c(self, monkeypatch):
+        def interrupt(report):
+            if report.depth == 7:
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(limits, "REPORT_SECONDS", 0)
+        before = contents(self.folder)
+        with pytest.raises(KeyboardInterrupt):
+            bf.explore(self.problem, workdir=self.folder, progress=interrupt)
+        assert contents(self.folder) == before
+
+
+def test_states_that_changed_behind_the_same_keys_are_replaced(tmp_path):
+    setting = Setting(tmp_path / "n", 6)
+    problem = bf.Problem((0, 7), lambda s: [(min(s[0] + 1, 3), setting.get())], key=lambda s: s[0])
+    assert bf.explore(problem, workdir=tmp_path / "search").farthest == [(3, 6)]
+    setting.set(7)
+    with pytest.warns(UserWarning, match="made again"):
+        assert bf.explore(problem, workdir=tmp_path / "search").farthest == [(3, 7)]
 
 
 def test_a_goal_that_has_come_nearer_is_refused(tmp_path):

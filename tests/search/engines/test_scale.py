@@ -5,7 +5,6 @@ import inspect
 import os
 import random
 import runpy
-import warnings
 from itertools import count
 
 import pytest
@@ -172,14 +171,10 @@ class Room:
     pass
 
 
-def test_objects_that_equal_only_themselves_come_back_but_cannot_be_resumed(place):
+def test_objects_that_equal_only_themselves_come_back(place):
     hall, yard, shed = Room(), Room(), Room()
     doors = {hall: [yard], yard: [hall, shed], shed: []}
-    problem, keywords = bf.Problem(hall, lambda room: doors[room]), place()
-    for _ in range(2):
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            assert bf.explore(problem, **keywords).farthest == [shed]
-        assert any("cannot be resumed" in str(w.message) for w in caught) == ("workdir" in keywords)
+    assert bf.explore(bf.Problem(hall, lambda room: doors[room]), **place()).farthest == [shed]
 
 
 @pytest.mark.native

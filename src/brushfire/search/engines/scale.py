@@ -44,7 +44,7 @@ def _store(run: Run, task: str, workdir: Folder, client: Any) -> Iterator[Store[
         if workdir is None:
             from brushfire.search.engines.cluster import Cluster
 
-            store = Cluster(client, run.budget)
+            store = Cluster(client, run.problem, task == "solve", run.budget)
         else:
             from brushfire.search.engines.disk import Disk
 

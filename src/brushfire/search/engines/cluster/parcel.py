@@ -19,7 +19,7 @@ import cloudpickle
 
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.tracebacks import is_users
-from brushfire.search.engines.partitioned.row_rules import RowRules
+from brushfire.search.engines.partitioned.row_rules import RowRules, Setback
 from brushfire.search.problem import Problem
 
 _REGISTRY_LOCK = threading.Lock()
@@ -30,16 +30,20 @@ _originals: WeakValueDictionary[str, RowRules] = WeakValueDictionary()
 _lent_modules: set[str] = set()
 
 
+class ClientNeeded(Setback):
+    """Python must run the rules, and only the client's may."""
+
+
 @dataclass(frozen=True)
 class Parcel:
     """`whole` has the problem too. Compiled rules seldom need it, so they can do with `bare`."""
 
     name: str
-    whole: bytes | str  # or why there is none
+    whole: bytes | str | None  # or why there is none; `None` if the problem stays with the client
     bare: bytes | None
 
     @staticmethod
-    def of(rules: RowRules) -> "Parcel":
+    def of(rules: RowRules, with_problem: bool) -> "Parcel":
         """Wrap the rules. The layout goes with the problem, so that they share their classes."""
         name, given = uuid.uuid4().hex, rules.problem()
         _originals[name] = rules
@@ -51,9 +55,10 @@ class Parcel:
             yields=given.yields,
         )
         parts = vars(rules) | {"problem": None}
-        whole, bare = _pickled((parts, problem)), _pickled((parts, None)) if rules.source else ""
-        if isinstance(whole, str) and isinstance(bare, str):
-            _refuse(whole)
+        whole = _pickled((parts, problem)) if with_problem else None
+        bare = _pickled((parts, None)) if rules.source or not with_problem else ""
+        if not isinstance(whole, bytes) and isinstance(bare, str):
+            _refuse(whole or bare)
         return Parcel(name, whole, None if isinstance(bare, str) else bare)
 
     def opened(self) -> RowRules:
@@ -62,7 +67,7 @@ class Parcel:
 
     def __sizeof__(self) -> int:
         """Tell Dask what moving this involves."""
-        return len(self.whole) + len(self.bare or "")
+        return len(self.whole or "") + len(self.bare or "")
 
 
 @functools.lru_cache(maxsize=3)
@@ -76,7 +81,7 @@ def _unwrapped(parcel: Parcel) -> RowRules:
     return _unpickled(parcel.bare, reason) if parcel.bare else _refuse(reason)
 
 
-def _unpickled(data: bytes, reason: str) -> RowRules:
+def _unpickled(data: bytes, reason: str | None) -> RowRules:
     (parts, problem), modules = pickle.loads(data)
     for name, module in modules.items():
         if name in _lent_modules or name not in sys.modules:
@@ -85,7 +90,9 @@ def _unpickled(data: bytes, reason: str) -> RowRules:
     return replace(RowRules(**parts), problem=lambda: problem or _refuse(reason))
 
 
-def _refuse(reason: str) -> NoReturn:
+def _refuse(reason: str | None) -> NoReturn:
+    if reason is None:
+        raise ClientNeeded
     raise InvalidInput(f"the rules cannot be sent to the workers: {reason}")
 
 

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from brushfire.runtime.limits import Budget
 from brushfire.search.engines.cluster import worker
-from brushfire.search.engines.cluster.parcel import Parcel
+from brushfire.search.engines.cluster.placement import Placement, Slice
 from brushfire.search.engines.cluster.tasks import Tasks
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.row_rules import RowRules
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Round, Scan
+from brushfire.search.problem import Problem
 from brushfire.search.states import Layout, Words
 
 R = TypeVar("R")
@@ -56,9 +57,9 @@ class Cluster:
     name = "cluster"
     doubt: Doubt | None = None
 
-    def __init__(self, client: Any, budget: Budget) -> None:
+    def __init__(self, client: Any, problem: Problem, has_goal: bool, budget: Budget) -> None:
         self._tasks = Tasks(client, budget)
-        self._sent: tuple[RowRules, Any] | None = None
+        self._placement = Placement(self._tasks, problem, has_goal, budget)
 
     def __enter__(self) -> "Cluster":
         return self
@@ -69,6 +70,9 @@ class Cluster:
     def restore(self, like: Layout) -> None:
         """Return nothing: a cluster keeps no search between calls."""
         self._tasks.threads()
+
+    def start_afresh(self) -> None:
+        """Do nothing, as nothing was restored."""
 
     def commit(self, checkpoint: Checkpoint[Layer]) -> None:
         """Now and then, have the scheduler forget how the layers were made."""
@@ -87,32 +91,18 @@ class Cluster:
 
     def scan(self, rules: RowRules, layer: Layer, function: Scan[R]) -> list[R]:
         """Call a function on each piece of a layer, where it lies, and join the results."""
-        parcel = self._parcel(rules)
-        scans = [self._tasks.submit(worker.scan, parcel, function, p.future) for p in layer]
-        return [result for part in self._tasks.results(scans) for result in part]
-
-    def _parcel(self, rules: RowRules) -> Any:
-        """Return the future of the rules, which are sent once."""
-        if self._sent is None or self._sent[0] is not rules or self._sent[1].cancelled():
-            self._sent = rules, self._tasks.submit(worker.keep, Parcel.of(rules))
-        return self._sent[1]
+        return self._placement.scan(rules, [Slice(p.future, 0, p.size) for p in layer], function)
 
     def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
         """Return the new layer, its size, and the number of candidates."""
         plan = self._plan(work.rules, work.expected, work.bits)
         tasks, ranges, home = plan.tasks, plan.ranges, plan.home
-        slices = []
+        sources = []
         for piece in work.source:
             cuts = max(round(piece.size * tasks / work.size), 1)
             for rows in pairwise(piece.size * cut // cuts for cut in range(cuts + 1)):
-                arguments = self._parcel(work.rules), piece.future, *rows, ranges, work.bits
-                slices.append(
-                    self._tasks.submit(
-                        worker.expand,
-                        *arguments,
-                        on=home(piece.bits, piece.low, piece.high),
-                    )
-                )
+                sources.append(Slice(piece.future, *rows, home(piece.bits, piece.low, piece.high)))
+        slices = self._placement.expand(work.rules, sources, ranges, work.bits)
         pieces = []
         for place, (low, high) in enumerate(ranges):
             parts = [

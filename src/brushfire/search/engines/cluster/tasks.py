@@ -69,6 +69,15 @@ class Tasks:
         self.count += 1
         return future
 
+    def scatter(self, value: object) -> Any:
+        """Send data to some worker, and return its future."""
+        with self._losses():
+            (future,) = watched(
+                lambda: self._client.scatter([value], hash=False), _POLL_SECONDS, self._watch
+            )
+        self._futures[future.key] = future
+        return future
+
     def results(self, futures: list[Any]) -> list[Any]:
         """Wait, watching the limits. The first task to have failed, or met a setback, raises.
 

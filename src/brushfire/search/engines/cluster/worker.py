@@ -10,9 +10,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.search.engines.cluster.parcel import Parcel
+from brushfire.search.engines.cluster.parcel import ClientNeeded, Parcel
 from brushfire.search.engines.partitioned import buckets
-from brushfire.search.engines.partitioned.buckets import MemoryPiece, Sifting
+from brushfire.search.engines.partitioned.buckets import MemoryPiece, Pulse, Sifting
 from brushfire.search.engines.partitioned.row_rules import Setback
 from brushfire.search.engines.partitioned.store import Scan
 
@@ -41,12 +41,13 @@ def expand(
     stop: int,
     ranges: list[tuple[int, int]],
     bits: int,
+    pulse: Pulse = no_pulse,
 ) -> list[list[MemoryPiece]] | list[Setback]:
     """Return the successors of a slice, as the pieces for each range of buckets."""
     parts: list[list[MemoryPiece]] = [[] for _ in ranges]
     rules, chunks = parcel.opened(), piece.chunks(start, stop)
     try:
-        for kept in rules.candidates(chunks, bits, _room(), no_pulse, lasting=True):
+        for kept in rules.candidates(chunks, bits, _room(), pulse, lasting=True):
             for part, (low, high) in zip(parts, ranges, strict=True):
                 part.append(kept.part(low, high))
     except Setback as setback:
@@ -95,6 +96,17 @@ def scan(parcel: Parcel, function: Scan[R], piece: MemoryPiece) -> list[R] | Set
         return function(parcel.opened(), piece.chunks(0, piece.size), no_pulse)
     except Setback as setback:
         return type(setback)(*setback.args)
+
+
+def needs_client(result: object) -> bool:
+    """Tell whether `expand` or `scan` has left its work to the client."""
+    first = result[0] if isinstance(result, list) and result else result
+    return isinstance(first, ClientNeeded)
+
+
+def some_rows(piece: MemoryPiece, start: int, stop: int) -> MemoryPiece:
+    """Return a slice of a piece."""
+    return buckets.single(piece.read(start, stop))
 
 
 def keep(value: R) -> R:

@@ -14,12 +14,13 @@ from filelock import FileLock, Timeout
 from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.files import UNSUPPORTED, whole_file
 from brushfire.search import mistakes
-from brushfire.search.engines.disk import files
+from brushfire.search.engines.disk import files, layouts
 from brushfire.search.engines.disk.files import FilePiece, damaged
 from brushfire.search.engines.disk.identity import Identity
+from brushfire.search.engines.disk.identity.comparison import doubt_about
 from brushfire.search.engines.partitioned.buckets import Pulse
-from brushfire.search.engines.partitioned.store import Checkpoint
-from brushfire.search.states import Layout, Packing
+from brushfire.search.engines.partitioned.store import Checkpoint, Doubt
+from brushfire.search.states import Layout
 
 FORMAT, VERSION = "brushfire-search", 2
 MANIFEST, LOCK = "brushfire.json", "brushfire.lock"
@@ -40,15 +41,6 @@ _LEFT_BY_SYSTEMS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_DIFFERENCES = {
-    "name": "another problem, or another version of its rules",
-    "start": "a search from another start",
-    "moves": "a search whose moves, or a value that they read, were different",
-    "yields": "a search whose moves yield other parts",
-    "key": "a search with another key",
-    "goal": "a search for another goal",
-    "reversible": "a search with the opposite value of reversible",
-}
 
 
 class Folder:
@@ -56,8 +48,11 @@ class Folder:
 
     def __init__(self, path: Path, identity: Identity) -> None:
         self.version = VERSION  # of the manifest that was found
+        self.depth = 0  # of its search
+        self.doubt: Doubt | None = None  # about its layers
         self._saved: tuple[Layout, object] | None = None
         self.path, self._identity = path, identity
+        self._problem = identity.data | identity.circumstances
         self._named: set[str] | None = None  # the files of the checkpoint, once it is known
         if path.exists() and not path.is_dir():
             raise InvalidInput(f"workdir must be a folder, but {path} is a file")
@@ -99,10 +94,10 @@ class Folder:
         if not (self.path / MANIFEST).exists():
             if any(_DATA.fullmatch(entry.name) for entry in self.path.iterdir()):
                 raise damaged(self.path / MANIFEST, "it is missing")
-            self._write({"problem": self._identity.data, "layers": {}})
+            self._write({"problem": self._problem, "layers": {}})
         body = self._read()
-        self._require_same(body["problem"])
-        checkpoint = None
+        self.doubt = doubt_about(self.path, body["problem"], self.version, self._identity)
+        self.depth, checkpoint = max(map(int, body["layers"]), default=0), None
         if body["layers"] and (layout := self._layout_in(body, like)):
             layers = {
                 int(depth): [
@@ -113,7 +108,8 @@ class Folder:
             }
             rest = (body[name] for name in ("branching", "finished", "unchecked", "falls_back"))
             checkpoint = Checkpoint(layout, body["layer_sizes"], layers, *rest)
-        self._keep_only(checkpoint.layers if checkpoint else {})
+        self._named = {entry["file"] for entries in body["layers"].values() for entry in entries}
+        self.tidy()
         return checkpoint
 
     def commit(self, checkpoint: Checkpoint[Layer]) -> None:
@@ -122,7 +118,7 @@ class Folder:
         self._sync()
         self._write(
             {
-                "problem": self._identity.data,
+                "problem": self._problem,
                 "layout": self._as_data(checkpoint.layout),
                 "layer_sizes": checkpoint.sizes,
                 "branching": checkpoint.branching,
@@ -135,19 +131,21 @@ class Folder:
                 },
             }
         )
-        self._keep_only(checkpoint.layers)
+        self._named = _names_in(checkpoint.layers)
+        self.tidy()
 
-    def tidy(self) -> None:
-        """Remove our files that the checkpoint does not name."""
+    def tidy(self, in_use: dict[int, Layer] | None = None) -> None:
+        """Remove our files that the checkpoint does not name, unless they are `in_use`."""
         if self._named is not None:
-            for name in {entry.name for entry in os.scandir(self.path)} - self._named:
+            kept = self._named | _names_in(in_use or {})
+            for name in {entry.name for entry in os.scandir(self.path)} - kept:
                 if _DATA.fullmatch(name) or _DRAFT.fullmatch(name):
                     (self.path / name).unlink()
 
     def _as_data(self, layout: Layout) -> object:
         if self._saved is None or self._saved[0] is not layout:
             try:
-                self._saved = layout, layout.saved()
+                self._saved = layout, layouts.saved(layout, self._identity)
             except NotCompilable as error:
                 if self._saved is None or self._saved[1] is not None:
                     mistakes.warn(
@@ -158,22 +156,16 @@ class Folder:
 
     def _layout_in(self, body: dict[str, Any], like: Layout) -> Layout | None:
         if self.version == 1:
-            return _layout_of_version_1(body["packing"], like)
+            return layouts.of_version_1(body["packing"], like)
         if body["layout"] is None:
             return None
-        with suppress(LookupError):
-            return Layout.restored(body["layout"], like)
-        try:  # a class may turn up only late in the search, and have no module to be found in
-            return Layout.restored(body["layout"], like, self._identity.classes())
+        try:
+            return layouts.restored(body["layout"], like, self._identity)
         except LookupError as error:
             raise InvalidInput(
                 f"the folder {self.path} holds states that these rules do not have: {error}."
                 " Nothing was changed. Resume it with the same problem, or use another folder"
             ) from None
-
-    def _keep_only(self, layers: dict[int, Layer]) -> None:
-        self._named = {piece.path.name for layer in layers.values() for piece in layer}
-        self.tidy()
 
     def _data_file(self, name: str) -> Path:
         if not _DATA.fullmatch(name):
@@ -205,17 +197,6 @@ class Folder:
             raise damaged(path, "its checksum is wrong")
         return body
 
-    def _require_same(self, stored: dict[str, Any]) -> None:
-        differences = {"task": f"a search made by {stored['task']}", **_DIFFERENCES}
-        own = self._identity.data_of_version_1 if self.version == 1 else self._identity.data
-        for part, what in differences.items():
-            if stored.get(part) != own.get(part):
-                name = f" ({stored['name']})" if stored["name"] else ""
-                raise InvalidInput(
-                    f"the folder {self.path} holds {what}{name}. Nothing was changed."
-                    " Resume it with the same problem, or use another folder"
-                )
-
     def _sync(self) -> None:
         """Make the folder's list of names survive a power cut, where the system allows it."""
         with suppress(
@@ -228,14 +209,9 @@ class Folder:
                 os.close(descriptor)
 
 
+def _names_in(layers: dict[int, Layer]) -> set[str]:
+    return {piece.path.name for layer in layers.values() for piece in layer}
+
+
 def _checksum(body: object) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-
-
-def _layout_of_version_1(data: dict[str, Any], like: Layout) -> Layout:
-    def packing(part: dict[str, Any]) -> Packing:
-        return Packing(tuple(part["lows"]), tuple(part["bits"]))
-
-    state, key = data["state"], data.get("key")
-    key = key and (key["length"], packing(key))
-    return Layout.of_integers(state["length"], state["limbs"], packing(state), key, like=like)

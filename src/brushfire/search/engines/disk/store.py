@@ -17,6 +17,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.limits import Budget
 from brushfire.runtime.memory import format_size
 from brushfire.search.engines.disk import files
+from brushfire.search.engines.disk.checkpoints import Checkpoints
 from brushfire.search.engines.disk.files import FilePiece
 from brushfire.search.engines.disk.folder import Folder, Layer
 from brushfire.search.engines.disk.identity import Identity
@@ -84,6 +85,7 @@ class Disk:
             self._folder = Folder(self._path, self._identity)
         except OSError as error:
             raise self._explained(error) from error
+        self._checkpoints = Checkpoints(self._folder)
         self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="brushfire")
         self._waiter = ThreadPoolExecutor(1, thread_name_prefix="brushfire")
         return self
@@ -94,9 +96,13 @@ class Disk:
             self._pool.shutdown(cancel_futures=True)
             self._waiter.shutdown(cancel_futures=True)
             with suppress(OSError):  # the next run will do it
-                self._folder.tidy()
+                self._checkpoints.tidy()  # first, as the disk may be full
+            self._checkpoints.write()
+        except (OSError, InvalidInput) as failure:
+            error = error or failure
         finally:
             self._folder.close()
+        self._identity.note_changes()
         cause = error.__cause__ if isinstance(error, InvalidInput) else error
         if isinstance(cause, OSError) and not hasattr(cause, "__notes__"):  # not from the rules
             raise self._explained(cause) from cause
@@ -110,15 +116,19 @@ class Disk:
     def restore(self, like: Layout) -> Checkpoint[Layer] | None:
         """Return the last checkpoint, if there is one."""
         checkpoint = self._folder.restore(like, self._budget.check)
-        identity = self._identity
-        if identity.gaps or (self._folder.version == 1 and not identity.trusts_version_1):
-            self.doubt = Doubt(f"the folder {self._path}", identity.gaps)
+        self.doubt = self._folder.doubt
+        if checkpoint is None:
+            self.start_afresh()
         return checkpoint
 
+    def start_afresh(self) -> None:
+        """Let the folder's checkpoint stand only until another is as deep."""
+        self._checkpoints.least_depth = self._folder.depth
+
     def commit(self, checkpoint: Checkpoint[Layer]) -> None:
-        """Keep a checkpoint, and remove all other files."""
+        """Go on from a checkpoint. It is written soon, and all other files are then removed."""
         self._finish_writing()
-        self._folder.commit(checkpoint)
+        self._checkpoints.offer(checkpoint)
 
     def release(self, layer: Layer) -> None:
         """Remove the files of a layer that is in no checkpoint."""

@@ -1,18 +1,16 @@
 """Holds stored layers against the rules, where a fingerprint cannot vouch for them.
 
-The layers are made again from the start, which is proof if there is time to make them all.
-Otherwise the newest is made again too, from the one before it.
+Every layer is made again from the start. A reversible search has let go of all but its last two,
+so the others are compared by size; nothing more of them reaches a result.
 """
 
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Generic
 
 from brushfire.search.engines.partitioned.layers import Layers
 from brushfire.search.engines.partitioned.row_rules import RowRules
-from brushfire.search.engines.partitioned.store import Checkpoint, L, Round, bits_for
-
-MOST_SECONDS = 10.0
+from brushfire.search.engines.partitioned.store import Checkpoint, L
 
 
 class Disagreement(Exception):
@@ -20,30 +18,31 @@ class Disagreement(Exception):
 
 
 class Recheck(Generic[L]):
-    """Goes on where it was after a setback. `depth` is the last layer that is proved."""
+    """Goes on where it was after a setback."""
 
-    def __init__(self, stored: Checkpoint[L], seconds: float) -> None:
-        self._stored, self._end = stored, time.monotonic() + seconds
+    def __init__(self, stored: Checkpoint[L]) -> None:
+        self._stored = stored
         self._again: Checkpoint[L] | None = None
 
-    @property
-    def depth(self) -> int:
-        """The depth of the last layer that has been made from the start, and found the same."""
-        return self._again.depth if self._again else 0
-
-    def run(self, layers: Layers[L]) -> None:
-        """Raise `Disagreement`, unless all that there is time to compare is the same."""
+    def agreeing(self, layers: Layers[L]) -> Iterator[Checkpoint[L]]:
+        """Yield the search as far as it has been found the same, or raise `Disagreement`."""
         stored = self._stored
         if self._again is None:
-            self._again = replace(layers.first(), falls_back=stored.falls_back)
-            self._compare(layers, self._again)
-        while self._again.depth < stored.depth and time.monotonic() < self._end:
+            if layers.rules.layout != stored.layout:  # the starts did not fit
+                raise Disagreement(0)
+            first = replace(layers.first(), falls_back=stored.falls_back)
+            self._compare(layers, first)
+            self._again = first
+        while True:
+            depth = self._again.depth
+            unchecked = max(depth + 1 - len(stored.checked_sizes), 0)
+            if depth == stored.depth:
+                break
+            yield replace(self._again, unchecked=unchecked)
             self._again = self._step(layers, self._again)
-        if self._again.depth < stored.depth:
-            self._remake_newest(layers)
-        unfinished = replace(stored, is_finished=False)
-        if stored.is_finished and not layers.following(unfinished).is_finished:
-            raise Disagreement(stored.depth + 1)
+        if stored.is_finished and not layers.following(self._again).is_finished:
+            raise Disagreement(depth + 1)
+        yield replace(stored, layers=self._again.layers)
 
     def _step(self, layers: Layers[L], before: Checkpoint[L]) -> Checkpoint[L]:
         store, stored = layers.store, self._stored
@@ -53,7 +52,9 @@ class Recheck(Generic[L]):
         if after.is_finished:
             raise Disagreement(before.depth + 1)
         self._compare(layers, after)
-        kept = {depth: stored.layers.get(depth, each) for depth, each in after.layers.items()}
+        # Only keys are compared, so a stored layer serves only where they are the whole state.
+        twins = {} if stored.layout.key else stored.layers
+        kept = {depth: twins.get(depth, each) for depth, each in after.layers.items()}
         for depth, layer in (before.layers | after.layers).items():
             if layer is not kept.get(depth) and layer is not stored.layers.get(depth):
                 store.release(layer)
@@ -67,26 +68,4 @@ class Recheck(Generic[L]):
         if again.sizes[-1] != stored.sizes[depth] or (
             depth in stored.layers and checksum(again.newest) != checksum(stored.layers[depth])
         ):
-            raise Disagreement(depth)
-
-    def _remake_newest(self, layers: Layers[L]) -> None:
-        stored, depth = self._stored, self._stored.depth
-        earlier = {at: layer for at, layer in stored.layers.items() if at < depth}
-        if layers.keeps_all or depth == 1:
-            self._step(
-                layers, replace(stored, sizes=stored.sizes[:-1], layers=earlier, is_finished=False)
-            )
-            return
-
-        def count_beyond(*known: L) -> int:
-            size, expected = stored.sizes[-2], int(stored.sizes[-2] * stored.branching) + 1
-            bits = bits_for(expected + sum(stored.sizes[-2:]), 0)
-            work = Round(layers.rules, known[0], size, expected, known, [], bits)
-            layer, count, _ = layers.store.make(work)
-            layers.store.release(layer)
-            return count
-
-        # The layer before those two is gone, so only its size bounds the moves back.
-        back = count_beyond(earlier[depth - 1], stored.newest)
-        if back > stored.sizes[-3] or count_beyond(earlier[depth - 1]) - back != stored.sizes[-1]:
             raise Disagreement(depth)

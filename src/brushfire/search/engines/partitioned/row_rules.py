@@ -131,6 +131,10 @@ class RowRules:
             sums.append(int(mixed.sum()))
         return sums
 
+    def move_checksums(self, chunks: Iterable[Words], pulse: Pulse) -> list[int]:
+        """Return the `checksums` of some rows' successors."""
+        return self.checksums((out for _, out, _ in self._expanded(chunks, pulse)), pulse)
+
     def _expanded(
         self, chunks: Iterable[Words], pulse: Pulse
     ) -> Iterator[tuple[Words, Words, NDArray[np.int64]]]:

@@ -1,21 +1,19 @@
 """Exploring and solving layer by layer, on any store."""
 
-import math
 import traceback
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Generic, TypeVar
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import BrushfireError, InvalidInput
-from brushfire.search import mistakes
+from brushfire.runtime.errors import BrushfireError
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.partitioned import recheck
 from brushfire.search.engines.partitioned.buckets import aligned
 from brushfire.search.engines.partitioned.layers import Layers
 from brushfire.search.engines.partitioned.preparation import Preparation
-from brushfire.search.engines.partitioned.row_rules import Misfit, RowRules, Setback
-from brushfire.search.engines.partitioned.store import Checkpoint, Doubt, L, LayersLost, Scan, Store
+from brushfire.search.engines.partitioned.resuming import Resumption
+from brushfire.search.engines.partitioned.row_rules import RowRules, Setback
+from brushfire.search.engines.partitioned.store import Checkpoint, L, LayersLost, Scan, Store
 from brushfire.search.problem import State
 from brushfire.search.space import BrokenPath
 from brushfire.search.states import Layout, Words
@@ -36,7 +34,7 @@ class Search(Generic[L]):
         run.engine = store.name
         self._prepared = Preparation(run, has_goal, self._restore)
         if self._now and (doubt := store.doubt):
-            self._recheck(self._now, doubt)
+            self._resume(Resumption(run, self._prepared, self._now, doubt))
 
     def explore(self) -> tuple[list[int], list[State]]:
         """Return the sizes of the layers, and a sample of the last."""
@@ -84,7 +82,16 @@ class Search(Generic[L]):
 
     def _restore(self, like: Layout) -> Layout | None:
         self._now = self._store.restore(like)
-        return self._now.layout if self._now else None
+        problem = self._run.problem  # whose keys may be hashes, which are others here
+        return self._now.layout.widened(problem.starts, problem.key) if self._now else None
+
+    def _resume(self, resumption: Resumption[L]) -> None:
+        settled = resumption.settled(lambda: self._layers, self._report)
+        if settled is None:
+            self._store.start_afresh()
+            self._now = None
+        elif settled is not self._now:
+            self._commit(settled)
 
     def _commit(self, checkpoint: Checkpoint[L]) -> None:
         self._store.commit(checkpoint)
@@ -132,8 +139,11 @@ class Search(Generic[L]):
         """Check the newest layers if it is time to, and report."""
         if self._needs_audit():
             self._commit(self._layers.audited(self.now))
-        budget, exact = self._run.budget, self.now.checked_sizes
-        budget.unchecked_sizes = self.now.sizes[len(exact) :]
+        self._report(self.now)
+
+    def _report(self, now: Checkpoint[L]) -> None:
+        budget, exact = self._run.budget, now.checked_sizes
+        budget.unchecked_sizes = now.sizes[len(exact) :]
         exact = exact[: int(min(len(exact), self._max_moves + 1))]
         budget.reach(exact, sum(exact))
 
@@ -164,31 +174,3 @@ class Search(Generic[L]):
             for gone in before.layers.keys() - again.layers.keys():
                 self._store.release(before.layers[gone])
         return again.newest
-
-    def _recheck(self, stored: Checkpoint[L], doubt: Doubt) -> None:
-        """Refuse stored layers that the rules do not give, and warn of what remains unknown."""
-        seconds = min(recheck.MOST_SECONDS, (self._run.budget.max_seconds or math.inf) / 3)
-        check = recheck.Recheck(stored, seconds)
-        while True:
-            try:
-                check.run(self._layers)
-                break
-            except (Misfit, recheck.Disagreement):  # all that the stored layers led to has fitted
-                raise InvalidInput(
-                    f"{doubt.place} holds a search whose moves, or a value that they read, were"
-                    " different: the rules no longer give its layers. Nothing was changed."
-                    " Resume it with the same problem, or use another folder"
-                ) from None
-            except Setback as setback:
-                self._prepared.mend(setback)
-        is_proved = check.depth == stored.depth
-        if doubt.gaps or not is_proved:
-            cause = f"the rules read {', '.join(doubt.gaps)}, which no fingerprint can account for"
-            extent = "all" if is_proved else f"the first {check.depth + 1:,} and the last"
-            mistakes.warn(
-                f"{cause if doubt.gaps else 'its format knows the rules only in part'}, so {extent}"
-                f" of the {stored.depth + 1:,} layers in {doubt.place} were made again, and agree."
-                f"{'' if is_proved else ' A change that affects only the others is not noticed.'}"
-                ' To vouch for the rules yourself, search problem.named("name", arguments) in a'
-                " new folder"
-            )

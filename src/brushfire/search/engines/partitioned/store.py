@@ -18,6 +18,9 @@ _OLD_ROWS_FOR_A_BUCKET = 1 << 23
 # More buckets than this are made only if memory demands it, as each slice is cut that many ways.
 _USUAL_BITS = 11
 
+STATES_ON_TRIAL = 256  # of a named problem, which are tried for a dependence on hashes all the same
+SECONDS_WORTH_A_WARNING = 5.0
+
 
 class LayersLost(Exception):
     """A store has lost some of its layers, so the search must start again."""
@@ -25,10 +28,20 @@ class LayersLost(Exception):
 
 @dataclass(frozen=True)
 class Doubt:
-    """The layers in `place` may be those of other rules. `gaps` are what it knows nothing of."""
+    """Why the layers in `place` may not be those that the rules give here, in words.
+
+    Attributes:
+        changes: The ways in which the rules may be others than they were.
+        has_gaps: Whether one of those will hold at every resumption.
+        hashes: What the rules do that may depend on hashes, if those are not as they were.
+        is_vouched_for: Whether the problem is `named`.
+    """
 
     place: str
-    gaps: Sequence[str]
+    changes: Sequence[str]
+    has_gaps: bool
+    hashes: str | None
+    is_vouched_for: bool
 
 
 @dataclass
@@ -104,7 +117,10 @@ class Store(Protocol[L]):
         """Return the last checkpoint, if there is one. `like` supplies the user's classes."""
 
     def commit(self, checkpoint: Checkpoint[L]) -> None:
-        """Keep a checkpoint, and let go of all else."""
+        """Go on from a checkpoint, and let go of all else."""
+
+    def start_afresh(self) -> None:
+        """Let the checkpoint that was restored stand only until another is as deep."""
 
     def hold(self, rows: Words) -> L:
         """Return a layer of a few rows."""

@@ -12,7 +12,7 @@ from functools import partial
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from brushfire.search.engines.disk.identity.sources import hashed, text_of, with_inner
+from brushfire.search.engines.inspection.sources import hashed, text_of, with_inner
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba"}
 

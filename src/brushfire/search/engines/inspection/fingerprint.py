@@ -13,10 +13,12 @@ import importlib
 import importlib.util
 import os
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial, partialmethod
+from operator import itemgetter
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -31,9 +33,9 @@ from typing import Any
 import numpy as np
 
 from brushfire.runtime.tracebacks import is_users
-from brushfire.search.engines.disk.identity import libraries
-from brushfire.search.engines.disk.identity.sources import hashed, text_of, with_inner
-from brushfire.search.problem import AnyOf
+from brushfire.search.engines.inspection import libraries
+from brushfire.search.engines.inspection.sources import hashed, text_of, with_inner
+from brushfire.search.problem import AnyOf, Problem
 
 Definition = FunctionType | type | ModuleType
 
@@ -47,29 +49,49 @@ class _Tangled(Exception):
     """A value is too deep, or has too many ways through it."""
 
 
+def parts_of(problem: Problem, has_goal: bool) -> dict[str, Any]:
+    """Return what decides the layers of a search, by name."""
+    parts = {"start": problem.start, "moves": problem.moves, "key": problem.key}
+    return parts | {"goal": problem.goal} if has_goal else parts
+
+
 class Fingerprint:
     """The `digest` of a value, and the `gaps`: what it reads that the digest cannot account for.
 
-    Without `with_code`, the user's functions and classes count by their names alone.
+    Without `with_code`, the user's functions and classes count by their names alone. A walk that
+    passes its `deadline` raises `TimeoutError`.
+
+    Attributes:
+        codes: The user's code that was met.
+        libraries: The packages that were met, and not followed.
+        builtins: The names of their classes and built-in functions that were met as values.
+        orders: For each set, a digest of its items in the order that it has here.
+        objects: What equals only itself, each time that it was met, in an order that lasts.
+        tangles: The values that could not be followed to their ends, in words.
     """
 
-    def __init__(self, value: Any, with_code: bool = True) -> None:
+    def __init__(self, value: Any, with_code: bool = True, deadline: float | None = None) -> None:
+        self.value, self.with_code, self._deadline = value, with_code, deadline
         self.gaps: set[str] = set()
-        self._with_code = with_code
+        self.codes: list[CodeType] = []
+        self.libraries: set[str] = set()
+        self.builtins: set[str] = set()
+        self.orders: list[str] = []
+        self.objects: list[object] = []
+        self.tangles: list[str] = []
         # The rules' own package is followed even if it is installed.
         home = libraries.home_of(value) if isinstance(value, FunctionType) else None
         self._followed = {"brushfire", libraries.package_of(home)}
         self._names: set[str] = set()  # all that the code names or spells, as any may be looked up
         self._modules: dict[int, ModuleType] = {}
-        self._libraries: set[str] = set()
         self._waiting: list[tuple[str, Definition]] = []
         self._met: dict[int, Definition] = {}
-        self._wholes: dict[int, tuple[Any, str]] = {}
+        self._wholes: dict[int, tuple[Any, str, list[object]]] = {}
         self._numbered: dict[int, tuple[int, Any]] = {}
-        self._objects = 0
+        self._steps = 0
         self._reads_environment = False
         root = self._whole(value)
-        self.digest = hashed([root, *sorted(self._definitions())])
+        self.digest = hashed([root, *sorted(self._in_any_order(self._definitions()))])
         if not with_code:
             self.gaps.clear()
 
@@ -78,6 +100,10 @@ class Fingerprint:
         """The user's classes that the value can reach."""
         return [each for each in self._met.values() if isinstance(each, type)]
 
+    def _counts(self, name: str, value: Any) -> bool:
+        """Say whether a variable, or a member of a class or a module, goes into the digest."""
+        return True
+
     def _definitions(self) -> Iterator[str]:
         """Yield a line for each definition, and for each member of a module that may be read."""
         done: set[tuple[int, str]] = set()
@@ -85,12 +111,14 @@ class Fingerprint:
             while self._waiting:
                 label, value = self._waiting.pop()
                 read = self._members(value) if isinstance(value, type) else self._globals(value)
+                read = (pair for pair in read if self._counts(*pair))
                 yield hashed([label, *(f"{name}={self._whole(each)}" for name, each in read)])
             due = [
                 (module, name)
                 for module in self._modules.values()
-                for name in self._names & vars(module).keys()
+                for name in sorted(self._names & vars(module).keys())
                 if (id(module), name) not in done and not name.startswith("__")
+                if self._counts(name, vars(module)[name])
             ]
             if not due:
                 break
@@ -105,15 +133,16 @@ class Fingerprint:
             and not self._names & _BY_COMPUTED_NAME
         ):
             self.gaps.discard("sys")
-        if "numpy" in self._libraries:
+        if "numpy" in self.libraries:
             self.gaps |= {f"numpy.{name}" for name in self._names & libraries.IMPURE_IN_NUMPY}
         if self._reads_environment or (
-            "os" in self._libraries and self._names & {"environ", "getenv"}
+            "os" in self.libraries and self._names & {"environ", "getenv"}
         ):
             yield from (f"${name}={os.environ[name]}" for name in self._names & os.environ.keys())
 
     def _globals(self, function: Any) -> Iterator[tuple[str, Any]]:
         codes = list(with_inner(function.__code__))
+        self.codes += codes
         for code in codes:
             self._names |= {*code.co_names, *_strings(code.co_consts)}
         steps = [step for code in codes for step in dis.get_instructions(code)]
@@ -187,14 +216,17 @@ class Fingerprint:
 
     def _whole(self, value: Any) -> str:
         """Digest a value by itself, so that the result does not depend on what came before."""
-        if id(value) not in self._wholes:
-            self._numbered, self._objects = {}, 0
+        if id(value) in self._wholes:
+            self.objects += self._wholes[id(value)][2]
+        else:
+            self._numbered, self._steps, before = {}, 0, len(self.objects)
             try:
                 digest = self._digest(value, 0)
             except _Tangled:
-                self.gaps.add(f"a {type(value).__name__} that is too tangled to follow")
+                self.tangles.append(f"a {type(value).__name__} that is too tangled to follow")
+                self.gaps.add(self.tangles[-1])
                 digest = "tangled"
-            self._wholes[id(value)] = value, digest
+            self._wholes[id(value)] = value, digest, self.objects[before:]
         return self._wholes[id(value)][1]
 
     def _digest(self, value: Any, depth: int) -> str:
@@ -205,6 +237,8 @@ class Fingerprint:
             return repr(value)
         if depth > _MOST_DEPTH:
             raise _Tangled
+        if self._deadline and time.monotonic() > self._deadline:
+            raise TimeoutError
         if isinstance(value, type | ModuleType):
             return self._label(value)
         if kind in (tuple, list) and _SPELLED.issuperset(map(type, value)):
@@ -213,12 +247,16 @@ class Fingerprint:
         if kind is tuple:
             return hashed(["tuple", *[self._digest(each, depth + 1) for each in value]])
         if kind in (set, frozenset):
-            return hashed([kind.__name__, *sorted(self._unordered(value, depth + 1))])
+            items = self._in_any_order(self._unordered(value, depth + 1))
+            self.orders.append(hashed(items))
+            return hashed([kind.__name__, *sorted(items)])
+        if kind.__eq__ is object.__eq__ and not isinstance(value, Enum):  # type: ignore[comparison-overlap]
+            self.objects.append(value)
         if id(value) in self._numbered:
             return f"again {self._numbered[id(value)][0]}"
         self._numbered[id(value)] = len(self._numbered), value
-        self._objects += 1
-        if self._objects > _MOST_OBJECTS:
+        self._steps += 1
+        if self._steps > _MOST_OBJECTS:
             raise _Tangled
         parts = self._function(value) if kind is FunctionType else self._contents(value)
         digest = hashed([kind.__name__, *[self._digest(part, depth + 1) for part in parts]])
@@ -234,41 +272,63 @@ class Fingerprint:
             while len(self._numbered) > count:
                 self._numbered.popitem()
 
+    def _in_any_order(self, digests: Iterator[str]) -> list[str]:
+        """Take digests that come in no fixed order, and list the objects in theirs."""
+        before, found = len(self.objects), []
+        for digest in digests:
+            found.append((digest, self.objects[before:]))
+            del self.objects[before:]
+        for _, objects in sorted((pair for pair in found if pair[1]), key=itemgetter(0)):
+            self.objects += objects
+        return [digest for digest, _ in found]
+
     def _define(self, label: str, value: Definition) -> None:
-        if self._with_code and id(value) not in self._met:
+        if self.with_code and id(value) not in self._met:
             self._met[id(value)] = value
             self._waiting.append((label, value))
 
     def _label(self, value: type | ModuleType) -> str:
         label = f"{'class' if isinstance(value, type) else 'module'} {value.__name__}"
         if self._is_library(value):
+            self.builtins.add(value.__name__)
             return f"{self._library(libraries.home_of(value))} {label}"
         if isinstance(value, type):
             self._define(label, value)
-        elif self._with_code:
+        elif self.with_code:
             self._modules[id(value)] = value
         return label
 
     def _library(self, module: str | None) -> str:
         package = libraries.package_of(module)
-        self._libraries.add(package)
+        self.libraries.add(package)
         if not libraries.is_pure(module):
             self.gaps.add(package)
         return package
 
     def _function(self, function: FunctionType) -> list[Any]:
-        if not self._with_code:
+        if not self.with_code:
             return [function.__name__]
-        cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+        code = function.__code__
+        cells = [
+            cell.cell_contents
+            for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
+            if cell != CellType() and self._counts(name, cell.cell_contents)
+        ]
         if not self._is_library(function):
-            given = function.__defaults__, function.__kwdefaults__
+            given = self._defaults(function), function.__kwdefaults__
             return [_text(function), given, cells, vars(function)]
         self._reads_environment |= function is os.getenv
         if "registry" in vars(function):  # of singledispatch, whose closure holds a cache
             return [dict(vars(function)["registry"])]
         if function.__name__ in libraries.IMPURE_IN_NUMPY:
             self.gaps.add(f"{function.__name__}()")
-        return [self._library(libraries.home_of(function)), function.__code__.co_qualname, cells]
+        return [self._library(libraries.home_of(function)), code.co_qualname, cells]
+
+    def _defaults(self, function: FunctionType) -> tuple[Any, ...] | None:
+        code, values = function.__code__, function.__defaults__
+        names = reversed(code.co_varnames[: code.co_argcount])
+        pairs = zip(names, reversed(values or ()), strict=False)
+        return values and tuple(value for name, value in pairs if self._counts(name, value))[::-1]
 
     def _contents(self, value: Any) -> Any:
         """Return the parts of any other object."""
@@ -284,6 +344,7 @@ class Fingerprint:
             if value.__name__ in libraries.IMPURE_BUILTINS | libraries.IMPURE_IN_NUMPY:
                 self.gaps.add(f"{value.__name__}()")
             self._names.add(value.__name__)
+            self.builtins.add(value.__name__)
             is_method = not isinstance(value.__self__, ModuleType | None)
             return [
                 value.__qualname__,
@@ -307,7 +368,7 @@ class Fingerprint:
             )
             return [str(value.dtype), value.shape, data]
         if isinstance(value, Mapping) and libraries.package_of(kind.__module__) == "brushfire":
-            return [sorted(self._unordered(value.items(), 0))]  # `distances`, from either engine
+            return [sorted(self._in_any_order(self._unordered(value.items(), 0)))]  # `distances`
         if self._is_library(kind) and hasattr(kind, "__get__") and hasattr(value, "__wrapped__"):
             return [value.__wrapped__]  # a cache, a static method, or Numba's dispatcher
         return [kind, self._reduced(value)]

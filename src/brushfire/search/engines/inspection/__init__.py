@@ -1,0 +1,1 @@
+"""What a problem's rules are and what they read, for work that goes on in another process."""
