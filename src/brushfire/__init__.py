@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from brushfire.grid import Path as Path
     from brushfire.grid import distance_field as distance_field
     from brushfire.grid import distance_fields as distance_fields
+    from brushfire.grid import distance_matrix as distance_matrix
     from brushfire.grid import find_path as find_path
     from brushfire.grid.mazes import maze_openings as maze_openings
     from brushfire.grid.mazes import solve_maze as solve_maze
@@ -51,7 +52,7 @@ else:
         {
             "": "formats puzzles sims",
             "formats": "load_grid load_life",
-            "grid": "Field Grid Path distance_field distance_fields find_path",
+            "grid": "Field Grid Path distance_field distance_fields distance_matrix find_path",
             "grid.mazes": "maze_openings solve_maze",
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "runtime.limits": "Progress",

@@ -73,7 +73,7 @@ def test_a_bad_grid_is_refused_with_the_reason(arguments, message):
         ([[0, 0], [1]], {}, "a list of them"),
         (None, {}, "a list of them"),
         (np.array(FLOOR), {}, "for a mask"),
-        (np.nonzero(np.array(FLOOR) == 0), {}, "argwhere"),
+        (np.nonzero(np.eye(2)), {}, "argwhere"),
         (np.zeros((3, 2), bool), {}, "the grid's shape"),
         ((0, 0), {"start_values": [1, 2]}, "one for each of the 1 sources"),
         ((0, 0), {"start_values": math.nan}, "start value of source 0"),

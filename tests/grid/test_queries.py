@@ -13,7 +13,14 @@ import pytest
 import brushfire as bf
 from brushfire.grid import Frame, patch
 from tests import naive
-from tests.grid.worlds import array_of, every_kind, grid_of, random_edit, random_world
+from tests.grid.worlds import (
+    array_of,
+    every_kind,
+    grid_of,
+    random_edit,
+    random_world,
+    stepped_world,
+)
 
 
 def without(world, cells):
@@ -231,11 +238,80 @@ def test_a_path_is_a_sequence_with_a_length_and_points():
         path[2]
 
 
-def test_two_index_arrays_are_read_as_cells_with_a_warning():
-    grid = bf.Grid(walls=np.zeros((4, 4)))
-    with pytest.warns(UserWarning, match="argwhere") as caught:
-        field = bf.distance_field(grid, (np.array([0, 1]), np.array([3, 2])))
-    assert (field[0, 1], field[3, 2], caught[0].filename) == (0, 0, __file__)
+def marked(grid, cells):
+    grid.set_passable(cells, False)
+    return ~grid.passable
+
+
+TAKERS = {
+    "sources": lambda grid, cells: bf.distance_field(grid, cells).nearest,
+    "field": lambda grid, cells: bf.distance_field(grid, (0, 0))[cells],
+    "sum": lambda grid, cells: (2 * bf.distance_field(grid, (0, 0)))[cells],
+    "crowd": lambda grid, cells: bf.distance_field(grid, (0, 0)).advance(cells),
+    "blocked": lambda grid, cells: bf.find_path(grid, (0, 0), (0, 3), blocked=cells).cells,
+    "matrix": bf.distance_matrix,
+    "edit": marked,
+    "marks": lambda grid, cells: bf.Grid(walls=[[0] * 4] * 4, marks={"S": cells}).marks["S"],
+    "frame": lambda grid, cells: Frame(1, (0, 0, 0), 4).to_metres(cells),
+    "fire": lambda grid, cells: bf.sims.Wildfire(grid, cells).burning,
+    "chase": lambda grid, cells: bf.sims.Pursuit(grid, cells, [(3, 3)]).humans,
+    "life": lambda grid, cells: bf.sims.Life.from_points(cells).points,
+}
+
+
+@pytest.mark.parametrize("taker", TAKERS)
+def test_the_result_of_where_is_cells_unless_it_could_be_two_others(taker):
+    def take(cells):
+        return TAKERS[taker](bf.Grid(walls=np.zeros((4, 4))), cells)
+
+    mask = np.zeros((4, 4), bool)
+    for hits, cell in enumerate([(0, 1), (3, 2), (1, 2), (2, 0), None]):
+        if hits == 2:
+            with pytest.raises(bf.InvalidInput, match=r"\[\[0, 3\], \[1, 2\]\].*argwhere"):
+                take(np.where(mask))
+        else:
+            np.testing.assert_array_equal(take(np.where(mask)), take(np.argwhere(mask)))
+        mask[cell] = True
+
+
+def test_in_three_dimensions_it_is_three_hits_that_are_ambiguous():
+    grid, mask = bf.Grid(walls=np.zeros((3, 3, 3)), moves=6), np.zeros((3, 3, 3), bool)
+    mask[0, 1, 2] = mask[2, 2, 0] = True
+    assert (bf.distance_field(grid, np.where(mask)).distances == 0).tolist() == mask.tolist()
+    mask[1, 1, 1] = True
+    with pytest.raises(bf.InvalidInput, match="argwhere"):
+        bf.distance_field(grid, np.where(mask))
+
+
+@pytest.mark.parametrize("limit", [None, 2])
+def test_a_field_gives_an_array_for_many_cells(limit):
+    field = bf.distance_field(bf.Grid(walls=np.eye(99)), (0, 1), limit=limit)
+    cells = np.array([(0, 3), (1, 0), (0, 1)])
+    assert field[cells].tolist() == field[cells.tolist()].tolist() == [2, math.inf, 0]
+    assert (field[cells[0]], field[cells[:1]].tolist(), field[cells[:0]].tolist()) == (2, [2], [])
+    assert field[field <= 1].tolist() == [0, 1]
+    with pytest.raises(bf.InvalidInput, match=r"\(0, -1\) is outside"):
+        field[[(0, 1), (0, -1)]]
+
+
+@every_kind
+def test_a_distance_matrix_has_a_row_for_each_start(moves):
+    for seed in range(6):
+        rng = random.Random(f"matrix {moves} {seed}")
+        world, grid, _ = (stepped_world if seed % 2 else random_world)(rng, moves, side=6)
+        cells, others = (rng.choices(sorted(world.cost), k=rng.randint(0, 4)) for _ in "ab")
+        rows = [naive.grid_dijkstra(world, [cell]) for cell in cells]
+        for ends in (others, None):
+            wanted = cells if ends is None else ends
+            expected = [row.get(end, math.inf) for row in rows for end in wanted]
+            matrix = bf.distance_matrix(grid, cells, ends, threads=rng.choice([None, 2]))
+            np.testing.assert_allclose(matrix, np.reshape(expected, (len(cells), len(wanted))))
+
+
+def test_a_distance_matrix_refuses_a_wall_at_either_end():
+    for ends in itertools.permutations([(0, 0), (0, 1)]):
+        with pytest.raises(bf.InvalidInput, match=r"\(0, 1\) is a wall"):
+            bf.distance_matrix(bf.Grid(walls=[[0, 1]]), *ends)
 
 
 def test_any_cost_may_lie_under_a_declared_wall():

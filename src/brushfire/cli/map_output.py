@@ -49,7 +49,7 @@ DrawOption = Annotated[
 
 
 _OUTPUTS = (".png", ".npy", ".csv", ".tif", ".tiff", ".asc")
-_UNIT_NAMES = {"m": "metres", "ft": "feet", "": "map units"}
+_UNIT_NAMES = {"m": "metres", "ft": "feet", "km": "kilometres", "": "map units"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Units:
     @property
     def symbol(self) -> str:
         """The unit of lengths on the ground. The cells of a raster in degrees have metres."""
-        return self.grid.frame.unit.replace("°", "m") if self.grid.frame else ""
+        return self.grid.frame.length_unit if self.grid.frame else ""
 
     @property
     def name(self) -> str:
@@ -134,6 +134,8 @@ def heading(opened: OpenMap) -> str:
     """Return a line that describes a map."""
     import numpy as np
 
+    from brushfire.grid.surface import surface_in
+
     grid = opened.grid
     size = " × ".join(f"{side:,}" for side in grid.shape)
     moves = grid.moves if isinstance(grid.moves, int | str) else f"{len(grid.moves)} custom"
@@ -144,7 +146,8 @@ def heading(opened: OpenMap) -> str:
         facts.append("wrapping")
     if sides := grid.spacing or (grid.frame and [grid.frame.resolution]):
         size = " × ".join(dict.fromkeys(f"{side:g}" for side in sides))
-        facts.append(" ".join(filter(None, [size, Units(grid, False).symbol, "a cell"])))
+        cell = "a cell in the middle" if surface_in(grid.spacing) else "a cell"
+        facts.append(" ".join(filter(None, [size, Units(grid, False).symbol, cell])))
     return f"{FilePath(opened.name).name}: {', '.join(facts)}"
 
 

@@ -147,10 +147,17 @@ def _best(
 
 def _best_pair(grid: "Grid", starts: list[Cell], goals: list[Cell], **how: Any) -> "Path | None":
     """Return the path that ends nearest its goal, and of those the cheapest."""
-    from brushfire.grid import find_path
+    import numpy as np
+
+    from brushfire.grid import find_path, geometry
+    from brushfire.grid.grid import network_of
+
+    def gap(goal: Cell, end: Cell) -> float:
+        moves = network_of(grid).moves
+        return geometry.apart(goal, list(np.array(end)[:, None]), grid.shape, moves).item()
 
     found = ((find_path(grid, start, goal, **how), goal) for start in starts for goal in goals)
-    ranked = ((math.dist(path[-1], goal), path.cost, path) for path, goal in found if path)
+    ranked = ((gap(goal, path[-1]), path.cost, path) for path, goal in found if path)
     return min(ranked, key=lambda each: each[:2], default=(0, 0, None))[2]
 
 

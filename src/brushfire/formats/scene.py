@@ -33,6 +33,7 @@ LISTS = {
 }
 _ON_A_MAP = ("map", "zombies", "wildfire")
 _GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "lengths")
+_PLACE = ("transform", "unit", "crs")  # the spacing of a raster whose cells differ on the ground
 _SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _ROWS_START = re.compile(rb'"rows"\s*:\s*\[')
 _NOT_SYNTAX = bytes(set(range(256)) - set(b'[]", \t\r\n'))
@@ -182,6 +183,10 @@ def dump_scene(scene: Scene) -> bytes:
         given = dict(scene.grid_options)
         if isinstance(moves := given.get("moves"), Mapping):
             given |= {"moves": list(moves), "lengths": list(moves.values())}
+        if given.get("steps"):
+            raise InvalidInput("a scene cannot hold a grid's steps: pickle the grid instead")
+        if surface := getattr(given.get("spacing"), "surface", None):
+            given["spacing"] = {key: getattr(surface.frame, key) for key in _PLACE}
         rules = "".join(f'"{key}": {json.dumps(value)}, ' for key, value in given.items())
         rows = ",\n  ".join(_written_rows(scene.cost))
         lines.append(f' "map": {{{rules}"rows": [\n  {rows}\n ]}}')
@@ -238,9 +243,22 @@ def _scene(document: Any) -> Scene:
     cost = _cost(rules.pop("rows", None))
     if "lengths" in rules:
         rules["moves"] = _with_lengths(rules.get("moves"), rules.pop("lengths"))
+    if isinstance(rules.get("spacing"), dict):
+        rules["spacing"] = _on_the_ground(rules["spacing"], cost.shape)
     for key, cells in lists.items():
         _check_on_floor(key, cells, cost)
     return dataclasses.replace(scene, cost=cost, grid_options=rules)
+
+
+def _on_the_ground(place: Mapping[str, Any], shape: tuple[int, ...]) -> tuple[float, ...]:
+    from brushfire.grid import Frame
+    from brushfire.grid.surface import ground_spacing
+
+    _only(place, "spacing", _PLACE)
+    transform, unit, crs = map(place.get, _PLACE)
+    if not (isinstance(transform, list) and isinstance(unit, str) and isinstance(crs, str | None)):
+        raise InvalidInput(f"spacing must have a transform, a unit and a crs, not {brief(place)}")
+    return ground_spacing(Frame.of_raster(transform, shape[0], unit, crs, width=shape[1]), shape)
 
 
 def _with_lengths(moves: Any, lengths: Any) -> dict[tuple[int, ...], Any]:

@@ -11,6 +11,16 @@ from brushfire.grid.field import Field, distance_field, distance_fields
 from brushfire.grid.finder import find_path
 from brushfire.grid.frame import Frame
 from brushfire.grid.grid import Grid
+from brushfire.grid.matrix import distance_matrix
 from brushfire.grid.path import Path
 
-__all__ = ["Field", "Frame", "Grid", "Path", "distance_field", "distance_fields", "find_path"]
+__all__ = [
+    "Field",
+    "Frame",
+    "Grid",
+    "Path",
+    "distance_field",
+    "distance_fields",
+    "distance_matrix",
+    "find_path",
+]

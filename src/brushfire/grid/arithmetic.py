@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import CellLike, numbers, read_only
+from brushfire.grid.layout import Cell, CellLike, Layout, numbers, read_only
 from brushfire.runtime.errors import InvalidInput
 
 
@@ -19,6 +19,7 @@ class Summable(ABC):
     __iter__ = None  # or Python would try field[0], field[1]…
 
     _grid: Grid
+    _layout: Layout
 
     @property
     def grid(self) -> Grid:
@@ -29,6 +30,23 @@ class Summable(ABC):
     @abstractmethod
     def values(self) -> Array:
         """Every value, as float64, with infinity where not reached."""
+
+    @overload
+    def __getitem__(self, cells: Cell) -> float: ...
+    @overload
+    def __getitem__(self, cells: Any) -> Any: ...
+    def __getitem__(self, cells: Any) -> Any:
+        """Return the value of a cell or, for cells or a mask, an array of floats."""
+        is_usual = type(cells) is tuple and cells and type(cells[0]) is int
+        if is_usual or not self._layout.are_many(cells):
+            return self._of_one(cells)
+        return self._of_many(self._layout.indices(cells))
+
+    @abstractmethod
+    def _of_one(self, cell: CellLike) -> float: ...
+
+    @abstractmethod
+    def _of_many(self, indices: Array) -> Array: ...
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)
@@ -98,7 +116,10 @@ class Blend(Summable):
         """Every value, as float64, with infinity where any of the fields is not reached."""
         return read_only(self._values)
 
-    def __getitem__(self, cell: CellLike) -> float:
+    def _of_many(self, indices: Array) -> Array:
+        return np.asarray(self._values[tuple(self._layout.cells(indices).T)])
+
+    def _of_one(self, cell: CellLike) -> float:
         return float(self._values[self._layout.cell(self._layout.index(cell))])
 
     def __repr__(self) -> str:

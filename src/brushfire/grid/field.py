@@ -2,9 +2,9 @@
 
 import copy
 import math
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -17,15 +17,13 @@ from brushfire.grid.flood import flood
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import CellLike, Cells, read_only
-from brushfire.grid.pacing import abandoned, unsplit
+from brushfire.grid.pacing import side_by_side, unsplit
 from brushfire.grid.path import Path
-from brushfire.grid.query import INT32, INT64, UNREACHED, Query, checked_query
+from brushfire.grid.query import INT32, INT64, UNREACHED, Query, as_floats, checked_query
 from brushfire.grid.repair import Mender
 from brushfire.grid.terrain import NEVER
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
-
-_WORTH_THREADS = 1 << 16  # cells, in all the fields
 
 
 class Field(Summable):
@@ -34,6 +32,8 @@ class Field(Summable):
     >>> field = distance_field(Grid(walls=[[0, 0, 1, 0]]), (0, 0))
     >>> field[0, 1], field[0, 3]
     (1, inf)
+    >>> field[[(0, 1), (0, 3)]]
+    array([ 1., inf])
     """
 
     def __init__(self, grid: Grid, query: Query) -> None:
@@ -47,7 +47,13 @@ class Field(Summable):
         self._layout = self._network.layout
         self._store = self._computed()
 
-    def __getitem__(self, cell: CellLike) -> float:
+    def _of_many(self, indices: Array) -> Array:
+        if isinstance(store := self._store, patch.Patch):
+            with store.lent() as distances:
+                return as_floats(distances.take(indices))
+        return as_floats(store.take(indices))
+
+    def _of_one(self, cell: CellLike) -> float:
         index, store = self._layout.index(cell), self._store
         if isinstance(store, patch.Patch):
             return cast(float, store.by_index.get(index, math.inf))
@@ -126,7 +132,7 @@ class Field(Summable):
         >>> distance_field(Grid(walls=[[0, 0, 0]]), (0, 0)).path((0, 2))
         Path(cells=[(0, 0), (0, 1), (0, 2)], cost=2)
         """
-        cost = self[cell]
+        cost = self._of_one(cell)
         with self._short_descent("path") as descent:
             if cost == math.inf:
                 return None
@@ -326,21 +332,4 @@ def distance_fields(
     queries = [
         checked_query(network, *pair, limit, toward) for pair in zip(sets, starts, strict=True)
     ]
-    if threads is None and len(queries) * network.layout.count < _WORTH_THREADS:
-        return [Field(grid, query) for query in queries]
-    from brushfire.runtime.threads import Workers
-
-    finished = threading.Event()
-
-    def compute(query: Query) -> Field:
-        token = abandoned.set(finished)
-        try:
-            return Field(grid, query)
-        finally:
-            abandoned.reset(token)
-
-    with Workers(threads) as workers:
-        try:
-            return workers.map(compute, queries)
-        finally:
-            finished.set()
+    return side_by_side(partial(Field, grid), queries, network.layout.count, threads)

@@ -76,7 +76,7 @@ def find_path(
         ground.regions.sharpen()
     if overlay is not None:  # never one that an exception has left half changed
         ground.spare_overlays.append(overlay)
-    return None if route is None else Path(route[0], route[1], grid)
+    return None if route is None else Path(route[0], route[1], grid, any_angle)
 
 
 def _closest(search: Search, network: Network, ground: Network, start: int, goal: int) -> Route:

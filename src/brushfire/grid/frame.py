@@ -8,6 +8,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from brushfire.grid.globe import TURNS, read_crs
+from brushfire.runtime.cells import zipped
 from brushfire.runtime.checks import brief, real, whole
 from brushfire.runtime.errors import InvalidInput
 
@@ -50,9 +52,18 @@ class Frame:
 
     @staticmethod
     def of_raster(
-        transform: Sequence[float], height: int, unit: str = "m", crs: str | None = None
+        transform: Sequence[float],
+        height: int,
+        unit: str | None = None,
+        crs: Any = None,
+        *,
+        width: int | None = None,
     ) -> "Frame":
         """Return the frame of a raster, whose cells may be oblong, and whose rows may run north.
+
+        `crs` is whatever pyproj takes. It decides the `unit`, which without one is metres.
+        Longitudes are found modulo 360: within half a turn of the raster's middle or, if its
+        `width` is not given, within a turn of its first column.
 
         >>> Frame.of_raster((10, 0, 500, 0, -20, 900), height=3).to_metres((0, 0))
         (505.0, 890.0)
@@ -60,7 +71,19 @@ class Frame:
         a, b, c, d, e, f = coordinates("transform", tuple(transform)[:6], *"abcdef")
         positive("a cell's area", abs(a * e - b * d))
         origin = (c + b * height, f + e * height, math.atan2(d, a))
-        return _RasterFrame(math.hypot(a, d), origin, height, unit, crs, (a, b, c, d, e, f))
+        crs = crs.to_wkt() if hasattr(crs, "to_wkt") else str(crs) if crs else None
+        if unit is None:
+            unit = read_crs(crs)[0] if crs else "m"
+        if width is None:
+            middle = c + math.copysign(TURNS.get(unit, 0) / 2, a)
+        else:
+            middle = c + (a * whole("width", width, 1) + b * height) / 2
+        return _RasterFrame(math.hypot(a, d), origin, height, unit, crs, (a, b, c, d, e, f), middle)
+
+    @property
+    def length_unit(self) -> str:
+        """What lengths on the ground are measured in: `unit`, or metres if that is an angle."""
+        return "m" if self.unit in TURNS else self.unit
 
     @property
     def transform(self) -> Transform:
@@ -83,6 +106,7 @@ class Frame:
     def to_metres(self, cell: ArrayLike) -> Any: ...
     def to_metres(self, cell: Any) -> Any:
         """Return the `(x, y)` of a cell's centre or, for n cells, an n×2 array."""
+        cell = zipped(cell, 2, "cell")
         if (cells := _many("cells", cell, "(row, col)")) is not None:
             return np.stack(self._point(cells[..., 0] + 0.5, cells[..., 1] + 0.5), axis=-1)
         row, col = coordinates("cell", cell, "row", "col")
@@ -117,6 +141,7 @@ class _RasterFrame(Frame):
     """It keeps the file's own numbers, so that a result lies exactly over its source."""
 
     _affine: Transform = (1, 0, 0, 0, -1, 0)
+    _middle: float = field(default=0, compare=False)
 
     @property
     def transform(self) -> Transform:
@@ -132,6 +157,9 @@ class _RasterFrame(Frame):
 
     def _cell(self, x: Any, y: Any) -> tuple[Any, Any]:
         a, b, c, d, e, f = self._affine
+        if turn := TURNS.get(self.unit):  # a longitude on the seam belongs to the first column
+            lap = math.copysign(turn, a)
+            x = x - lap * (((x - self._middle + _NUDGE * a) / lap + 0.5) // 1)
         x, y, area = x - c, y - f, a * e - b * d
         return _floor((a * y - d * x) / area), _floor((e * x - b * y) / area)
 

@@ -6,16 +6,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from brushfire.grid.kernels.shared import ROUNDING, Array
-from brushfire.grid.layout import Cell
+from brushfire.grid.layout import Cell, Layout, opposite
 from brushfire.grid.moves import HEX_ROW, Moves
+from brushfire.grid.pacing import batches
+from brushfire.grid.surface import Surface, surface_in
 
 # Hexagons stand on a point, and their centres are one unit apart.
 _HEX_RADIUS = 1 / math.sqrt(3)
 _FIRST_RADIUS = 3
+_GLOBE_ROUNDING = 1e-7  # a short distance is the difference of two points far from the centre
 
 
-def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float]) -> float:
-    """Return the length of the straight lines that join cells, the short way where edges wrap."""
+def step_lengths(layout: Layout, moves: Moves) -> dict[Cell, Array]:
+    """Return the length of each move from each cell."""
+    lengths = {}
+    for move, (offset, length) in enumerate(zip(moves.offsets, moves.lengths, strict=True)):
+        each = np.float64(length)
+        if moves.stretch:
+            table, zones, columns = moves.stretch.out
+            column, zones = columns[move], layout.inside(zones)
+            if column < 0:
+                column, zones = ~column, np.roll(zones, opposite(offset), (0, 1))
+            each = each * table[zones, column]
+        lengths[offset] = np.broadcast_to(each, layout.shape)
+    return lengths
+
+
+def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float], legs: bool) -> float:
+    """Return the length of the steps, or the `legs`, that join cells."""
+    if surface := surface_in(sizes):
+        hops = np.diff(cells, axis=0)
+        hops -= np.sign(hops) * shape * ((2 * np.abs(hops) > shape) & moves.wraps)
+        if not legs:
+            return float(surface.step_lengths(cells[:-1], hops, moves.offsets).sum())
+        return math.fsum(surface.pieces(*leg)[1].sum() for leg in zip(cells, hops, strict=False))
     steps = np.diff(cells, axis=0).astype(float)
     if moves.is_hex:
         steps[:, 1] += 0.5 * np.diff(cells[:, 0] % 2)
@@ -25,9 +49,30 @@ def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float]) -> f
     return float(np.sqrt(sum(squares)).sum())
 
 
-def _gaps(apart: Array, shape: Cell, moves: Moves, axis: int, size: float) -> Array:
+def apart(cell: Cell, others: Sequence[Array], shape: Cell, moves: Moves) -> Array:
+    """Return the straight distance from a cell to others, which have an array for each axis."""
+    if surface := _surface_under(cell, moves):
+        here = surface.points(*np.array(cell)[:, None])
+        return surface.globe.distances(here, surface.points(*others))
+    gaps = [line - place for line, place in zip(others, cell, strict=True)]
+    if moves.is_hex:
+        gaps[1] = gaps[1] + 0.5 * (others[0] % 2 - cell[0] % 2)
+    sizes = moves.spacing or (1.0,) * len(shape)
+    squares = (_gaps(gaps[axis], shape, moves, axis, size) ** 2 for axis, size in enumerate(sizes))
+    return np.asarray(np.sqrt(sum(squares)))
+
+
+def _surface_under(cell: Cell, moves: Moves) -> Surface | None:
+    """Return the grid's surface, unless the cell is off the globe and has only the map to go by."""
+    surface = moves.surface
+    if surface is None or surface.is_whole:
+        return surface
+    return None if np.isnan(surface.points(*np.array(cell)[:, None])).any() else surface
+
+
+def _gaps(steps: Array, shape: Cell, moves: Moves, axis: int, size: float) -> Array:
     """Turn differences along an axis into lengths."""
-    gaps = np.abs(apart)
+    gaps = np.abs(steps)
     if moves.wraps[axis]:
         gaps = np.minimum(gaps, np.abs(shape[axis] - gaps))
     return np.asarray(gaps * (size * HEX_ROW if moves.is_hex and axis == 0 else size))
@@ -36,6 +81,9 @@ def _gaps(apart: Array, shape: Cell, moves: Moves, axis: int, size: float) -> Ar
 def nearest(wanted: Array, moves: Moves, cell: Cell) -> list[Cell]:
     """Return the cells of a mask that are nearest to a cell in a straight line, row by row."""
     shape, sizes = wanted.shape, moves.spacing or (1.0,) * wanted.ndim
+    tie = ROUNDING
+    if surface := _surface_under(cell, moves):
+        sizes, tie = surface.least, _GLOBE_ROUNDING
     radius = _FIRST_RADIUS * min(sizes)
     while True:
         lines = []  # of a box that holds every cell within the radius
@@ -45,18 +93,15 @@ def nearest(wanted: Array, moves: Moves, cell: Cell) -> list[Cell]:
             if wraps:
                 line = np.sort(line[:side] % side)
             lines.append(line[(line >= 0) & (line < side)])
-        box = np.ix_(*lines)
-        apart = [line - place for line, place in zip(box, cell, strict=True)]
-        if moves.is_hex:
-            apart[1] = apart[1] + 0.5 * (box[0] % 2 - cell[0] % 2)
-        squares = sum(_gaps(apart[a], shape, moves, a, size) ** 2 for a, size in enumerate(sizes))
-        squares = np.where(wanted[box], squares, np.inf)
-        least = squares.min()
-        if least <= radius**2 or squares.shape == shape:
-            ties = np.nonzero((squares <= least * (1 + ROUNDING)) & (squares < np.inf))
-            places = (line[tie].tolist() for line, tie in zip(lines, ties, strict=True))
-            return list(zip(*places, strict=True))
-        radius = min(4 * radius, math.sqrt(least) * (1 + ROUNDING))
+        found = np.nonzero(box := wanted[np.ix_(*lines)])
+        cells = np.array([line[each] for line, each in zip(lines, found, strict=True)])
+        gaps = np.empty(cells.shape[1])
+        for start, stop in batches(len(gaps)):
+            gaps[start:stop] = apart(cell, list(cells[:, start:stop]), shape, moves)
+        least = np.fmin.reduce(gaps, initial=np.inf)
+        if least <= radius or box.shape == shape:
+            return list(map(tuple, cells.T[gaps <= least * (1 + tie)].tolist()))
+        radius = min(4 * radius, least * (1 + tie))
 
 
 def centre(row: int, col: int, is_hex: bool) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_o
 from brushfire.grid.moves import Moves, MovesLike, each_axis
 from brushfire.grid.network import Network
 from brushfire.grid.steps import Steps
+from brushfire.grid.surface import ground_spacing
 from brushfire.grid.terrain import Terrain
 from brushfire.runtime.checks import brief, real, whole
 from brushfire.runtime.errors import InvalidInput
@@ -33,8 +34,10 @@ class Grid:
         diagonal: The length of a diagonal step, if not √2.
         corners: A diagonal step needs both cells beside it open (`"strict"`), `"one"`, or none
             (`"free"`).
-        wrap: Whether opposite edges are joined: on all axes, or on each.
-        spacing: A cell's size along each axis. Steps then have their Euclidean length.
+        wrap: Whether opposite edges are joined: on all axes, or on each. By default they are
+            only where a raster goes round the globe.
+        spacing: A cell's size along each axis. Steps then have their Euclidean length. With
+            `"ground"`, or a raster's own `spacing`, each has its length on the ground.
         step_cost: A step costs its length times the cost of the cell `"entered"`, or times the
             `"mean"` of its two cells.
         steps: For offsets among `moves`, an array that broadcasts to the grid's shape. It
@@ -56,8 +59,8 @@ class Grid:
         moves: MovesLike = 4,
         diagonal: float | None = None,
         corners: str = "strict",
-        wrap: bool | Sequence[bool] = False,
-        spacing: float | Sequence[float] | None = None,
+        wrap: bool | Sequence[bool] | None = None,
+        spacing: float | Sequence[float] | str | None = None,
         step_cost: str = "entered",
         steps: Mapping[Cell, ArrayLike] | None = None,
         zero: str = "wall",
@@ -65,6 +68,12 @@ class Grid:
         frame: Frame | None = None,
     ) -> None:
         shape, arrays = _checked_arrays(passable=passable, walls=walls, cost=cost)
+        if not isinstance(frame, Frame | None):
+            raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
+        if isinstance(spacing, str) and spacing == "ground":
+            if frame is None or len(shape) != 2:
+                raise InvalidInput("spacing='ground' needs a flat grid with a frame")
+            spacing = ground_spacing(frame, shape)
         rules = Moves(shape, moves, diagonal, corners, wrap, spacing, step_cost)
         self._layout = layout = Layout(shape, rules.margins)
         floor = None
@@ -72,10 +81,10 @@ class Grid:
             floor = _truth("passable", arrays["passable"])
         elif "walls" in arrays:
             floor = ~_truth("walls", arrays["walls"])
+        if rules.surface and not rules.surface.is_whole:
+            floor = rules.surface.on_globe() & (True if floor is None else floor)
         self._terrain = Terrain(layout, floor, arrays.get("cost"), zero)
-        self._obey(rules, steps)
-        if not isinstance(frame, Frame | None):
-            raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
+        self._obey(rules.laid(layout), steps)
         if not isinstance(marks, Mapping | None):
             raise InvalidInput(f"marks must map names to cells, not {brief(marks)}")
         self.frame = frame
@@ -135,7 +144,7 @@ class Grid:
 
     @property
     def spacing(self) -> tuple[float, ...] | None:
-        """A cell's size along each axis, if that was given."""
+        """A cell's size along each axis, if it was given. Where cells differ, the middle one's."""
         return self._network.moves.spacing
 
     @property
@@ -187,6 +196,16 @@ class Grid:
         return copy.deepcopy(self)
 
     __copy__ = copy
+
+    def step_lengths(self) -> dict[Cell, Array]:
+        """Return, for each offset among the moves, the length of that step from each cell.
+
+        The arrays are read-only. A rise divided by one is a slope, from which to make `steps`.
+
+        >>> Grid(walls=[[0, 0]], spacing=(20, 30)).step_lengths()[0, 1]
+        array([[30., 30.]])
+        """
+        return geometry.step_lengths(self._layout, self._network.moves)
 
     def regions(self) -> Array:
         """Number the connected regions from 0, in the order of their first cells. Walls are -1.
@@ -349,8 +368,9 @@ def network_of(grid: Grid) -> Network:
 
 def cell_sizes(grid: Grid) -> tuple[float, ...]:
     """Return a cell's size on the ground along each axis: by `spacing`, or else by the frame."""
-    frame = grid.frame if len(grid.shape) == 2 else None
-    return grid.spacing or each_axis(frame.cell_size if frame else 1, grid.shape)
+    if grid.spacing or grid.frame is None or len(grid.shape) != 2:
+        return grid.spacing or (1,) * len(grid.shape)
+    return ground_spacing(grid.frame, grid.shape)
 
 
 def rules_of(grid: Grid) -> dict[str, Any]:

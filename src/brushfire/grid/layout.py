@@ -2,8 +2,6 @@
 
 import math
 import operator
-import sys
-import warnings
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any
@@ -12,6 +10,7 @@ import numpy as np
 
 from brushfire.grid.kernels import places
 from brushfire.grid.kernels.shared import Array
+from brushfire.runtime.cells import zipped
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -115,7 +114,7 @@ class Layout:
         return index
 
     def indices(self, cells: Any, name: str = "cell") -> Array:
-        """Check a cell, many cells or a boolean mask, and return a new array of their indices."""
+        """Check a cell, cells, a mask or `numpy.where`'s result. Return a new array of indices."""
         if type(cells) is not tuple and isinstance(cells, Iterator | Set):  # a slow test
             cells = list(cells)
         if type(cells) in (tuple, list) and cells:
@@ -123,6 +122,7 @@ class Layout:
                 return np.array([self.index(cells, name)], np.int32)
             if type(cells[0]) is tuple and (usual := self._usual(cells)):
                 return np.array(usual, np.int32)
+        cells = zipped(cells, len(self.shape), name)
         try:
             array = np.asarray(cells)
         except ValueError:
@@ -135,18 +135,22 @@ class Layout:
             return np.array([self.index(cells, name)], np.int32)
         if array.ndim != 2 or array.shape[1] != len(self.shape):
             hint = "; for a mask, pass array != 0" if array.shape == self.shape else ""
-            if isinstance(cells, tuple) and array.ndim == 2 and len(array) == len(self.shape):
-                hint = "; use numpy.argwhere in place of nonzero or where"
             given = f"an array of shape {array.shape}" if array.ndim > 1 else brief(cells)
             raise InvalidInput(
                 f"{name}s must be one {self._form}, a list of them or a boolean mask, "
                 f"not {given}{hint}"
             )
-        if type(cells) is tuple and len(cells) == len(self.shape):
-            _warn_if_ambiguous(cells, name)
         if array.dtype.kind not in "iu":
             return np.array([self.index(tuple(row), name) for row in array.tolist()], np.int32)
         return self._listed(array, name)
+
+    def are_many(self, cells: Any) -> bool:
+        """Tell cells, even one or none of them in a list, from what is meant as a single cell."""
+        if isinstance(cells, tuple | list):
+            return not cells or isinstance(cells[0], tuple | list) or np.ndim(cells[0]) > 0
+        if isinstance(cells, Iterator | Set):
+            return True
+        return np.ndim(cells) > 1 or np.size(cells) == 0
 
     def _usual(self, cells: Any) -> list[int] | None:
         """Return the indices of cells, if all are pairs of plain ints on a flat grid."""
@@ -177,21 +181,6 @@ class Layout:
         ):
             self.index(cells[done], name)
         return indices
-
-
-def _warn_if_ambiguous(cells: tuple[Any, ...], name: str) -> None:
-    """`numpy.where` with a hit for each axis looks just like that many cells."""
-    if not all(isinstance(part, np.ndarray) for part in cells):
-        return
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("brushfire."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(
-        f"a tuple of index arrays is read as the {name}s {[tuple(p.tolist()) for p in cells]}. If "
-        "it came from numpy.where or nonzero, pass the mask or numpy.argwhere(mask); if those "
-        f"are the {name}s, pass them in a list",
-        stacklevel=level,
-    )
 
 
 def opposite(offset: Cell) -> Cell:

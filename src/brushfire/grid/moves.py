@@ -5,15 +5,16 @@ import itertools
 import math
 import operator
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from brushfire.grid.factors import Factors
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cell, CellLike, opposite
+from brushfire.grid.layout import Cell, CellLike, Layout, opposite
 from brushfire.grid.steps import Steps
+from brushfire.grid.surface import Spacing, surface_in
 from brushfire.runtime.checks import brief, one_of, real
 from brushfire.runtime.errors import InvalidInput
 
@@ -62,13 +63,16 @@ class Moves:
         moves: Any,
         diagonal: float | None = None,
         corners: Any = "strict",
-        wrap: Any = False,
+        wrap: Any = None,
         spacing: Any = None,
         step_cost: str = "entered",
     ) -> None:
         self.corners: Corners = one_of("corners", corners, ("strict", "one", "free"))
         self.step_cost = one_of("step_cost", step_cost, ("entered", "mean"))
-        self.wraps, self.spacing = _wraps(wrap, shape), _spacing(spacing, shape)
+        self.spacing, self.surface = _spacing(spacing, shape), surface_in(spacing)
+        if wrap is None:
+            wrap = self.surface.wraps if self.surface else False
+        self.wraps = _wraps(wrap, shape)
         if self.spacing and diagonal is not None:
             raise InvalidInput("spacing gives a diagonal step its length: leave out diagonal")
         if diagonal is None:
@@ -81,6 +85,11 @@ class Moves:
         if self.is_hex and self.wraps[0] and shape[0] % 2:
             raise InvalidInput(
                 f"a hex grid wraps only at an even height, not {shape[0]}: add or remove a row"
+            )
+        if self.is_hex and self.surface:
+            raise InvalidInput(
+                "a raster whose cells differ on the ground cannot be read as hexagons: "
+                "choose other moves, or give one size as spacing"
             )
         self.has_own_lengths = isinstance(moves, Mapping)
         if self.has_own_lengths:
@@ -101,6 +110,12 @@ class Moves:
         self.margins = tuple(max(1, *map(abs, axis)) for axis in zip(*self.fitted, strict=True))
         self._survey()
 
+    def laid(self, layout: Layout) -> "Moves":
+        """Return the same moves, with the lengths that they have on the `surface`, if any."""
+        if self.surface is None or self.has_own_lengths:
+            return self
+        return self.scaled(self.surface.stretch(layout, self.offsets, self.lengths), self.steps)
+
     def scaled(self, stretch: Factors | None, steps: Steps | None) -> "Moves":
         """Return the same moves with these factors."""
         twin = copy.copy(self)
@@ -119,6 +134,12 @@ class Moves:
         is_plain = not (any(self.wraps) or factors) and self.spacing in (None, (1, 1))
         self.is_plain_four = is_plain and self.name == 4
         self.is_plain_eight = is_plain and self.name == 8 and 1 <= self.diagonal < 2
+
+    @cached_property
+    def metrics(self) -> Array:
+        """The `Surface.metric` of each zone of `stretch`."""
+        assert self.surface is not None
+        return self.surface.zone_metrics()
 
     def span(self, offset: Cell) -> float:
         """Return the straight distance that an offset covers among square cells."""
@@ -177,6 +198,14 @@ def _wraps(wrap: Any, shape: Cell) -> tuple[bool, ...]:
 def _spacing(spacing: Any, shape: Cell) -> tuple[float, ...] | None:
     if spacing is None:
         return None
+    if isinstance(spacing, Spacing):
+        if spacing.surface.shape != shape:
+            raise InvalidInput(
+                f"this spacing is that of a raster of shape {spacing.surface.shape}, whose cells "
+                f"differ on the ground, and not of {shape}: give this grid a frame of its own "
+                "and spacing='ground'"
+            )
+        return spacing
     if len(sizes := each_axis(spacing, shape)) != len(shape):
         raise InvalidInput(
             f"spacing must be a cell's size along each of the {len(shape)} axes, "

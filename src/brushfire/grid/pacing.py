@@ -1,6 +1,6 @@
 """Keeps Ctrl-C prompt, however large the grid."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from threading import Event
 from typing import Any, TypeVar, cast
@@ -11,8 +11,10 @@ from brushfire.grid import kernels
 from brushfire.grid.kernels.shared import Array
 
 T = TypeVar("T")
+R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
+_WORTH_THREADS = 1 << 16  # cells, in all the pieces of work
 _SAMPLE, _LOW_SHARE = 512, 16
 _GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no pattern of a map
 
@@ -31,6 +33,30 @@ def stoppable(kernel: F) -> F:
         return kernel(*arguments)
 
     return cast(F, unless_abandoned)
+
+
+def side_by_side(
+    work: Callable[[T], R], items: Sequence[T], size: int, threads: int | None
+) -> list[R]:
+    """Return `work(item)` for each item, of `size` cells, on threads that Ctrl-C stops."""
+    if threads is None and len(items) * size < _WORTH_THREADS:
+        return [work(item) for item in items]
+    from brushfire.runtime.threads import Workers
+
+    finished = Event()
+
+    def run(item: T) -> R:
+        token = abandoned.set(finished)
+        try:
+            return work(item)
+        finally:
+            abandoned.reset(token)
+
+    with Workers(threads) as workers:
+        try:
+            return workers.map(run, items)
+        finally:
+            finished.set()
 
 
 def batches(count: int, size: int | None = None) -> Iterator[tuple[int, int]]:

@@ -28,10 +28,10 @@ class Path:
 
     _cells: list[Cell] | None = None
 
-    def __init__(self, cells: Array, cost: float, grid: Grid) -> None:
-        """Take cells one a row, or their indices in the grid's layout."""
+    def __init__(self, cells: Array, cost: float, grid: Grid, legs: bool = False) -> None:
+        """Take cells one a row, or their indices. With `legs` they are turning points."""
         self._indices = cells if cells.ndim == 1 else grid._layout.indices(cells)
-        self._cost, self._grid = cost, grid
+        self._cost, self._grid, self._legs = cost, grid, legs
 
     @property
     def cells(self) -> list[Cell]:
@@ -57,8 +57,8 @@ class Path:
         >>> find_path(Grid(cost=[[1, 2, 3]], spacing=30), (0, 0), (0, 2)).length
         60.0
         """
-        grid = self._grid
-        return geometry.walked(self._array, grid.shape, network_of(grid).moves, cell_sizes(grid))
+        grid, moves = self._grid, network_of(self._grid).moves
+        return geometry.walked(self._array, grid.shape, moves, cell_sizes(grid), self._legs)
 
     @property
     def points(self) -> Array:

@@ -78,16 +78,26 @@ class Query:
         return INT32 if bound < 2**31 - 1 else INT64 if bound < 2**63 - 2**20 else FLOAT64
 
 
+def as_floats(distances: Array) -> Array:
+    """Return distances as float64, with infinity where not reached."""
+    return np.where(distances == UNREACHED[distances.dtype], np.float64(np.inf), distances)
+
+
+def open_indices(network: Network, cells: Any, name: str) -> Array:
+    """Return the indices of some cells, provided that none is a wall."""
+    indices = network.layout.indices(cells, name)
+    if len(indices) == 1:
+        check_open(network, indices.item(), name)
+    elif not (is_open := network.terrain.passable.take(indices)).all():
+        check_open(network, indices.item(is_open.argmin()), name)
+    return indices
+
+
 def checked_query(
     network: Network, sources: Any, start_values: Any, limit: Any, toward: Any
 ) -> Query:
     """Check the arguments of `distance_field`."""
-    indices = network.layout.indices(sources, "source")
-    passable = network.terrain.passable
-    if len(indices) == 1:
-        check_open(network, indices.item(), "source")
-    elif not (is_open := passable.take(indices)).all():
-        check_open(network, indices.item(is_open.argmin()), "source")
+    indices = open_indices(network, sources, "source")
     query = Query(indices, toward=check_flag("toward", toward))
     if limit is not None and not (isinstance(limit, float | np.floating) and limit == math.inf):
         query.limit = real("limit", limit, 0 if start_values is None else None)

@@ -4,15 +4,19 @@ import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from brushfire.grid import kernels
 from brushfire.grid.kernels.clearance import spread
 from brushfire.grid.kernels.shared import Array
 from brushfire.grid.layout import Cell, ahead
-from brushfire.grid.moves import HEX_ROW, Moves
+from brushfire.grid.moves import EIGHT, HEX_ROW, Moves
 from brushfire.grid.pacing import batches, unsplit
 from brushfire.grid.segments import Segments
 from brushfire.grid.steps import Steps
+from brushfire.grid.surface import Surface, surface_in
+
+_PIECES = 4
 
 # A hexagon's corners, clockwise from the top, in rows and columns from its centre; and the
 # neighbour beyond the side that begins at each, from an even row and from an odd one.
@@ -25,6 +29,8 @@ _HEX_BEYOND = (
 
 def clearance(passable: Array, moves: Moves, border: bool) -> Array:
     """Return the distance from the centre of each cell to the centre of the nearest wall."""
+    if moves.surface:
+        return _clearance_on(moves.surface, passable, moves, border)
     margins = [int(border and not wraps) for wraps in moves.wraps]
     floor = np.pad(passable, [(margin, margin) for margin in margins])
     squares = unsplit(lambda: np.where(floor, np.inf, 0.0), floor.size)
@@ -49,6 +55,8 @@ def touching(
     passable: Array, moves: Moves, sizes: Sequence[float], radius: float, border: bool
 ) -> Array:
     """Return the cells whose centre is within `radius` of the edge of a wall, thick or thin."""
+    if surface := surface_in(sizes):
+        return _touching_on(surface, passable, moves, radius, border)
     if moves.is_hex:
         return _touching_hexagons(passable, moves, sizes, radius, border)
 
@@ -137,7 +145,7 @@ def _touching_hexagons(
     starts, ends = [], []
     for parity, offsets in enumerate(_HEX_BEYOND):
         for side, offset in enumerate(offsets):
-            is_shut = shut(passable, moves, offset, border)
+            is_shut = _shut(passable, moves, offset, border)
             is_shut[1 - parity :: 2] = False
             for lap in itertools.product(*laps):
                 starts.append((centres(is_shut) + lap + _HEX_CORNERS[side]) @ scale)
@@ -149,7 +157,49 @@ def _touching_hexagons(
     return near
 
 
-def shut(passable: Array, moves: Moves, offset: Cell, border: bool) -> Array:
+def _clearance_on(surface: Surface, passable: Array, moves: Moves, border: bool) -> Array:
+    margins = [int(border and not wraps) for wraps in moves.wraps]
+    floor = np.pad(passable, [(margin, margin) for margin in margins])
+    centres = _points(surface, ~floor, np.negative(margins))
+    return _to_walls(surface, passable, Segments(centres, centres), np.inf)
+
+
+def _touching_on(
+    surface: Surface, passable: Array, moves: Moves, radius: float, border: bool
+) -> Array:
+    # What lies beyond the globe's outline is no wall, but the far side of the map.
+    floor = passable if surface.is_whole else passable | ~surface.on_globe()
+    starts, ends = [], []
+    for down, right in EIGHT[:4]:
+        is_shut = _shut(floor, moves, (down, right), border) & passable
+        # A side is taken in pieces, as it bends with the globe and its corners may be off it.
+        shifts = np.linspace((down - right, right - down), (down + right,) * 2, _PIECES + 1) / 2
+        points = [_points(surface, is_shut, shift) for shift in shifts]
+        starts, ends = starts + points[:-1], ends + points[1:]
+    walls = Segments(np.concatenate(starts), np.concatenate(ends))
+    return _to_walls(surface, passable, walls, radius) <= radius
+
+
+def _points(surface: Surface, mask: Array, shift: ArrayLike) -> Array:
+    """Return the points of the globe that lie at some shift from each of a mask's cells."""
+    parts = [
+        surface.points(*(np.argwhere(mask[start:stop]) + np.add(shift, (start, 0))).T)
+        for start, stop in batches(len(mask), kernels.BATCH // 4 // mask.shape[1])
+    ]
+    return np.concatenate(parts)
+
+
+def _to_walls(surface: Surface, passable: Array, walls: Segments, reach: float) -> Array:
+    """Return each open cell's distance over the ground to the walls, if they are within reach."""
+    gaps = np.zeros(passable.shape)
+    for start, stop in batches(len(gaps), kernels.BATCH // 8 // gaps.shape[1]):
+        points = _points(surface, passable[start:stop], (start, 0))
+        found = surface.globe.distances(points, walls.nearest(points, reach))
+        gaps[start:stop][passable[start:stop]] = np.where(np.isnan(found), np.inf, found)
+    return gaps
+
+
+def _shut(passable: Array, moves: Moves, offset: Cell, border: bool) -> Array:
     """Return the open cells that have a wall, thick or thin, on one side."""
     wraps = moves.wraps
     is_shut = ~ahead(passable, offset, wraps) if border else ahead(~passable, offset, wraps)

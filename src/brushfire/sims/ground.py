@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
+from brushfire.runtime.cells import zipped
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -38,6 +39,7 @@ def wraps_of(grid: Grid) -> Wraps:
 
 def cells_on_map(what: str, value: ArrayLike, shape: tuple[int, ...]) -> Cells:
     """Return a cell, cells or a boolean mask as a new n×2 array. `what` names one in messages."""
+    value = zipped(value, 2, what)
     try:
         array = np.asarray(list(value) if isinstance(value, Iterator | Set) else value)
     except ValueError:

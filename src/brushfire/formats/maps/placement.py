@@ -1,18 +1,12 @@
 """A raster's place in the world, and the size of its cells on the ground."""
 
-import math
-import re
 from collections.abc import Sequence
 
-from brushfire.formats.maps.source import Array, MapFile
+from brushfire.formats.maps.source import Array, MapFile, option
 from brushfire.grid import Frame, Grid
+from brushfire.grid.globe import read_crs
+from brushfire.grid.surface import ground_spacing
 from brushfire.runtime.errors import InvalidInput
-
-DEGREES = "°"
-
-_GEOGRAPHIC = re.compile(r'\s*(?:COMP\w+\["[^"]*",\s*)?GEOG', re.IGNORECASE)
-_UNIT = re.compile(r'UNIT\["([^"]+)"', re.IGNORECASE)
-_EQUATOR, _SQUASH = 6_378_137.0, 0.00669437999014  # WGS 84's radius, and its eccentricity squared
 
 
 def placed(
@@ -25,44 +19,21 @@ def placed(
     """Return a raster's grid. `transform` is as in `Frame.of_raster`, and `crs` is WKT."""
     if transform is None:
         return file.grid(passable, cost=cost)
+    crs, (height, width) = (crs or "").strip() or None, passable.shape
+    is_told = "spacing" in file.rules
+    remedy = f", or measure the map as flat, with a cell's size as {option('spacing')}"
     try:
-        frame = Frame.of_raster(transform, len(passable), unit_of(crs), crs)
+        unit = read_crs(crs)[0] if crs else ""
+    except InvalidInput as error:
+        if not is_told:
+            raise file.error(f"{error}{remedy}") from None
+        unit = ""
+    try:
+        frame = Frame.of_raster(transform, height, unit, crs, width=width)
     except InvalidInput as error:
         raise file.error(str(error)) from None
-    if "spacing" in file.rules:
-        return file.grid(passable, cost=cost, frame=frame)
-    return file.grid(
-        passable, cost=cost, frame=frame, spacing=_spacing(file, frame, passable.shape)
-    )
-
-
-def unit_of(crs: str | None) -> str:
-    """Return the unit of a coordinate system's x and y.
-
-    >>> unit_of('GEOGCS["WGS 84"]'), unit_of('PROJCS["a",UNIT["Foot_US",0.3048]]'), unit_of(None)
-    ('°', 'ft', '')
-    """
-    if crs and _GEOGRAPHIC.match(crs):
-        return DEGREES
-    name = "".join(_UNIT.findall(re.split("VERT", crs or "")[0])[-1:]).lower()
-    return (
-        "m" if name in ("metre", "meter", "m") else "ft" if re.search("foot|feet", name) else name
-    )
-
-
-def _spacing(file: MapFile, frame: Frame, shape: tuple[int, ...]) -> tuple[float, float]:
-    """Return a cell's size on the ground. Degrees become metres at the map's middle latitude."""
-    a, b, _, d, e, _ = frame.transform
-    east = north = 1.0
-    if frame.unit == DEGREES:
-        latitude = math.radians(frame.to_metres(tuple((side - 1) / 2 for side in shape))[1])
-        flatness = 1 - _SQUASH * math.sin(latitude) ** 2
-        east = math.radians(_EQUATOR * abs(math.cos(latitude)) / flatness**0.5)
-        north = math.radians(_EQUATOR * (1 - _SQUASH) / flatness**1.5)
-    down, across = math.hypot(b * east, e * north), math.hypot(a * east, d * north)
-    if abs(a * b * east**2 + d * e * north**2) > 1e-4 * down * across:
-        raise file.error(
-            "the raster's rotation shears its cells, which is not supported: "
-            "make it north-up with gdalwarp"
-        )
-    return down, across
+    try:
+        spacing = None if is_told else ground_spacing(frame, passable.shape)
+    except InvalidInput as error:
+        raise file.error(f"{error}{remedy}") from None
+    return file.grid(passable, cost=cost, frame=frame, spacing=spacing)

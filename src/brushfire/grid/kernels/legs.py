@@ -4,7 +4,7 @@ A point is a (row, col) that goes on counting where the grid wraps.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _REACH = 2  # how far a point is moved in any direction at once
 _LOOK_AHEAD = 3
 _GLANCE = 6
 _LEAST_GAIN = 1e-3  # of the cost of a turn's two legs
+_LEAST_BEND = 1e-4  # the same, where a leg is bent to follow the globe
 _PATIENCE = 3  # how many ever wider cuts of a corner may fail in a row
 
 
@@ -32,7 +33,8 @@ class Ground(NamedTuple):
     Attributes:
         masks, home, cost: As in the `Edges` of its eight moves.
         least: The least cost of a cell.
-        sizes: A cell's height and width.
+        sizes: A cell's height and width or, where cells differ, the least that they can be.
+        zones, metrics: Where cells differ, each one's zone, and each zone's `Surface.metric`.
     """
 
     masks: Bytes
@@ -44,6 +46,8 @@ class Ground(NamedTuple):
     shape: tuple[int, int]
     wraps: tuple[bool, bool]
     sizes: tuple[float, float]
+    zones: Indices
+    metrics: Matrix[np.float64]
 
 
 def _index(ground: Ground, point: Point) -> int:
@@ -93,8 +97,19 @@ def is_clear(
     return True
 
 
-def _mean_cost(ground: Ground, cell: int, rows: int, cols: int) -> float:
-    """Average the costs along a clear leg, on a clock of whole ticks."""
+def _cost_of(ground: Ground, cell: int, rows: int, cols: int) -> float:
+    return float(ground.cost[at(cell)])
+
+
+def _price_in(ground: Ground, cell: int, rows: int, cols: int) -> float:
+    """Return what a leg would cost, were all of the ground like one cell."""
+    metric = ground.metrics[at(ground.zones[at(cell)])]
+    square = metric[0] * rows * rows + 2.0 * metric[1] * rows * cols + metric[2] * cols * cols
+    return math.sqrt(max(square, 0.0)) * (ground.cost[at(cell)] if len(ground.cost) else 1.0)
+
+
+def _mean(ground: Ground, value_of: Any, cell: int, rows: int, cols: int) -> float:
+    """Average a value of the cells along a clear leg, on a clock of whole ticks."""
     row_step, col_step = (ground.stride if rows > 0 else -ground.stride), (1 if cols > 0 else -1)
     row_ticks, col_ticks = max(abs(cols), 1), max(abs(rows), 1)  # for half a cell
     end = 2 * row_ticks * col_ticks
@@ -102,7 +117,7 @@ def _mean_cost(ground: Ground, cell: int, rows: int, cols: int) -> float:
     now, total = 0, 0.0
     while True:
         then = min(min(next_row, next_col), end)
-        total += float(ground.cost[at(cell)]) * (then - now)
+        total += value_of(ground, cell, rows, cols) * (then - now)
         if then == end:
             return total / end
         now, step = then, row_step * (next_row == then) + col_step * (next_col == then)
@@ -114,9 +129,12 @@ def _mean_cost(ground: Ground, cell: int, rows: int, cols: int) -> float:
 @subroutine
 def _price(ground: Ground, a: Point, b: Point) -> float:
     """Return the cost of a leg that is known to be clear."""
+    rows, cols = b[0] - a[0], b[1] - a[1]
+    if len(ground.zones):
+        return _mean(ground, _price_in, _index(ground, a), rows, cols)
     if not len(ground.cost):
         return _span(ground, a, b)
-    return _span(ground, a, b) * _mean_cost(ground, _index(ground, a), b[0] - a[0], b[1] - a[1])
+    return _span(ground, a, b) * _mean(ground, _cost_of, _index(ground, a), rows, cols)
 
 
 def _is_open(ground: Ground, a: Point, b: Point, steps: int) -> bool:
@@ -272,6 +290,54 @@ def tighten(
                 continue
         tighter[last, IS_LOOSE] = chain[index, IS_LOOSE] = 1
         changes += 1
+    return index, count, changes
+
+
+@subroutine
+def _pushed(ground: Ground, a: Point, turn: Point, b: Point, cost: float) -> tuple[Point, float]:
+    """Push a turn ever farther along each axis. Return its best place, and what that saves."""
+    best, to_beat, longest = turn, cost * (1 - _LEAST_BEND), _cells_between(a, turn, b)
+    for down, right in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        steps, before = 1, math.inf
+        while steps <= longest:
+            p = turn[0] + steps * down, turn[1] + steps * right
+            offer = _detour(ground, a, p, p, b, before)
+            if offer == math.inf:
+                break
+            if offer < to_beat and p != a and p != b:
+                best, to_beat = p, offer
+            steps, before = 2 * steps, offer * (1 + _LEAST_GAIN)
+    return best, (cost - to_beat if best != turn else 0.0)
+
+
+@kernel
+def bend(
+    ground: Ground,
+    chain: Matrix[np.int64],
+    bent: Matrix[np.int64],
+    state: tuple[int, int, int],
+    budget: int,
+) -> tuple[int, int, int]:
+    """Copy a chain, as `tighten` does. Push its turns, and the middles of its legs, aside.
+
+    On a globe the shortest way is a curve on the map, which may lie far from a straight leg.
+    """
+    index, count, changes = state
+    while index < len(chain) and budget > 0:
+        turn, gain = _point(chain, index), 0.0
+        if index:
+            a = _point(bent, count - 1)
+            budget -= 256 * _cells_between(a, turn, turn)
+            if index + 1 < len(chain):
+                b = _point(chain, index + 1)
+                cost = _price(ground, a, turn) + _price(ground, turn, b)
+                turn, gain = _pushed(ground, a, turn, b, cost)
+            middle = (a[0] + turn[0]) // 2, (a[1] + turn[1]) // 2
+            middle, saving = _pushed(ground, a, middle, turn, _price(ground, a, turn))
+            count = _append(bent, count, middle, 1) if saving else count
+            gain += saving
+        count = _append(bent, count, turn, wide(gain > 0))
+        index, changes = index + 1, changes + wide(gain > 0)
     return index, count, changes
 
 

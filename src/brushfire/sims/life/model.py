@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from brushfire.runtime.cells import zipped
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.life.kernels import SIDE, Integers, Words
@@ -307,7 +308,7 @@ def _picture(cells: Any) -> NDArray[np.bool_]:
 
 
 def _points(cells: Any) -> NDArray[np.integer[Any]]:
-    array = _array(cells)
+    array = _array(zipped(cells, 2, "cell"))
     if array.size == 0:
         return np.empty((0, 2), np.int64)
     if array.dtype.kind not in "iu" or array.ndim not in (1, 2) or array.shape[-1] != 2:

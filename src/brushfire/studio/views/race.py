@@ -13,6 +13,7 @@ from brushfire import search
 from brushfire.formats.scene import Cells
 from brushfire.grid import Grid, distance_field
 from brushfire.grid.grid import network_of, rules_of
+from brushfire.grid.kernels.shared import scaling
 from brushfire.runtime.errors import LimitReached
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
@@ -74,6 +75,8 @@ class _Track:
                 price = edges.cost.item(there) if len(edges.cost) else 1
                 if edges.is_mean and len(edges.cost):
                     price = (price + edges.cost.item(here)) / 2
+                if edges.is_scaled:
+                    price *= scaling(edges, here, there, move)
                 yield there, length * price
 
     def heuristic(self) -> Callable[[int], float]:

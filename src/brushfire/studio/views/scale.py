@@ -3,11 +3,12 @@
 from typing import Any
 
 from brushfire.grid import Frame, Grid
+from brushfire.grid.globe import TURNS
 from brushfire.runtime.checks import brief, one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
 
-_UNITS = ("m", "ft", "°", "")
+_UNITS = ("m", "ft", "km", *TURNS, "")
 
 
 def saved_world(frame: Frame | None) -> Message:
@@ -34,7 +35,7 @@ class Scale:
         grid, place_unit = self._grid, self.frame.unit if self.frame else ""
         is_priced = grid.spacing and grid.cost is not None  # a raster's costs are no lengths
         return {
-            "unit": "" if is_priced else place_unit.replace("°", "m"),
+            "unit": self.frame.length_unit if self.frame and not is_priced else "",
             "placeUnit": place_unit,
             "cellLength": self.factor * min(grid.spacing or (1,)),
         }
