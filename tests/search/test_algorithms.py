@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+import subprocess
+import sys
 from functools import cache, partial
 
 import pytest
@@ -305,3 +307,27 @@ def test_every_search_of_an_endless_space_meets_its_limits(engine, limit):
         with pytest.raises(bf.LimitReached) as caught:
             call(endless, **limit, engine=engine)
         assert caught.value.limit in limit
+
+
+_WIDE_BEAM = """
+import brushfire as bf
+def flips(stack): return [stack[:top][::-1] + stack[top:] for top in range(2, 15)]
+start, goal = (3, 9, 1, 12, 5, 0, 7, 13, 2, 10, 6, 11, 4, 8), tuple(range(14))
+problem = bf.Problem(start, flips, goal, heuristic=lambda stack: int(stack[0] != 0))
+try: bf.solve(problem, "beam", width=50, engine="compiled", max_moves=3)
+except bf.LimitReached: pass
+def held(name): return int(open("/proc/self/status").read().split(name + ":")[1].split()[0])
+before = held("VmRSS")
+try: bf.solve(problem, "beam", width=3_000_000, memory="{}MB", engine="compiled")
+except bf.LimitReached as stop: print(stop.limit, (held("VmHWM") - before) * 1024)
+"""
+
+
+@pytest.mark.native
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
+@pytest.mark.parametrize("megabytes", [60, 200])
+def test_a_beam_stays_within_its_memory(megabytes):
+    program = _WIDE_BEAM.format(megabytes)
+    limit, peak = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert limit == "memory"
+    assert int(peak) <= megabytes * 10**6

@@ -15,7 +15,8 @@ from brushfire.runtime.errors import InvalidInput, LimitReached
 
 DEFAULT_MEMORY_SHARE = 0.6
 REPORT_SECONDS = 0.1
-_MEMORY_POLL_SECONDS = 0.02
+_MEMORY_POLL_SECONDS = 0.01
+_MARGIN_SHARE, _MOST_MARGIN = 0.08, 8_000_000  # for what is taken between two polls, unreserved
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ class Budget:
         if self._baseline is None:
             self._baseline = resident
         self._used = max(resident - self._baseline, 0)
-        return int(self.memory * self._share) - self._used
+        margin = min(self.memory * _MARGIN_SHARE, _MOST_MARGIN)
+        return int(self.memory * self._share - margin) - self._used
 
     def reserve(self, count: int) -> None:
         """Raise unless `count` more bytes fit. Call it before a large allocation."""

@@ -21,6 +21,8 @@ from brushfire.search.algorithms.maximum import MaximumByLayers, MaximumByPriori
 from brushfire.search.engines.choice import Lazily, Options, Run
 from brushfire.search.engines.contract import Needs
 from brushfire.search.problem import Problem, State
+from brushfire.search.promises.keys import refined
+from brushfire.search.promises.reversals import Reversals
 from brushfire.search.results import Distances, Exploration, Solution, Verdict
 
 Folder = str | os.PathLike[str] | None
@@ -53,9 +55,9 @@ def solve(
     >>> bf.solve(bf.Problem(0, lambda n: [n + 3, n - 5], goal=1)).states
     [0, 3, 6, 1]
     """
-    run = _run_to_goal(problem, options, max_moves)
-    algorithm = solving.chosen(problem, order, weight, width)
     is_partitioned = workdir is not None or client is not None
+    run = _run_to_goal(problem, options, max_moves, refines=not is_partitioned)
+    algorithm = solving.chosen(problem, order, weight, width)
     if is_partitioned and (order != "breadth" or run.space.has_costs):
         raise InvalidInput(
             "on disk or on a cluster, solve goes breadth first and counts moves:"
@@ -194,6 +196,7 @@ def maximize(
     (9, [1, 3, 9])
     """
     run = Run(problem, options, max_moves)
+    run.take_up(refined(problem))
     space = run.space
     _require_function("score", score)
     if bound is not None:
@@ -244,6 +247,7 @@ def check(
         properties = {} if always is None else {"always": always}
     for name, predicate in properties.items():
         _require_function(name if name == "always" else f"the property {brief(name)}", predicate)
+    run.take_up(refined(problem, properties, goal=bool(deadlock)))
     with run.space.hashing():
         found = run.perform(Invariants(properties, bool(deadlock)))
         trace = None
@@ -254,18 +258,22 @@ def check(
     )
 
 
-def _run_to_goal(problem: Problem, options: Options, max_moves: int | None) -> Run:
+def _run_to_goal(
+    problem: Problem, options: Options, max_moves: int | None, refines: bool = True
+) -> Run:
     run = Run(problem, options, max_moves)
     if problem.goal is None:
         raise InvalidInput("this problem has no goal: give it goal=, or explore it instead")
+    if refines:
+        run.take_up(refined(problem))
     return run
 
 
 def _run_by_layers(problem: Problem, options: Options, max_moves: int | None) -> Run:
     run = Run(problem, options, max_moves)
-    if problem.reversible:
-        with run.space.hashing():
-            run.space.check_reversible()
+    if problem.reversible and not problem._is_built_in:
+        with run.space.hashing():  # a plain mistake is refused at the call, before any file is made
+            Reversals(run.space).try_near_starts()
     return run
 
 

@@ -142,6 +142,12 @@ class Problem:
         return self.cost is not None or "cost" in self.parts
 
     @property
+    def _is_built_in(self) -> bool:
+        """Whether it is one of our puzzles, unchanged, whose promises our tests have proved."""
+        home = getattr(self.moves, "__module__", None) or ""
+        return self._identity is not None and home.startswith("brushfire.puzzles.")
+
+    @property
     def _sharpener(self) -> Sharpener | None:
         return None
 

@@ -110,7 +110,7 @@ class Verdict(_Noted):
         broken: The name of the broken property, `"always"`, `"assert"` or `"deadlock"`.
         trace: A shortest way to the fault.
         state_count: How many states were checked.
-        complete: False if `max_moves` cut the search short.
+        complete: Whether every state was checked. A fault or `max_moves` cuts the search short.
         message: Where a failed `assert` is, and what it said.
         engine: The engine that finished the work.
         engine_note: Why the rules were not compiled, where they were not.

@@ -59,7 +59,6 @@ def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> So
     space, is_best = run.space, order in ("breadth", "deepening") and weight == 1
     is_informed = run.problem.heuristic is not None and order != "depth"
     if isinstance(algorithm, FewestMoves) and both_ends.applies(space):
-        # Moves out of a goal that cannot be reached need not be reversible.
         with suppress(BrokenPath):
             keys = run.perform(both_ends.BothEnds())
             return None if keys is None else run.solution(space.replay(keys), optimal=True)

@@ -15,12 +15,13 @@ from brushfire.runtime.limits import Budget
 from brushfire.search import mistakes
 from brushfire.search.costs import Weight, number, weight_of
 from brushfire.search.problem import Problem, State, apply_rule, blame
+from brushfire.search.promises.merges import Merges
 
 _CHECK_SECONDS = 0.01
 _MOVES_AT_ONCE = 1 << 14
 _MOST_MOVES_BETWEEN_PAUSES = 1024
-_REVERSALS_TRIED = 32
 _STATES_INSPECTED = 8
+_BYTES_TO_GROW = 64  # for each entry of a dict or a set, which doubles when 3/5 to 2/3 full
 
 
 class BrokenPath(InvalidInput):
@@ -50,6 +51,7 @@ class Space:
         work: About how many moves have been tried.
         expanded: How many states' moves the search has taken.
         on_pause: Is given a state of the search at each pause, and may end the search by raising.
+        merges: Is shown every successor, if the problem's key is being watched.
     """
 
     def __init__(self, problem: Problem, budget: Budget, max_moves: int | None = None) -> None:
@@ -64,6 +66,7 @@ class Space:
         self.max_moves = math.inf if max_moves is None else max_moves
         self.work = self.expanded = 0
         self.on_pause: Callable[[State], None] | None = None
+        self.merges: Merges | None = None
         self.next_states: Callable[[State], Iterable[State]] = self._first_states
         self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
         self._parts = problem.parts
@@ -105,14 +108,25 @@ class Space:
         self.work += count * self.branching
         return count
 
-    def room(self, state_count: int) -> int:
-        """Heed `max_states`, and return how many more states may be met before asking again."""
+    def room(self, held: int, others: int = 0, tables: int = 1) -> int:
+        """Heed the limits, and return how many states may be held before asking again.
+
+        Those that are `held` are in so many dicts or sets, which grow by much at once.
+        `others` have been met too.
+        """
         budget = self.budget
-        budget.state_count = state_count
+        budget.state_count = state_count = held + others
         if state_count > self.most_states or time.monotonic() > self._next_check:
             budget.check()
             self._next_check = time.monotonic() + _CHECK_SECONDS
-        return int(min(self.most_states - state_count, _MOVES_AT_ONCE))
+        if held > 2 * _MOVES_AT_ONCE and _is_nearly_full(held):
+            budget.reserve(_BYTES_TO_GROW * held * (tables + (self.merges is not None)))
+        return held + int(min(self.most_states - state_count, _MOVES_AT_ONCE))
+
+    @property
+    def successor_key(self) -> Callable[[State], Hashable] | None:
+        """What the hottest loops call for a successor's key, unless that is the state itself."""
+        return self.problem.key if self.merges is None else self.merges.key_of
 
     @property
     def goal_test(self) -> tuple[Callable[[Any], object] | None, bool]:
@@ -125,7 +139,7 @@ class Space:
         """Return the next states as the rules give them, repeats included, and their keys."""
         self._pace(state)
         if not self._uninspected:
-            key_of = self.problem.key
+            key_of = self.successor_key
             try:
                 states = self._latest = list(islice(self.next_states(state), _MOVES_AT_ONCE))
                 keys = states if key_of is None else list(map(key_of, states))
@@ -137,8 +151,11 @@ class Space:
                 return states, keys
         return self._keyed(self._items(state))
 
-    def moves(self, state: State, weighed: bool = True) -> list[Move]:
-        """Return the moves that lead elsewhere. If `weighed`, none has an infinite cost."""
+    def moves(self, state: State, weighed: bool = True, in_place: bool = False) -> list[Move]:
+        """Return the moves that lead elsewhere. If `weighed`, none has an infinite cost.
+
+        Those that keep the state's key come too, and cost nothing, if they may be `in_place`.
+        """
         self._pace(state)
         items, own, parts = self._items(state), self.key_of(state), self._parts
         found = []
@@ -148,6 +165,8 @@ class Space:
                 label = item[parts.index("label")] if "label" in parts else None
                 if cost != math.inf:
                     found.append(Move(after, key, cost, label))
+            elif in_place:
+                found.append(Move(after, key, 0))
         return found
 
     def passable(self, state: State) -> Iterable[tuple[State, Hashable]]:
@@ -226,23 +245,15 @@ class Space:
             except Exception:
                 return  # the search may never come here
 
-    def check_reversible(self) -> None:
-        """Try the promise that moves can be undone on the first few, before relying on it."""
-        queue, seen = list(self.starts.values()), set(self.starts)
-        tried = 0
-        for state in queue:
-            own = self.key_of(state)
-            for key, (after, _) in self.choices(state, weighed=False).items():
-                if own not in self.successors(after)[1]:
-                    raise InvalidInput(
-                        f"reversible=True, but no move leads back from {brief(after)} to"
-                        f" {brief(state)}: leave reversible out, or add the move"
-                    )
-                if (tried := tried + 1) == _REVERSALS_TRIED:
-                    return
-                if key not in seen:
-                    seen.add(key)
-                    queue.append(after)
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Make moves that are not the search's own: they are not watched, and change no engine."""
+        held = self.on_pause, self.merges
+        self.on_pause = self.merges = None
+        try:
+            yield
+        finally:
+            self.on_pause, self.merges = held
 
     @contextmanager
     def hashing(self) -> Iterator[None]:
@@ -263,9 +274,8 @@ class Space:
         """
         if isinstance(error, BrushfireError | Warning) or hasattr(error, "__notes__"):
             return
-        on_pause, self.on_pause = self.on_pause, None
         try:
-            with self.hashing():
+            with self.aside(), self.hashing():
                 examine()
         except Exception as repeated:
             if isinstance(repeated, InvalidInput) and not hasattr(repeated, "__notes__"):
@@ -273,8 +283,6 @@ class Space:
             if repeated is not error and type(repeated) is type(error):
                 for note in getattr(repeated, "__notes__", ()):
                     error.add_note(note)
-        finally:
-            self.on_pause = on_pause
         if not hasattr(error, "__notes__"):
             blame(error, "moves", state)
 
@@ -285,7 +293,11 @@ class Space:
     def _keyed(self, items: list[Any]) -> tuple[list[State], list[Hashable]]:
         self.work += len(items) + 1
         self._latest = states = self._states_in(items)
-        return states, states if self.problem.key is None else [self.key_of(s) for s in states]
+        keys = states if self.problem.key is None else [self.key_of(s) for s in states]
+        if self.merges is not None:
+            for key, state in zip(keys, states, strict=True):
+                self.merges.watch(key, state)
+        return states, keys
 
     def _states_in(self, items: list[Any]) -> list[State]:
         parts = self._parts
@@ -379,6 +391,11 @@ class Space:
             f"{found}, but the rules do not give it again. They must give the same moves every"
             " time, never change a state in place, and treat states with the same key alike"
         )
+
+
+def _is_nearly_full(count: int) -> bool:
+    places = 1 << count.bit_length()
+    return 0.6 * places - _MOVES_AT_ONCE <= count <= 0.7 * places
 
 
 def _unchecked(

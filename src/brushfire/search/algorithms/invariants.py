@@ -7,7 +7,6 @@ fail an `assert` or show a deadlock: a state that is no goal and has no move to 
 import traceback
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from brushfire.runtime.errors import NotCompilable
@@ -15,6 +14,7 @@ from brushfire.search.algorithms.breadth import Keep
 from brushfire.search.algorithms.breadth.plain import ROOT, trace
 from brushfire.search.engines.contract import Algorithm, Needs, Path
 from brushfire.search.problem import Problem, State, apply_rule
+from brushfire.search.promises.keys import breaks_any
 from brushfire.search.space import Space
 
 if TYPE_CHECKING:
@@ -26,10 +26,13 @@ Predicate = Callable[[State], object]
 
 
 class Finding(NamedTuple):
-    """How a check ended. `state_count` runs to the end of the fault's layer."""
+    """How a check ended. `state_count` runs to the end of the fault's layer.
+
+    It is `complete` only if it saw every state through, which it does not after a fault.
+    """
 
     state_count: int
-    complete: bool = True
+    complete: bool
     broken: str | None = None
     path: Path = None
     message: str | None = None
@@ -43,33 +46,36 @@ class Invariants(Algorithm[Finding]):
 
     def needs(self, problem: Problem) -> Needs:
         goal = self.deadlock and problem.goal is not None
-        return Needs(goal=goal, tests={"always": self._breaks_any} if self.properties else {})
+        return Needs(
+            goal=goal, tests={"always": breaks_any(self.properties)} if self.properties else {}
+        )
 
     def plain(self, space: Space) -> Finding:
         parents: dict[Hashable, Hashable] = dict.fromkeys(space.starts, ROOT)
-        layer, sizes = space.starts, [len(space.starts)]
+        layer, sizes, room = space.starts, [len(space.starts)], 0
         space.budget.layer_sizes = sizes
         while True:
             count, following = sum(sizes), {}
             for here, state in layer.items() if self.properties else ():
                 if fault := self._fault_in(state):
-                    return Finding(count, True, fault[0], trace(parents, here), fault[1])
+                    return Finding(count, False, fault[0], trace(parents, here), fault[1])
             for here, state in layer.items():
                 space.expanded += 1
                 try:
                     states, keys = space.successors(state)
                     if self.deadlock and _is_stuck(space, state, here, keys):
-                        return Finding(count, True, "deadlock", trace(parents, here))
+                        return Finding(count, False, "deadlock", trace(parents, here))
                 except AssertionError as error:
-                    return Finding(count, True, "assert", trace(parents, here), _said_by(error))
+                    return Finding(count, False, "assert", trace(parents, here), _said_by(error))
                 for after, key in zip(states, keys, strict=True):
                     if key not in parents:
                         following[key] = after
                         parents[key] = here
                 if len(sizes) <= space.max_moves:
                     space.budget.state_count = len(parents)
-                    if len(parents) > space.most_states:
+                    if len(parents) > room:
                         space.budget.reach(sizes, len(parents))
+                        room = space.room(len(parents), tables=2)
             if not following or len(sizes) > space.max_moves:
                 return Finding(count, complete=not following)
             layer = following
@@ -83,32 +89,19 @@ class Invariants(Algorithm[Finding]):
             count, first = search.count, search.count - search.sizes[-1]
             is_last = len(search.sizes) > session.space.max_moves
             if self.properties and (fault := self._first_broken(session, search.layer())):
-                return Finding(count, True, fault[1], search.path_to(first + fault[0]), fault[2])
+                return Finding(count, False, fault[1], search.path_to(first + fault[0]), fault[2])
             if not (self.deadlock or is_last):
                 try:
                     if search.advance():
                         continue
-                    return Finding(count)
+                    return Finding(count, complete=True)
                 except AssertionError:
                     pass  # the pass below finds the state
             fault, has_more = self._first_failing(session, search, is_last)
             if fault:
-                return Finding(count, True, fault[1], search.path_to(first + fault[0]), fault[2])
+                return Finding(count, False, fault[1], search.path_to(first + fault[0]), fault[2])
             if is_last or not search.advance():
                 return Finding(count, complete=not has_more)
-
-    @cached_property
-    def _breaks_any(self) -> Predicate:
-        def breaks(holds: Predicate, later: Predicate | None) -> Predicate:
-            if later is None:
-                return lambda state: not holds(state)
-            return lambda state: not holds(state) or later(state)
-
-        test = None
-        for holds in reversed(list(self.properties.values())):
-            test = breaks(holds, test)
-        assert test is not None
-        return test
 
     def _fault_in(self, state: State) -> tuple[str, str | None] | None:
         """Return the name of the first property that a state breaks, and any message."""

@@ -15,6 +15,7 @@ from brushfire.search.algorithms.breadth import Keep, plain
 from brushfire.search.engines.choice import Run
 from brushfire.search.engines.contract import Needs
 from brushfire.search.problem import State
+from brushfire.search.promises.pairs import follow_merges
 
 if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
@@ -56,9 +57,11 @@ def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
         elif timer.is_narrow:
             run.stay_in_python("the layers were too narrow to be worth compiling")
         previous, began = search.layer, time.perf_counter()
-        if not search.advance():
-            return
+        goes_on = search.advance()
         seconds = time.perf_counter() - began
+        follow_merges(run.space, Needs())
+        if not goes_on:
+            return
 
 
 class _Checker:
@@ -94,12 +97,14 @@ def _natively(
     layer, checker = behind.layer, _Checker(session)
     try:
         while len(search.sizes) <= session.space.max_moves:
-            if checker.allows_native(len(layer)):
-                goes_on = search.advance()
-            else:
-                began = time.perf_counter()
-                goes_on = search.advance_with(session.in_python(layer)[0])
-                checker.python_seconds = (time.perf_counter() - began) / len(layer)
+            with session.space.aside():
+                if is_current := checker.allows_native(len(layer)):
+                    goes_on = search.advance()
+                else:
+                    began = time.perf_counter()
+                    goes_on = search.advance_with(session.in_python(layer)[0])
+                    checker.python_seconds = (time.perf_counter() - began) / len(layer)
+                session.merges.follow(is_current)
             if not goes_on:
                 return
             state_bytes = _BYTES_FOR_A_STATE + _BYTES_FOR_A_WORD * session.layout.width

@@ -94,7 +94,7 @@ def faults_in(proof: Proof, rules: Moves, code: Code) -> Counter[int]:
         made = out[: end.value, : layout.width].tolist()
         if rules.weighed:
             costs = out[: end.value, -1].copy().view(np.float64).tolist()
-            made = [[*row, cost] for row, cost in zip(made, costs, strict=True)]
+            made = [[*row, cost] for row, cost in zip(made, costs, strict=True) if cost < math.inf]
             expected = [[*row, cost] for row, cost in zip(expected, sample.costs, strict=True)]
         arranged = sorted if translation.iterates_sets else list
         if not done or arranged(made) != arranged(expected):

@@ -253,27 +253,33 @@ def _write_emit(cx: Context, rules: Moves, layout: Layout) -> None:
     pack(layout.state_type, layout.state, "%next", layout.state_at)
     if layout.key and layout.key_type:
         _attempt(cx, partial(write_key, layout.key_type, layout.key))
+
+    def append() -> None:
+        code.store("ptr", code.at(out, 8 * (layout.width + rules.weighed)), "%run", 8 * ir.OUT)
+        code.store("i64", code.get(f"sub i64 {room}, 1"), "%run", 8 * ir.ROOM)
+        code.store("ptr", arena, "%run")
+        code.store("ptr", indexes, "%run", 8 * ir.INDEXES)
+        code.do(f"ret i32 {status.DONE}")
+
     if rules.weighed:
+        # A move that keeps the key is never taken, but the search must see what a key merges.
+        code.exit_if(_begins_as_parent(code, out, layout.width), status.DONE)
+        with code.when(_begins_as_parent(code, out, layout.key_words), rejoin=False):
+            code.store("double", registers.float_literal(math.inf), out, 8 * layout.width)
+            append()
         _attempt(cx, partial(_write_cost, cx, rules, layout, out))
-    code.store("ptr", code.at(out, 8 * (layout.width + rules.weighed)), "%run", 8 * ir.OUT)
-    code.store("i64", code.get(f"sub i64 {room}, 1"), "%run", 8 * ir.ROOM)
-    code.store("ptr", arena, "%run")
-    code.store("ptr", indexes, "%run", 8 * ir.INDEXES)
-    code.do(f"ret i32 {status.DONE}")
+    append()
+
+
+def _begins_as_parent(code: ir.Function, out: str, words: int) -> str:
+    parent = code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words)
+    pairs = zip(parent, code.load_words(out, words), strict=True)
+    return code.fold("and i1", [code.get(f"icmp eq i64 {a}, {b}") for a, b in pairs], "true")
 
 
 def _write_cost(cx: Context, rules: Moves, layout: Layout, out: str) -> None:
-    """A move to the state itself is ignored, and so is one of infinite cost."""
-    code, words = cx.code, layout.key_words
-    pairs = zip(
-        code.load_words(code.load("ptr", "%run", 8 * ir.ROW), words),
-        code.load_words(out, words),
-        strict=True,
-    )
-    code.exit_if(
-        code.fold("and i1", [code.get(f"icmp eq i64 {a}, {b}") for a, b in pairs], "true"),
-        status.DONE,
-    )
+    """A move of infinite cost is ignored."""
+    code = cx.code
     amount = code.load("double", "%cost") if "cost" in rules.parts else "1.0"
     if rules.cost is not None:
         cx.activation = root_of(rules.cost)

@@ -17,6 +17,8 @@ from brushfire.search.costs import total
 from brushfire.search.engines.contract import Algorithm, Needs, R
 from brushfire.search.engines.timing import Timer
 from brushfire.search.problem import Problem, State, apply_rule
+from brushfire.search.promises.merges import Merges
+from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Note, Solution
 from brushfire.search.space import Move, Space
 
@@ -52,7 +54,6 @@ class Run:
         if unknown := options.keys() - Options.__annotations__.keys():
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}: a search takes {known}")
-        self.problem = problem
         self.wanted = one_of("engine", options.get("engine", "auto"), ENGINES)
         self.threads = thread_count(options.get("threads"))
         self.max_moves = None if max_moves is None else whole("max_moves", max_moves, 0)
@@ -62,7 +63,7 @@ class Run:
             options.get("memory"),
             options.get("progress"),
         )
-        self.space = Space(problem, self.budget, self.max_moves)
+        self.take_up(problem)
         self.engine = "python"
         self.note: Note = 'engine="python" was asked for'
         if self.wanted != "python":
@@ -76,7 +77,7 @@ class Run:
         """
         space, needs = self.space, algorithm.needs(self.problem)
         if self.wanted == "python":
-            return algorithm.plain(space)
+            return self._plainly(algorithm, needs)
         if self.wanted == "compiled":
             return self._natively(algorithm, needs, None)
         timer, has_compiled = self.timer(needs, algorithm.is_layered), False
@@ -95,7 +96,7 @@ class Run:
 
         space.on_pause = overtake
         try:
-            result: R = algorithm.plain(space)
+            result: R = self._plainly(algorithm, needs)
             error = None
         except _Finished as finished:
             result, error = finished.args
@@ -111,6 +112,8 @@ class Run:
     def take_up(self, problem: Problem) -> None:
         """Go on with another version of the problem, within the same limits."""
         self.problem, self.space = problem, Space(problem, self.budget, self.max_moves)
+        if problem.key is not None and not problem._is_built_in:
+            self.space.merges = Merges(problem.key, self.space.starts)
 
     def solution(self, path: list[Move], optimal: bool, score: Any = None) -> Solution:
         """Return the solution that makes these moves, of which the first stands for the start."""
@@ -177,11 +180,19 @@ class Run:
             self.engine, self.note = "python", str(refusal)
             self.budget.layer_sizes, self.space.expanded = layer_sizes, expanded
 
+    def _plainly(self, algorithm: Algorithm[R], needs: Needs) -> R:
+        result = algorithm.plain(self.space)
+        follow_merges(self.space, needs)
+        return result
+
     def _natively(self, algorithm: Algorithm[R], needs: Needs, timer: Timer | None) -> R:
         session = self.session(needs, timer.met, timer.allowance) if timer else self.session(needs)
         self.space.expanded = 0
-        with session.workers:
+        with session.workers, self.space.aside():
             result = algorithm.native(session)
+            session.merges.follow()
+        if self.space.merges is not None:  # what Python met has been met again
+            self.space.merges = Merges(self.space.key_of, self.space.starts)
         self.engine, self.note = "compiled", None
         return result
 

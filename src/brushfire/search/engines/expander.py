@@ -88,8 +88,9 @@ class Lane:
 class Expander:
     """Runs a problem's rules on rows of one layout: natively, or with no `code` in Python.
 
-    A successor's row ends with the bits of its cost, if the moves are weighed. `space` is called
-    only if Python is needed, and `pulse` between bounded batches.
+    A successor's row ends with the bits of its cost, if the moves are weighed. That is infinite
+    only for a move that keeps the key. `space` is called only if Python is needed, and `pulse`
+    between bounded batches.
     """
 
     def __init__(

@@ -5,6 +5,7 @@ Solutions come cheapest first, then by fewest moves, then in the order of the st
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 from brushfire.search.algorithms import both_ends
 from brushfire.search.algorithms.all_solutions import corridors
@@ -18,8 +19,9 @@ from brushfire.search.costs import MOST_MOVES
 from brushfire.search.engines.choice import Run
 from brushfire.search.engines.contract import Needs
 from brushfire.search.graph import StateGraph
+from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Solution
-from brushfire.search.space import Move, Space
+from brushfire.search.space import BrokenPath, Move, Space
 
 
 def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution]:
@@ -47,7 +49,9 @@ def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution
         if shortest:
             listing.heaviest = _dearest_tie(weight, len(path) - 1)
         if weight > given:
+            follow_merges(run.space, Needs(weighed))
             yield _along(run, listing.graph, path, optimal=weight <= least)
+    follow_merges(run.space, Needs(weighed))
 
 
 def _dearest_tie(weight: int, moves: int) -> int:
@@ -65,12 +69,12 @@ def _along(run: Run, graph: StateGraph, path: list[int], optimal: bool) -> Solut
 def _corridor(run: Run) -> Corridor | None:
     """Return the cheapest solutions of fewest moves, unless there is none within `max_moves`."""
     if both_ends.applies(run.space):
-        if not (keys := run.perform(corridors.FromBothEnds())):
-            return None
-        # Moves out of a goal that cannot be reached need not be reversible.
-        corridor = Corridor(run.space, keys)
-        if len(corridor.graph.states) - corridor.graph.lead == len(keys):
-            return corridor
+        with suppress(BrokenPath):
+            if not (keys := run.perform(corridors.FromBothEnds())):
+                return None
+            corridor = Corridor(run.space, keys)
+            if len(corridor.graph.states) - corridor.graph.lead == len(keys):
+                return corridor
     keys = run.perform(corridors.Cheapest() if run.space.has_costs else corridors.Shortest())
     return Corridor(run.space, keys) if keys else None
 
@@ -114,6 +118,7 @@ def _simple_paths(
 ) -> int:
     from brushfire.search.counting import count_simple_paths
 
+    follow_merges(run.space, Needs(run.space.has_costs))
     native = {"auto": None, "python": False, "compiled": True}[run.wanted]
     return count_simple_paths(
         successors, is_goal, max_moves, run.budget, native=native, threads=run.threads

@@ -21,6 +21,8 @@ from brushfire.search.space import Space
 if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
 
+_BYTES_TO_CHOOSE = 200  # for each candidate: its rank, its place in the order, and its parent
+
 
 @dataclass(frozen=True)
 class Beam(Algorithm[Path]):
@@ -43,6 +45,7 @@ class Beam(Algorithm[Path]):
                 return trace(parents, key)
             if len(sizes) == space.max_moves:
                 break
+            space.budget.reserve(_BYTES_TO_CHOOSE * len(candidates))
             ranks = [c[0] + float(space.measure("heuristic", heuristic, c[1])) for c in candidates]
             layer: list[Any] = []
             for number in sorted(range(len(ranks)), key=ranks.__getitem__):
@@ -53,6 +56,8 @@ class Beam(Algorithm[Path]):
                         break
                     parents[key] = parent
                     layer.append(candidate)
+            if space.merges is not None:
+                space.merges.forget(key for _, _, key, _ in candidates if key not in parents)
             sizes.append(len(layer))
             space.budget.reach(sizes, len(parents))
             space.expanded += len(layer)

@@ -31,6 +31,7 @@ from brushfire.search.engines.memory.index_kernels import (
 from brushfire.search.engines.memory.sums import plus
 from brushfire.search.engines.memory.table_kernels import copy_words
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure
+from brushfire.search.promises.kernels import Log, note
 
 # Why a kernel returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, STOPPED, AT_GOAL, INEXACT = range(6)
@@ -74,6 +75,7 @@ class Frontier(NamedTuple):
     cutoff: Vector[np.float64]
     marks: Vector[np.int64]
     batch: Rows
+    log: Log
 
 
 def _flip(plan: Plan) -> int:
@@ -123,12 +125,15 @@ def offer(
     high, low = (0.0, 0.0) if here < 0 else _cost(frontier, here)
     moves = 0 if here < 0 else np.int64(nodes.moves[at(here)]) + 1
     for move in range(at(first), at(end)):
-        if costs[move, nodes.rows.shape[1]] == np.inf:
+        if costs[move, nodes.rows.shape[1]] == np.inf:  # the move keeps the key
+            note(frontier.log, nodes.rows, here, out, move)
             continue
         total, rest, is_exact = plus(high, low, costs[move, nodes.rows.shape[1]])
         if plan.adds_cost and not is_exact:
             return INEXACT
         node, place, tag = locate(nodes.index, nodes.rows, out, move)
+        if node >= 0:
+            note(frontier.log, nodes.rows, node, out, move)
         if node >= 0 and plan.max_moves >= 0:
             if _is_matched(frontier, plan, node, (total, rest), moves):
                 continue

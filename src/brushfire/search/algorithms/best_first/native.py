@@ -144,7 +144,7 @@ class BestFirst:
         self._queue = queue.Queue(heap, heads, words, links, run, spare, counts)
         batch = np.empty((kernels.BATCH, self.session.layout.width), np.uint64)
         arrays = self._highs, self._lows, self._twins, self._settled, self._cutoff, self._marks
-        return kernels.Frontier(tree.nodes, self._queue, *arrays, batch)
+        return kernels.Frontier(tree.nodes, self._queue, *arrays, batch, self.session.merges.log)
 
     def _seldom_used(self, array: NDArray[Any], used: int, size: int) -> NDArray[Any]:
         return self.tree.grown(array, used if array[:used].any() else 0, size)

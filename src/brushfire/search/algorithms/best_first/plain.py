@@ -80,7 +80,7 @@ class BestFirst:
     def _by_cost(self, goals_only: bool) -> Iterator[Any]:
         """Do `_by_rank` for Dijkstra's search. Every operation in its loops shows in the time."""
         space, known, steps = self.space, self._known, _Steps(self.units)
-        key_of, cost_of = space.problem.key, space.problem.cost
+        key_of, cost_of = space.successor_key, space.problem.cost
         is_sought, tests_key = space.goal_test if goals_only else (None, False)
         nodes: list[Any] = [(state, key, None) for key, state in space.starts.items()]
         heap = list(range(len(nodes)))
@@ -88,7 +88,7 @@ class BestFirst:
         state, get = nodes[0][0], known.get
         try:
             while heap:
-                room = space.room(len(nodes)) + len(nodes)
+                room = space.room(len(nodes))
                 stride, priced = space.pause_for_states(state), space.priced
                 try:
                     for _ in repeat(None, min(stride, len(heap))):
@@ -114,7 +114,7 @@ class BestFirst:
                                 nodes.append((after, key, node))
                                 heappush(heap, further)
                                 if len(nodes) > room:
-                                    room = space.room(len(nodes)) + len(nodes)
+                                    room = space.room(len(nodes))
                             elif further < old:
                                 further = known[key] = further - _NUMBER + (old & _NUMBER)
                                 nodes[old & _NUMBER] = after, key, node
@@ -127,13 +127,13 @@ class BestFirst:
 
     def _by_rank(self, goals_only: bool) -> Iterator[Any]:
         space, known, units, is_limited = self.space, self._known, self.units, self._is_limited
-        key_of, cost_of, max_moves = space.problem.key, space.problem.cost, space.max_moves
+        key_of, cost_of, max_moves = space.successor_key, space.problem.cost, space.max_moves
         is_sought, tests_key = space.goal_test if goals_only else (None, False)
         ranked, heap = self._ranking(), list[Any]()
         for key, state in space.starts.items():
             self._estimate(state)
             self._offer(heap, ranked, 0, 0, state, key, None)
-        left, room = 0, space.room(len(known)) + len(known)
+        left, room = 0, space.room(len(known))
         while heap:
             node = heappop(heap)
             rank, _, _, moves, spent, state, here, _ = node
@@ -165,7 +165,7 @@ class BestFirst:
                     if old is None or is_limited or further <= old[COST]:
                         self._offer(heap, ranked, further, moves + 1, after, key, node)
                         if len(known) > room:
-                            room = space.room(len(known)) + len(known)
+                            room = space.room(len(known))
             except Exception as error:
                 space.diagnose(error, state, partial(self._examine, state, goals_only))
                 raise

@@ -15,6 +15,7 @@ from brushfire.search.engines.memory.table_kernels import (
     copy_words,
 )
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
+from brushfire.search.promises.kernels import Log, list_unlike, note_all
 
 # Why `advance` returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
@@ -69,7 +70,8 @@ def find_candidates(
     """Expand rows, and keep the successors that are not in the table, which is only read.
 
     Return how many rows were finished, and how many successors kept. If `kept_ends` has any room,
-    it gets the number kept after each row.
+    it gets the number kept after each row. Against a table of whole rows, those that are merged
+    with an unequal one are kept too, to be noted in their order.
     """
     out, ends, fresh = buffers.out, buffers.ends, scratch.order
     first = count = work = 0
@@ -77,7 +79,11 @@ def find_candidates(
         done = expand(buffers, rows, first, min(len(rows) - first, len(ends)), len(out))
         if done == 0:
             break
-        absent, passed = claim(table, out[: ends[done - 1]], scratch, LOOK), 0
+        made, passed = out[: ends[done - 1]], 0
+        if table.keys.shape[1] > len(table.root):
+            absent = list_unlike(table, made, fresh)
+        else:
+            absent = claim(table, made, scratch, LOOK)
         for at in range(absent):
             copy_words(out, fresh[at], kept, np.uint64(count + at), out.shape[1])
         for row in range(done if len(kept_ends) else 0):
@@ -91,7 +97,13 @@ def find_candidates(
 
 @kernel
 def advance(
-    queue: Queue, table: Table, buffers: Buffers, scratch: Scratch, bounds: Bounds, seeks_goal: bool
+    queue: Queue,
+    table: Table,
+    log: Log,
+    buffers: Buffers,
+    scratch: Scratch,
+    bounds: Bounds,
+    seeks_goal: bool,
 ) -> int:
     """Search breadth first, in batches that stay in the cache, and return why it stopped."""
     rows, _, marks, layer_ends = queue
@@ -120,6 +132,7 @@ def advance(
                 return STOPPED_IN_MOVES
             made = out[: ends[done - 1]]
             fresh = claim(table, made, scratch, INSERT)
+            note_all(log, table, made)
             append(queue, made, ends, scratch.order[:fresh], marks[HEAD], marks[TAIL])
             marks[HEAD] += done
             marks[TAIL] += fresh

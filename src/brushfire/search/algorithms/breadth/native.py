@@ -15,6 +15,8 @@ from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.memory.table import MOST_PARTS, KeySet, places_for, scratch, set_of
 from brushfire.search.engines.memory.table_kernels import Table
 from brushfire.search.problem import State
+from brushfire.search.promises.kernels import note_all
+from brushfire.search.promises.native import PackedReversals
 from brushfire.search.states import Words
 
 _BATCH_STATES, _BATCH_MOVES = 512, 4096
@@ -45,7 +47,8 @@ class _Helper:
 class Breadth:
     """A search from the starts, or from other `roots`. States are numbered as they are met.
 
-    If it `seeks_goal`, it ends at the first, whose number is `found`.
+    If it `seeks_goal`, it ends at the first, whose number is `found`. If it `undoes` moves, or
+    keeps only its last layers, it tries whether they can be undone.
     """
 
     def __init__(
@@ -54,6 +57,7 @@ class Breadth:
         keep: Keep,
         roots: Sequence[State] | None = None,
         seeks_goal: bool = False,
+        undoes: bool = False,
     ) -> None:
         space = session.space
         first = list((space.starts if roots is None else space.distinct(roots)).values())
@@ -73,6 +77,9 @@ class Breadth:
         self._lane = session.lane(_BATCH_MOVES, _BATCH_STATES)
         self._scratch = scratch(_BATCH_MOVES)
         self._helpers: list[_Helper] = []
+        self._reversals = None
+        if (undoes or keep is Keep.LAST_LAYERS) and not space.problem._is_built_in:
+            self._reversals = PackedReversals(session, undoes and roots is not None)
         self._rebuild(_BATCH_MOVES)
 
     @property
@@ -104,12 +111,13 @@ class Breadth:
         outcome = kernels.advance(
             queue,
             self._seen.table,
+            session.merges.log,
             lane.buffers,
             self._scratch,
             kernels.Bounds(_WORK_FOR_A_STEP, layers, tail, width),
             self._seeks_goal,
         )
-        space.expanded += self._dropped + marks.item(HEAD) - head
+        self._count_expanded(head, self._dropped + marks.item(HEAD))
         ends = (queue.layer_ends[: marks[LAYERS]] + self._dropped).tolist()
         self.sizes += [end - start for start, end in pairwise([self._ends[-1], *ends])]
         self._ends += ends
@@ -152,8 +160,11 @@ class Breadth:
         """Do `advance`, given all the successors of the newest layer."""
         self._follow_layout()
         marks = self._queue.marks
+        if self._reversals:
+            self._reversals.try_among(self.layer(), self._ends[-2], is_current=False)
         self._make_room(len(successors))
         fresh = self._seen.absent(successors, insert=True)
+        note_all(self.session.merges.log, self._seen.table, successors)
         kernels.append(self._queue, successors, np.array([len(successors)]), fresh, 0, marks[TAIL])
         if len(fresh):
             marks[HEAD], marks[TAIL] = marks[TAIL], marks[TAIL] + len(fresh)
@@ -167,6 +178,11 @@ class Breadth:
         """Tell whether any of some rows has not been met."""
         self._follow_layout()
         return len(self._seen.absent(rows)) > 0
+
+    def _count_expanded(self, first: int, end: int) -> None:
+        self.session.space.expanded += end - first
+        if self._reversals:
+            self._reversals.try_among(self.rows(first, end), first)
 
     def _report(self, others: int) -> None:
         budget = self.session.budget
@@ -209,10 +225,12 @@ class Breadth:
         self._make_room(made)
         out = np.concatenate(outs)
         fresh = self._seen.insert_together(out, session.workers)
+        note_all(session.merges.log, self._seen.table, out)
         kernels.append(self._queue, out, np.concatenate(ends), fresh, marks[HEAD], marks[TAIL])
         marks[HEAD] += finished
         marks[TAIL] += len(fresh)
-        session.space.expanded += finished
+        head = self._dropped + marks.item(HEAD)
+        self._count_expanded(head - finished, head)
 
     def _spare(self, incoming: int) -> int:
         """Return the greatest tail at which so many more states fit."""
@@ -261,9 +279,7 @@ class Breadth:
         held = self.count - self._forgotten
         places = places_for(held + held // 2 + incoming)
         places *= 2 if held > 1 and places < _SMALL_TABLE else 1
-        session.budget.reserve(8 * places * layout.key_words)
-        root = layout.encode_keys([session.space.key_of(self._root)])[0]
-        self._seen = KeySet(root, places, session.workers)
+        self._seen = session.key_set(session.encode([self._root])[0], places)
         for first in range(0, len(source), _ROWS_AT_ONCE):
             session.pulse()
             rows = source[first : first + _ROWS_AT_ONCE]

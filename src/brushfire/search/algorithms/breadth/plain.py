@@ -8,6 +8,7 @@ from typing import Any
 
 from brushfire.search.algorithms.breadth import Keep
 from brushfire.search.problem import State
+from brushfire.search.promises.reversals import Reversals
 from brushfire.search.space import Space
 
 ROOT: Any = object()  # the parent of a root
@@ -16,6 +17,8 @@ _KEPT_ANYWAY = 1 << 16
 
 class Breadth:
     """A search from the starts, or from other `roots`.
+
+    If it `undoes` moves, or keeps only its last layers, it tries whether they can be undone.
 
     Attributes:
         parents: Maps each key met to the key before it. If only the keys matter, it is a set.
@@ -30,6 +33,7 @@ class Breadth:
         keep: Keep,
         roots: Sequence[State] | None = None,
         seeks_goal: bool = False,
+        undoes: bool = False,
     ) -> None:
         first = space.starts if roots is None else space.distinct(roots)
         self.space, self.keep = space, keep
@@ -42,6 +46,9 @@ class Breadth:
         )
         self._seeks_goal, self._has_ended = seeks_goal, bool(self.found)
         self._recent, self._forgotten = deque([self.keys]), 0
+        self._reversals = None
+        if (undoes or keep is Keep.LAST_LAYERS) and not space.problem._is_built_in:
+            self._reversals = Reversals(space, undoes and roots is not None)
         if roots is None:
             space.budget.layer_sizes = self.sizes
         if self.count > space.most_states:
@@ -65,7 +72,7 @@ class Breadth:
     def _grow(self, depth: float, others: int) -> None:
         """Find the layers up to a depth. Every operation in the inner loops shows in the time."""
         space, parents, sizes = self.space, self.parents, self.sizes
-        key_of, depth = space.problem.key, min(depth, space.max_moves)
+        key_of, depth = space.successor_key, min(depth, space.max_moves)
         if self._has_ended or len(sizes) > depth:
             return
         is_sought, tests_key = space.goal_test if self._seeks_goal else (None, False)
@@ -111,6 +118,9 @@ class Breadth:
                                         self.found.append(key)
                                         return
                         if here is last:
+                            if self._reversals:
+                                first = self.count - len(queue) - len(self.layer)
+                                self._reversals.try_among(self.layer, first)
                             if not queue:
                                 self._has_ended = True
                                 return
@@ -131,7 +141,7 @@ class Breadth:
 
     def _room(self, others: int) -> int:
         """Heed `max_states`, and return the size of `parents` at which to look again."""
-        return self.space.room(self.count + others) + len(self.parents)
+        return self.space.room(len(self.parents), self._forgotten + others)
 
     def _examine(self, state: State) -> None:
         for after, key in zip(*self.space.successors(state), strict=True):
@@ -159,7 +169,9 @@ class Breadth:
             while len(self._recent) > 2 and len(self.parents) > _KEPT_ANYWAY:
                 self._forgotten += len(self._recent[0])
                 forget = getattr(self.parents, "remove", self.parents.pop)
-                deque(map(forget, self._recent.popleft()), maxlen=0)
+                deque(map(forget, oldest := self._recent.popleft()), maxlen=0)
+                if self.space.merges is not None:
+                    self.space.merges.forget(oldest)
 
     def meeting(self, other: "Breadth") -> list[Hashable]:
         """Return the keys of the newest layer that the other search has met too."""

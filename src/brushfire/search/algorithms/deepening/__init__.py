@@ -17,9 +17,11 @@ from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.deepening import plain
-from brushfire.search.algorithms.deepening.passes import deepen
+from brushfire.search.algorithms.deepening.passes import Passes, deepen
 from brushfire.search.engines.contract import Algorithm, Needs, Path
 from brushfire.search.problem import Problem
+from brushfire.search.promises.merges import FIRST_PAIRS
+from brushfire.search.promises.pairs import follow_from
 from brushfire.search.space import Space
 
 if TYPE_CHECKING:
@@ -36,9 +38,17 @@ class Deepening(Algorithm[Path]):
         return Priority(problem.heuristic).needs(goal=True)
 
     def plain(self, space: Space) -> Path:
-        return deepen(space, plain.Passes(space), self.patience)
+        return self._deepen(space, plain.Passes(space))
 
     def native(self, session: "Session") -> Path:
         from brushfire.search.algorithms.deepening import native
 
-        return deepen(session.space, native.Passes(session), self.patience)
+        return self._deepen(session.space, native.Passes(session))
+
+    def _deepen(self, space: Space, passes: Passes) -> Path:
+        """The table holds no states, so merges are sought apart: near the starts and the path."""
+        path = deepen(space, passes, self.patience)
+        if space.problem.key is not None:
+            near = [*space.starts.values(), *(move.state for move in space.replay(path or ()))]
+            follow_from(space, self.needs(space.problem), near, min(space.expanded, FIRST_PAIRS))
+        return path

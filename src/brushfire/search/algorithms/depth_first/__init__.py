@@ -26,7 +26,7 @@ class DepthFirst(Algorithm[Path]):
         parents: dict[Hashable, Hashable] = dict.fromkeys(space.starts, ROOT)
         depths = dict.fromkeys(space.starts, 0)
         stack = [(state, key, 0) for key, state in reversed(space.starts.items())]
-        is_limited = space.max_moves < math.inf
+        is_limited, room = space.max_moves < math.inf, 0
         while stack:
             state, here, depth = stack.pop()
             if depth > depths[here]:
@@ -43,8 +43,9 @@ class DepthFirst(Algorithm[Path]):
                     fresh.append((after, key, depth + 1))
             stack += reversed(fresh)
             space.budget.state_count = len(depths)
-            if len(depths) > space.most_states:
+            if len(depths) > room:
                 space.budget.reach([], len(depths))
+                room = space.room(len(depths), tables=2)
         return None
 
     def native(self, session: "Session") -> Path:

@@ -21,6 +21,7 @@ from brushfire.search.engines.memory.index_kernels import (
 from brushfire.search.engines.memory.nodes import Tree
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
+from brushfire.search.promises.kernels import Log, note
 
 _PAUSED, _EXHAUSTED, _STOPPED, _AT_GOAL = range(4)
 _HEIGHT, _EXPANDED = 0, 1
@@ -37,20 +38,20 @@ class Stack(NamedTuple):
 
 
 @kernel
-def push(nodes: Nodes, stack: Stack, out: Rows, here: int) -> None:
+def push(nodes: Nodes, stack: Stack, log: Log, out: Rows, here: int) -> None:
     """Stack the new successors of a node, or with -1 the roots, so that the first is on top."""
-    marks, width = stack.marks, nodes.rows.shape[1]
+    marks = stack.marks
     bottom, moves = marks[_HEIGHT], 0 if here < 0 else np.int64(nodes.moves[here]) + 1
     for move in range(len(out)):
         foresee(nodes.index, out, move)
     for move in range(len(out)):
-        if out.shape[1] > width and out.view(np.float64)[move, width] == np.inf:
-            continue
         node, place, tag = locate(nodes.index, nodes.rows, out, move)
         if node < 0:
             node = add(nodes, place, tag)
-        elif stack.max_moves < 0 or nodes.moves[node] <= moves:
-            continue
+        else:
+            note(log, nodes.rows, node, out, move)
+            if stack.max_moves < 0 or nodes.moves[node] <= moves:
+                continue
         write(nodes, node, out, move, here, moves)
         nodes.flags[node], stack.nodes[marks[_HEIGHT]] = OPEN, node
         marks[_HEIGHT] += 1
@@ -60,7 +61,7 @@ def push(nodes: Nodes, stack: Stack, out: Rows, here: int) -> None:
 
 
 @kernel
-def descend(nodes: Nodes, stack: Stack, buffers: Buffers, most_nodes: int) -> int:
+def descend(nodes: Nodes, stack: Stack, log: Log, buffers: Buffers, most_nodes: int) -> int:
     """Take nodes off the stack for a while. The one at which it stops stays on top."""
     marks, out, work = stack.marks, buffers.out, 0
     while work < _WORK_FOR_A_CALL and nodes.counts[NODES] <= most_nodes:
@@ -80,7 +81,7 @@ def descend(nodes: Nodes, stack: Stack, buffers: Buffers, most_nodes: int) -> in
                 marks[_EXPANDED] += 1
         nodes.flags[here] = 0
         marks[_HEIGHT] -= 1
-        push(nodes, stack, out[:made], here)
+        push(nodes, stack, log, out[:made], here)
         work += 32 * (made + 1) + buffers.job[SPENT]
     return _PAUSED
 
@@ -93,13 +94,13 @@ def search(session: Session) -> Path:
     max_moves = -1 if space.max_moves > sys.maxsize else int(space.max_moves)
     stack = Stack(np.empty(len(starts), np.uint32), marks, max_moves)
     tree.make_room(len(starts))
-    push(tree.nodes, stack, starts, -1)
+    push(tree.nodes, stack, session.merges.log, starts, -1)
     while True:
         tree.make_room(lane.moves)
         if (height := marks.item(_HEIGHT)) + lane.moves > len(stack.nodes):
             stack = stack._replace(nodes=tree.grown(stack.nodes, height, 2 * (height + lane.moves)))
         most_nodes = int(min(len(tree.nodes.rows) - lane.moves, space.most_states))
-        outcome = descend(tree.nodes, stack, lane.buffers, most_nodes)
+        outcome = descend(tree.nodes, stack, session.merges.log, lane.buffers, most_nodes)
         space.expanded = marks.item(_EXPANDED)
         tree.report()
         if outcome == _EXHAUSTED:

@@ -13,8 +13,10 @@ from brushfire.runtime.threads import Workers
 from brushfire.search.compiler import Program, status
 from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.expander import Expander, Lane
+from brushfire.search.engines.memory.table import KeySet
 from brushfire.search.engines.rule_calls import EXPAND
 from brushfire.search.problem import State
+from brushfire.search.promises.native import PackedMerges
 from brushfire.search.space import Space
 from brushfire.search.states import Words
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 # A state that goes to Python and back costs about what Python would spend on a hundred of its own.
 _STAND_INS_ALLOWED, _STATES_FOR_A_STAND_IN = 400, 128
 _LEAST_SHARE, _MOST_SHARE, _SHARED_MOVES = 1 << 9, 1 << 16, 1 << 15
+_SPARE_MOVES = 1 << 12
 
 
 class Session(Expander):
@@ -37,6 +40,7 @@ class Session(Expander):
         super().__init__(program.layout, program.code, needs, lambda: space, space.budget.check)
         self.program, self.budget, self.workers = program, space.budget, Workers(threads)
         self.may_give_up, self._stand_ins = may_give_up, 0
+        self.merges = PackedMerges(self)
 
     def admit(self, states: Sequence[State]) -> None:
         if self.program.cover(states):
@@ -57,28 +61,38 @@ class Session(Expander):
                 " that, and there are too many such states"
             )
 
-    def successors_together(self, rows: Words) -> tuple[Words, NDArray[np.intp]]:
-        """Return the successors of some rows, in order, and the number of each one's parent."""
+    def key_set(self, root: NDArray[np.uint64], places: int) -> KeySet:
+        """Make a set that has a row's key. It holds whole rows if merges are being watched."""
+        words = self.layout.key_words
+        root = root[: self.layout.width if self.merges.is_watching else words]
+        self.budget.reserve(root.nbytes * places)
+        return KeySet(root, places, self.workers, words)
 
-        def natively(lane: Lane, part: slice) -> tuple[list[Words], list[NDArray[np.int64]], Words]:
-            outs, counts, some = [], [], rows[part]
-            while len(some) and (done := lane.call(EXPAND, some)):
-                out, ends = lane.made(done)
-                outs.append(out.copy())
-                counts.append(np.diff(ends, prepend=0))
-                some = some[done:]
-            return outs, counts, some
+    def successors_together(self, rows: Words) -> Iterator[tuple[Words, NDArray[np.intp]]]:
+        """Yield the successors of some rows in order, with the number of each one's parent.
 
-        layout, outs, counts = self.layout, [], []
-        for made, sizes, rest in self._shared(natively, len(rows)):
-            outs += made
-            counts += sizes
-            for _, out, ends in self.successors(rest):
-                if self.layout is not layout:
-                    return self.successors_together(self.layout.recoded(rows, layout))
-                outs.append(out.copy())
-                counts.append(np.diff(ends, prepend=0))
-        return np.concatenate(outs), np.arange(len(rows)).repeat(np.concatenate(counts))
+        A batch is bounded, is in the layout of the moment, and lasts until the next is asked for.
+        """
+
+        def natively(job: tuple[Lane, Words]) -> int:
+            return job[0].call(EXPAND, job[1])
+
+        lanes, layout, first, share = self._thread_lanes, self.layout, 0, _LEAST_SHARE
+        while first < len(rows):
+            self.pulse()
+            if self.layout is not layout:
+                self.budget.reserve(8 * len(rows) * self.layout.width)
+                rows, layout = self.layout.recoded(rows, layout), self.layout
+            starts = range(first, len(rows), share)
+            jobs = [(lane, rows[at : at + share]) for lane, at in zip(lanes, starts, strict=False)]
+            for (lane, some), done in zip(jobs, self.workers.map(natively, jobs), strict=True):
+                out, ends = lane.made(done) if done else next(self.successors(some, lane))[1:]
+                yield out, np.arange(first, first + len(ends)).repeat(np.diff(ends, prepend=0))
+                first += len(ends)
+                share = max(len(ends) * lane.moves // max(len(out), 1) * 3 // 4, 1)
+                share = min(share, lane.states)
+                if len(ends) < len(some) or self.layout is not layout:
+                    break  # the later threads' rows would come out of order
 
     def measures_together(self, function: int, rows: Words) -> NDArray[np.float64]:
         """Do `measures` on all the threads."""
@@ -105,6 +119,11 @@ class Session(Expander):
             self.pulse()
             jobs = zip(lanes, parts[first:], strict=False)
             yield from self.workers.map(lambda job: work(*job), jobs)
+
+    @cached_property
+    def spare_lanes(self) -> tuple[Lane, Lane]:
+        """Two lanes, for a kernel that holds one state's successors against another's."""
+        return self.lane(_SPARE_MOVES, 1), self.lane(_SPARE_MOVES, 1)
 
     @cached_property
     def _thread_lanes(self) -> list[Lane]:

@@ -26,17 +26,24 @@ def places_for(count: int) -> int:
 
 
 class KeySet:
-    """Keys are the first words of rows. The root is a member from the start."""
+    """Keys are the first words of rows. The root is a member from the start.
+
+    Given fewer `key_words` than the root has, the set holds the first whole row of each key.
+    """
 
     def __init__(
-        self, root: NDArray[np.uint64], places: int, workers: Workers | None = None
+        self,
+        root: NDArray[np.uint64],
+        places: int,
+        workers: Workers | None = None,
+        key_words: int | None = None,
     ) -> None:
         keys = np.empty((places, len(root)), np.uint64)
         if workers and places >= _SHARED_PLACES:  # most of the time goes on fresh pages
             workers.map(lambda part: np.copyto(part, root), np.array_split(keys, workers.count))
         else:
             keys[:] = root
-        self.table = Table(keys, root.copy(), np.uint64(65 - places.bit_length()))
+        self.table = Table(keys, root[:key_words].copy(), np.uint64(65 - places.bit_length()))
         self.capacity = int(places * MOST_LOAD) - 1
         self.scratch = scratch(_BATCH)
 

@@ -25,7 +25,10 @@ KNOWN, NEW, DEFERRED = range(3)
 
 
 class Table(NamedTuple):
-    """A set of keys. A home is the top bits of a hash, so a larger table keeps the order."""
+    """A set of keys. A home is the top bits of a hash, so a larger table keeps the order.
+
+    A place that is wider than the `root` holds the rest of its key's first row too.
+    """
 
     keys: Rows
     root: Vector[np.uint64]
@@ -119,20 +122,20 @@ def _probe(
 ) -> None:
     """Give a fate to the first rows that `order` lists. None may pass the place `end`."""
     (keys, root, _), (order, homes, fates) = table, scratch
-    words, mask = len(root), np.uint64(len(keys) - 1)
+    words, width, mask = len(root), keys.shape[1], np.uint64(len(keys) - 1)
     order[count : count + AHEAD] = 0
     for at in range(min(count, AHEAD)):
-        prefetch(keys, np.int64(homes[order[at]]) * words)
-    if words == 1:
+        prefetch(keys, np.int64(homes[order[at]]) * width)
+    if width == 1:
         _probe_words(table, rows, scratch, count, end, insert)
         return
     for at in range(count):
-        prefetch(keys, np.int64(homes[order[at + AHEAD]]) * words)
+        prefetch(keys, np.int64(homes[order[at + AHEAD]]) * width)
         row = order[at]
         place, fates[row] = homes[row], KNOWN
         while not same_key(keys, place, rows, row, words):
             if _is_empty(keys, place, root):
-                for word in range(words if insert else 0):
+                for word in range(width if insert else 0):
                     keys[place, word] = rows[row, word]
                 fates[row] = NEW
                 break

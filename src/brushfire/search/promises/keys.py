@@ -1,0 +1,68 @@
+"""Keys that never merge a state which ends a search with one which does not."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, fields
+
+from brushfire.search.compiler.recent import Recent
+from brushfire.search.problem import Problem, State
+
+Key = Callable[[State], Hashable]
+Test = Callable[[State], object]
+
+_keys: Recent[Key] = Recent(16)  # compiled rules are found again by the identity of their key
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Refined(Problem):
+    """A problem whose key adds the answers of some named `tests` to the user's `own_key`."""
+
+    own_key: Key
+    tests: Mapping[str, Test]
+
+
+def refined(problem: Problem, properties: Mapping[str, Test] = {}, goal: bool = True) -> Problem:
+    """Return a problem whose key tells whether a state breaks a property or, if asked, is a goal.
+
+    Goal states are matched by the user's own key, so only a predicate needs a place in it.
+    """
+    own_key, sought = problem.key, problem.goal if goal and callable(problem.goal) else None
+    if own_key is None or not (properties or sought) or problem._is_built_in:
+        return problem
+    parts = own_key, sought, *properties.values()
+    if not (known := _keys.get(name := tuple(map(id, parts)))):
+        key = _with_answer(own_key, breaks_any(properties)) if properties else own_key
+        known = [_keys.add(name, _with_answer(key, sought) if sought else key, parts)]
+    given = {each.name: getattr(problem, each.name) for each in fields(Problem) if each.init}
+    if problem.goal is not None and not callable(problem.goal):
+        goal_keys = frozenset(map(own_key, problem.goals))
+        given["goal"] = lambda state: own_key(state) in goal_keys
+    tests = {f"the property {name!r}": holds for name, holds in properties.items()}
+    tests |= {"the goal": sought} if sought else {}
+    given["key"] = known[0]
+    return Refined(**given, own_key=own_key, tests=tests)
+
+
+def breaks_any(properties: Mapping[str, Test]) -> Test:
+    """Return one test, which compiles, for a state that breaks any of at least one property."""
+
+    def breaks(holds: Test, later: Test | None) -> Test:
+        if later is None:
+            return lambda state: not holds(state)
+        return lambda state: not holds(state) or later(state)
+
+    test = None
+    for holds in reversed(list(properties.values())):
+        test = breaks(holds, test)
+    assert test is not None
+    return test
+
+
+def _with_answer(key: Key, test: Test) -> Key:
+    def refined_key(state: State) -> Hashable:
+        try:
+            answer = bool(test(state))
+        except Exception:  # the search meets it again, if it comes to test this state
+            answer = True
+        return key(state), answer
+
+    return refined_key

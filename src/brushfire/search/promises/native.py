@@ -1,0 +1,106 @@
+"""Screening a native search's merges and reversals on rows. Python tries whatever does not pass."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brushfire.search.engines.memory.table import KeySet, places_for
+from brushfire.search.promises import kernels, pairs
+from brushfire.search.promises.kernels import AGREES, BAR, HEAD, HELD, PARTS, TAIL
+from brushfire.search.promises.merges import FIRST_PAIRS, LOTS, MOST_PAIRS, Allowance
+from brushfire.search.promises.reversals import Reversals, next_tried
+from brushfire.search.states import Words
+
+if TYPE_CHECKING:
+    from brushfire.search.engines.memory.session import Session
+
+
+class PackedMerges:
+    """The pairs that a native search merges. Its kernels fill the `log`."""
+
+    def __init__(self, session: "Session") -> None:
+        self._session, self._layout, self._allowance = session, session.layout, Allowance()
+        self.is_watching = session.space.merges is not None
+        room = MOST_PAIRS * self.is_watching
+        rows = np.empty((2 * room, session.layout.width), np.uint64)
+        self._log = kernels.Log(rows, np.empty(room, np.int64), np.array([0, 0, LOTS], np.int64))
+
+    @property
+    def log(self) -> kernels.Log:
+        """The pairs, in the session's layout."""
+        if (layout := self._session.layout) is not self._layout:
+            old, held = self._log.rows, 2 * self._log.marks.item(HELD)
+            rows = np.empty((len(old), layout.width), np.uint64)
+            rows[:held] = layout.recoded(old[:held], self._layout)
+            self._log, self._layout = self._log._replace(rows=rows), layout
+        return self._log
+
+    def follow(self, is_current: bool = True) -> None:
+        """Follow the pairs since the last call, in Python unless the compiled rules are current."""
+        if not self._log.marks[HELD]:
+            return
+        session, (rows, lots, marks) = self._session, self.log
+        numbers, steps = self._allowance.plan(lots[: marks[HELD]].tolist(), session.space.expanded)
+        marks[HELD], marks[BAR] = 0, LOTS
+        if not numbers:
+            return
+        first = rows.reshape(len(lots), -1)[numbers]
+        if not is_current:
+            self._allowance.spend(self._in_python(first, steps))
+            return
+        followed, fates = self._screened(first, steps)
+        self._allowance.spend(len(fates))
+        if (fates == PARTS).any():  # from the beginning, to name the states that were merged
+            self._in_python(first, steps)
+        self._in_python(followed[fates != AGREES][:FIRST_PAIRS], 2 * FIRST_PAIRS)
+
+    def _in_python(self, first: Words, steps: int) -> int:
+        session = self._session
+        states = session.layout.decode(first.reshape(-1, session.layout.width))
+        both = list(zip(states[::2], states[1::2], strict=True))
+        return pairs.follow(session.space, session.needs, both, steps)
+
+    def _screened(self, first: Words, steps: int) -> tuple[Words, NDArray[np.uint8]]:
+        """Follow pairs, which lie one to a row. Return all that were followed, and their fates."""
+        session, layout = self._session, self._session.layout
+        session.budget.reserve(64 * steps * layout.width)
+        seen = KeySet(np.tile(first[0, : layout.width], 2), places_for(steps))  # that is no pair
+        walk = kernels.Walk(
+            np.empty((2 * steps, layout.width), np.uint64),
+            np.zeros(steps, np.uint8),
+            np.zeros(2, np.int64),
+            seen.table,
+            seen.scratch,
+            layout.key_words,
+            session.names.index("score") if "score" in session.needs.measures else 0,
+            session.needs.goal,
+        )
+        kernels.begin(walk, first.reshape(-1, layout.width))
+        while walk.marks[HEAD] < walk.marks[TAIL]:
+            session.pulse()
+            kernels.follow(walk, *(lane.buffers for lane in session.spare_lanes))
+        count = walk.marks[TAIL]
+        return walk.rows.reshape(steps, -1)[:count], walk.fates[:count]
+
+
+class PackedReversals:
+    """Tries the moves of one native search."""
+
+    def __init__(self, session: "Session", is_from_goals: bool) -> None:
+        self._session, self._plain = session, Reversals(session.space, is_from_goals)
+
+    def try_among(self, rows: Words, first: int, is_current: bool = True) -> None:
+        """Try the sample among some rows, whose numbers begin at `first`."""
+        session, layout, number, is_doubtful = self._session, self._session.layout, first, True
+        while (number := next_tried(number)) < first + len(rows):
+            if is_current:
+                session.pulse()
+                buffers = (lane.buffers for lane in session.spare_lanes)
+                number, is_doubtful = kernels.try_reversals(
+                    rows, first, number, layout.key_words, *buffers
+                )
+            if is_doubtful:
+                (state,) = layout.decode(rows[number - first][None])
+                self._plain.try_moves(state, number)
+                number += 1

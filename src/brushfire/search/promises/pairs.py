@@ -1,0 +1,159 @@
+"""Following merged states forward together, in Python, to see whether they part.
+
+Two states with one key part if they have moves to different keys or, where the search adds costs,
+at different costs; if only one's moves raise; or if their scores differ.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.search.engines.contract import Needs
+from brushfire.search.problem import State
+from brushfire.search.promises.keys import Refined
+from brushfire.search.promises.likeness import differences
+from brushfire.search.promises.merges import Merges, Pair
+from brushfire.search.space import Move, Space
+
+ROUNDING = 1e-9  # by so much of themselves, floats may differ in states that mirror each other
+_MOST_GROWTH = 4096  # in bytes: what a key leaves out may grow without end, as a path does
+
+
+def follow_merges(space: Space, needs: Needs) -> None:
+    """Follow the pairs that a search in Python has merged since this was last called."""
+    if space.merges is not None:
+        pairs, steps = space.merges.take(space.expanded)
+        space.merges.allowance.spend(follow(space, needs, pairs, steps))
+
+
+def follow_from(space: Space, needs: Needs, roots: Sequence[State], most_states: int) -> None:
+    """Look for merged pairs breadth first from some states, and follow them.
+
+    It is for a search that keeps too little to see its own merges.
+    """
+    if space.problem.key is None or space.problem._is_built_in:
+        return
+    merges, queue = Merges(space.problem.key, space.distinct(roots)), list(roots)
+    with space.aside():
+        for state in islice(queue, most_states):
+            moves = _moves(space, state, needs.weighed)
+            for move in () if isinstance(moves, Exception) else moves:
+                if move.key not in merges.firsts:
+                    queue.append(move.state)
+                merges.watch(move.key, move.state)
+    follow(space, needs, *merges.take(most_states))
+
+
+def follow(space: Space, needs: Needs, pairs: Sequence[Pair], most_steps: int) -> int:
+    """Follow pairs breadth first, and return in how many steps. A parting is `InvalidInput`."""
+    queue: list[tuple[Pair, Pair]] = []  # each pair, and the merged one that it comes from
+    seen: set[Hashable] = set()
+    largest = 0
+
+    def offer(key: Hashable, pair: Pair, origin: Pair) -> None:
+        nonlocal largest
+        unlike, size = differences(*pair)
+        largest = max(largest, size) if pair is origin else largest
+        if unlike and size <= largest + _MOST_GROWTH and (key, unlike) not in seen:
+            seen.add((key, unlike))
+            queue.append((pair, origin))
+
+    with space.aside():
+        for pair in pairs:
+            offer(space.key_of(pair[0]), pair, pair)
+        for pair, origin in queue:
+            try:
+                for key, onward in _step(space, needs, pair):
+                    if len(queue) < most_steps:
+                        offer(key, onward, origin)
+            except _Parting as parting:
+                raise _refusal(pair, origin, *parting.args) from parting.__cause__
+    return len(queue)
+
+
+class _Parting(Exception):
+    """Two states with one key behave differently, as the only argument says."""
+
+
+def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pair]]:
+    """Match each move of either state with one of the other, and yield where they lead."""
+    own, score = space.key_of(pair[0]), needs.measures.get("score")
+    if score and (not needs.goal or outcome(space.is_goal, pair[0], own) is True):
+        scores = [outcome(score, state) for state in pair]
+        if not _are_close(*scores):
+            raise _Parting(f"their scores are {brief(scores[0])} and {brief(scores[1])}")
+    lefts, rights = (_moves(space, state, needs.weighed) for state in pair)
+    if isinstance(lefts, Exception) or isinstance(rights, Exception):
+        if type(lefts) is not type(rights):
+            state, error = (pair[0], lefts) if isinstance(lefts, Exception) else (pair[1], rights)
+            assert isinstance(error, Exception)
+            raise _Parting(f"the moves of {brief(state)} raise {brief(error)}") from error
+        return
+    for side, (moves, others) in enumerate([(lefts, rights), (rights, lefts)]):
+        by_key: dict[Hashable, list[Move]] = {own: [Move(pair[1 - side], own, 0)]}
+        for other in others:
+            by_key.setdefault(other.key, []).append(other)
+        for move in moves:
+            rivals = by_key.get(move.key, ())
+            matches = (m for m in rivals if m.cost <= move.cost or _are_close(m.cost, move.cost))
+            if (match := next(matches, None)) is None:
+                raise _Parting(_unmatched(space, pair[side], move, others))
+            yield move.key, (match.state, move.state) if side else (move.state, match.state)
+
+
+def _moves(space: Space, state: State, weighed: bool) -> list[Move] | Exception:
+    moves: list[Move] | Exception = outcome(space.moves, state, weighed, True)
+    return moves
+
+
+def outcome(rule: Callable[..., Any], *arguments: Any) -> Any:
+    """Return what a rule gives or raises: the search itself may never come to this state."""
+    try:
+        return rule(*arguments)
+    except Exception as error:
+        is_ours = isinstance(error, BrushfireError) and not isinstance(error, InvalidInput)
+        if is_ours or "raised by progress" in getattr(error, "__notes__", ()):
+            raise
+        return error
+
+
+def _are_close(one: Any, other: Any) -> bool:
+    if isinstance(one, Exception) or isinstance(other, Exception):
+        return type(one) is type(other)
+    if isinstance(one, float) or isinstance(other, float):
+        return math.isclose(one, other, rel_tol=ROUNDING)
+    return bool(one == other)
+
+
+def _unmatched(space: Space, state: State, move: Move, others: list[Move]) -> str:
+    """Say what one state of a pair can do that the other cannot."""
+    problem, way = space.problem, f"{brief(state)} has a move to {brief(move.state)}"
+    if costs := [other.cost for other in others if other.key == move.key]:
+        return f"{way} that costs {brief(move.cost)}, where the other's costs {brief(min(costs))}"
+    if isinstance(problem, Refined):
+        own_key = problem.own_key(move.state)
+        for other in (each.state for each in others if problem.own_key(each.state) == own_key):
+            for name, test in problem.tests.items():
+                mine, theirs = (outcome(_truth, test, each) for each in (move.state, other))
+                if not _are_close(mine, theirs):
+                    return (
+                        f"they have moves to {brief(move.state)} and {brief(other)}, for which"
+                        f" {name} gives {mine!r} and {theirs!r}"
+                    )
+    return f"{way}, and the other has none to that key"
+
+
+def _truth(test: Callable[[State], object], state: State) -> bool:
+    return bool(test(state))
+
+
+def _refusal(pair: Pair, origin: Pair, reason: str) -> InvalidInput:
+    first, second = map(brief, origin)
+    later = "" if pair is origin else f"they lead to {brief(pair[0])} and {brief(pair[1])}; then "
+    return InvalidInput(
+        f"key merges the states {first} and {second}, which do not behave alike: {later}{reason}."
+        " Put in the key all that the moves, the goal and the properties depend on"
+    )
