@@ -192,3 +192,20 @@ def test_cells_from_a_generator_serve_every_fire_of_a_probability_map():
     strip = bf.Grid(walls=np.zeros((1, 4)))
     shares = bf.sims.burn_probability(strip, iter([(0, 0)]), runs=4, burnt=iter([(0, 2)]))
     assert shares.tolist() == [[1, 1, 1, 0]]
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_among_hexagons_fire_spreads_to_the_six_that_touch(wrap):
+    walls = np.random.default_rng(1).random((12, 15)) < 0.3
+    walls[5, 5] = False
+    grid = bf.Grid(walls=walls, moves="hex", wrap=wrap)
+    fire, field = bf.sims.Wildfire(grid, (5, 5)), bf.distance_field(grid, (5, 5))
+    fire.run()
+    assert field.reached.sum() > 50
+    assert (fire.arrival == np.where(field.reached, field.distances, np.inf)).all()
+
+
+def test_among_hexagons_the_wind_acts_by_the_true_angle():
+    fire = bf.sims.Wildfire(bf.Grid(walls=np.zeros((3, 3)), moves="hex"), (1, 1), wind=(0, 1))
+    fire.run()
+    assert fire.arrival[:, 1:].tolist() == [[2.5, 1.5], [0, 1], [2.5, 1.5]]

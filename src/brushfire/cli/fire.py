@@ -56,7 +56,8 @@ def command(
     runs: RunsOption = None,
     threads: ThreadsOption = None,
     neighbours: Annotated[
-        int | None, _rule("--neighbours", "--neighbors", help="4 (the default) or 8.", metavar="N")
+        int | None,
+        _rule("--neighbours", "--neighbors", help="4 or 8; 6 among hexagons.", metavar="N"),
     ] = None,
     wind: Annotated[
         str | None,

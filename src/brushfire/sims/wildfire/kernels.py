@@ -13,6 +13,9 @@ Costs = tuple[Vector[np.float64], int]
 
 ROW_STEP = (-1, 1, 0, 0, -1, -1, 1, 1)
 COL_STEP = (0, 0, -1, 1, -1, 1, -1, 1)
+# The six ways from a hexagon in an even row. An odd row lies half a cell to the right.
+HEX_ROW_STEP = (-1, 1, 0, 0, -1, 1)
+HEX_COL_STEP = (-1, -1, -1, 1, 0, 0)
 CERTAIN = 2**53
 
 _VISITS_A_CALL = 1 << 20  # then Python may look for Ctrl-C
@@ -73,6 +76,9 @@ def burn(
                 if time <= tick - 1:  # a pass that is overdue, to fuel that an edit has opened
                     time = float(tick)
                 r, c = row + ROW_STEP[way], col + COL_STEP[way]
+                if ways == len(HEX_ROW_STEP):
+                    r = row + HEX_ROW_STEP[way]
+                    c = col + HEX_COL_STEP[way] + (row & 1) * (r != row)
                 if not (0 <= r < height and 0 <= c < width):
                     if not (
                         (spread.wrap[0] or 0 <= r < height) and (spread.wrap[1] or 0 <= c < width)

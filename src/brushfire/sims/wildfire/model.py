@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
+from brushfire.grid.moves import HEX_ROW
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import seeds
@@ -41,7 +42,7 @@ class Wildfire:
     Args:
         grid: The map. Edits to it count from the next tick.
         ignitions: A cell, cells or a boolean mask, which burn at tick 0.
-        neighbours: 4 or 8. By default 8 if that is the grid's `moves`, and otherwise 4.
+        neighbours: 4, 8 or, among hexagons, 6. By default as the grid's `moves`, or else 4.
         wind: Where the wind blows to, as `(rows, cols)`: `(0, 1)` is eastward. A wind of strength
             `s` makes fire `1 + s` times slower across it and `1 + 2s` times slower against it.
         chance: The chance that a burning cell lights each neighbour. It has one try at each.
@@ -78,7 +79,7 @@ class Wildfire:
     ) -> None:
         self._grid = flat_grid(grid, "a fire")
         self._seed = seeds.choose_seed(seed)
-        self._set_spread(8 if neighbours is None and grid.moves == 8 else neighbours, wind, chance)
+        self._set_spread(neighbours, wind, chance)
         self._trees = _forest(grid.shape, real("density", density, 0, 1), self._seed)
         self._arrival = np.full(grid.shape, np.inf)
         self._arrival[mask_of(cells_on_map("burnt cell", burnt, grid.shape), grid.shape)] = 0
@@ -219,15 +220,16 @@ class Wildfire:
             self.ended = self.tick
 
     def _set_spread(self, neighbours: int | None, wind: Sequence[float], chance: float) -> None:
-        ways = (
-            4
-            if neighbours is None
-            else one_of("neighbours", whole("neighbours", neighbours), (4, 8))
+        is_hex = self._grid.moves == "hex"
+        if neighbours is None:
+            neighbours = 6 if is_hex else 8 if self._grid.moves == 8 else 4
+        ways = one_of(
+            "neighbours", whole("neighbours", neighbours), (4, 6, 8) if is_hex else (4, 8)
         )
         if isinstance(wind, str) or not hasattr(wind, "__len__") or len(wind) != 2:
             raise InvalidInput(f"wind must be (rows, cols), such as (0, 1), not {brief(wind)}")
         down, across = (real("wind", part, -STRONGEST_WIND, STRONGEST_WIND) for part in wind)
-        steps = np.array([kernels.ROW_STEP[:ways], kernels.COL_STEP[:ways]])
+        steps = _directions(ways)
         delays = 1 + math.hypot(down, across) - (down, across) @ steps / np.hypot(*steps)
         self._spread = kernels.Spread(
             np.round(delays * _DELAY_GRAIN) / _DELAY_GRAIN,
@@ -236,6 +238,14 @@ class Wildfire:
             wraps_of(self._grid),
         )
         self._wind = down, across
+
+
+def _directions(ways: int) -> NDArray[np.float64]:
+    """Return how far down, and how far across, each neighbour's centre lies."""
+    if ways != len(kernels.HEX_ROW_STEP):
+        return np.array([kernels.ROW_STEP[:ways], kernels.COL_STEP[:ways]], float)
+    rows, cols = np.array([kernels.HEX_ROW_STEP, kernels.HEX_COL_STEP])
+    return np.array([rows * HEX_ROW, cols + abs(rows) / 2])
 
 
 def _forest(shape: tuple[int, ...], density: float, seed: int) -> Mask | None:
