@@ -221,6 +221,24 @@ def test_a_tiled_map_asks_for_its_walls_and_opens_with_the_answer():
     assert view.frame()["terrain"].tolist() == [[1, 0], [1, 1]]
 
 
+def test_a_tiled_map_asks_about_a_class_and_is_refused_for_a_fence():
+    data = b"""<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">
+        <objectgroup name="Fence"><object type="Rock" x="8"><polyline points="0,0 0,8"/></object>
+        <object type="Rock"><properties><property name="solid" value="1"/></properties></object>
+        </objectgroup></map>"""
+    view = MapView()
+    (answer,) = upload(view, "yard.tmx", data, options={"walls": "solid"})["answers"]
+    upload(view, "yard.tmx", data, options=answer["options"])
+    assert view.frame()["terrain"].tolist() == [[0, 1]]
+    with pytest.raises(bf.InvalidInput, match="has fences"):
+        upload(
+            view,
+            "yard.tmx",
+            data.replace(b'"Rock">', b'"Rock" x="99">'),
+            options={"walls": "Fence"},
+        )
+
+
 def test_a_raster_keeps_its_cell_size_and_asks_about_its_zeros():
     view, other = MapView(), MapView()
     data = b"ncols 4\nnrows 1\nxllcorner 100\nyllcorner 0\ncellsize 30\n2 2 2 0\n"

@@ -14,6 +14,7 @@ _LITERAL = rf"{_QUOTED}|[^\s()]+"
 _OPTION = re.compile(rf"(\w+)(?:=({_LITERAL}))? \(--[\w-]+(?: (?:{_LITERAL}))?\)")
 # A Tiled map's error goes on to list what could be its walls.
 _LISTED = re.compile(r"^  (?:layers|properties): .*\n?", re.MULTILINE)
+_RESTATED = re.compile(r"\b(?:layer|property|id|stated):")  # a Tiled name, made plain
 _LABELS = {
     ("header", True): "They are labels",
     ("header", False): "They are cells",
@@ -81,8 +82,8 @@ def _about_names(name: str, value: Any, options: Mapping[str, Any]) -> Message:
 
 
 def _about_numbers(name: str, value: Any, options: Mapping[str, Any]) -> Message:
-    """A number or a word that is a wall adds to the earlier ones."""
-    if name != "walls":
+    """A number or a word that is a wall adds to the earlier ones, unless it restates them."""
+    if name != "walls" or _RESTATED.search(str(value)):
         return _about_names(name, value, options)
     walls = f"{options[name]},{value}" if name in options else value
     return {
