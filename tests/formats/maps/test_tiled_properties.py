@@ -67,6 +67,10 @@ def test_a_list_or_a_set_of_flags_has_each_of_its_items(text, walls, cells):
     assert row(text, walls=walls) == cells
 
 
+def test_a_layers_class_names_all_that_it_holds():
+    assert row(ROCKS.replace('name="g"', 'name="g" class="Hill"'), walls="class=Hill") == "###"
+
+
 def test_tiles_are_not_of_their_tilesets_class():
     assert row(level('type="Rock">', tileset='class="Rock"'), walls="class=Rock") == "#.."
 

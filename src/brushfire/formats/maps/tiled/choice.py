@@ -188,6 +188,8 @@ class Offer:
 
         With `doubts_all` any class may, as when the name would otherwise stand for nothing.
         """
+        if name == "class":  # its own does not hide its layer's
+            return [kind for each in thing.properties for kind in each.values.get(name, ())]
         for properties in thing.properties:
             if name in properties.values:
                 return properties.values[name]
