@@ -9,6 +9,7 @@ import gzip
 import io
 import json
 import os
+import re
 import tempfile
 import zlib
 from collections.abc import Callable
@@ -28,6 +29,7 @@ WHICH_ENCODING = (
 )
 
 _GZIP = b"\x1f\x8b\x08"
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 _CHUNK = 1 << 22
 _HELD_BYTES = 1 << 25  # what is unpacked beyond this waits on disk until it is known to fit
 
@@ -135,7 +137,7 @@ def opening(data: bytes, size: int = 4096) -> str:
 
 def is_binary(data: bytes) -> bool:
     """Tell whether `data` begins as no text does."""
-    return "\0" in _text(data[:4096])
+    return _CONTROL.search(_text(data[:4096])) is not None
 
 
 def extension(name: str) -> str:

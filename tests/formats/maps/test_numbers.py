@@ -1,4 +1,5 @@
 import io
+import random
 import re
 
 import numpy as np
@@ -157,6 +158,7 @@ def test_the_labels_of_pandas_r_and_spreadsheets_are_not_costs(text):
         (labelled("cost,cost,cost"), "header"),
         (labelled("#DIV/0!,#DIV/0!,#REF!"), "header"),
         (labelled("#DIV/0!,,"), "header"),
+        (labelled("water,lava,ice"), "header"),
         (labelled("S,rock,G"), "header"),
         (labelled(",1,2,3", "852"), "header"),
         (labelled("", "012"), "index"),
@@ -195,6 +197,20 @@ def test_a_word_can_be_named_as_a_wall_and_is_never_a_comment(word):
     assert picture(read(text, walls=word)) == ["###", "...", "##.", "..."]
     with pytest.raises(bf.InvalidInput, match=r"line 2, column 1: .*is not a number.*--walls"):
         read(text.partition("\n")[2])
+
+
+def test_any_jumble_of_labels_and_cells_is_read_or_refused():
+    rng, refused = random.Random(1), 0
+    cells = ["", "1", "2", "0", "wall", "#", "S", "y", "A", "B", "C", "NA", "#REF!", '"', "# to do"]
+    for _ in range(1000):
+        rows = [rng.choices(cells, k=rng.randint(1, 4)) for _ in range(rng.randint(1, 3))]
+        header, index = rng.choices([None, True, False], k=2)
+        text = "\n".join(map(rng.choice(",;\t ").join, rows))
+        try:
+            read(text, format="csv", header=header, index=index, walls=rng.choice([None, "nan"]))
+        except bf.InvalidInput:
+            refused += 1
+    assert 0 < refused < 1000
 
 
 def test_a_sheet_may_be_all_words():

@@ -26,11 +26,12 @@ from brushfire.runtime.errors import InvalidInput
 
 _DRIVERS: tuple[str, ...] = (
     *("GTiff", "HFA", "GPKG", "JP2OpenJPEG", "GRIB", "PNG", "JPEG", "GIF", "BMP"),
-    *("AAIGrid", "AIG", "GRASSASCIIGrid", "SAGA", "RST", "RRASTER", "PCRaster", "EHdr", "ENVI"),
+    *("AAIGrid", "AIG", "GRASSASCIIGrid", "SAGA", "RST", "RRASTER", "EHdr", "ENVI"),
     *("SRTMHGT", "DTED", "USGSDEM", "BT", "HF2", "SIGDEM", "Terragen", "Leveller", "LCP", "LAN"),
     *("GSAG", "GSBG", "GS7BG", "NWT_GRD", "GXF", "ZMap", "GTX", "XYZ"),
 )
-_DRIVERS_FOR_PATHS = (*_DRIVERS, "netCDF")  # which may link to other files on the same disk
+# NetCDF may link to other files on the same disk, and PCRaster cannot be opened in memory.
+_DRIVERS_FOR_PATHS = (*_DRIVERS, "netCDF", "PCRaster")
 
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _ERDAS = b"EHFA_HEADER_TAG"
@@ -42,10 +43,8 @@ _POINTS = re.compile(r"(?:.*\n)?(?:[-+.\deE]+[,;\t ]+){2}[-+.\deE]+[\t ]*\n")  #
 _HEADERS = {".sdat": ".sgrd", ".rst": ".rdc"} | dict.fromkeys(
     (".bil", ".bip", ".bsq", ".flt", ".dat", ".bin", ".raw", ".img"), ".hdr"
 )
-EXTENSIONS = (
-    *_HEADERS,
-    *(".nc", ".gpkg", ".jp2", ".grd", ".hgt", ".dem", ".dt0", ".dt1", ".dt2", ".adf", ".xyz"),
-)
+_OWN = (".img", ".nc", ".gpkg", ".jp2", ".grd", ".hgt", ".dem", ".adf", ".zmap", ".gxf", ".ers")
+EXTENSIONS = (*_HEADERS, *_OWN, ".xyz")
 _CONVERT = "make a GeoTIFF of it with gdal_translate"
 _MOST_DECIMALS = 12
 
@@ -151,7 +150,7 @@ def library(needed_by: str) -> Any:
 
 
 def _read(file: MapFile, band: int | None) -> Raster:
-    rasterio = library(file.name)
+    rasterio = library(file.name if is_tiff(file) else f"{file.name}, if it is a GIS raster,")
     try:
         with _session(rasterio), _opened(rasterio, file) as dataset:
             file.admit(*dataset.shape)
@@ -164,7 +163,7 @@ def _read(file: MapFile, band: int | None) -> Raster:
                 "this is not a sound TIFF file, or is cut short: save it again"
             ) from error
         raise file.error(
-            "this is not text, nor a raster that can be read here. If it is a raster, it may be "
+            "this is no text map, nor a raster that can be read here. If it is one, it may be "
             f"cut short or lack the header beside it; otherwise {_CONVERT}"
         ) from error
 
@@ -270,6 +269,4 @@ def _scaled(stored: Array, scale: float, offset: float) -> Array:
 
 _OPTIONS = (*raster.OPTIONS, "band")
 GEOTIFF = Format("geotiff", "a GeoTIFF", is_tiff, read, _OPTIONS, (".tif", ".tiff"))
-FORMAT = Format(
-    "gdal", "a GIS raster", recognises, read, _OPTIONS, (".img", ".hgt", ".dem", ".grd")
-)
+FORMAT = Format("gdal", "a GIS raster", recognises, read, _OPTIONS, _OWN)

@@ -12,7 +12,8 @@ from brushfire.formats.maps import costs, dialect
 
 Cells = list[str]
 
-_TERRAIN = re.compile(r"(?i)walls?|block(?:ed)?|obstacle|none|no ?data")
+_GROUND = re.compile(r"(?i)floor|open|empty|start|goal|door|water|lava|rock|grass|mud|sand|tree")
+_WALL = re.compile(r"(?i)walls?|block(?:ed)?|obstacle|none|no ?data")
 _INDEX_NAME = re.compile(
     r"(?i)index|idx|id|rows?|rowname|y|#|no\.?|labels?|names?"
     r"|lat(?:itude)?|unnamed: 0|\w+ ?[\\/] ?\w+"
@@ -35,8 +36,10 @@ def could_be_terrain(words: Cells, symbols: Container[str]) -> bool:
     filled = [word for word in words if word]
     if _are_lettered(filled):
         return False
+    if len(filled) > 1 and any(map(_GROUND.fullmatch, filled)):  # alone, it would be a title
+        return True
     return len(set(filled)) < len(filled) or any(
-        word in symbols or dialect.is_error(word) or _TERRAIN.fullmatch(word) for word in filled
+        word in symbols or dialect.is_error(word) or _WALL.fullmatch(word) for word in filled
     )
 
 

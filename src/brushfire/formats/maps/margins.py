@@ -55,7 +55,7 @@ class Margins:
         top = list(
             takewhile(self._is_blank_or_words, map(self.opening, self.rows[: dialect.SAMPLE_LINES]))
         )
-        if len(top) == len(self.rows) and not (self.keeps_gaps and not any(map(any, top))):
+        if len(top) == len(self.rows) and not (self.keeps_gaps and top and not any(map(any, top))):
             raise self.file.error("the table has no rows of numbers")
         width = len(self.opening(self.rows[-1]))
         names: list[str] = []
