@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import warnings
-from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -30,7 +29,7 @@ def line(n):
     ],
 )
 def test_several_states_as_one_goal_are_told_of_any_of(start, goal, key):
-    with warnings.catch_warnings(action="error"), pytest.raises(Exception, match="any_of"):
+    with pytest.raises(bf.InvalidInput, match="any_of"):
         bf.Problem(start, line, goal, key=key)
 
 
@@ -39,16 +38,17 @@ def test_several_states_as_one_goal_are_told_of_any_of(start, goal, key):
     [
         ("a", ROADS.get, "state, cost"),
         (0, lambda n: {"up": n + 1}, "label, state"),
-        (0, lambda n: {n + 1: "up"}, "state, label"),
         ("a", lambda town: ROADS[town].items(), "state, cost"),
-        ((0, 0), lambda cell: [((0, 1), 5)], "state, cost"),
-        (0, lambda n: [("up", 1, 2.5)], "label, state, cost"),
+        ((0, 0), lambda cell: [((cell[0] + 1, 1), 5)], "state, cost"),
+        (0, lambda n: [("up", n + 1, 2.5)], "label, state, cost"),
     ],
 )
-def test_moves_with_parts_are_told_of_yields_at_the_callers_line(start, moves, remedy):
-    with pytest.warns(UserWarning, match=f'yields="{remedy}"') as caught:
-        bf.explore(bf.Problem(start, moves), max_moves=1)
-    assert [warning.filename for warning in caught] == [__file__]
+@pytest.mark.parametrize("engine", ENGINES)
+def test_moves_with_parts_are_refused_until_yields_says_what_they_are(start, moves, remedy, engine):
+    with pytest.raises(bf.InvalidInput, match=f'yields="{remedy}"'):
+        bf.distances(bf.Problem(start, moves), max_moves=1, engine=engine)
+    for said in (remedy, "state"):
+        assert len(bf.distances(bf.Problem(start, moves, yields=said), max_moves=1)) > 1
 
 
 @pytest.mark.parametrize(
@@ -61,16 +61,18 @@ def test_moves_with_parts_are_told_of_yields_at_the_callers_line(start, moves, r
         bf.Problem(((0, 0), 0), lambda s: [(s[0], s[1] + 1)], ((0, 0), 2)),
         bf.Problem("a", ROADS.get, "b", cost=lambda a, b: ROADS[a][b]),
         bf.Problem(0, lambda n: dict.fromkeys([n + 1, n + 1]), 3),
+        bf.Problem(0, lambda n: {n + 1: "up"}, 3),
+        bf.Problem(0, lambda n: [(n, "won")], bf.any_of([(0, "won")])),
+        bf.Problem(0, lambda s: [(s, 1)] if s == 0 else [sum(s)], 1),
     ],
 )
-def test_programs_that_mean_it_get_no_warning(problem):
+def test_programs_that_mean_it_are_not_refused(problem):
     with warnings.catch_warnings(action="error"):
         assert bf.solve(problem)
 
 
-def test_the_compiled_engine_warns_as_well():
-    with pytest.warns(UserWarning, match='yields="state, cost"'), suppress(bf.NotCompilable):
-        bf.explore(bf.Problem("a", lambda town: ROADS[town]), engine="compiled")
+def test_weights_are_no_slip_where_costs_are_ignored():
+    assert bf.explore(bf.Problem("a", ROADS.get)).layer_sizes == [1, 2]
 
 
 def test_a_mapping_gives_its_items():
@@ -87,7 +89,7 @@ def test_a_state_class_with_no_equality_is_told_to_add_a_key():
 
     problem = bf.Problem(Jar(0), lambda jar: [Jar(jar.amount + 1)], lambda jar: jar.amount == 2)
     advice = "Jar has no __eq__: give the problem key="
-    with pytest.warns(UserWarning, match=advice), pytest.raises(bf.InvalidInput, match=advice):
+    with pytest.raises(bf.InvalidInput, match=advice):
         bf.solve(problem)
     jars = [Jar(amount) for amount in range(3)]
     with warnings.catch_warnings(action="error"):

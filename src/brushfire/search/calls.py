@@ -240,7 +240,7 @@ def check(
     >>> bool(verdict), verdict.broken, verdict.trace.states
     (False, 'small', [0, 4, 8])
     """
-    run = Run(problem, options, max_moves)
+    run = Run(problem, options, max_moves, heeds_costs=False)
     if isinstance(always, Mapping):
         properties = dict(always)
     else:
@@ -270,7 +270,7 @@ def _run_to_goal(
 
 
 def _run_by_layers(problem: Problem, options: Options, max_moves: int | None) -> Run:
-    run = Run(problem, options, max_moves)
+    run = Run(problem, options, max_moves, heeds_costs=False)
     if problem.reversible and not problem._is_built_in:
         with run.space.hashing():  # a plain mistake is refused at the call, before any file is made
             Reversals(run.space).try_near_starts()

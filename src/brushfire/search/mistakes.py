@@ -1,6 +1,7 @@
 """Slips that would give a wrong answer in silence.
 
-Any value may be a state, so none of them is certain. Each is a warning that names the remedy.
+Any value may be a state, so none of them is certain. Each is refused, with what to write if it is
+a slip, and what to write if it is meant.
 """
 
 import numbers
@@ -22,9 +23,19 @@ from itertools import islice
 from typing import Any
 
 from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
 
 _COLLECTIONS = (set, frozenset, list, tuple, range, KeysView, ValuesView, Iterator)
 _DEEPEST = 3
+_IF_MEANT = 'If the moves are meant as they are, give yields="state"'
+
+
+class Slip(InvalidInput):
+    """A problem says something that it probably does not mean."""
+
+
+class Unsaid(str):
+    """The default of `yields`. Only then may what the moves give be a slip."""
 
 
 def warn(message: str) -> None:
@@ -54,63 +65,56 @@ def resembles(value: object, state: object, depth: int = _DEEPEST) -> bool:
 
 
 def check_goal(start: object, goal: object, has_key: bool) -> None:
-    """Warn of a collection of states that was given as one goal state."""
+    """Refuse a collection of states that was given as one goal state."""
     is_refused_anyway = isinstance(goal, list | set) and not has_key
     if is_refused_anyway or not isinstance(goal, _COLLECTIONS) or resembles(goal, start):
         return
     members: Any = goal
     if isinstance(goal, Iterator) or any(resembles(member, start) for member in islice(members, 8)):
-        warn(
-            f"the goal, {brief(goal)}, looks like several states, but is taken for one:"
-            " write goal=any_of(…) to stop at any of them"
+        raise Slip(
+            f"the goal, {brief(goal)}, looks like several states: write goal=any_of(…) to stop at"
+            " any of them, or goal=any_of([…]) if it is one state"
         )
 
 
-def check_mapping(state: object, given: Mapping[Any, Any], is_weighed: bool) -> bool:
-    """Warn of a mapping from `moves` whose values would be lost. Return whether it did."""
-    if not given:
-        return False
-    are_states = all(resembles(key, state) for key in given)
-    if are_states and all(_is_cost(value) for value in given.values()):
-        remedy = "state, cost" if not is_weighed and set(given.values()) - {1} else None
-    elif all(value is not None and resembles(value, state) for value in given.values()):
-        remedy = "label, state"
+def check_mapping(state: object, given: Mapping[Any, Any], wants_costs: bool) -> None:
+    """Refuse a mapping from `moves` whose values are the states, or are costs that are wanted."""
+    values = list(given.values())
+    if all(resembles(key, state) for key in given) and all(map(_is_cost, values)):
+        remedy = "state, cost" if wants_costs and set(values) - {1} else None
     else:
-        remedy = "state, label" if all(isinstance(v, str) for v in given.values()) else None
+        are_states = all(value is not None and resembles(value, state) for value in values)
+        remedy = "label, state" if are_states else None
     if remedy:
-        warn(
-            f"moves returned the mapping {brief(given)}, whose values are ignored: give the problem"
-            f' yields="{remedy}" if that is what its items are, or else return a list of states'
+        raise Slip(
+            f"moves returned the mapping {brief(given)}, whose values would be ignored: give the"
+            f' problem yields="{remedy}" if that is what its items are. {_IF_MEANT}'
         )
-    return remedy is not None
 
 
-def check_items(state: object, items: Sequence[Any]) -> bool:
-    """Warn of moves that come with a cost or a label. Return whether it did."""
+def check_items(state: object, items: Sequence[Any], is_state: Callable[[Any], bool]) -> None:
+    """Refuse moves that come with a cost or a label, unless the rules take those for states."""
     if state is None or not items or any(not isinstance(item, tuple) for item in items):
-        return False
+        return
     item = items[0]
     if len(item) not in (2, 3) or resembles(item, state):
-        return False
+        return
     places = [at for at, part in enumerate(item) if part is not None and resembles(part, state)]
-    if not places:
-        return False
-    parts = ["cost" if _is_cost(part) else "label" for part in item]
-    parts[places[0]] = "state"
-    warn(
-        f"moves gave {brief(item)} for the state {brief(state)}, and all of that is taken for the"
-        f' next state: give the problem yields="{", ".join(parts)}" if those are its parts'
-    )
-    return True
+    if places and not any(map(is_state, items)):
+        parts = ["cost" if _is_cost(part) else "label" for part in item]
+        parts[places[0]] = "state"
+        raise Slip(
+            f"moves gave {brief(item)} for the state {brief(state)}, which does not look like a"
+            f' state: give the problem yields="{", ".join(parts)}" if those are its parts.'
+            f" {_IF_MEANT}"
+        )
 
 
-def check_equality(keys: Sequence[Any], again: Callable[[], Sequence[Any]]) -> bool:
-    """Warn of states that are made anew by each move and equal only themselves."""
+def check_equality(keys: Sequence[Any], again: Callable[[], Sequence[Any]]) -> None:
+    """Refuse states that are made anew by each move and equal only themselves."""
     kind = compared_by_identity(keys)
-    if kind is None or all(key in keys for key in again()):
-        return False
-    warn(f"no state will be recognised when it is met again, as {lacks_equality(kind)}")
-    return True
+    if kind is not None and not all(key in keys for key in again()):
+        raise Slip(f"no state would be recognised when it is met again, as {lacks_equality(kind)}")
 
 
 def lacks_equality(kind: type) -> str:

@@ -12,6 +12,7 @@ from brushfire.search import mistakes
 
 State = Any
 
+_UNSAID = mistakes.Unsaid("state")
 _PARTS = ("state", "cost", "label")
 _RULES = ("moves", "cost", "heuristic", "describe", "draw", "key")
 
@@ -80,7 +81,7 @@ class Problem:
     moves: Callable[[State], Iterable[Any]]
     goal: State | Callable[[State], object] = None
     _: KW_ONLY
-    yields: str = "state"
+    yields: str = _UNSAID
     cost: Callable[[State, State], Any] | None = None
     heuristic: Callable[[State], Any] | None = None
     describe: Callable[[State, State], str] | None = None

@@ -4,7 +4,7 @@ import inspect
 import math
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -47,6 +47,7 @@ class Space:
     Attributes:
         starts: The distinct starts, by their keys.
         goal_keys: The keys of the goal states, unless the goal is a predicate or absent.
+        heeds_costs: Whether costs, if moves had any, would change the result.
         max_moves: Nothing that needs more moves is part of the question.
         work: About how many moves have been tried.
         expanded: How many states' moves the search has taken.
@@ -61,7 +62,7 @@ class Space:
         has_goal_states = problem.goal is not None and not callable(problem.goal)
         self.goal_keys = frozenset(map(self.key_of, problem.goals)) if has_goal_states else None
         self.has_costs = problem._has_costs
-        self.has_float_costs = False
+        self.has_float_costs = self.heeds_costs = False
         self.most_states = budget.max_states or math.inf
         self.max_moves = math.inf if max_moves is None else max_moves
         self.work = self.expanded = 0
@@ -240,7 +241,7 @@ class Space:
             try:
                 if self._uninspected and not self.is_goal(state, self.key_of(state)):
                     queue += self._states_in(self._items(state))
-            except (Warning, LimitReached):
+            except (mistakes.Slip, LimitReached):
                 raise
             except Exception:
                 return  # the search may never come here
@@ -358,17 +359,26 @@ class Space:
         problem, left = self.problem, self._uninspected - 1
         self._uninspected, self.branching = 0, max(self.branching, len(items) + 1)
         self.work += len(items)
-        if len(self._parts) == 1 and isinstance(given, Mapping):
-            left *= not mistakes.check_mapping(state, given, self.has_costs)
-        elif len(self._parts) == 1:
-            left *= not mistakes.check_items(state, items)
-        if problem.key is None and mistakes.check_equality(
-            self._states_in(items), lambda: self._states_in(self._items(state))
-        ):
-            left = 0
+        if isinstance(problem.yields, mistakes.Unsaid) and isinstance(given, Mapping):
+            mistakes.check_mapping(state, given, self.heeds_costs and not self.has_costs)
+        elif isinstance(problem.yields, mistakes.Unsaid):
+            mistakes.check_items(state, items, self._is_a_state)
+        if problem.key is None:
+            mistakes.check_equality(
+                self._states_in(items), lambda: self._states_in(self._items(state))
+            )
         self._uninspected = left
         if not left:
             self.next_states, self.priced = _unchecked(problem)
+
+    def _is_a_state(self, value: Any) -> bool:
+        """Tell whether a value is a goal or has moves, as only a state would."""
+        with suppress(Exception):
+            if self.is_goal(value, self.key_of(value)):
+                return True
+        with suppress(Exception):
+            return any(True for _ in self.problem.moves(value))
+        return False
 
     def _first_states(self, state: State) -> Iterable[State]:
         return self._states_in(self._items(state))

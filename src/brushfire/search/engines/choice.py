@@ -48,7 +48,13 @@ class _Finished(BaseException):
 class Run:
     """One call's problem, limits and engine. `engine` and `note` tell how its last search ended."""
 
-    def __init__(self, problem: Problem, options: Options, max_moves: int | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        options: Options,
+        max_moves: int | None = None,
+        heeds_costs: bool = True,
+    ) -> None:
         if not isinstance(problem, Problem):
             raise InvalidInput(f"problem must be a brushfire.Problem, not {brief(problem)}")
         if unknown := options.keys() - Options.__annotations__.keys():
@@ -63,6 +69,7 @@ class Run:
             options.get("memory"),
             options.get("progress"),
         )
+        self._heeds_costs = heeds_costs
         self.take_up(problem)
         self.engine = "python"
         self.note: Note = 'engine="python" was asked for'
@@ -112,6 +119,7 @@ class Run:
     def take_up(self, problem: Problem) -> None:
         """Go on with another version of the problem, within the same limits."""
         self.problem, self.space = problem, Space(problem, self.budget, self.max_moves)
+        self.space.heeds_costs = self._heeds_costs
         if problem.key is not None and not problem._is_built_in:
             self.space.merges = Merges(problem.key, self.space.starts)
 

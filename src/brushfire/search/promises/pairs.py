@@ -10,8 +10,9 @@ from itertools import islice
 from typing import Any
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.search.engines.contract import Needs
+from brushfire.search.mistakes import Slip
 from brushfire.search.problem import State
 from brushfire.search.promises.keys import Refined
 from brushfire.search.promises.likeness import differences
@@ -114,7 +115,7 @@ def outcome(rule: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return rule(*arguments)
     except Exception as error:
-        is_ours = isinstance(error, BrushfireError) and not isinstance(error, InvalidInput)
+        is_ours = isinstance(error, LimitReached | Slip)
         if is_ours or "raised by progress" in getattr(error, "__notes__", ()):
             raise
         return error
