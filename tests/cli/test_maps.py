@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from rasterio import Affine
 
 from tests.formats.maps.samples import ROS, image_bytes
+from tests.formats.maps.test_rasters import tiff
 
 SLOPE = "ncols 4\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n2 0 3 -1.5\n"
 
@@ -47,3 +49,16 @@ def test_a_robot_passes_only_a_door_that_is_wider_than_it(run, tmp_path, options
     (tmp_path / "room.pgm").write_bytes(image_bytes(pixels, "PPM"))
     (tmp_path / "room.yaml").write_bytes(ROS.replace("0.5", "0.05").encode())
     assert run("path", tmp_path / "room.yaml", *options.split()).status == status
+
+
+@pytest.mark.parametrize(("west", "longitude", "col"), [(0, -159.5, 200), (-180, 200.5, 20)])
+def test_a_longitude_is_found_whichever_way_the_raster_counts(run, tmp_path, west, longitude, col):
+    path = tiff(tmp_path / "a.tif", np.ones((2, 360), "u1"), Affine(1, 0, west, 0, -1, 1), 4326)
+    done = run("path", path, "--xy", "--from", f"{longitude},0.5", "--to", "9.5,0.5", "--json")
+    assert done.json["cells"][0] == [0, col]
+
+
+def test_a_command_gives_an_asc_file_its_prj(run, tmp_path):
+    path = tiff(tmp_path / "a.tif", np.ones((3, 3), "u1"), Affine(30, 0, 500_000, 0, -30, 4e6))
+    assert run("fire", path, "--arrival", tmp_path / "b.asc").status == 0
+    assert "UTM" in (tmp_path / "b.prj").read_text()
