@@ -221,7 +221,7 @@ def test_a_tiled_map_asks_for_its_walls_and_opens_with_the_answer():
     assert view.frame()["terrain"].tolist() == [[1, 0], [1, 1]]
 
 
-def test_a_tiled_map_asks_about_a_class_and_is_refused_for_a_fence():
+def test_a_tiled_map_asks_about_a_class():
     data = b"""<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">
         <objectgroup name="Fence"><object type="Rock" x="8"><polyline points="0,0 0,8"/></object>
         <object type="Rock"><properties><property name="solid" value="1"/></properties></object>
@@ -230,13 +230,6 @@ def test_a_tiled_map_asks_about_a_class_and_is_refused_for_a_fence():
     (answer,) = upload(view, "yard.tmx", data, options={"walls": "solid"})["answers"]
     upload(view, "yard.tmx", data, options=answer["options"])
     assert view.frame()["terrain"].tolist() == [[0, 1]]
-    with pytest.raises(bf.InvalidInput, match="has fences"):
-        upload(
-            view,
-            "yard.tmx",
-            data.replace(b'"Rock">', b'"Rock" x="99">'),
-            options={"walls": "Fence"},
-        )
 
 
 def test_a_raster_keeps_its_cell_size_and_asks_about_its_zeros():

@@ -124,11 +124,6 @@ def of_grid(grid: Grid, name: str, kind: str) -> Scene:
     cost = np.where(grid.passable, np.uint8(1) if grid.cost is None else grid.cost, np.uint8(0))
     if not cost[grid.passable].all():
         raise InvalidInput(f"{name} has ground that costs 0, which in the studio is a wall")
-    if grid.steps:
-        raise InvalidInput(
-            f"{name} has fences between its cells, and in the studio a wall is a whole cell: "
-            "draw them through the cells, or use the commands"
-        )
     if grid.moves == "hex" and kind != "map":
         raise InvalidInput(f"{name} has hexagons, and this view has squares: open it as a map")
     rules = rules_of(grid)

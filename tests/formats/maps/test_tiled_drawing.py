@@ -192,24 +192,15 @@ def test_an_object_has_its_templates_tile_by_the_maps_id_and_may_change_its_shap
         '<object x="32" y="0" rotation="90"><polyline points="0,0 64,0"/></object>',
     ],
 )
-def test_a_line_along_an_edge_parts_its_two_sides_and_takes_neither(fence):
+def test_a_line_along_an_edge_is_a_wall_one_cell_thick_that_ends_where_it_ends(fence):
     grid = read(group(fence))
-    assert walls(grid) == []
-    assert steps(grid, (0, 1), (0, 2)) == steps(grid, (0, 2), (0, 1)) == 9
-    assert steps(grid, (4, 1), (4, 2)) == 1
-    assert steps(read(group(fence), moves=8), (3, 1), (4, 2)) > 1.5
+    assert walls(grid) == [(row, 2) for row in range(4)]
+    assert steps(grid, (0, 1), (0, 3)) == 10
 
 
-def test_a_fence_has_a_gate_where_floor_lies_across_it():
-    gate = '<objectgroup name="gate"><object x="16" y="32" width="32" height="16"/></objectgroup>'
-    grid = read(group(line("32,0 32,80")) + gate, floor="gate")
-    assert steps(grid, (0, 1), (0, 2)) == 5
-
-
-def test_a_fence_round_the_map_matters_only_if_the_map_wraps():
-    body = group(line("0,0 80,0 80,80 0,80 0,0"))
-    assert (walls(read(body)), read(body).steps) == ([], None)
-    assert steps(read(body, wrap=True), (0, 0), (4, 4)) == 8
+def test_a_line_along_edges_closes_its_corners():
+    grid = read(group(line("16,16 48,16 48,48 16,48 16,16")))
+    assert walls(grid) == [(r, c) for r in (1, 2, 3) for c in (1, 2, 3) if (r, c) != (2, 2)]
 
 
 def test_a_road_along_an_edge_takes_one_side_and_ends_where_it_ends():
@@ -219,16 +210,9 @@ def test_a_road_along_an_edge_takes_one_side_and_ends_where_it_ends():
 
 def test_a_line_through_cells_takes_each_that_it_enters_and_no_other():
     grid = read(group(line("0,0 48,48")))
-    assert (walls(grid), grid.steps) == ([(0, 0), (1, 1), (2, 2)], None)
+    assert walls(grid) == [(0, 0), (1, 1), (2, 2)]
     assert walls(read(group(line("8,9.5 24,25.5")))) == [(0, 0), (1, 0), (1, 1)]
     assert walls(read(group(line("-1e9,8 1e9,8")))) == [(0, col) for col in range(5)]
-
-
-def test_a_fence_round_a_hexagon_shuts_it_in():
-    grid = read(group(line("40,24 48,28 48,36 40,40 32,36 32,28 40,24")), HEXAGON(16, 16, 8))
-    assert walls(grid) == []
-    assert np.isinf([steps(grid, (2, 2), (0, 0)), steps(grid, (0, 0), (2, 2))]).all()
-    assert steps(grid, (2, 1), (2, 3)) == 3
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -12,11 +12,7 @@ from brushfire.formats.maps.tiled.shapes import Shape
 
 
 class Canvas:
-    """The cells of a box, on which things are laid from the bottom up as the options say.
-
-    Attributes:
-        lines: Those that are walls, which may also be fences between cells.
-    """
+    """The cells of a box, on which things are laid from the bottom up as the options say."""
 
     def __init__(
         self, lattice: Lattice, box: Box, offer: Offer, walls: object, floor: object, cost: object
@@ -29,19 +25,12 @@ class Canvas:
         self.walled = np.full(shape, walls is None and floor is not None)
         self.floored = np.zeros(shape, bool)
         self.costs = None if cost is None else np.ones(shape)
-        self.lines: list[Array] = []
 
     def draw(self, thing: Thing, source: Object, offset: Array) -> None:
         """Lay an object. It is placed only if it matters, since that may need its tileset."""
-        is_wall, is_floor = self._is_wall(thing), self._is_floor(thing)
-        if not (is_wall or is_floor) and math.isnan(self._price(thing)):
+        if not (self._is_wall(thing) or self._is_floor(thing)) and math.isnan(self._price(thing)):
             return
-        shape = Shape(source, offset, self._lattice)
-        if is_wall and not is_floor and (line := shape.line(self._box)) is not None:
-            self.lines.append(line)
-            cells = self._lattice.entered(line, self._box, self._lattice.edge)
-        else:
-            cells = shape.covered(self._box)
+        cells = Shape(source, offset, self._lattice).covered(self._box)
         self.stamp([thing], np.zeros(len(cells), int), cells)
 
     def stamp(self, things: list[Thing], which: Array, cells: Array) -> None:

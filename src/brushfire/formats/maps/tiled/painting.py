@@ -10,12 +10,10 @@ from brushfire.formats.maps.source import Array, MapFile, Marks, bands
 from brushfire.formats.maps.tiled.canvas import Canvas
 from brushfire.formats.maps.tiled.choice import Offer, Thing
 from brushfire.formats.maps.tiled.document import Layer, Level, Object
-from brushfire.formats.maps.tiled.fences import fences
 from brushfire.formats.maps.tiled.lattice import Box, Lattice
 from brushfire.formats.maps.tiled.shapes import Shape
 from brushfire.formats.maps.tiled.tilesets import Tileset
 from brushfire.grid import Grid
-from brushfire.grid.moves import Moves
 from brushfire.runtime.errors import InvalidInput
 
 ORIGIN = "origin"  # the mark of Tiled's own tile (0, 0), where that is not cell (0, 0)
@@ -65,13 +63,7 @@ def _details(file: MapFile, walls: object, floor: object, cost: object) -> dict[
         if top <= row < bottom and left <= col < right:
             marks.setdefault(name, []).append((row - top, col - left))
     moves = 4 if lattice.shifted is None else "hex"
-    details = {"passable": passable, "cost": canvas.costs, "marks": marks, "moves": moves}
-    rules = Moves(
-        passable.shape, file.rules.get("moves", moves), wrap=file.rules.get("wrap", False)
-    )
-    if steps := fences(canvas.lines, lattice, box, rules, passable, canvas.floored):
-        details["steps"] = steps
-    return details
+    return {"passable": passable, "cost": canvas.costs, "marks": marks, "moves": moves}
 
 
 def _box(level: Level, lattice: Lattice, marked: list[tuple[int, int]]) -> Box:

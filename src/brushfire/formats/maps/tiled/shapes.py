@@ -62,20 +62,20 @@ class Shape:
         beyond = box[0] - 2, box[1] - 2, box[2] + 2, box[3] + 2  # its middles may be off the map
         if self._stands:
             return self._foot()
-        if self._is_line:
-            sides = [_one_side(np.array(ends), lattice, box) for ends in pairwise(outline)]
-            if len(cells := np.concatenate(sides)):
+        if (line := self._line(box)) is not None:
+            if len(cells := _along(line, lattice, box)):
                 return cells
         elif len(cells := lattice.within(outline, beyond)):
             return cells
         cells = lattice.entered(outline, box, NUDGE)
         return cells if len(cells) else lattice.cells(outline[:1])
 
-    def line(self, box: Box) -> Array | None:
+    def _line(self, box: Box) -> Array | None:
         """Return it as a line, if it is one, or is a thin rectangle astride an edge."""
         lattice, source = self._lattice, self._source
         if self._is_line:
-            return self.outline
+            ends = self.outline[np.lexsort(self.outline.T)[[0, -1]]]
+            return self.outline if source.shape == "polyline" else ends
         thickness, length = np.sort(abs(self._size))
         is_thin = 0 < thickness < min(length, lattice.size.min()) / 2
         if not is_thin or source.shape != "rectangle" or source.tileset:
@@ -148,13 +148,21 @@ class Shape:
         return np.asarray(placed.round(6))  # or a right angle would not be quite right
 
 
-def _one_side(segment: Array, lattice: Lattice, box: Box) -> Array:
-    """Return the cells that a segment enters, or else those to its right or below it."""
-    cells, (x, y) = lattice.entered(segment, box, lattice.edge), segment[1] - segment[0]
-    if len(cells) or not (x or y):
-        return cells
-    aside = np.array([abs(y) > abs(x), abs(y) <= abs(x)]) * 3 * lattice.edge
-    return lattice.entered(segment + aside, box, lattice.edge)
+def _along(line: Array, lattice: Lattice, box: Box) -> Array:
+    """Return the cells that a line enters or, along an edge, those to its right or below it."""
+    found, is_closed = [], (line[0] == line[-1]).all()
+    for number, segment in enumerate(map(np.array, pairwise(line))):
+        found.append(lattice.entered(segment, box, lattice.edge))
+        x, y = abs(segment[1] - segment[0])
+        # A straight line may pass through one hexagon, and then along the edge of the next.
+        if (x or y) and (not len(found[-1]) or lattice.shifted is not None):
+            aside = 3 * lattice.edge
+            found.append(
+                lattice.entered(segment + np.array([y > x, y <= x]) * aside, box, lattice.edge)
+            )
+            is_joint = [is_closed or number > 0, is_closed or number < len(line) - 2]
+            found.append(lattice.cells(segment[is_joint] + aside))  # or a corner would leak
+    return np.concatenate(found)
 
 
 def _anchor(alignment: str) -> Array:
