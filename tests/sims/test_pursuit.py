@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
+from brushfire.formats.scene import parse_scene
 from brushfire.sims import Pursuit
 from brushfire.sims.landscapes import city
 from brushfire.sims.pursuit import tactics
@@ -347,3 +348,15 @@ def test_cells_may_come_from_a_generator_as_they_may_for_a_grid():
     street = bf.Grid(walls=np.zeros((2, 4)))
     chase = Pursuit(street, ((0, col) for col in (1, 2)), {(1, 3): "first"}.keys())
     assert (cells(chase.humans), cells(chase.zombies)) == ([(0, 1), (0, 2)], [(1, 3)])
+
+
+def test_a_chase_refuses_hexagons_but_a_stored_scene_with_them_still_plays():
+    with pytest.raises(bf.InvalidInput, match="moves=4"):
+        Pursuit(bf.Grid(walls=np.zeros((3, 3)), moves="hex"), [(0, 0)], [(2, 2)])
+    scene = parse_scene(
+        b"""{"format": "brushfire-scene", "version": 1, "kind": "zombies",
+        "map": {"moves": "hex", "rows": ["...", "..."]},
+        "humans": [[0, 0]], "zombies": [[1, 2]]}""",
+        "chase.json",
+    )
+    assert Pursuit(scene.grid(), scene.humans, scene.zombies).survivors == 1

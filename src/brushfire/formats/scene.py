@@ -241,6 +241,8 @@ def _scene(document: Any) -> Scene:
     rules = _table(document, "map")
     _only(rules, "map", ("rows", *_GRID_OPTIONS))
     cost = _cost(rules.pop("rows", None))
+    if kind == "zombies" and rules.get("moves") == "hex":  # its chase was played on squares
+        del rules["moves"]
     if "lengths" in rules:
         rules["moves"] = _with_lengths(rules.get("moves"), rules.pop("lengths"))
     if isinstance(rules.get("spacing"), dict):

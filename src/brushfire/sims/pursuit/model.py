@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from brushfire.grid import Field, Grid
 from brushfire.grid.grid import revision
 from brushfire.runtime.checks import whole
+from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.threads import thread_count
 from brushfire.sims.ground import (
     Cells,
@@ -71,6 +72,11 @@ class Pursuit:
         **rules: Any,
     ) -> None:
         self._grid = flat_grid(grid, "a chase")
+        if grid.moves == "hex":
+            raise InvalidInput(
+                "a chase is on squares, so its agents would jump between hexagons that do not"
+                " touch: to take the cells for squares, give moves=4"
+            )
         self._rules = Rules().but(rules)
         self._threads = thread_count(threads)
         self._seed = choose_seed(seed)
