@@ -58,7 +58,10 @@ def test_a_longitude_is_found_whichever_way_the_raster_counts(run, tmp_path, wes
     assert done.json["cells"][0] == [0, col]
 
 
-def test_a_command_gives_an_asc_file_its_prj(run, tmp_path):
+@pytest.mark.parametrize(
+    "words", ["fire --arrival", "field --from 0,0 -o", "path --from 0,0 --to 1,1 -o"]
+)
+def test_a_command_gives_an_asc_file_its_prj(run, tmp_path, words):
     path = tiff(tmp_path / "a.tif", np.ones((3, 3), "u1"), Affine(30, 0, 500_000, 0, -30, 4e6))
-    assert run("fire", path, "--arrival", tmp_path / "b.asc").status == 0
+    assert run(*words.split(), tmp_path / "b.asc", path).status == 0
     assert "UTM" in (tmp_path / "b.prj").read_text()

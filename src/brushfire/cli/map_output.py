@@ -14,7 +14,6 @@ from brushfire.cli.maps import Cell, OpenMap, spell, spell_metres
 from brushfire.cli.output import console, say
 from brushfire.runtime.checks import real
 from brushfire.runtime.errors import InvalidInput
-from brushfire.runtime.files import whole_file
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -216,7 +215,9 @@ def write_outputs(
 ) -> None:
     """Draw `drawing` (see `heatmap_png`) in each `.png`, and `write(file, suffix)` the others."""
     for output in outputs:
-        with whole_file(output) as file:
+        from brushfire.formats.results import result_file
+
+        with result_file(output, grid.frame) as file:
             if (kind := output.suffix.lower()) == ".png":
                 from brushfire.render.heatmap import heatmap_png
 
