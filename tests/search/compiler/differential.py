@@ -16,12 +16,14 @@ _ROOM = 4096
 
 
 def exact(value):
-    """Return a hashable picture of a value, equal to another only if all their types are too."""
+    """Return a hashable picture of a value, equal to another only if types and signs are too."""
     kind = type(value)
     if value is None or isinstance(value, enum.Enum):
         return kind, value
-    if isinstance(value, int | float | complex | str | bytes | np.generic):
-        return kind, value if value == value else "nan"
+    if isinstance(value, float | complex | np.inexact):
+        return kind, repr(value)
+    if isinstance(value, int | str | bytes | np.generic):
+        return kind, value
     if isinstance(value, np.ndarray):
         return kind, value.dtype, value.shape, exact(value.tolist())
     if isinstance(value, tuple | list | deque | bytearray):
@@ -57,7 +59,7 @@ def compare(problem, states, *, widens=True, counts=None, wide=False):
     if not isinstance(problem, bf.Problem):
         problem = bf.Problem(states[0], problem)
     counts = Counter() if counts is None else counts
-    cases = [(state, _in_python(problem, state)) for state in states]
+    cases = [(state, in_python(problem, state)) for state in states]
     following = [after for _, found in cases if isinstance(found, list) for after in found]
     everything = [*states, *(after for after in following if _is_packable(after))]
     program = Program(problem, met=states[:_MET] if widens else everything)
@@ -84,7 +86,7 @@ def _is_packable(state):
     return type(state) is not tuple or all(type(n) is not int or abs(n) < 2**248 for n in state)
 
 
-def _in_python(problem, state):
+def in_python(problem, state):
     """Return a state's successors, or what Python raises on the way to their keys."""
     try:
         found = successors(problem, copy.deepcopy(state))

@@ -148,6 +148,15 @@ def test_a_list_that_changes_after_it_is_yielded_is_left_to_python():
     assert handed == [list(each) for each in TRIPLES if each[0]]
 
 
+def test_a_set_and_a_dict_that_one_line_copies_are_not_mistaken_for_each_other():
+    def moves(state):
+        n, names, counts = state
+        return [copy.deepcopy((n, {*names, m}, counts)) for m in frozenset({n, 7})]
+
+    problem = bf.Problem((1, {2}, {3: 4}), moves, key=lambda s: (s[0], frozenset(s[1])))
+    assert compare(problem, [(1, {2}, {3: 4}), (2, {2, 3}, {})]) == []
+
+
 def test_an_attribute_of_a_thread_is_not_taken_for_a_constant():
     with pytest.raises(bf.NotCompilable, match=r"reads \.step of a _local"):
         bf.explore(bf.Problem(0, lambda n: [(n + LOCAL.step) % 5]), engine="compiled")

@@ -7,12 +7,13 @@ BATCHES = [range(first, first + 50) for first in range(0, 200, 50)]
 
 
 @pytest.mark.native
-def test_random_rules_mostly_compile_and_always_mean_the_same():
+def test_random_rules_mostly_compile_and_always_mean_the_same_even_after_a_change():
     tally = Tally()
     for batch in BATCHES:
         tally.add(run_batch(batch))
     assert not tally.failures, str(tally)
     assert tally.compiled >= 0.85 * sum(map(len, BATCHES)), str(tally)
+    assert tally.changed >= 0.15 * tally.compiled, str(tally)
     assert tally.states["native"] > 4 * tally.handed_over, str(tally)
 
 

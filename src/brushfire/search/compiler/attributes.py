@@ -13,15 +13,14 @@ from brushfire.search.compiler.classes import (
     class_of,
     in_words,
     inherited,
-    is_library_code,
     is_mixed,
     is_users,
 )
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.table import ROWS, method
 from brushfire.search.compiler.values import Choice, Const, Record, Value, Variant
-from brushfire.search.compiler.world import MISSING
-from brushfire.search.states.classes import is_named_tuple, is_plain
+from brushfire.search.compiler.watches import MISSING
+from brushfire.search.states.classes import is_library_code, is_named_tuple, is_plain
 
 ANY_NAMED_TUPLE: Any = type("One", (namedtuple("One", "field"),), {})  # they share their code
 _TUPLE_FIELD = type(ANY_NAMED_TUPLE.field)
@@ -33,7 +32,8 @@ _METHODS = (types.FunctionType, type(functools.cache(len)))
 def is_object(kind: type) -> bool:
     """Tell whether a class's objects are known through and through: by Python code, or by rows."""
     if kind is types.SimpleNamespace or issubclass(kind, enum.Enum) or is_named_tuple(kind):
-        return True
+        own = (vars(base) for base in kind.__mro__ if is_users(base))
+        return not any("__getattr__" in space or "__getattribute__" in space for space in own)
     return is_users(kind) and is_plain(kind)
 
 
@@ -70,6 +70,11 @@ def _own(thing: Any, name: str) -> Any:
     return getattr(thing, "__dict__", {}).get(name, MISSING)
 
 
+def own_column(cx: Context, things: tuple[Any, ...], name: str) -> tuple[Any, ...]:
+    """Return what each of some objects itself holds under a name, or MISSING."""
+    return cx.world.read_all(("column", name), things, lambda: (_own(t, name) for t in things))
+
+
 def held(cx: Context, value: Value, name: str, otherwise: Any = None) -> Value:
     """Return what an object itself holds under a name, or else what a function gives."""
 
@@ -77,14 +82,10 @@ def held(cx: Context, value: Value, name: str, otherwise: Any = None) -> Value:
         return cx.throw(AttributeError) if otherwise is None else otherwise()  # type: ignore[no-any-return]
 
     if isinstance(value, Const):
-        found = cx.world.read((id(value.value), name), functools.partial(_own, value.value, name))
+        found = cx.world.read(("own", name), value.value, lambda: _own(value.value, name))
         return absent() if found is MISSING else Const(found)
     if isinstance(value, Choice):
-        things = value.options
-        column = constants.mapped(cx, things, ("own", name), lambda thing: _own(thing, name))
-        cx.world.watch(
-            id(column), lambda: all(_own(t, name) is c for t, c in zip(things, column, strict=True))
-        )
+        column = own_column(cx, value.options, name)
         chosen = constants.choice(cx, value.index, column)
         if type(MISSING) not in constants.classes_of(cx, column):
             return chosen
@@ -115,7 +116,7 @@ def _bound(cx: Context, found: Any, instance: Value | None, kind: type) -> Value
     if isinstance(found, _METHODS):
         return cx.record(types.MethodType, [Const(found), instance])
     if isinstance(found, functools.cached_property):
-        result = cx.call(found.func, instance)
+        result = cx.call(cx.world.attribute(found, "func"), instance)
         heap.seal_all(cx, result)
         return result
     cx.refuse(f"reads an attribute through {in_words(type(found))}", "use a property")
@@ -126,7 +127,9 @@ def _of_class(cx: Context, kind: type, name: str) -> Value:
         return Const(dict(kind.__members__) if name == "__members__" else getattr(kind, name))  # type: ignore[attr-defined]
     if isinstance(kind, enum.EnumType) and name in kind.__members__:
         return Const(kind.__members__[name])
-    if type(kind).__getattribute__ is not type.__getattribute__:
+    meta, shadow = inherited(cx, type(kind), name)
+    is_shadowed = is_users(meta) and hasattr(type(shadow), "__set__")
+    if is_shadowed or type(kind).__getattribute__ is not type.__getattribute__:
         cx.refuse(
             f"reads from {kind.__name__}, whose metaclass hides its attributes", "use a global"
         )
@@ -158,7 +161,7 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
         thing = value.value
         if isinstance(thing, type):
             return _of_class(cx, thing, name)
-        found = cx.world.read((id(thing), name), lambda: getattr(thing, name, MISSING))
+        found = cx.world.attribute(thing, name)
         return cx.throw(AttributeError) if found is MISSING else Const(found)
     if kind is super:
         assert isinstance(value, Record)
@@ -196,7 +199,8 @@ def _of_object(cx: Context, value: Value, name: str, found: Any, is_super: bool)
         return Const(kind.__members__[name]) if found.fget is None else cx.call(found.fget, value)  # type: ignore[attr-defined]
     if found is MISSING or isinstance(found, types.MemberDescriptorType):
         return held(cx, value, name)
-    if is_super or (issubclass(kind, tuple) and not isinstance(value, Const)):
+    may_shadow = isinstance(value, Const | Choice) and kind.__dictoffset__
+    if is_super or (issubclass(kind, tuple) and not may_shadow):
         return _bound(cx, found, value, kind)
     if hasattr(type(found), "__set__"):
         cx.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")

@@ -17,8 +17,17 @@ from types import (
 )
 from typing import Any, NoReturn, get_origin
 
-from brushfire.search.compiler import attributes, flow, folding, heap, iteration, memory, outlining
-from brushfire.search.compiler.classes import class_of, in_words, is_library_code, is_mixed
+from brushfire.search.compiler import (
+    attributes,
+    caches,
+    flow,
+    folding,
+    heap,
+    iteration,
+    memory,
+    outlining,
+)
+from brushfire.search.compiler.classes import class_of, in_words, is_mixed
 from brushfire.search.compiler.context import PRELUDE, Context
 from brushfire.search.compiler.frames import Callee, Frame
 from brushfire.search.compiler.table import ROWS, Method, Row, key_of, method
@@ -31,6 +40,7 @@ from brushfire.search.compiler.values import (
     Unknown,
     Value,
 )
+from brushfire.search.states.classes import is_library_code
 
 Named = dict[str, Value]
 CACHE = type(functools.cache(len))
@@ -50,7 +60,9 @@ def call(cx: Context, function: Value | Any, /, *arguments: Value, **named: Valu
     if isinstance(function, Value) and not isinstance(function, Const):
         return _call_value(cx, function, arguments, named)
     target = function.value if isinstance(function, Const) else function
-    kind = type(target)
+    kind, world = type(target), cx.world
+    if kind not in (FunctionType, Method):
+        world.meet([target])
     if kind is FunctionType and target.__code__ not in ROWS:
         if not is_library_code(target.__code__) or "_from_" in target.__code__.co_name:
             return enter(cx, Const(target), arguments, named)
@@ -67,16 +79,17 @@ def call(cx: Context, function: Value | Any, /, *arguments: Value, **named: Valu
     elif kind.__module__ in ("typing", "types") and isinstance(get_origin(target), type):
         return call(cx, get_origin(target), *arguments, **named)
     elif kind is functools.partial:
-        keywords = zip(
-            cx.world.items(target.keywords), cx.world.values(target.keywords), strict=True
-        )
-        named = {name: Const(value) for name, value in keywords} | named
-        return call(cx, target.func, *map(Const, target.args), *arguments, **named)
+        inner, first, keywords = (world.attribute(target, n) for n in ("func", "args", "keywords"))
+        named = _constants_in(cx, keywords) | named
+        return call(cx, inner, *map(Const, first), *arguments, **named)
     elif kind in (operator.itemgetter, operator.attrgetter):
-        getter = call(cx, kind, *map(Const, target.__reduce__()[1]))
+        world.meet(keys := target.__reduce__()[1])
+        getter = call(cx, kind, *map(Const, keys))
         return call(cx, getter, *arguments, **named)
-    elif kind is CACHE and type(target.__wrapped__) is FunctionType:
-        return enter(cx, Const(target.__wrapped__), arguments, named, is_cached=True)
+    elif kind is CACHE and type(world.attribute(target, "__wrapped__")) is FunctionType:
+        result = enter(cx, Const(target.__wrapped__), arguments, named, is_cached=True)
+        caches.note_call(cx, target, arguments, named, result)
+        return result
     elif isinstance(target, type) and target not in ROWS and folding.pure(target) is None:
         return call(cx, method(type, "__call__"), Const(target), *arguments, **named)
     elif kind not in (FunctionType, BuiltinFunctionType, Method) and not isinstance(target, type):
@@ -185,21 +198,21 @@ def callee_of(cx: Context, function: Value) -> Callee:
         named = {name.value: value for name, value in pairs}  # type: ignore[attr-defined]
         return Callee(code, cx.unit.namespaces[namespace], cells, defaults, named)
     assert isinstance(function, Const)
-    thing, world = function.value, cx.world
+    thing = function.value
     if not thing.__code__.co_filename.startswith(PRELUDE):
         for name in ("__code__", "__defaults__", "__kwdefaults__"):
-            world.read((id(thing), name), functools.partial(getattr, thing, name))
-    keywords = thing.__kwdefaults__ or {}
-    pairs_of_constants = (
-        zip(world.items(keywords), world.values(keywords), strict=True) if keywords else ()
-    )
+            cx.world.attribute(thing, name)
     return Callee(
         thing.__code__,
         thing.__globals__,
         tuple(map(Const, thing.__closure__ or ())),
         tuple(map(Const, thing.__defaults__ or ())),
-        {name: Const(value) for name, value in pairs_of_constants},
+        {} if thing.__kwdefaults__ is None else _constants_in(cx, thing.__kwdefaults__),
     )
+
+
+def _constants_in(cx: Context, keywords: dict[str, Any]) -> Named:
+    return dict(zip(cx.world.items(keywords), map(Const, cx.world.values(keywords)), strict=True))
 
 
 def _items(cx: Context, value: Value) -> tuple[Value, ...]:

@@ -1,8 +1,8 @@
 """The class of a value, what its class offers, and words for both."""
 
-import os
 import types
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from brushfire.search.compiler.context import Context
@@ -16,10 +16,8 @@ from brushfire.search.compiler.values import (
     Value,
     Variant,
 )
-from brushfire.search.compiler.world import MISSING
-from brushfire.search.states.classes import is_written_in_python
-
-_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120 (a prefix)
+from brushfire.search.compiler.watches import MISSING
+from brushfire.search.states.classes import can_be_changed, is_written_in_python
 
 
 def class_of(value: Value) -> type:
@@ -47,12 +45,6 @@ def is_mixed(cx: Context, value: Value) -> bool:
     return isinstance(value, Variant)
 
 
-def is_library_code(code: types.CodeType) -> bool:
-    """Tell whether code is part of Python's standard library."""
-    name = code.co_filename
-    return name.startswith("<frozen") or (name.startswith(_LIBRARY) and "-packages" not in name)
-
-
 def is_users(kind: type) -> bool:
     """Tell whether a class is written in Python, and is neither Python's nor NumPy's own."""
     module = kind.__module__.partition(".")[0]
@@ -65,8 +57,8 @@ def inherited(cx: Context, kind: type, name: str, after: type | None = None) -> 
     bases = kind.__mro__[kind.__mro__.index(after) + 1 :] if after else kind.__mro__
     for base in bases:
         space = vars(base)
-        if is_users(base):
-            cx.world.read((id(base), name), lambda space=space: space.get(name, MISSING))  # type: ignore[misc]
+        if can_be_changed(base):
+            cx.world.read(("defined", name), base, partial(space.get, name, MISSING))
         if name in space:
             return base, space[name]
     return object, MISSING

@@ -14,6 +14,7 @@ from brushfire.search.compiler.world import World
 from brushfire.search.states.tree import Type
 
 if TYPE_CHECKING:
+    from brushfire.search.compiler.caches import Cache
     from brushfire.search.compiler.order import Unordered
 
 PRELUDE = os.path.join(os.path.dirname(__file__), "prelude")  # noqa: PTH118, PTH120 (a prefix)
@@ -22,6 +23,7 @@ OVERFLOW = "an integer grew too large"
 STRAY_ITEM = "a set met an item that no state has held"
 NEW_KEY = "a defaultdict that the rules also search gained a key"
 INSPECTS = "inspects"  # a fact: the rules catch errors, or ask for a class or an identity
+SIGNS = "signs"  # a fact: the rules can tell -0.0 from 0.0
 CHANGED_STATE = "changes a state in place: change a copy of it, or put it back as it was"
 ALIASED = "a state held one list or object twice"
 
@@ -81,6 +83,7 @@ class Unit:
         self.namespaces: dict[int, dict[str, Any]] = {}
         self.faults: dict[Obstacle, int] = {}
         self.obstacles: dict[Obstacle, None] = {}
+        self.caches: dict[Cache, None] = {}
         self.hints: dict[Type, Type] = {}
         self.key_hints: dict[Type, Type] = {}
         self.clock = itertools.count(1)

@@ -6,7 +6,8 @@ import operator
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from enum import Enum, Flag
-from functools import lru_cache
+from fractions import Fraction
+from types import MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from brushfire.search.compiler.classes import is_users
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.table import Method
 from brushfire.search.compiler.values import Choice, Const, Ref, Value
-from brushfire.search.compiler.world import MISSING
-from brushfire.search.states.classes import is_plain
+from brushfire.search.compiler.watches import MISSING
+from brushfire.search.states.classes import is_library_code, is_plain
 from brushfire.search.states.numbers import NUMBERS
 
 _MOST_ITEMS, _MOST_OPTIONS, _MOST_PAIRS = 4096, 1 << 14, 1 << 11
@@ -38,6 +39,14 @@ _CHANGING = {
     *("keys", "values", "items", "__iter__", "__reversed__", "__hash__"),
 }
 _OWNERS = NUMBERS | {complex, str, bytes, tuple, list, set, frozenset, range, Enum, Flag}
+_MAKING = ("__init__", "__new__", "__post_init__", "__getnewargs__", "__class_getitem__")
+_ON_CLASSES = (
+    "__init_subclass__",
+    "__subclasshook__",
+    "__annotate_func__",
+    "__dict__",
+    "__weakref__",
+)
 _GROWING = {
     *("__mul__", "__rmul__", "__pow__", "__rpow__", "__lshift__", "__rlshift__", "pow", "bytes"),
     *("factorial", "comb", "perm", "ljust", "rjust", "center", "zfill", "round", "__round__"),
@@ -60,25 +69,27 @@ def pure(target: Any) -> Callable[..., Any] | None:
         return None
 
 
-@lru_cache(maxsize=256)
-def is_inert(kind: type) -> bool:
-    """Tell whether built-ins run none of the user's code on objects of a class."""
-    own = [vars(base) for base in kind.__mro__ if is_users(base)]
-    allowed = ("__init__", "__new__", "__post_init__", "__getnewargs__", "__class_getitem__")
+def _is_inert(kind: type) -> bool:
+    """Tell whether built-ins run no code on objects of a class that could read what changes.
+
+    The standard library's code will do where its objects are values, unlike a `ChainMap`, say.
+    """
+    is_value = issubclass(kind, Enum | Fraction) or hasattr(kind, "_fields")
+    bases = [base for base in kind.__mro__[:-1] if is_users(base) or not is_value]
     written = [
-        name
-        for space in own
-        for name, thing in space.items()
-        if name.startswith("__") and name not in allowed and _is_users_function(thing)
+        thing
+        for base in bases
+        for name, thing in vars(base).items()
+        if name.startswith("__") and name not in _MAKING + _ON_CLASSES and _is_code(thing)
     ]
-    is_known = issubclass(kind, Enum) or hasattr(kind, "_fields") or is_plain(kind)
-    return is_known and not written
+    if is_value:
+        return all(hasattr(each, "__code__") and is_library_code(each.__code__) for each in written)
+    return is_plain(kind) and not written
 
 
-def _is_users_function(thing: Any) -> bool:
-    from brushfire.search.compiler.classes import is_library_code
-
-    return hasattr(thing, "__code__") and not is_library_code(thing.__code__)
+def _is_code(thing: Any) -> bool:
+    is_built_in = isinstance(thing, MethodDescriptorType | WrapperDescriptorType)
+    return (callable(thing) or hasattr(type(thing), "__get__")) and not is_built_in
 
 
 def _is_data(cx: Context, thing: Any, allows_made: bool, depth: int = 0) -> bool:
@@ -87,16 +98,17 @@ def _is_data(cx: Context, thing: Any, allows_made: bool, depth: int = 0) -> bool
         return True
     if kind is range:
         return bool(abs(thing.stop - thing.start) <= _MOST_ITEMS * abs(thing.step))
+    is_inert = cx.world.once("inert", kind, lambda: _is_inert(kind))
     if kind in (tuple, list, set, frozenset, dict, deque) or isinstance(thing, tuple):
         if len(thing) > _MOST_ITEMS or depth > 6 or (not allows_made and cx.world.was_made(thing)):
             return False
-        if kind is not tuple and isinstance(thing, tuple) and not is_inert(kind):
+        if kind is not tuple and isinstance(thing, tuple) and not is_inert:
             return False
         parts = cx.world.items(thing) + (cx.world.values(thing) if kind is dict else ())
         return _SCALARS.issuperset(map(type, parts)) or all(
             _is_data(cx, part, allows_made, depth + 1) for part in parts
         )
-    return is_inert(kind)
+    return is_inert
 
 
 def is_data(cx: Context, things: tuple[Any, ...], allows_made: bool = True) -> bool:

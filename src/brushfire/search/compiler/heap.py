@@ -6,7 +6,7 @@ they are one of its variables, and cost nothing. Once a thing is kept in memory 
 several, all that its site makes go into boxes. A box is a header word, and then the contents.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,7 @@ from brushfire.search.states import classes, records
 from brushfire.search.states.dicts import DICTS
 from brushfire.search.states.sequences import Sequence
 from brushfire.search.states.symbols import Symbol
-from brushfire.search.states.tree import Type, within
+from brushfire.search.states.tree import NOTHING, Type, within
 
 LISTS = (list, deque, bytearray)
 DEEP_COPIES = "deep copies"  # a fact: the rules can tell whether two parts of a state are one
@@ -26,6 +26,7 @@ BORROWS = "borrows"  # a fact: `moves` changes its state, and so must be seen to
 
 _HEADER = 8  # its lowest bit seals the box; the others say which walk last met it
 _SEALED = "changed a list or an object that is part of a state, or that a cache keeps"
+_KEPT = "kept"  # with a site, a fact: a cache keeps what it makes
 _DEEPEST_SEAL = 6
 
 
@@ -82,7 +83,7 @@ def new(
     cx: Context, kind: type, value: Value, detail: Hashable = None, is_state: bool = False
 ) -> Ref:
     """Make a thing with some contents. `detail` tells apart those that one instruction makes."""
-    site = cx.site(detail)
+    site = cx.site((kind, detail))  # one `x.copy()` may make a set, and then a dict
     order.note_birth(cx, site)
     ref = Ref(kind, frozenset([site]), None, 0 if is_state else next(cx.unit.clock))
     ref.is_sealed = is_state and not (cx.unit.may_borrow and BORROWS in cx.plans.facts)
@@ -114,6 +115,11 @@ def _planned(cx: Context, ref: Ref) -> Type:
     return _plan(cx, ref.sites)
 
 
+def planned_for(cx: Context, sites: frozenset[Hashable]) -> Type:
+    """Return the type of the contents of some sites' boxes, as far as it is known."""
+    return shapes.join(*(cx.plans.boxes.get(leader(cx, site), NOTHING) for site in sorted(sites)))  # type: ignore[type-var]
+
+
 def _name(cx: Context, ref: Ref) -> Hashable:
     return ref if ref.address is None else order.Boxes(leader(cx, min(ref.sites)), ref.sites)  # type: ignore[type-var]
 
@@ -131,7 +137,7 @@ def frozen(cx: Context, thing: Any) -> Any:
     """Return the contents that a list, a set or a dict from outside the rules has now."""
     world = cx.world
     if isinstance(thing, dict):
-        factory = getattr(thing, "default_factory", None)
+        factory = world.attribute(thing, "default_factory") if type(thing) is defaultdict else None
         return world.once(
             "parts", thing, lambda: (world.items(thing), world.values(thing), factory)
         )
@@ -236,14 +242,21 @@ def may_hold_things(kind: Type) -> bool:
     return any(isinstance(part, shapes.Box) for part in within(kind))
 
 
+def require_own_identity(cx: Context, ref: Ref) -> None:
+    """Refuse to ask which object something is, if Python would make it once and then keep it."""
+    if any((_KEPT, site) in cx.plans.facts for site in ref.sites):
+        cx.refuse("tells apart objects that a cache keeps", "compare what they hold")
+
+
 def seal_all(cx: Context, value: Value, depth: int = 0) -> None:
-    """Seal all that a value leads to."""
+    """Seal all that a value leads to, as a cache of Python's would keep it."""
     if isinstance(value, Const | Choice) or not may_hold_things(shapes.type_of(cx, value)):
         return
     if depth > _DEEPEST_SEAL:
         cx.refuse("caches a result that is nested too deeply", "return tuples")
     if isinstance(value, Ref):
         seal(cx, value)
+        cx.plans.facts.update((_KEPT, site) for site in value.sites)
         seal_all(cx, peek(cx, value), depth + 1)
         return
     is_variant = isinstance(value, Variant)

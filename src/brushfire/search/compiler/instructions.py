@@ -37,7 +37,7 @@ from brushfire.search.compiler.values import (
     Value,
     Variant,
 )
-from brushfire.search.compiler.world import MISSING
+from brushfire.search.compiler.watches import MISSING
 
 if TYPE_CHECKING:
     from brushfire.search.compiler.frames import Frame
@@ -215,7 +215,7 @@ class Machine:
             return self._bound(heap.contents(cx, cell))
         assert isinstance(cell, Const)
         try:
-            return Const(cx.world.read(id(cell.value), lambda: cell.value.cell_contents))
+            return Const(cx.world.read("contents", cell.value, lambda: cell.value.cell_contents))
         except ValueError:
             cx.refuse(f"reads {self.frame.routine.slots[slot]}, which has no value", "set it first")
 
@@ -227,19 +227,22 @@ class Machine:
 
     def load_global(self, name: str) -> Value:
         callee = self.frame.callee
+        given = callee.namespace.get("__builtins__", builtins)
+        built_in = given if isinstance(given, dict) else vars(given)
 
         def look() -> Any:
             value = callee.namespace.get(name, MISSING)
-            return getattr(builtins, name, MISSING) if value is MISSING else value
+            return built_in.get(name, MISSING) if value is MISSING else value
 
         is_own = callee.code.co_filename.startswith(PRELUDE)
-        value = look() if is_own else self.cx.world.read((id(callee.namespace), name), look)
+        value = look() if is_own else self.cx.world.read(("global", name), callee.namespace, look)
         return self.cx.fail(f"{name} was not defined") if value is MISSING else Const(value)
 
     def import_module(self, name: str, level: Value, names: Value) -> Value:
         if level != Const(0) or name not in sys.modules:
             self.cx.refuse(f"imports {name}", "move the import out of the function", True)
-        return Const(sys.modules[name if names != NONE else name.partition(".")[0]])
+        name = name if names != NONE else name.partition(".")[0]
+        return Const(self.cx.world.read(("module", name), sys, lambda: sys.modules[name]))
 
     def attribute(self, name: str, value: Value) -> Value:
         return attributes.attribute(self.cx, value, name)

@@ -49,7 +49,11 @@ def _number(cx: Context, kind: numbers.Number, address: str, route: Route) -> Va
     if kind.span is None:
         return Number(code.load("double", address), kind.kind)
     if kind.kind in numbers.FLOATS:
-        return Number(code.get(f"sitofp i64 {code.load('i64', address)} to double"), kind.kind)
+        whole = code.get(f"sitofp i64 {code.load('i64', address)} to double")
+        if kind.is_signed:
+            is_minus_zero = code.get(f"trunc i64 {code.load('i64', address, 8)} to i1")
+            whole = code.get(f"select i1 {is_minus_zero}, double -0.0, double {whole}")
+        return Number(whole, kind.kind)
     if kind.limbs == 1:
         return _slot(cx, address, *kind.span, kind.kind)
     registers.require_fit(cx, 0, 1 << 64)

@@ -23,7 +23,7 @@ from brushfire.search.compiler.values import Choice, Const, Number, Record, Ref,
 from brushfire.search.states import classes
 from brushfire.search.states.numbers import NUMBERS
 from brushfire.search.states.symbols import Symbol
-from brushfire.search.states.tree import Unpackable, within
+from brushfire.search.states.tree import within
 
 NOT_IMPLEMENTED = Const(NotImplemented)
 BINARY = {
@@ -192,6 +192,8 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     if kind is bool:
         return registers.test(cx, "==", a, b)
     refs = [value for value in (a, b) if isinstance(value, Ref)]
+    for ref in refs if a is not b else ():
+        heap.require_own_identity(cx, ref)
     is_new = any(not ref.sites & cx.plans.copies for ref in refs)
     if refs and not is_new and a is not b:  # a state holds copies, which have lost their identity
         if classes.has_identity(kind):
@@ -246,8 +248,7 @@ def _same_fields(cx: Context, a: Value, b: Value) -> str | None:
     x, y = heap.fields(cx, a), heap.fields(cx, b)
     if not (isinstance(x, Record) and isinstance(y, Record) and x.names and x.names == y.names):
         return None
-    try:
-        places = map(x.names.index, classes.compared_fields(kind, x.names))
-    except Unpackable:
+    if (compared := cx.world.compared_fields(kind, x.names)) is None:
         return None
+    places = map(x.names.index, compared)
     return registers.every(cx, [equal(cx, x.items[at], y.items[at]) for at in places])

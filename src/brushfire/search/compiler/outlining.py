@@ -39,7 +39,8 @@ def call(
     name, is_generator = (id(code), is_cached), bool(code.co_flags & inspect.CO_GENERATOR)
     given = cx.record(tuple, [function, *parameters])
     if is_cached:
-        operators.require_hashable(cx, cx.record(tuple, list(parameters)))
+        operators.require_hashable(cx, key := cx.record(tuple, list(parameters)))
+        heap.seal_all(cx, key)  # after a change to an object, Python would give the old answer
     takes = _widened(cx, (name, "takes"), shapes.type_of(cx, given))
     if is_generator and (is_cached or heap.may_hold_things(takes)):
         cx.refuse(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler import context, driver, fitting, heap, packing, rules, status
+from brushfire.search.compiler import caches, context, driver, fitting, heap, packing, rules, status
 from brushfire.search.compiler.context import WIDE_BITS, Settings
 from brushfire.search.compiler.driver import Code, Part, Source
 from brushfire.search.compiler.fitting import Fit
@@ -22,7 +22,7 @@ from brushfire.search.compiler.rules import Moves, Probe
 from brushfire.search.compiler.samples import shuffles_of
 from brushfire.search.compiler.translation import Translation, translate
 from brushfire.search.problem import Problem, State
-from brushfire.search.states import Layout, classes
+from brushfire.search.states import Layout, Packing, classes
 
 Named = Mapping[str, Callable[[State], Any]]
 
@@ -60,7 +60,7 @@ def _translated(
 ) -> Translation:
     name = _name_of(what), layout, settings.bits, settings.has_masks, number
     for each in _translations.get(name):
-        if (lender and each.world is lender.world) or each.world.is_current():
+        if each.world.is_current():
             return each
     return _translations.add(name, translate(what, layout, settings, number, lender), what)
 
@@ -105,7 +105,7 @@ class Program:
             self._probes["goal"] = Probe(problem.goal, True)
         self._faults: Counter[str] = Counter()
         self._lenders: dict[str, Translation] = {}
-        self._has_widened = False
+        self._has_widened, self._pulse = False, pulse
         step = len(met) // _MOST_MET + 1
         known = [*problem.starts, *problem.goals, *met[::-step][::-1]]
         with _without_constants():
@@ -171,6 +171,7 @@ class Program:
         for number, (name, probe) in enumerate(self._probes.items(), 1):
             units[name] = _translated(probe, layout, settings, number, self._lenders.get(name))
             self._lenders[name] = units[name]
+        self._require_right_caches(units)
         parts = {name: unit.part for name, unit in units.items()}
         if self._has_goals:
             parts["goal"] = self._membership(layout, len(parts))
@@ -182,13 +183,18 @@ class Program:
                 f"the rules met an internal error of the compiler ({reason})"
             ) from error
 
+    def _require_right_caches(self, units: dict[str, Translation]) -> None:
+        caches.require_right((each for unit in units.values() for each in unit.caches), self._pulse)
+
     def _membership(self, layout: Layout, number: int) -> Part:
         """Goal states are data, so that problems that differ in them share their code."""
         goals, key = self._problem.goals, self._rules.key
-        fitting_goals = (
-            goals if layout.holds(goals, key) else [g for g in goals if layout.holds([g], key)]
-        )
-        keys = layout.encode(fitting_goals, key)[:, : layout.key_words]
+        fits = layout.holds(goals, key)
+        held = goals if fits else [goal for goal in goals if layout.holds([goal], key)]
+        keys = layout.encode(held, key)[:, : layout.key_words]
+        if not fits and isinstance(layout.state, Packing):  # a state may equal one that does not
+            rows = filter(None, (layout.key_row(self._problem._key_of(goal)) for goal in goals))
+            keys = np.array(list(rows), np.uint64).reshape(-1, layout.key_words)
         table, shift = packing.hash_table(keys, np.zeros(len(keys), np.int64))
         text = driver.text(
             "test", number, layout.width, [rules.write_membership(layout.key_words)], ()
@@ -221,6 +227,8 @@ class Program:
         self._require_no_aliases(states)
         self._has_widened = layout is not self.layout
         if self._has_widened:
+            if not old.world.is_current():  # as it may not be between two `layers`
+                self._proof.samples = []
             with _without_constants():
                 self._proof.fit = fitting.fitted(self._rules, layout, old.settings, old)
                 self._compile()
@@ -259,7 +267,13 @@ class Program:
 
     def is_current(self) -> bool:
         """Tell whether the rules, and all that they read, are as they were when translated."""
-        return all(unit.world.is_current() for unit in self._units.values())
+        if not all(unit.world.is_current() for unit in self._units.values()):
+            return False
+        try:
+            self._require_right_caches(self._units)
+        except NotCompilable:
+            return False
+        return True
 
     def shuffles(self) -> set[tuple[int, ...]] | None:
         """Return the moves as orders of the slots, where they are no more than that."""

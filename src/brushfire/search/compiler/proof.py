@@ -11,7 +11,7 @@ import numpy as np
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.intrinsics import call_native
-from brushfire.search.compiler import fitting, heap, status
+from brushfire.search.compiler import caches, fitting, heap, status
 from brushfire.search.compiler.context import Settings
 from brushfire.search.compiler.driver import Code
 from brushfire.search.compiler.fitting import Fit
@@ -47,6 +47,7 @@ def prepared(
     def attempt(constants: frozenset[type]) -> Proof:
         layout = given or fitting.layout_of(known, rules, constants)
         first = Fit(layout, translate(rules, layout, Settings(), allowance=allowance))
+        caches.require_right(first.translation.caches, pulse)
         # Where sets are walked, the layout decides the order of moves, so the clock may not.
         is_hurried = not first.translation.iterates_sets
         copies = heap.BORROWS in first.translation.plans.facts

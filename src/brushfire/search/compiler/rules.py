@@ -24,12 +24,20 @@ from brushfire.search.compiler import (
     status,
     storing,
 )
-from brushfire.search.compiler.classes import class_of, is_library_code
-from brushfire.search.compiler.context import CHANGED_STATE, Activation, Context, Unit
+from brushfire.search.compiler.classes import class_of
+from brushfire.search.compiler.context import (
+    CHANGED_STATE,
+    INSPECTS,
+    SIGNS,
+    Activation,
+    Context,
+    Unit,
+)
 from brushfire.search.compiler.operations.numbers import number
 from brushfire.search.compiler.refusals import DeadEnd, Refusal
 from brushfire.search.compiler.values import NONE, Const, Number, Record, Value
 from brushfire.search.states import Layout
+from brushfire.search.states.classes import is_library_code
 from brushfire.search.states.codecs import Codec
 from brushfire.search.states.tree import Type
 
@@ -76,6 +84,8 @@ def _slots(cx: Context, kind: Type) -> str:
 
 
 def _unpacked(cx: Context, layout: Layout) -> str:
+    for kind in filter(None, (layout.state_type, layout.key_type)):
+        cx.world.once("met", kind, partial(cx.world.meet_type, kind))
     slots = _slots(cx, layout.state_type)
     packing.unpack(cx, layout.state, cx.code.at("%row", 8 * layout.state_at), slots)
     return slots
@@ -140,6 +150,10 @@ def write_moves(unit: Unit, rules: Moves, layout: Layout) -> None:
     with suppress(DeadEnd):
         writer.write()
     unit.has_labels = unit.may_borrow = False
+    merges_unlike = layout.key is not None and not layout.is_keyed
+    if unit.iterates_sets and merges_unlike and unit.plans.facts & {SIGNS, INSPECTS}:
+        writer.cx.activation = root_of(rules.moves)
+        _attempt(writer.cx, lambda: order.refuse(writer.cx))  # it decides which equal state is kept
     emit = _begin(unit, rules.key or rules.cost or rules.moves, "emit", "%state", "%next", "%cost")
     emit.universes = writer.cx.universes
     with suppress(DeadEnd):
@@ -177,6 +191,7 @@ class _MovesWriter:
 
     def _translate(self, state: Value) -> None:
         cx, rule, given = self.cx, self.rules.moves, [state]
+        cx.world.meet([rule])
         if type(rule) is MethodType:
             given, rule = [Const(rule.__self__), state], rule.__func__
         if type(rule) is FunctionType and not is_library_code(rule.__code__):

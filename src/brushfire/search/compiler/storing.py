@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.search.compiler import constants, heap, memory, order, registers, shapes
+from brushfire.search.compiler import constants, heap, memory, order, registers, shapes, signs
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.refusals import Constant
@@ -183,6 +183,7 @@ class _Storing:
                     f"makes a {own.__name__}, which has no __eq__ and so never equals another",
                     "give key= a function that returns what makes two states the same",
                 )
+            heap.require_own_identity(self.cx, value)
             if value.sites & self.cx.plans.copies:  # a copy from a state is not the object itself
                 raise Constant(own)
         if own in (bool, int):
@@ -196,12 +197,15 @@ class _Storing:
         if class_of(value) is complex:
             value, imaginary = memory.separate(cx, value, 2)
             self.miss_if(code.get(f"fcmp one double {registers.operand(cx, imaginary)}, 0.0"))
+        if self.is_exact and kind.kind in numbers.FLOATS:
+            self.sign(kind, value, address)
         if kind.span is None:
             number = registers.operand(cx, value)
             if not registers.is_float(value):
                 cx.guard(registers.outside(cx, value, -(2**53), 2**53), "a key was too large")
                 number = code.get(f"sitofp i64 {registers.word(cx, value)} to double")
-            code.store("double", code.get(f"fadd double {number}, 0.0"), address)
+            number = number if self.is_exact else code.get(f"fadd double {number}, 0.0")  # no -0.0
+            code.store("double", number, address)
             return
         if registers.is_float(value):
             number = registers.operand(cx, value)
@@ -226,6 +230,14 @@ class _Storing:
         code.store_words(
             [code.resized(each, cx.bits, 64) for each in (rest, *limbs[::-1])], address
         )
+
+    def sign(self, kind: numbers.Number, value: Value, address: str) -> None:
+        """See to a float that may be -0.0."""
+        is_minus_zero = signs.is_minus_zero(self.cx, value)
+        if not kind.is_signed:
+            self.miss_if(is_minus_zero)
+        elif kind.span:
+            self.code.store("i64", self.code.get(f"zext i1 {is_minus_zero} to i64"), address, 8)
 
     def place(self, place: Value, address: str) -> None:
         self.miss_if(registers.test(self.cx, "<", place, Const(0)))
@@ -369,6 +381,7 @@ class _Storing:
             return
         if self.is_exact:
             self.check_members(kind, held)
+            signs.leave_at_minus_zero(cx, held, self.miss)
         mask = Mask(kind.universe, memory.mask_in(cx, held, kind.universe, self.miss))
         if kind.capacity < len(kind.universe):
             self.miss_if(registers.test(cx, ">", memory.bit_count(cx, mask), Const(kind.capacity)))
@@ -381,7 +394,8 @@ class _Storing:
         if isinstance(held, Mask | Const):
             members = held.universe if isinstance(held, Mask) else cx.world.items(held.value)
             own = constants.type_of(cx, members)
-            if len(kind.universe) < len({*kind.universe, *members}) <= MOST_BITS:
+            count = len({*kind.universe, *members})
+            if len(kind.universe) < count <= MOST_BITS and not signs.has_minus_zero(members):
                 self.hint(kind, Bits(kind.kind, kind.universe + members, kind.capacity))
         else:
             own = memory.item_type(cx, memory.as_tuple(cx, held))

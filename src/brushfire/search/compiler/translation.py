@@ -8,6 +8,7 @@ from functools import partial
 
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.compiler import bytecode, calls, driver, operations, prelude, rules, shapes
+from brushfire.search.compiler.caches import Cache
 from brushfire.search.compiler.context import WIDE_BITS, Mode, Plans, Settings, Unit
 from brushfire.search.compiler.driver import Part
 from brushfire.search.compiler.refusals import (
@@ -50,6 +51,7 @@ class Translation:
     plans: Plans
     iterates_sets: bool
     has_floats: bool
+    caches: list[Cache]
 
 
 def _passes(number: int, settings: Settings, world: World, write: Write, plans: Plans) -> Unit:
@@ -109,11 +111,12 @@ def translate(
 ) -> Translation:
     """Translate the rules that make successors, or one other, or raise `NotCompilable`.
 
-    An `earlier` translation, for another layout, lends its tables and what it learnt.
+    An `earlier` translation, for another layout, lends its tables and what it learnt, unless
+    the world has changed since.
     """
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")
-    is_lent = earlier is not None and earlier.settings.bits == settings.bits
+    is_lent = earlier and earlier.settings.bits == settings.bits and earlier.world.is_current()
     root, world = rules.root_of(what[0]), earlier.world if earlier and is_lent else World(allowance)
     plans = earlier.plans.lasting() if earlier and is_lent else Plans()
     if isinstance(what, Probe):
@@ -150,4 +153,5 @@ def translate(
         unit.plans,
         unit.iterates_sets,
         unit.has_floats,
+        list(unit.caches),
     )

@@ -1,33 +1,26 @@
-"""What translated rules have read from outside, and the tables that they will read natively."""
+"""What a translation knows of the world outside the rules, and the tables that it will read."""
 
 import math
-import operator
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable
-from itertools import islice
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.compiler.watches import Watches
+
 T = TypeVar("T")
 
-MISSING: Any = type("Missing", (), {})()
 _ALIGNMENT = 32
-_EMPTY_WHEN_MADE = (int, list, set, dict, tuple, frozenset, str)
 _SECONDS_FOR_A_STEP = 22e-6
 
 
-def _are_same(now: Iterable[Any], then: tuple[Any, ...]) -> bool:
-    return all(map(operator.is_, now, then))
-
-
-class World:
-    """Remembers every look at the world, so as to tell later whether any would go differently."""
+class World(Watches):
+    """Keeps what is computed from constants. That is valid for as long as it `is_current`."""
 
     def __init__(self, allowance: float = math.inf) -> None:
+        super().__init__()
         self.allowance, self.steps = allowance, 0
-        self._checks: dict[Hashable, Callable[[], bool]] = {}
         self._results: dict[Hashable, tuple[object, Any]] = {}
         self._made: dict[int, object] = {}
         self._tables: list[tuple[int, NDArray[Any]]] = []
@@ -44,52 +37,6 @@ class World:
             found = self._results[what, id(subject)] = subject, compute()
         result: T = found[1]
         return result
-
-    def read(self, what: Hashable, look: Callable[[], T]) -> T:
-        """Take a value from outside the rules."""
-        value = look()
-
-        def is_same() -> bool:
-            now = look()
-            is_scalar = type(now) is type(value) and type(now) in (int, str)
-            return now is value or (is_scalar and now == value)
-
-        self._checks.setdefault(what, is_same)
-        return value
-
-    def watch(self, what: Hashable, is_same: Callable[[], bool]) -> None:
-        """Add a test that must go on passing."""
-        self._checks.setdefault(what, is_same)
-
-    def items(self, container: Any) -> tuple[Any, ...]:
-        """Return what iterating over a built-in container gives."""
-        if type(container) is tuple:
-            return container
-        return self.once("items", container, lambda: self._watched(container, iter))
-
-    def values(self, mapping: Any) -> tuple[Any, ...]:
-        """Return the values of a dict."""
-        return self.once("values", mapping, lambda: self._watched(mapping, type(mapping).values))
-
-    def _watched(self, container: Any, read: Callable[[Any], Iterable[Any]]) -> tuple[Any, ...]:
-        seen = tuple(read(container))
-        if getattr(container, "default_factory", None) in _EMPTY_WHEN_MADE:
-            # Python's own calls of the rules add empty values, which mean what their absence did.
-            self._checks[id(seen)] = lambda: (
-                len(container) >= len(seen)
-                and _are_same(read(container), seen)
-                and all(
-                    type(value) is container.default_factory and not value
-                    for value in islice(container.values(), len(seen), None)
-                )
-            )
-        elif isinstance(container, list | set | dict | deque):
-            self._checks[id(seen)] = lambda: (
-                len(container) == len(seen) and _are_same(read(container), seen)
-            )
-        elif isinstance(container, bytearray):
-            self._checks[id(seen)] = lambda: tuple(container) == seen
-        return seen
 
     def mark_made(self, value: T) -> T:
         """Note that the translator made a set, whose order may therefore not be Python's."""
@@ -118,10 +65,3 @@ class World:
                 part = data[offset : offset + table.nbytes]
                 part.view(table.dtype).reshape(table.shape)[...] = table
         return self._data
-
-    def is_current(self) -> bool:
-        """Tell whether all that was read is as it was."""
-        try:
-            return all(check() for check in self._checks.values())
-        except (AttributeError, LookupError, RuntimeError, ValueError):  # it is gone, or changing
-            return False

@@ -1,24 +1,35 @@
 """What can be known about a user's class without running its code on real objects."""
 
 import copyreg
+import os
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from functools import lru_cache
-from types import BuiltinFunctionType
+from types import BuiltinFunctionType, CodeType
 from typing import Any
 
 from brushfire.search.states.tree import Unpackable
 
+_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120 (a prefix)
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _HOOKS = ("__getattribute__", "__getattr__", "__del__")
 _IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, Enum, type(None), type)
 
 
+def is_library_code(code: CodeType) -> bool:
+    """Tell whether code is part of Python's standard library."""
+    name = code.co_filename
+    return name.startswith("<frozen") or (name.startswith(_LIBRARY) and "-packages" not in name)
+
+
+def can_be_changed(kind: type) -> bool:
+    """Tell whether a class's attributes and bases can be assigned."""
+    return kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+
+
 def is_written_in_python(kind: type) -> bool:
     """Tell whether a class statement made a class."""
-    is_mutable_class = kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
-    return is_mutable_class and not isinstance(vars(kind).get("__new__"), BuiltinFunctionType)
+    return can_be_changed(kind) and not isinstance(vars(kind).get("__new__"), BuiltinFunctionType)
 
 
 def is_plain(kind: type) -> bool:
@@ -44,6 +55,12 @@ def is_named_tuple(kind: type) -> bool:
 def has_identity(kind: Any) -> bool:
     """Tell whether the objects of a class are equal only to themselves."""
     return kind.__eq__ is object.__eq__
+
+
+def has_written_equality(kind: type) -> bool:
+    """Tell whether a class has an `__eq__` of the user's, or one that `dataclass` wrote."""
+    code = getattr(kind.__eq__, "__code__", None)
+    return code is not None and not is_library_code(code)
 
 
 def is_frozen(kind: type) -> bool:
@@ -120,7 +137,6 @@ class _Field:
     __bool__ = __hash__ = __repr__ = __str__ = __format__ = _refuse
 
 
-@lru_cache(maxsize=256)
 def _compared(kind: type, names: tuple[str, ...], equal: Any) -> tuple[str, ...] | None:
     def are_equal(differing: str | None, compared: set[str]) -> object:
         twins = ([_Field(name, differing, compared) for name in names] for _ in range(2))
@@ -141,6 +157,8 @@ def compared_fields(kind: type, names: tuple[str, ...]) -> tuple[str, ...]:
 
     That `__eq__` asks for those to be equal, and for no more, is proved by running it on stand-ins.
     """
+    if kind.__hash__ is object.__hash__ and has_written_equality(kind):
+        raise Unpackable(f"{kind.__name__} has an __eq__, but is hashed by identity: give key=")
     compared = _compared(kind, names, kind.__eq__)
     if compared is None:
         raise Unpackable(

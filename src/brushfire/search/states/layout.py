@@ -39,7 +39,8 @@ _SPARE_BITS = (24, 12, 6, 3, 2, 1)
 class Layout:
     """What a row holds: the words of a state's key, if it has one, and then those of the state.
 
-    A state has a key if the problem has `key=`, or if unlike states can be equal, as 1 and True.
+    A state has a key if the problem has `key=`, or if unlike states can be equal, as 1 and True
+    or 0.0 and -0.0.
     """
 
     state_type: Type
@@ -80,7 +81,12 @@ class Layout:
                 key_type = state_type.erased()
             elif key_type and not self._holds_keys(states, key):
                 new = infer(list(map(key, states)) if key else states).erased()
-                key_type = _roomy(join(key_type, new, grow=True).erased(), spare)
+                try:
+                    key_type = _roomy(join(key_type, new, grow=True).erased(), spare)
+                except Unpackable:  # whole floats were given more room than fractions can share
+                    if key:
+                        raise
+                    key_type = state_type.erased()
             return self.retyped(state_type, key_type)
 
     def holds(self, states: Sequence[State], key: Key = None) -> bool:

@@ -29,12 +29,14 @@ NUMBERS = BOOLS | FLOATS | INTEGERS
 class Number(Type):
     """A number of one class, within a span. A float has a span only while all its values are whole.
 
-    An integer that one slot cannot hold has several `limbs`, from high to low.
+    An integer that one slot cannot hold has several `limbs`, from high to low. A float type
+    `is_signed` once it holds -0.0, for which one with a span has a second slot.
     """
 
     kind: type = int
     span: Span | None = None
     limbs: int = 1
+    is_signed: bool = False
 
     @staticmethod
     def of(kind: type, low: int, high: int) -> "Number":
@@ -60,13 +62,14 @@ class Number(Type):
         return LEAST << shift, (GREATEST + 1 << shift) - 1
 
     def joined(self, other: "Number", grow: bool) -> Type:
+        is_signed = self.is_signed or other.is_signed
         if self.span is None or other.span is None:
-            return Number(self.kind)
+            return Number(self.kind, is_signed=is_signed)
         if self.span[0] <= other.span[0] and other.span[1] <= self.span[1]:
-            return self
+            return self if is_signed == self.is_signed else replace(self, is_signed=True)
         least = Number.of(self.kind, *stretched(self.span, other.span, 1, (-_WIDEST - 1, _WIDEST)))
         span = stretched(self.span, other.span, _GROWTH if grow else 1, least._limits())
-        return replace(least, span=span)
+        return replace(least, span=span, is_signed=is_signed)
 
     def stretched(self, bits: int) -> Type:
         if self.span is None or self.kind in BOOLS:
@@ -79,7 +82,11 @@ class Number(Type):
         return replace(self, span=(low, low + size - 1))
 
     def erased(self) -> Type:
-        return replace(self, kind=int if self.span or self.kind not in FLOATS else float)
+        return Number(int if self.span or self.kind not in FLOATS else float, self.span, self.limbs)
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.is_signed
 
     def as_a(self, family: Hashable) -> Type:
         if family is complex:
@@ -95,7 +102,7 @@ class Number(Type):
     def everything(self, most: int) -> list[Any] | None:
         if self.span is None or self.span[1] - self.span[0] >= most:
             return None
-        if self.kind not in (int, bool, float):
+        if self.kind not in (int, bool, float) or self.is_signed:
             return None
         return list(map(self.kind, range(self.span[0], self.span[1] + 1)))
 
@@ -103,7 +110,8 @@ class Number(Type):
     def spans(self) -> list[Span]:
         low, high = self.span or (LEAST, GREATEST)
         shift = LIMB_BITS * (self.limbs - 1)
-        return [(low >> shift, high >> shift), *[(0, LIMB_MASK)] * (self.limbs - 1)]
+        rest = [(0, 1)] if self.is_signed and self.span else [(0, LIMB_MASK)] * (self.limbs - 1)
+        return [(low >> shift, high >> shift), *rest]
 
     def holds(self, values: Sequence[Any]) -> bool:
         if not values or not are_all(values, self.kind):
@@ -114,14 +122,15 @@ class Number(Type):
             return False
 
     def put(self, value: Any, out: list[int]) -> None:
+        is_minus_zero = self.is_signed and type(value) in FLOATS and bool(_minus_zeros(value))
         if type(value) is not int or self.span is None:
             value = self._equal_number(value)
         if self.span is None:
-            out += struct.unpack("q", struct.pack("d", value + 0.0))  # the sum drops a zero's sign
+            out += struct.unpack("q", struct.pack("d", -0.0 if is_minus_zero else value or 0.0))
         elif not self.span[0] <= value <= self.span[1]:
             raise Misfit
         elif self.limbs == 1:
-            out.append(value)
+            out += (value, int(is_minus_zero)) if self.is_signed else (value,)
         else:
             top, *lower = range(LIMB_BITS * (self.limbs - 1), -1, -LIMB_BITS)
             out += [value >> top, *(value >> shift & LIMB_MASK for shift in lower)]
@@ -141,12 +150,17 @@ class Number(Type):
     def pack(self, values: Sequence[Any]) -> Slots:
         if self.limbs > 1:
             return super().pack(values)
-        if self.span is None:
-            return (np.fromiter(values, np.float64, len(values)) + 0.0).view(np.int64)[:, None]
-        return np.fromiter(values, np.int64, len(values))[:, None]
+        if self.span and not self.is_signed:
+            return np.fromiter(values, np.int64, len(values))[:, None]
+        floats = np.fromiter(values, np.float64, len(values))
+        if self.span:
+            return np.column_stack([floats.astype(np.int64), _minus_zeros(floats)])
+        return (floats if self.is_signed else floats + 0.0).view(np.int64)[:, None]  # -0 + 0 is 0
 
     def unpack(self, slots: Slots) -> list[Any]:
         column = slots[:, 0] if self.span else slots[:, 0].copy().view(np.float64)
+        if self.span and self.is_signed:
+            column = np.where(slots[:, 1], -0.0, column)
         values: list[Any] = column.tolist()
         for limb in range(1, self.limbs):
             lower = slots[:, limb].tolist()
@@ -154,20 +168,29 @@ class Number(Type):
         return values if self.kind is int else list(map(self.kind, values))
 
     def adapt(self, old: "Number", slots: Slots) -> Slots | None:
-        return slots if old.limbs == self.limbs and bool(old.span) == bool(self.span) else None
+        if old.limbs != self.limbs or bool(old.span) != bool(self.span):
+            return None
+        if old.is_signed and not self.is_signed:
+            return None
+        return slots if old.slots == self.slots else np.pad(slots, ((0, 0), (0, 1)))
 
     def __str__(self) -> str:
         return self.kind.__name__ if self.kind in (bool, int, float) else f"np.{self.kind.__name__}"
+
+
+def _minus_zeros(floats: Any) -> Any:
+    return np.signbit(floats) & (floats == 0)
 
 
 @recognises(NUMBERS.__contains__)
 def _infer(kind: type, values: Sequence[Any], sight: Sight) -> Type:
     if kind in BOOLS:
         return Number(kind, (0, 1))
-    if kind in FLOATS:
-        array = np.fromiter(values, np.float64, len(values))
-        if np.isnan(array).any():
-            raise Unpackable("it has a NaN, which equals nothing: use None or a number")
-        if np.abs(array).max() == math.inf or (array != np.floor(array)).any():
-            return Number(kind)
-    return Number.of(kind, int(min(values)), int(max(values)))
+    if kind not in FLOATS:
+        return Number.of(kind, int(min(values)), int(max(values)))
+    array = np.fromiter(values, np.float64, len(values))
+    if np.isnan(array).any():
+        raise Unpackable("it has a NaN, which equals nothing: use None or a number")
+    is_whole = np.abs(array).max() < math.inf and (array == np.floor(array)).all()
+    plain = Number.of(kind, int(array.min()), int(array.max())) if is_whole else Number(kind)
+    return replace(plain, is_signed=bool(_minus_zeros(array).any()))

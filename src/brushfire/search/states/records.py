@@ -84,8 +84,8 @@ class Record(Type):
         pairs = list(zip(self.names or itertools.repeat(""), self.items, strict=False))
         if self.names is None:
             kind = tuple if issubclass(self.kind, tuple) else self.kind
-            items = self.items if kind is complex else tuple(item.erased() for item in self.items)
-            return Record(kind, items)
+            items = [item.erased() for item in self.items]
+            return Record(kind, tuple(i.as_a(float) if kind is complex else i for i in items))
         compared = classes.compared_fields(self.kind, self.names)
         kept = {name: item.erased() for name, item in pairs if name in compared}
         return Record(self.kind, tuple(kept.values()), tuple(kept))

@@ -2,13 +2,14 @@
 
 from collections import abc
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from brushfire.search.states.codecs import GREATEST, LEAST, Slots, Span
+from brushfire.search.states.numbers import Number
 from brushfire.search.states.sequences import Sequence, capacity_for
 from brushfire.search.states.symbols import Symbol
 from brushfire.search.states.tree import (
@@ -156,6 +157,10 @@ def _completed(met: abc.Sequence[Any], item: Type) -> tuple[Any, ...]:
     return tuple(roomy or near)
 
 
+def _unsigned(kind: Type) -> Type:
+    return replace(kind, is_signed=False) if isinstance(kind, Number) else kind.rebuilt(_unsigned)
+
+
 @recognises(lambda kind: kind in (frozenset, set))
 def _infer(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
     if sight.is_table or (sight.shares and kind is set):
@@ -163,10 +168,10 @@ def _infer(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
     items = [item for value in values for item in value]
     sight = sight._replace(copies=False)
     item, capacity = infer(items, sight._replace(spells=False)), capacity_for([*map(len, values)])
-    if item.is_ambiguous:
+    if _unsigned(item).is_ambiguous:
         raise Unpackable("it has a set of things that are equal across types, as 1 and True are")
     met = list(set(items))
-    if len(met) <= MOST_BITS:
+    if len(met) <= MOST_BITS and not item.is_ambiguous:  # one bit cannot be both 0.0 and -0.0
         met = [met[place] for place in np.lexsort(item.pack(met).T[::-1])] if item.slots else met
         bits = Bits(kind, [*_completed(met, item), *met], 2 * capacity + 2)
         if len(bits.universe) <= max(_ALWAYS_BITS, min(16 * capacity, MOST_BITS)):

@@ -8,8 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from brushfire.search.states import classes
 from brushfire.search.states.codecs import Slots, Span
-from brushfire.search.states.tree import Misfit, Sight, Type, infer, join, join_all, recognises
+from brushfire.search.states.tree import (
+    Misfit,
+    Sight,
+    Type,
+    Unpackable,
+    infer,
+    join,
+    join_all,
+    recognises,
+)
 
 _SINGULAR = (NoneType, type, FunctionType, BuiltinFunctionType, type(...))
 _MOST_FLAGS = 10
@@ -140,6 +150,8 @@ class Symbol(Type):
 def _infer(kind: type, values: Sequence[Any], sight: Sight) -> Type:
     if not issubclass(kind, Enum) or sight.is_table:
         return Symbol(values)
+    if classes.has_written_equality(kind) and not (sight.copies or sight.shares):
+        raise Unpackable(f"{kind.__name__} has an __eq__ of its own: say the same with key=")
     return join_all([Symbol(members_of(kind)), Symbol(values)])
 
 

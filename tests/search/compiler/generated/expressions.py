@@ -51,10 +51,15 @@ _NUMBERS = {
         `float` / (`float` or 2.0) ; `float` // `#` ; `float` % -1.5 ; abs(`float`) ; -`float`
         float(`int`) ; float(`big`) ; `big` / 3 ; math.sqrt(abs(`float`)) ; `complex`.imag
         abs(`complex`) ; math.hypot(`int`, `int`) ; `float` ** 2 ; float(`=array`[1, `int` % 4])
+        `float` // (`float` or 1.5) ; `float` % (`float` or 1.5) ; divmod(`float`, -1.5)[`bool`]
+        (`int` * 2e10 + 7e15) // 1.5 ; `float` * 0 ; `int` * -0.0 ; math.copysign(`float`, `float`)
+        math.atan2(`float`, `float`) ; sum(`tuple[float]`, -0.0) ; round(`float`, `int` % 3)
+        min(`float`, `float`) ; `complex`.real ; `=table[float]`[`int` % 5]
     """,
     "complex": """
         `complex` + `complex` ; `complex` - `int` ; `complex` * 1j ; `complex` * `complex`
         -`complex` ; complex(`int`, `int`) ; `complex`.conjugate() ; `int` + `int` * 1j
+        `complex` / -1j ; `complex` / `#` ; `complex` ** 2 ; `float` - `complex` ; `complex` * -1
     """,
     "bool": """
         `int` `<` `int` ; `int` `<` `#` ; `int` % `#` == 0 ; 0 <= `int` < `int` ; `O` `<` `O`

@@ -15,8 +15,9 @@ RECORDS = ("fixed", *CLASSES)
 MUTABLE = ("list", "set", "dict", "object")
 NAMES = ("red", "green", "blue", "off", "Ré")
 
+_EDGE_FLOATS = (0.0, 0.0, 0.0, 0.0, 5e-324, 1.5, 2.0**52 - 0.5, 2.0**52 + 1, 2.0**53, 1e16, 1e22)
 _SCALARS = {
-    **{"int": 14, "big": 1.5, "bool": 3, "float": 1.5, "complex": 1, "bytes": 1},
+    **{"int": 14, "big": 1.5, "bool": 3, "float": 3, "complex": 1, "bytes": 1},
     **{"str": 3, "word": 1.5, "char": 2, "name": 2, "enum": 2, "intenum": 1.5},
 }
 _NESTED = {"fixed": 4, "tuple": 5, "frozenset": 3, "opt": 2, "named": 2, "frozen": 2}
@@ -91,10 +92,12 @@ def literal(dice, type_, class_name):
             return str(dice.choice((1, 1, -1)) * edge + dice.randint(-2, 2))
         case "bool":
             return dice.choice(("True", "False"))
+        case "float" if dice.random() < 0.35:
+            return dice.choice(("", "-")) + repr(dice.choice(_EDGE_FLOATS))
         case "float":
             return repr(dice.randint(-8, 20) / dice.choice((1, 2, 4, 10)))
         case "complex":
-            return f"complex({dice.randint(-2, 3)}, {dice.randint(-2, 3)})"
+            return f"complex({', '.join(dice.choices(('-2', '-1', '-0.0', '0', '1', '3'), k=2))})"
         case "str" | "word" | "char":
             return repr(letters({"word": 3, "char": 1}.get(kind, dice.randint(0, 5))))
         case "name":

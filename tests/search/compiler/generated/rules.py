@@ -8,7 +8,9 @@ import sys
 import types
 from textwrap import indent
 
+from tests.search.compiler.changes import CHANGES
 from tests.search.compiler.generated import kinds, statements
+from tests.search.compiler.generated.changes import changes_for
 from tests.search.compiler.generated.kinds import FIELDS, INT, MUTABLE
 from tests.search.compiler.generated.writer import Scope, Writer
 
@@ -24,8 +26,10 @@ _PREAMBLE = {
             "dataclasses": "dataclass replace",
             "functools": "cache lru_cache reduce",
             "heapq": "heappop heappush",
+            "inspect": "unwrap",
             "itertools": "accumulate chain combinations groupby islice pairwise permutations"
             " product takewhile",
+            "tests.search.compiler.changes": "plant",
             "typing": "NamedTuple",
         }.items()
         for name in names.split()
@@ -37,15 +41,17 @@ _PREAMBLE = {
 
 
 class Rules:
-    """The `source` of one small module with `start`, `moves` and perhaps `key`.
+    """The `source` of one small module with `start`, `moves`, `change` and perhaps `key`.
 
     Its states cannot grow for ever. Either they are of a simple type and each successor is cut
-    down, or they are records whose first field counts the moves that are left.
+    down, or they are records whose first field counts the moves that are left. `change` changes
+    something that the rules read. Some call a function that is `planted` from the table of changes.
     """
 
     def __init__(self, seed):
         self.seed, self._dice = seed, random.Random(seed)
         self._has_trap = self._dice.random() < 0.1
+        self._is_planted = self._dice.random() < 0.25
         self._type = self._state_type()
         while True:
             self._writer = Writer(self._dice, self._move)
@@ -54,7 +60,10 @@ class Rules:
             if len(_tidy(moves).splitlines()) <= _MOST_LINES and len(rules) <= _MOST_CHARACTERS:
                 break
         self._declare(self._type)
-        rules += f"\nstart = {self._state(self._dice)}\n{self._key()}"
+        change = indent(changes_for(self._writer, rules), "    ")
+        if self._is_planted:
+            rules += f"\nplanted, change_planted = plant({self._dice.choice(list(CHANGES))!r})"
+        rules += f"\ndef change():\n{change}\nstart = {self._state(self._dice)}\n{self._key()}"
         text = "\n".join([*(self._class(type_) for type_ in self._writer.classes), rules])
         used = {*re.findall(r"\w+", text)}
         used |= {"Suit"} if kinds.contains(self._type, ["enum"]) else set()
@@ -117,6 +126,9 @@ class Rules:
         if chosen[0] in tables[2:] and dice.random() < 0.5:
             chosen.append(statements.CHANGES)  # Gives the block something to change.
         known = len(scope.values)
+        if self._is_planted:
+            lines.append(f"m = planted({writer.expression(INT, scope, 0)} % 12)")
+            scope = scope.plus("m", INT)
         for table in [statements.TRAPS] * self._has_trap + sorted(chosen, key=tables.index):
             text, scope = writer.statement(table, scope, 1)
             lines.append(text)
@@ -200,8 +212,8 @@ def _digest(text, type_, depth=0):
         return f"sum({at} * (1 + {inner}) for {at}, {item} in enumerate({text}, 1))"
     return {
         "big": f"{text} % 1009",
-        "float": f"int({text} * 16 % 1009)",
-        "complex": f"int({text}.real + 7 * {text}.imag)",
+        "float": f"int({text} * 16 % 1009 + math.copysign(2, {text}))",
+        "complex": f"int({text}.real + 7 * {text}.imag + math.copysign(2, {text}.imag))",
         "char": f"ord({text})",
         "enum": f"ord({text}.value)",
     }.get(kind, text)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import brushfire as bf
 from brushfire.runtime.errors import NotCompilable
-from tests.search.compiler.differential import compare
+from tests.search.compiler.differential import compare, exact, in_python
 from tests.search.compiler.generated.rules import Rules
 
 _STATES = 40
@@ -27,15 +27,20 @@ _ROOT = Path(__file__).parents[4]
 
 @dataclass
 class Tally:
-    """What became of some seeds. `states` holds the counts of `differential.compare`."""
+    """What became of some seeds. `states` holds the counts of `differential.compare`.
+
+    Of those `compiled`, some are `changed`: they compiled again after a change that Python showed.
+    """
 
     compiled: int = 0
+    changed: int = 0
     states: Counter = field(default_factory=Counter)
     refusals: dict = field(default_factory=dict)  # seed → why
     failures: dict = field(default_factory=dict)
 
     def add(self, other):
         self.compiled += other.compiled
+        self.changed += other.changed
         self.states.update(other.states)
         self.refusals |= {int(seed): why for seed, why in other.refusals.items()}
         self.failures |= {int(seed): why for seed, why in other.failures.items()}
@@ -49,7 +54,8 @@ class Tally:
         for seed, why in self.refusals.items():
             reasons.setdefault(_kind_of(why), []).append(seed)
         lines = [
-            f"{self.compiled} compiled, {len(self.refusals)} refused, {len(self.failures)} failed",
+            f"{self.compiled} compiled ({self.changed} again after a change that showed),"
+            f" {len(self.refusals)} refused, {len(self.failures)} failed",
             f"{self.states['native']} states compared, {self.handed_over} handed over"
             f" ({self.states['misfit']} as misfits), {self.states['raising']} raise in Python",
         ]
@@ -60,20 +66,36 @@ class Tally:
 
 
 def trial(seed):
-    """Compare one seed's rules with Python, in this process. A failure is an exception."""
+    """Compare one seed's rules with Python, and again after a change. A failure is an exception."""
     rules, counts = Rules(seed), Counter()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SyntaxWarning)
         warnings.filterwarnings("ignore", "overflow encountered")  # NumPy's small ints wrap round
         module = rules.load()
         problem = bf.Problem(module.start, module.moves, key=getattr(module, "key", None))
-        try:
-            compare(problem, rules.states(module, _STATES), widens=seed % 5 == 0, counts=counts)
-        except NotCompilable as refusal:
-            if "internal error" in str(refusal) or "disagree" in str(refusal):
-                raise
-            return Tally(refusals={seed: str(refusal)})
-    return Tally(1, counts)
+        states = rules.states(module, _STATES)
+        if why := _refusal(problem, states, widens=seed % 5 == 0, counts=counts):
+            return Tally(refusals={seed: why})
+        before = _answers(problem, states)
+        module.change()
+        # Begun on a few states, which the old layout holds, the rules find their old code.
+        is_changed = _answers(problem, states) != before and not _refusal(problem, states)
+    return Tally(1, int(is_changed), counts)
+
+
+def _refusal(problem, states, **options):
+    try:
+        compare(problem, states, **options)
+    except NotCompilable as refusal:
+        if "internal error" in str(refusal) or "disagree" in str(refusal):
+            raise
+        return str(refusal)
+    return None
+
+
+def _answers(problem, states):
+    found = (in_python(problem, state) for state in states)
+    return [exact(each) if isinstance(each, list) else type(each) for each in found]
 
 
 def run_batch(seeds):

@@ -26,6 +26,7 @@ _HOLE = re.compile(r"`([^`]+)`")
 _WORDS = re.compile(r"^(?:(?:let|own|fresh|class) |[@!=~])?")
 _UNTYPED = ("v", "w", "#", "<", "slice", "block", "loop", "move")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "|": "or", "@": "matmul"}
+_CACHES = ("cache", "lru_cache(maxsize=None)", "lru_cache(maxsize=8)", "lru_cache(typed=True)")
 _LONGEST = 150
 
 
@@ -56,6 +57,8 @@ class Writer:
         self.dice, self.move = dice, move
         self.classes = {}  # type → its name, and the text of its methods
         self.definitions = []
+        self.constants = []  # the name and the type of each
+        self.rewrites = []  # statements that change a helper or a method
         self._numbers = itertools.count(1)
 
     def name(self, prefix):
@@ -113,12 +116,14 @@ class Writer:
 
     def _attempt(self, write, *arguments):
         """Return what is written, or else None, forgetting whatever was defined for it."""
-        classes, count = dict(self.classes), len(self.definitions)
+        classes, lists = dict(self.classes), (self.definitions, self.constants, self.rewrites)
+        counts = list(map(len, lists))
         try:
             return write(*arguments)
         except Unfit:
             self.classes = classes
-            del self.definitions[count:]
+            for each, count in zip(lists, counts, strict=True):
+                del each[count:]
             return None
 
     def recent(self, values):
@@ -173,6 +178,10 @@ class Writer:
         if style == "default":
             head = f"def {name}(p, *, n={self.literal(INT)}):\n    "
             use = dice.choice((f"{name}({argument})", f"{name}({argument}, n={number})"))
+            self.rewrites.append(f"unwrap({name}).__kwdefaults__['n'] = {self.literal(INT)}")
+        if style == "plain":
+            other = f"lambda p, n: {self.expression(type_, inner, 1)}"
+            self.rewrites.append(f"unwrap({name}).__code__ = ({other}).__code__")
         if style == "recursive":
             step = self.expression(type_, inner.plus("r", type_), 1)
             head += f"if n <= 0: return {body}\n    r = {name}(p, n - 1)\n    "
@@ -186,7 +195,11 @@ class Writer:
         else:
             text = f"{head}return {body}"
             if not kinds.contains(("fixed", given, type_), MUTABLE) and dice.random() < 0.4:
-                text = dice.choice(("@cache\n", "@lru_cache(maxsize=None)\n")) + text
+                text = f"@{dice.choice(_CACHES)}\n{text}"
+                self.rewrites[-1:] = [
+                    each + dice.choice(("", f"\n{name}.cache_clear()"))
+                    for each in self.rewrites[-1:]
+                ]
         self.definitions.append(text)
         return use
 
@@ -203,6 +216,10 @@ class Writer:
             head, use = f"def __{_OPERATORS[sign]}__(self, n)", f"{text} {sign} {number}"
             if any(head in member for member in members):
                 raise Unfit
+        if style != "operator":
+            other = f"lambda self, n=0: {self.literal(type_)}"
+            other = f"property({other})" if style == "property" else other
+            self.rewrites.append(f"{class_name}.{name} = {other}")
         self.classes[owner] = class_name, (*members, f"{head}:\n    return {body}")
         return use
 
@@ -286,6 +303,7 @@ class _Filling:
             case "=":
                 name = writer.name("TABLE")
                 writer.definitions.append(f"{name} = {writer.literal(type_)}")
+                writer.constants.append((name, type_))
                 return name
             case "!":
                 found = [value for value in scope.values if value[1] == type_]

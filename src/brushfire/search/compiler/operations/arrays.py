@@ -28,8 +28,15 @@ def _whole(cx: Context, array: Any) -> _Part:
     seen = np.array(array, array.dtype.newbyteorder("="), order="C")
     if seen.dtype.kind == "f" and np.isnan(seen).any():
         cx.refuse("reads an array that holds NaN", "replace those beforehand")
-    cx.world.watch(id(array), lambda: array.dtype == seen.dtype and np.array_equal(array, seen))
+    dtype = array.dtype
+    cx.world.watch("array", array, lambda: array.dtype == dtype and _are_same(array, seen))
     return _Part(seen.reshape(-1), seen.shape)
+
+
+def _are_same(array: Any, seen: Any) -> bool:
+    return np.array_equal(array, seen) and (
+        seen.dtype.kind != "f" or np.array_equal(np.signbit(array), np.signbit(seen))
+    )
 
 
 def _opened(cx: Context, value: Value, use: Any) -> Value:

@@ -18,6 +18,7 @@ from brushfire.search.compiler import (
     order,
     registers,
     shapes,
+    signs,
 )
 from brushfire.search.compiler.classes import class_of, is_mixed
 from brushfire.search.compiler.context import NEW_KEY, Context
@@ -62,7 +63,7 @@ def _searching(cx: Context, mapping: Value) -> None:
     if isinstance(mapping, Const | Choice) and class_of(mapping) is defaultdict:
         for each in mapping.options if isinstance(mapping, Choice) else [mapping.value]:
             cx.unit.learn((_SEARCHED, id(each)))
-            cx.world.read((_SEARCHED, id(each)), partial(len, each))
+            cx.world.read(_SEARCHED, each, partial(len, each))
 
 
 def _place(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:
@@ -125,6 +126,8 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
     ref = heap.changing(cx, mapping)
     keys, values = (_part(cx, ref, which, True) for which in (_KEYS, _VALUES))
     place, is_unordered = _place(cx, keys, key), heap.is_older(cx, ref)
+    if is_unordered:
+        signs.guard_order(cx, key)
 
     def add() -> Value:
         pairs = ((keys, key), (values, value))
@@ -136,6 +139,7 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
         at = registers.within(place, 0, registers.MOST_ITEMS)
         if is_unordered and not cx.is_updating:  # the last of a set's items would win
             old = memory.item_at(cx, values, at)
+            signs.guard_order(cx, cx.record(tuple, [old, value]))
             may_differ = shapes.mixes_equals(shapes.type_of(cx, old), shapes.type_of(cx, value))
             is_same = "false" if may_differ else operators.equal(cx, old, value)
             cx.guard(registers.negated(cx, is_same), "two items of a set wrote to one key")

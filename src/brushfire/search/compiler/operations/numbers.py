@@ -15,10 +15,11 @@ from brushfire.search.compiler import (
     memory,
     operators,
     registers,
+    signs,
 )
 from brushfire.search.compiler.arithmetic import as_float, of_class
 from brushfire.search.compiler.classes import class_of
-from brushfire.search.compiler.context import OVERFLOW, Context
+from brushfire.search.compiler.context import OVERFLOW, PRELUDE, SIGNS, Context
 from brushfire.search.compiler.operators import NOT_IMPLEMENTED, is_number
 from brushfire.search.compiler.prelude import numbers as prelude
 from brushfire.search.compiler.prelude import primitives, text
@@ -214,6 +215,8 @@ def _square_root(cx: Context, value: Value, /) -> Value:
 def _from_library(name: str, count: int, cx: Context, *values: Value) -> Value:
     if len(values) != count:
         cx.refuse(f"calls {name}() in a form that does not compile", "use a simpler one")
+    if name in ("atan2", "copysign") and not cx.activation.filename.startswith(PRELUDE):
+        cx.plans.facts.add(SIGNS)
     operands = [arithmetic.finite(cx, as_float(cx, real(cx, value))) for value in values]
     return Number(arithmetic.finite(cx, arithmetic.library(cx, name, *operands)), float)
 
@@ -223,6 +226,13 @@ for _name in ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "log2",
 for _name in ("atan2", "pow", "fmod", "copysign"):
     operation(getattr(math, _name))(partial(_from_library, _name, 2))
 operation(primitives.hypotenuse)(partial(_from_library, "hypot", 2))
+operation(primitives.floored)(partial(_from_library, "floor", 1))
+
+
+@operation(primitives.guard_order, carries=(0,))
+def _guard_order(cx: Context, value: Value, /) -> Value:
+    signs.guard_order(cx, value)
+    return NONE
 
 
 @operation(primitives.fused)

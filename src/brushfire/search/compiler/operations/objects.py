@@ -85,7 +85,7 @@ def _member(cx: Context, kind: Any, value: Value) -> Value:
         members = cx.world.once("members", kind, lambda: symbols.members_of(kind))
     else:
         members = cx.world.once("members", kind, lambda: tuple(kind))
-    values = Const(constants.mapped(cx, members, "values", lambda member: member._value_))
+    values = Const(attributes.own_column(cx, members, "_value_"))
     place = sequences.position(cx, values, value)
     is_absent = registers.test(cx, "<", place, ZERO)
     if (
@@ -204,9 +204,7 @@ def _fields_of(cx: Context, instance: Value, /) -> Value:
     if isinstance(instance, Const | Choice):
         things = instance.options if isinstance(instance, Choice) else (instance.value,)
         names = {classes.fields_of(thing) for thing in things}
-        cx.world.watch(
-            ("fields", id(things)), lambda: {classes.fields_of(t) for t in things} == names
-        )
+        cx.world.watch("names", things, lambda: set(map(classes.fields_of, things)) == names)
         return Const(min(names)) if len(names) == 1 else cx.fail("objects had different attributes")
     return flow.by_class(cx, heap.fields(cx, instance), lambda each: Const(each.names))  # type: ignore[attr-defined]
 
@@ -297,7 +295,7 @@ def _is_subclass(cx: Context, kind: type, wanted: Value) -> Value:
             f"asks whether {in_words(kind)} is a {getattr(named, '__name__', named)}",
             "test in another way",
         )
-    return Const(issubclass(kind, named))
+    return Const(cx.world.read(("subclass", id(named)), kind, lambda: issubclass(kind, named)))
 
 
 @operation(isinstance)

@@ -44,6 +44,7 @@ from brushfire.search.compiler.values import (
     View,
     known_int,
 )
+from brushfire.search.states.classes import has_written_equality
 from brushfire.search.states.symbols import Symbol
 from brushfire.search.states.tree import within
 
@@ -94,7 +95,7 @@ def _octets(cx: Context, sequence: Value) -> Any:
     if not (isinstance(sequence, Const) and type(thing := sequence.value) in (bytes, bytearray)):
         return None
     seen = cx.world.once("bytes", thing, lambda: bytes(thing))
-    cx.world.watch(id(seen), lambda: seen is thing or seen == thing)
+    cx.world.watch("bytes", thing, lambda: seen is thing or seen == thing)
     return cx.world.once("octets", seen, lambda: np.frombuffer(seen, np.uint8))
 
 
@@ -348,7 +349,8 @@ def position(cx: Context, items: Value, item: Value, is_wanted: bool = True) -> 
     """Return the first place of a value in a tuple, or -1. Unless it `is_wanted`, any will do."""
     count, is_constant = known_int(memory.length_of(cx, items)), isinstance(item, Const | Choice)
     is_long = count is None or count > _MOST_SCANNED or is_constant
-    if is_long and lookups.is_searchable(cx, items) and operators.is_hashable(cx, item):
+    may_hash = is_long and lookups.is_searchable(cx, items) and operators.is_hashable(cx, item)
+    if may_hash and not (is_constant and _is_compared_by_hand(cx, items, item)):
         return lookups.position(cx, items, item, is_wanted)
     if (parts := separately(cx, items)) is None or not all(map(_is_simple, (*parts, item))):
         return cx.call(prelude.position, _as_ordered(items), item)
@@ -356,6 +358,19 @@ def position(cx: Context, items: Value, item: Value, is_wanted: bool = True) -> 
     for place in reversed(range(len(parts))):
         result = registers.select(cx, operators.equal(cx, parts[place], item), Const(place), result)
     return result
+
+
+def _is_compared_by_hand(cx: Context, *values: Value) -> bool:
+    """Tell whether some constants have an `__eq__` of the user's, which a hash may not follow."""
+    things = [value.options if isinstance(value, Choice) else value.value for value in values]  # type: ignore[attr-defined]
+    return any(cx.world.once("by hand", each, partial(_has_own_equality, each)) for each in things)
+
+
+def _has_own_equality(thing: Any) -> bool:
+    level = [thing]
+    while level and not any(map(has_written_equality, set(map(type, level)))):
+        level = [part for each in level if isinstance(each, tuple) for part in each]
+    return bool(level)
 
 
 def key_position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:

@@ -17,6 +17,7 @@ from brushfire.search.compiler import (
     order,
     registers,
     shapes,
+    signs,
 )
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import STRAY_ITEM, Context
@@ -97,6 +98,8 @@ def _united(cx: Context, universe: Universe, more: Universe) -> Universe | None:
     known: dict[Any, Universe] = cx.world.once("universes", None, dict)
     if len(more) > 64 * MOST_BITS or not lookups.is_searchable(cx, Const(more)):
         return None
+    if signs.has_minus_zero(more):
+        return None
     both = tuple(dict.fromkeys(universe + more))
     if len(both) > MOST_BITS or shapes.mixes_equals(
         *(constants.type_of(cx, u) for u in (universe, more))
@@ -135,9 +138,12 @@ def _aligned(
             other = (
                 constants.type_of(cx, possible) if possible is not None else _item_type(cx, each)
             )
-            if shapes.mixes_equals(own, other):
+            is_signed = isinstance(each, Const | Choice) and other.is_ambiguous
+            if is_signed or shapes.mixes_equals(own, other):
                 return None
     stray = cx.code.exit(cx.fault(STRAY_ITEM))
+    for each in kept if keeps_a else (a, b):  # an intersection may have the items of either
+        signs.leave_at_minus_zero(cx, each, stray)
     x, y = (
         memory.mask_in(cx, each, universe, stray if keeps else None)
         for each, keeps in ((a, keeps_a), (b, keeps_b))
@@ -175,7 +181,9 @@ def combined(cx: Context, symbol: str, a: Value, b: Value) -> Value:
 
 
 def _are_mixed(cx: Context, a: Value, b: Value) -> bool:
-    return shapes.mixes_equals(_any_item_type(cx, a), _any_item_type(cx, b))
+    """Tell whether it matters which of two sets an item that both have is taken from."""
+    kinds = _any_item_type(cx, a), _any_item_type(cx, b)
+    return shapes.mixes_equals(*kinds) or all(map(signs.may_have_zeros, kinds))
 
 
 def _combined_with(cx: Context, symbol: str, members: Value, iterable: Value) -> Value:
@@ -242,10 +250,10 @@ def _with_item(cx: Context, members: Value, item: Value) -> Value:
 def _add(cx: Context, target: Value, item: Value, /) -> Value:
     operators.require_hashable(cx, item)
     ref = heap.changing(cx, target)
-    if heap.is_older(cx, ref) and shapes.mixes_equals(
-        _any_item_type(cx, heap.peek(cx, ref)), shapes.type_of(cx, item)
-    ):
-        order.refuse(cx)
+    if heap.is_older(cx, ref):
+        if shapes.mixes_equals(_any_item_type(cx, heap.peek(cx, ref)), shapes.type_of(cx, item)):
+            order.refuse(cx)
+        signs.guard_order(cx, item)
     heap.put(cx, ref, _with_item(cx, heap.peek(cx, ref), item), "add")
     return NONE
 
@@ -322,6 +330,8 @@ def _update(symbol: str, cx: Context, target: Value, /, *others: Value) -> Value
     for other in others:
         other = other if class_of(other) in SETS else cx.call(tuple, other)
         ref = heap.changing(cx, target)
+        if symbol != "-" and heap.is_older(cx, ref):
+            signs.guard_order(cx, members_of(cx, other) if class_of(other) in SETS else other)
         how = {"|": "add", "-": "discard"}.get(symbol, symbol)
         heap.put(cx, ref, _own(cx, _combined_with(cx, symbol, heap.peek(cx, ref), other)), how)
     return NONE

@@ -6,7 +6,7 @@ import operator
 import sys
 from typing import Any
 
-from brushfire.search.compiler.prelude.primitives import fused, give_up, hypotenuse
+from brushfire.search.compiler.prelude.primitives import floored, fused, give_up, hypotenuse
 from brushfire.search.compiler.table import methods, stands_for
 
 _NUMBERS = (int, float, complex)
@@ -46,7 +46,10 @@ def float_modulo(x: float, y: float) -> float:
 def float_quotient(x: float, y: float) -> float:
     rest = math.fmod(x, y)
     share = (x - rest) / y - (1.0 if rest and (y < 0) != (rest < 0) else 0.0)
-    return float(math.floor(share + 0.5)) if share else math.copysign(0.0, x / y)
+    if not share:
+        return math.copysign(0.0, x / y)
+    whole: float = floored(share)  # the share is whole but for rounding
+    return whole + 1.0 if share - whole > 0.5 else whole
 
 
 def rounded(x: Any, places: int) -> Any:
@@ -150,9 +153,16 @@ def distance(p: Any, q: Any, /) -> float:
     return length(*(math.fabs(a * 1.0 - b * 1.0) for a, b in zip(p, q, strict=True)))
 
 
+def _imaginary(number: Any, nothing: float) -> Any:
+    """Where a real number has no imaginary part, the zero that changes nothing stands for it."""
+    return number.imag if _MIXES_AS_COMPLEX or isinstance(number, complex) else nothing
+
+
 @stands_for(methods(complex, "__add__ __radd__"))
 def complex_sum(z: Any, w: Any) -> Any:
-    return complex(z.real + w.real, z.imag + w.imag) if isinstance(w, _NUMBERS) else NotImplemented
+    if not isinstance(w, _NUMBERS):
+        return NotImplemented
+    return complex(z.real + w.real, z.imag + _imaginary(w, -0.0))
 
 
 @stands_for(methods(complex, "__sub__"))
@@ -162,7 +172,9 @@ def complex_difference(z: Any, w: Any) -> Any:
 
 @stands_for(methods(complex, "__rsub__"))
 def complex_difference_from(z: Any, w: Any) -> Any:
-    return complex(w.real - z.real, w.imag - z.imag) if isinstance(w, _NUMBERS) else NotImplemented
+    if not isinstance(w, _NUMBERS):
+        return NotImplemented
+    return complex(w.real - z.real, _imaginary(w, -0.0) - z.imag)
 
 
 @stands_for(methods(complex, "__mul__ __rmul__"))
@@ -178,11 +190,15 @@ def complex_product(z: Any, w: Any) -> Any:
 def complex_quotient(z: Any, w: Any) -> Any:
     if not isinstance(w, _NUMBERS):
         return NotImplemented
-    if w.real and w.imag:
+    if not (_MIXES_AS_COMPLEX or isinstance(w, complex)):
+        return complex(z.real / w, z.imag / w)
+    x, y = float(w.real), float(w.imag)
+    if x and y:
         give_up("a complex number was divided by one that lies on neither axis")
-    if w.imag:
-        return complex(z.imag / w.imag, -z.real / w.imag)
-    return complex(z.real / w.real, z.imag / w.real)
+    zero = x / y if y else y / x  # it has a sign, which Python lets reach the result's zeros
+    if y:
+        return complex((z.real * zero + z.imag) / y, (z.imag * zero - z.real) / y)
+    return complex((z.real + z.imag * zero) / x, (z.imag - z.real * zero) / x)
 
 
 @stands_for(methods(complex, "__pow__"))

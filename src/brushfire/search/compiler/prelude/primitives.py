@@ -37,6 +37,14 @@ def hypotenuse(x: float, y: float) -> Any:
     """Return what C's `hypot` does."""
 
 
+def floored(x: float) -> Any:
+    """Return what C's `floor` does: a float."""
+
+
+def guard_order(value: Any) -> Any:
+    """Hand over to Python if a value has a -0.0, as a set's order may choose it or its equal."""
+
+
 def at(items: Any, index: int) -> Any:
     """Return the item of a tuple or a list at an index that is known to be in range."""
 

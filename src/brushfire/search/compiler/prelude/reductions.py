@@ -10,6 +10,7 @@ from brushfire.search.compiler.prelude.primitives import (
     MISSING,
     at,
     give_up,
+    guard_order,
     is_shuffled,
     set_loops,
 )
@@ -85,6 +86,7 @@ def extreme(items: Any, is_greatest: bool, /, *, key: Key = None, default: Any =
         elif set_loops() > loops and not (own < rank if is_greatest else own > rank):
             if isinstance(own, set | frozenset):
                 give_up(TIE)
+            guard_order((item, best))
             is_tied = is_tied or type(item) is not type(best) or item != best
     if is_tied:
         give_up(TIE)

@@ -10,6 +10,7 @@ from typing import Any
 from brushfire.search.compiler.prelude.primitives import (
     at,
     give_up,
+    guard_order,
     is_caught,
     is_orderly,
     is_shuffled,
@@ -193,7 +194,7 @@ def in_sorted_order(iterable: Any, /, *, key: Key = None, reverse: Any = False) 
                 and place > 0
                 and not at(ranks, place - 1) < rank
             ):
-                other = at(result, place - 1)
+                guard_order((item, other := at(result, place - 1)))
                 if type(other) is not type(item) or other != item:
                     give_up(TIE)
             end += 1

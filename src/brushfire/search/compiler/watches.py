@@ -1,0 +1,234 @@
+"""What a translation has taken from Python's objects, and the test of whether it still holds.
+
+Whatever can change is read through a `Watches`, which keeps a test for each look, even one that
+found nothing. A value that comes in is also *met*, as the translator asks about classes, and opens
+tuples and frozen dataclasses, in more places than could each be trusted to say so.
+"""
+
+import copyreg
+import operator
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from enum import EnumType
+from itertools import chain, islice, repeat
+from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
+from typing import Any, TypeVar
+
+from brushfire.search.states import classes
+from brushfire.search.states.numbers import NUMBERS
+from brushfire.search.states.records import Record
+from brushfire.search.states.sets import Bits
+from brushfire.search.states.symbols import Symbol
+from brushfire.search.states.tree import Type, Unpackable, by_class, within
+
+T = TypeVar("T")
+
+MISSING: Any = type("Missing", (), {})()
+_EMPTY_WHEN_MADE = (int, list, set, dict, tuple, frozenset, str)
+_CONTAINERS = (list, set, dict, deque, bytearray)
+# These cannot change class, and their parts, if any, are met when they are read.
+_CLOSED = NUMBERS | {complex, str, bytes, NoneType, FunctionType, *_CONTAINERS}
+_FILLED_ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")
+_MATCHING_FLAGS = 0b11 << 5  # whether `match` takes a class for a sequence or for a mapping
+_USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
+
+
+def are_same(now: Iterable[Any], then: Iterable[Any]) -> bool:
+    """Tell whether two series hold the very same objects, as far as both go."""
+    return all(map(operator.is_, now, then))
+
+
+class Watches:
+    """A test is filed under the object that was looked at, which it keeps, and what was asked."""
+
+    def __init__(self) -> None:
+        self._tests: dict[Hashable, tuple[object, Callable[[], bool]]] = {}
+        self._listings: dict[Hashable, tuple[object, tuple[Any, ...]]] = {}
+        self._met: dict[int, object] = {}
+
+    @property
+    def looks(self) -> int:
+        """How many tests there are."""
+        return len(self._tests)
+
+    def is_current(self) -> bool:
+        """Tell whether all that was read is as it was."""
+        try:
+            return all(test() for _, test in list(self._tests.values()))
+        except Exception:  # it is gone, or changing
+            return False
+
+    def watch(self, what: Hashable, subject: object, is_same: Callable[[], bool]) -> None:
+        """Add a test that must go on passing."""
+        self._tests.setdefault((what, id(subject)), (subject, is_same))
+
+    def read(self, what: Hashable, subject: object, look: Callable[[], T]) -> T:
+        """Take a value from an object outside the rules."""
+        value = look()
+
+        def is_same() -> bool:
+            now = look()
+            is_scalar = type(now) is type(value) and type(now) in (int, str)
+            return now is value or (is_scalar and now == value)
+
+        if (what, id(subject)) not in self._tests:
+            self.watch(what, subject, is_same)
+            self.meet([value])
+        return value
+
+    def attribute(self, thing: Any, name: str) -> Any:
+        """Take an attribute of a module, or of one of Python's own objects, or MISSING."""
+        return self.read(("attribute", name), thing, lambda: getattr(thing, name, MISSING))
+
+    def read_all(
+        self, what: Hashable, subject: object, look: Callable[[], Iterable[Any]]
+    ) -> tuple[Any, ...]:
+        """Take a series of values. The same question gets the same tuple."""
+        if (name := (what, id(subject))) not in self._listings:
+            self._listings[name] = subject, (seen := self._kept(what, subject, look))
+            self.meet(seen)
+        return self._listings[name][1]
+
+    def items(self, container: Any) -> tuple[Any, ...]:
+        """Return what iterating over a built-in container gives."""
+        return container if type(container) is tuple else self._listed(container, iter)
+
+    def values(self, mapping: Any) -> tuple[Any, ...]:
+        """Return the values of a dict."""
+        return self._listed(mapping, type(mapping).values)
+
+    def _listed(self, container: Any, read: Callable[[Any], Iterable[Any]]) -> tuple[Any, ...]:
+        if (known := self._listings.get((read, id(container)))) is not None:
+            return known[1]
+        self._listings[read, id(container)] = container, (seen := tuple(read(container)))
+
+        def is_same() -> bool:
+            return len(container) == len(seen) and are_same(read(container), seen)
+
+        def means_the_same() -> bool:
+            """Python's own calls of the rules add empty values, which mean what absence did."""
+            added = islice(container.values(), len(seen), None)
+            return (
+                len(container) >= len(seen)
+                and are_same(read(container), seen)
+                and all(type(value) is container.default_factory and not value for value in added)
+            )
+
+        if getattr(container, "default_factory", None) in _EMPTY_WHEN_MADE:
+            self.watch(read, container, means_the_same)
+        elif isinstance(container, _CONTAINERS):
+            self.watch(read, container, is_same)
+        self.meet(seen)
+        return seen
+
+    def _kept(
+        self, what: Hashable, subject: object, look: Callable[[], Iterable[Any]]
+    ) -> tuple[Any, ...]:
+        seen = tuple(look())
+        self.watch(
+            what, subject, lambda: len(now := (*look(),)) == len(seen) and are_same(now, seen)
+        )
+        return seen
+
+    def meet_type(self, kind: Type) -> None:
+        """Meet the classes and the constants that a type of states names."""
+        for part in within(kind):
+            self.meet(part.members if isinstance(part, Symbol) else [getattr(part, "kind", None)])
+            if isinstance(part, Bits):
+                self.meet_type(part.item)
+            elif isinstance(part, Record) and part.names is not None:
+                self.compared_fields(part.kind, part.names)
+
+    def compared_fields(self, kind: type, names: tuple[str, ...]) -> tuple[str, ...] | None:
+        """Return the attributes that a class's `__eq__` compares, unless it does more than that."""
+
+        def look() -> tuple[str, ...] | None:
+            try:
+                return classes.compared_fields(kind, names)
+            except Unpackable:
+                return None
+
+        compared = look()
+        self.watch(("compared", names), kind, lambda: look() == compared)
+        return compared
+
+    def meet(self, things: Collection[Any]) -> None:
+        """Watch the classes of some values, and of all their parts that are not read one by one."""
+        if len(things) == 1 and id(*things) in self._met:
+            return
+        depth = 0
+        while not _CLOSED.issuperset(map(type, things)):
+            parts: list[Any] = []
+            for kind, some in by_class(list(things)).items():
+                if kind in (tuple, frozenset) and depth < _USUAL_DEPTH:
+                    parts += chain.from_iterable(some)
+                elif kind not in _CLOSED and (new := self._unmet(some)):
+                    parts += self._opened(kind, new)
+            things, depth = parts, depth + 1
+
+    def _unmet(self, things: Iterable[Any]) -> list[Any]:
+        new = {id(thing): thing for thing in things if id(thing) not in self._met}
+        self._met |= new
+        return list(new.values())
+
+    def _opened(self, kind: type, things: list[Any]) -> Iterator[Any]:
+        """Watch some objects of one class, and yield what must be met with them."""
+        if classes.can_be_changed(kind):
+            self.watch("class", things, lambda: are_same(map(type, things), repeat(kind)))
+            yield kind
+        if issubclass(kind, type):
+            for each in filter(classes.can_be_changed, things):
+                self._watch_class(each)
+                yield from each.__mro__
+        elif kind in (MethodType, BuiltinFunctionType):
+            yield from (each.__self__ for each in things)
+        elif issubclass(kind, tuple | frozenset):
+            base: Any = tuple if issubclass(kind, tuple) else frozenset
+            yield from chain.from_iterable(map(base.__iter__, things))
+        if classes.has_written_equality(kind) and (
+            kind.__hash__ is not None or classes.is_frozen(kind)
+        ):
+            yield from self._opened_by_equality(kind, things)
+
+    def _watch_class(self, kind: type) -> None:
+        self._kept("behaviour", kind, lambda: _behaviour(kind))
+        facts = _facts(kind)
+        self.watch("facts", kind, lambda: _facts(kind) == facts)
+
+    def _opened_by_equality(self, kind: type, things: list[Any]) -> Iterator[Any]:
+        """Tables of such objects are made from their attributes, and by Python's own `==`."""
+        if not classes.is_plain(kind) or any(
+            self.compared_fields(kind, names) is None
+            for names in set(map(classes.fields_of, things))
+        ):
+            self.watch("equality", kind, lambda: False)  # there is no telling what that `==` reads
+            return
+        held = self._kept("fields", things, lambda: _fields(kind, things))
+        yield from held
+        waiting = [] if classes.is_frozen(kind) else list(held)  # a hash may be of `tuple(a_list)`
+        while waiting := self._unmet(each for each in waiting if isinstance(each, _CONTAINERS)):
+            values = [self.values(each) for each in waiting if isinstance(each, dict)]
+            waiting = [*chain(*map(self.items, waiting), *values)]
+
+
+def _behaviour(kind: type) -> Iterator[Any]:
+    """Yield a class's bases, methods and special names. Its plain data is watched if it is read."""
+    yield from kind.__mro__
+    for name, thing in vars(kind).items():
+        is_special = name[:2] == "__" and name not in _FILLED_ON_DEMAND
+        if is_special or name == "_fields" or hasattr(type(thing), "__get__"):
+            yield from (name, thing)
+    if isinstance(kind, EnumType):
+        yield from chain.from_iterable(kind.__members__.items())
+
+
+def _facts(kind: type) -> Hashable:
+    return kind.__name__, kind.__qualname__, kind.__flags__ & _MATCHING_FLAGS
+
+
+def _fields(kind: type, things: list[Any]) -> Iterator[Any]:
+    """Return the names and the values of all the attributes that some objects hold."""
+    slots = copyreg._slotnames(kind)  # type: ignore[attr-defined]
+    spaces: list[Any] = list(map(vars, things)) if kind.__dictoffset__ else []
+    columns = [map(getattr, things, repeat(name), repeat(MISSING)) for name in slots]
+    return chain(*columns, *spaces, *map(dict.values, spaces))
