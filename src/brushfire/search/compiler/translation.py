@@ -139,6 +139,7 @@ def translate(
         raise Refusal(Obstacle(root.filename, root.line, *reason)) from error
     finally:
         shapes.forget()
+        world.watch_met()
     kind = "expand" if isinstance(what, Moves) else "test" if what.is_test else "measure"
     text = driver.text(kind, number, layout.width, unit.functions.values(), unit.declarations)
     is_thorough = text.count("\n") <= (_THOROUGH_IF_FLAT if layout.is_flat else _THOROUGH)

@@ -7,8 +7,8 @@ tuples and frozen dataclasses, in more places than could each be trusted to say 
 
 import copyreg
 import operator
-from collections import deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from enum import EnumType
 from itertools import chain, islice, repeat
 from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
@@ -19,7 +19,7 @@ from brushfire.search.states.numbers import NUMBERS
 from brushfire.search.states.records import Record
 from brushfire.search.states.sets import Bits
 from brushfire.search.states.symbols import Symbol
-from brushfire.search.states.tree import Type, Unpackable, by_class, within
+from brushfire.search.states.tree import Type, Unpackable, within
 
 T = TypeVar("T")
 
@@ -45,6 +45,7 @@ class Watches:
         self._tests: dict[Hashable, tuple[object, Callable[[], bool]]] = {}
         self._listings: dict[Hashable, tuple[object, tuple[Any, ...]]] = {}
         self._met: dict[int, object] = {}
+        self._waiting: list[Any] = []
 
     @property
     def looks(self) -> int:
@@ -152,22 +153,28 @@ class Watches:
         self.watch(("compared", names), kind, lambda: look() == compared)
         return compared
 
-    def meet(self, things: Collection[Any]) -> None:
-        """Watch the classes of some values, and of all their parts that are not read one by one."""
-        if len(things) == 1 and id(*things) in self._met:
-            return
-        depth = 0
-        while not _CLOSED.issuperset(map(type, things)):
-            parts: list[Any] = []
-            for kind, some in by_class(list(things)).items():
-                if kind in (tuple, frozenset) and depth < _USUAL_DEPTH:
-                    parts += chain.from_iterable(some)
-                elif kind not in _CLOSED and (new := self._unmet(some)):
-                    parts += self._opened(kind, new)
-            things, depth = parts, depth + 1
+    def meet(self, things: Iterable[Any]) -> None:
+        """Take note of some values, for `watch_met`, which is far quicker with many at once."""
+        self._waiting += things
 
-    def _unmet(self, things: Iterable[Any]) -> list[Any]:
-        new = {id(thing): thing for thing in things if id(thing) not in self._met}
+    def watch_met(self) -> None:
+        """Watch the classes of the values met, and of all their parts that are not read singly."""
+        depth = 0
+        while self._waiting:
+            groups = defaultdict(list)
+            for thing in self._waiting:
+                groups[type(thing)].append(thing)
+            self._waiting, depth = [], depth + 1
+            for kind, some in groups.items():
+                if kind in (tuple, frozenset) and depth <= _USUAL_DEPTH:
+                    self.meet(chain.from_iterable(some))
+                elif kind not in _CLOSED and (new := self._unmet(some)):
+                    self.meet(list(self._opened(kind, new)))
+
+    def _unmet(self, things: Sequence[Any]) -> list[Any]:
+        new = dict(zip(map(id, things), things, strict=True))
+        for known in new.keys() & self._met.keys():
+            del new[known]
         self._met |= new
         return list(new.values())
 
@@ -206,7 +213,7 @@ class Watches:
         held = self._kept("fields", things, lambda: _fields(kind, things))
         yield from held
         waiting = [] if classes.is_frozen(kind) else list(held)  # a hash may be of `tuple(a_list)`
-        while waiting := self._unmet(each for each in waiting if isinstance(each, _CONTAINERS)):
+        while waiting := self._unmet([each for each in waiting if isinstance(each, _CONTAINERS)]):
             values = [self.values(each) for each in waiting if isinstance(each, dict)]
             waiting = [*chain(*map(self.items, waiting), *values)]
 
