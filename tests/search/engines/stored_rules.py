@@ -78,6 +78,13 @@ def party(friends):
     return moves
 
 
+def race(state):
+    a, b = state
+    return [(a + 1, b)] * (a < 5) + [(a, b + 1)] * (b < 5)
+
+
+HIDDEN_GOAL = bf.Problem((0, 0), race, lambda s: s == (0, 1), key=lambda s: tuple(sorted(s)))
+
 # Each folder's call and problem.
 FORMAT_1 = {
     "built_in": (bf.explore, bf.puzzles.pancake(6)),

@@ -11,7 +11,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.search.engines import cluster
-from brushfire.search.engines.partitioned import buckets, store
+from brushfire.search.engines.partitioned import buckets, merges, store
 from tests.search.problems import NINE_PANCAKE_LAYERS, PROBLEMS, pancakes, trapdoor
 
 pytestmark = pytest.mark.native
@@ -49,10 +49,10 @@ def test_a_late_one_way_move_changes_no_layer(client):
 def test_a_range_of_buckets_is_sifted_alike_in_parts(monkeypatch):
     rows = np.random.default_rng(0).integers(1, 900, (3, 500, 1), np.uint64)
     new, recent, older = (buckets.grouped(some, 1, 5, np.empty_like(some)) for some in rows)
-    root = np.zeros(1, np.uint64)
-    whole = cluster.worker.sift(root, [[new]], [recent], [older], 5, 3, 30)
+    watch = merges.Watch(np.zeros(1, np.uint64), 1)
+    whole = cluster.worker.sift(watch, [[new]], [recent], [older], 5, 3, 30)
     monkeypatch.setattr(cluster.worker, "_ROOM_WORDS", 150)
-    parts = cluster.worker.sift(root, [[new]], [recent], [older], 5, 3, 30)
+    parts = cluster.worker.sift(watch, [[new]], [recent], [older], 5, 3, 30)
     assert set(whole.rows.flat) == set(new.part(3, 30).rows.flat) - set(rows[1:].flat)
     assert (parts.first, parts.starts.tolist()) == (3, whole.starts.tolist())
     assert parts.rows.tolist() == whole.rows.tolist()

@@ -57,6 +57,12 @@ def test_an_edit_that_format_1_could_not_see_is_found_in_its_layers(tmp_path, mo
     assert contents(folder) == contents(STORED / "stride")
 
 
+def test_a_stored_search_whose_key_hid_its_goal_starts_again(tmp_path):
+    folder = shutil.copytree(STORED / "hidden_goal", tmp_path / "hidden_goal")
+    assert len(manifest(folder)["search"]["layer_sizes"]) > 2
+    assert bf.solve(stored_rules.HIDDEN_GOAL, workdir=folder).states == [(0, 0), (0, 1)]
+
+
 class Setting:
     """A number that no fingerprint can see."""
 

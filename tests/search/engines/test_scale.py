@@ -12,7 +12,7 @@ import pytest
 import brushfire as bf
 from brushfire.search.engines.expander import Expander
 from brushfire.search.engines.partitioned import preparation
-from tests.search.engines.stored_rules import FORMAT_2
+from tests.search.engines.stored_rules import FORMAT_2, HIDDEN_GOAL
 from tests.search.problems import pancakes, random_graph, trapdoor
 
 
@@ -187,3 +187,53 @@ def test_arithmetic_that_overflows_late_is_compiled_again_not_left_to_python(tmp
 
     found = bf.explore(bf.Problem(0, moves), workdir=tmp_path, engine="compiled")
     assert (found.state_count, len(calls) < 9) == (9001, True)
+
+
+def door(state):
+    room, has_key = state
+    return [(room + 1, has_key)] * (room < 3 or (has_key and room < 5)) + [(2, True)] * (room == 1)
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+class TestPromises:
+    def test_a_goal_is_tested_before_its_state_is_merged(self, place, engine):
+        assert bf.solve(HIDDEN_GOAL, engine=engine, **place()).states == [(0, 0), (0, 1)]
+
+    def test_goal_states_match_by_key(self, place, engine):
+        problem = dataclasses.replace(HIDDEN_GOAL, goal=(0, 2))
+        assert sorted(bf.solve(problem, engine=engine, **place()).states[-1]) == [0, 2]
+
+    def test_merged_states_that_part_are_named_at_every_run(self, place, engine):
+        problem, keywords = bf.Problem((0, False), door, key=lambda s: s[0]), place()
+        for _ in range(2):
+            with pytest.raises(bf.InvalidInput, match=r"states \(2, False\) and \(2, True\)"):
+                bf.explore(problem, engine=engine, **keywords)
+
+    @pytest.mark.parametrize("room", [0, 2])
+    def test_so_is_a_state_that_is_merged_with_one_of_an_old_layer(self, place, engine, room):
+        def moves(state):
+            here, lap = state
+            return (
+                [(room, 1)] if here == 7 else [] if here == 99 else [(99 if lap else here + 1, 0)]
+            )
+
+        with pytest.raises(bf.InvalidInput, match=rf"states \({room}, 0\) and \({room}, 1\)"):
+            bf.explore(bf.Problem((0, 0), moves, key=lambda s: s[0]), engine=engine, **place())
+
+    def test_pairs_are_sampled_long_after_the_first(self, place, engine):
+        def moves(state):
+            n, mark = state
+            if n >= 1 << 13:
+                return [(0, 0)] * (mark * (n % 4 == 0))
+            return [(2 * n + bit, other) for bit in (0, 1) for other in (0, 1)] if n else []
+
+        with pytest.raises(bf.InvalidInput, match=r"key merges the states \(\d{4,5}, 0\)"):
+            bf.explore(bf.Problem((1, 0), moves, key=lambda s: s[0]), engine=engine, **place())
+
+    def test_reversals_are_sampled_long_after_the_first(self, place, engine):
+        def moves(n):
+            up = [n // 4] * (n > 3 and (n < 4**6 or n % 3 != 0))
+            return up + [4 * n + step for step in range(4) if n < 4**6]
+
+        with pytest.raises(bf.InvalidInput, match=r"no move leads back from \d{4} to \d{4}"):
+            bf.explore(bf.Problem(1, moves, reversible=True), engine=engine, **place())

@@ -10,6 +10,7 @@ from brushfire.runtime.memory import loading_code
 from brushfire.search.engines.choice import Run
 from brushfire.search.engines.partitioned import Search, Store
 from brushfire.search.problem import State
+from brushfire.search.promises.keys import refined
 from brushfire.search.states import Layout
 
 Folder = str | os.PathLike[str] | None
@@ -33,6 +34,8 @@ def _store(run: Run, task: str, workdir: Folder, client: Any) -> Iterator[Store[
         raise InvalidInput(
             "give workdir or client, not both: a cluster's workers spill to their own disks"
         )
+    problem = run.problem  # a store knows it as it was given
+    run.take_up(refined(problem, goal=task == "solve"))
     try:
         Layout.of(run.problem.starts, run.problem.key)
     except NotCompilable as error:
@@ -44,10 +47,10 @@ def _store(run: Run, task: str, workdir: Folder, client: Any) -> Iterator[Store[
         if workdir is None:
             from brushfire.search.engines.cluster import Cluster
 
-            store = Cluster(client, run.problem, task == "solve", run.budget)
+            store = Cluster(client, problem, task == "solve", run.budget)
         else:
             from brushfire.search.engines.disk import Disk
 
-            store = Disk(workdir, run.problem, task, run.budget, run.threads)
-    with store as opened:
+            store = Disk(workdir, problem, task, run.budget, run.threads)
+    with store as opened, run.space.aside():  # merges are watched as rows
         yield opened

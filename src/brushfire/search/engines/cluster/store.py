@@ -12,7 +12,7 @@ from brushfire.search.engines.cluster.placement import Placement, Slice
 from brushfire.search.engines.cluster.tasks import Tasks
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.row_rules import RowRules
-from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Round, Scan
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Made, Round, Scan
 from brushfire.search.problem import Problem
 from brushfire.search.states import Layout, Words
 
@@ -52,7 +52,7 @@ class _Plan:
 
 
 class Cluster:
-    """A store on a Dask cluster, to be used in a `with` block. The client sees only counts."""
+    """A store on a Dask cluster, to be used in a `with` block."""
 
     name = "cluster"
     doubt: Doubt | None = None
@@ -93,8 +93,8 @@ class Cluster:
         """Call a function on each piece of a layer, where it lies, and join the results."""
         return self._placement.scan(rules, [Slice(p.future, 0, p.size) for p in layer], function)
 
-    def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
-        """Return the new layer, its size, and the number of candidates."""
+    def make(self, work: Round[Layer]) -> Made[Layer]:
+        """Make a layer."""
         plan = self._plan(work.rules, work.expected, work.bits)
         tasks, ranges, home = plan.tasks, plan.ranges, plan.home
         sources = []
@@ -114,7 +114,7 @@ class Cluster:
             pieces.append(
                 self._tasks.submit(
                     worker.sift,
-                    work.rules.root,
+                    work.watch,
                     parts,
                     *old,
                     work.bits,
@@ -125,12 +125,12 @@ class Cluster:
             )
         del slices, parts  # so that each is freed as soon as it is used
         counts = [self._tasks.submit(worker.counts, piece, priority=1) for piece in pieces]
-        found, moves = zip(*self._tasks.results(counts), strict=True)
+        found, moves, shares = zip(*self._tasks.results(counts), strict=True)
         layer = [
             _Remote(p, work.bits, *r, size)
             for p, r, size in zip(pieces, ranges, found, strict=True)
         ]
-        return layer, sum(found), sum(moves)
+        return Made(layer, sum(found), sum(moves), work.watch.joined(shares))
 
     def audit(self, work: Audit[Layer]) -> int:
         """Return how many distinct states some layers have, besides the start."""

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from brushfire.search.engines.cluster.parcel import ClientNeeded, Parcel
 from brushfire.search.engines.partitioned import buckets
 from brushfire.search.engines.partitioned.buckets import MemoryPiece, Pulse, Sifting
+from brushfire.search.engines.partitioned.merges import Merged, Watch
 from brushfire.search.engines.partitioned.row_rules import Setback
 from brushfire.search.engines.partitioned.store import Scan
 
@@ -57,18 +58,19 @@ def expand(
 
 @dataclass(frozen=True, eq=False)
 class Sifted(MemoryPiece):
-    """Part of a layer, and the number of candidates that it came from."""
+    """Part of a layer, the number of candidates that it came from, and pairs that were merged."""
 
     moves: int
+    merged: Merged
 
 
-def counts(piece: Sifted | Setback) -> tuple[int, int] | Setback:
+def counts(piece: Sifted | Setback) -> tuple[int, int, Merged] | Setback:
     """Return all that the client learns of a piece."""
-    return piece if isinstance(piece, Setback) else (piece.size, piece.moves)
+    return piece if isinstance(piece, Setback) else (piece.size, piece.moves, piece.merged)
 
 
 def sift(
-    root: NDArray[np.uint64],
+    watch: Watch,
     parts: list[list[MemoryPiece] | Setback],
     recent: list[MemoryPiece],
     older: list[MemoryPiece],
@@ -82,12 +84,13 @@ def sift(
         if isinstance(part, Setback):
             return part
         candidates += part
-    sifting = Sifting(root, candidates, recent, older, _room())
+    sifting = Sifting(watch, watch.log(), candidates, recent, older, _room())
     extents = (piece.extent(bits, low, high) for piece in (*candidates, *recent))
     words = candidates[0].width * sum(stop - start for start, stop in extents)
     spans = buckets.spans(bits, low, high, words, _ROOM_WORDS * 7 // 8)
     whole = buckets.joined([sifting.piece(*span, no_pulse) for span in spans])
-    return Sifted(**vars(whole), moves=sum(piece.size for piece in candidates))
+    merged = watch.share(sifting.log, bits, low, high)
+    return Sifted(**vars(whole), moves=sum(piece.size for piece in candidates), merged=merged)
 
 
 def scan(parcel: Parcel, function: Scan[R], piece: MemoryPiece) -> list[R] | Setback:

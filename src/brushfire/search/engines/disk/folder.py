@@ -53,6 +53,7 @@ class Folder:
         self._saved: tuple[Layout, object] | None = None
         self.path, self._identity = path, identity
         self._problem = identity.data | identity.circumstances
+        self._problem["goal_in_key"] = identity.has_goal_in_key
         self._named: set[str] | None = None  # the files of the checkpoint, once it is known
         if path.exists() and not path.is_dir():
             raise InvalidInput(f"workdir must be a folder, but {path} is a file")
@@ -155,6 +156,8 @@ class Folder:
         return self._saved[1]
 
     def _layout_in(self, body: dict[str, Any], like: Layout) -> Layout | None:
+        if body["problem"].get("goal_in_key", False) != self._identity.has_goal_in_key:
+            return None  # its key may have merged a goal with a state that is none
         if self.version == 1:
             return layouts.of_version_1(body["packing"], like)
         if body["layout"] is None:

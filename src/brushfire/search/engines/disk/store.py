@@ -28,8 +28,9 @@ from brushfire.search.engines.partitioned.buckets import (
     Piece,
     Sifting,
 )
+from brushfire.search.engines.partitioned.merges import Merged
 from brushfire.search.engines.partitioned.row_rules import RowRules
-from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Round, Scan
+from brushfire.search.engines.partitioned.store import Audit, Checkpoint, Doubt, Made, Round, Scan
 from brushfire.search.problem import Problem
 from brushfire.search.states import Layout, Words
 
@@ -161,8 +162,8 @@ class Disk:
         parts = self._map(scan_some, range(min(self._threads, len(layer))))
         return [result for part in parts for result in part]
 
-    def make(self, work: Round[Layer]) -> tuple[Layer, int, int]:
-        """Return the new layer, its size, and the number of candidates."""
+    def make(self, work: Round[Layer]) -> Made[Layer]:
+        """Make a layer."""
         width, recent = work.rules.layout.width, _pieces(work.recent)
         in_tables = sum(piece.size for piece in recent)
         work = replace(work, bits=self._bits(work.bits, work.expected + in_tables, width))
@@ -172,13 +173,17 @@ class Disk:
             _remove(spills)
             return self.make(replace(work, expected=moves))
 
-        sifting = Sifting(work.rules.root, spills, recent, self._bundled(_pieces(work.older)))
-        layer = self._map(
-            lambda span: self._keep(sifting.piece(*span, self._pulse)),
-            self._spans(work.bits, moves + in_tables, self._slice_rows(work.expected, width)),
-        )
+        older = self._bundled(_pieces(work.older))
+
+        def sift(span: tuple[int, int, int]) -> tuple[FilePiece, Merged]:
+            log = work.watch.log()
+            piece = Sifting(work.watch, log, spills, recent, older).piece(*span, self._pulse)
+            return self._keep(piece), work.watch.share(log, *span)
+
+        spans = self._spans(work.bits, moves + in_tables, self._slice_rows(work.expected, width))
+        layer, shares = zip(*self._map(sift, spans), strict=True)
         _remove(spills)
-        return layer, sum(piece.size for piece in layer), moves
+        return Made([*layer], sum(piece.size for piece in layer), moves, work.watch.joined(shares))
 
     def audit(self, work: Audit[Layer]) -> int:
         """Return how many distinct states some layers have, besides the start."""

@@ -226,36 +226,3 @@ def list_new(
         found[count] = row
         count += np.uint64(merged[row])
     return int(np.int64(count))
-
-
-@kernel
-def sift(
-    table: Table,
-    scratch: Scratch,
-    rows: Rows,
-    bounds: Matrix[np.int64],
-    known: int,
-    found: Vector[np.uint32],
-    out: Rows,
-    starts: Vector[np.int64],
-    first: int,
-) -> None:
-    """Copy out the rows that are new in their bucket, from bucket `first` to the end of `starts`.
-
-    `bounds[run]` divides a run of rows among the buckets. The first runs are `known` already.
-    """
-    keys, root, _ = table
-    flat = keys.reshape(-1)
-    for bucket in range(first, len(starts) - 1):
-        flat[:] = root[0]
-        for word in range(1, len(root)):
-            keys[:, word] = root[word]
-        count = starts[bucket]
-        for run in range(len(bounds)):
-            some = rows[bounds[run, bucket] : bounds[run, bucket + 1]]
-            fresh = claim_all(table, some, scratch, INSERT, found)
-            for word in range(rows.shape[1] if run >= known else 0):
-                for at in range(fresh):
-                    out[np.uint64(count + at), word] = some[found[at], word]
-            count += fresh if run >= known else 0
-        starts[bucket + 1] = count

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.search.engines.memory.table import KeySet, places_for
-from brushfire.search.engines.memory.table_kernels import sift
 from brushfire.search.engines.partitioned import kernels
+from brushfire.search.engines.partitioned.merges import Watch
+from brushfire.search.promises.kernels import Log, note_all
 from brushfire.search.states import Words
 
 Pulse = Callable[[], object]  # called often during long work, which it ends by raising
@@ -119,9 +120,11 @@ class Sifting:
 
     Most candidates that are not new are recent, so those layers go into a table. The older ones,
     which may be far larger, only pass through a sieve. Rows are gathered in `room` if they fit.
+    Unequal rows with one key go into the `log`.
     """
 
-    root: NDArray[np.uint64]
+    watch: Watch
+    log: Log
     candidates: Sequence[Piece]
     recent: Sequence[Piece]
     older: Sequence[Piece]
@@ -133,6 +136,7 @@ class Sifting:
         older = (rows for p in self.older for rows in p.chunks(*p.extent(bits, low, high)))
         if self.older and len(fresh):
             for known in self._suspects(fresh, older, bits - (high - low - 1).bit_length(), pulse):
+                note_all(self.log, known.table, fresh)
                 if len(kept := known.absent(fresh)) < len(fresh):
                     starts, fresh = np.searchsorted(kept, starts), fresh.take(kept, axis=0)
         return MemoryPiece(bits, low, fresh.shape[1], starts, fresh)
@@ -144,9 +148,9 @@ class Sifting:
         recent = [piece for piece in self.recent if piece.extent(bits, low, high)[1]]
         extents = [piece.extent(bits, low, high) for piece in (*recent, *self.candidates)]
         width = self.candidates[0].width
-        words = width * sum(stop - at for at, stop in extents)
-        room = self.room if words <= len(self.room) else np.empty(words, np.uint64)
-        rows = room[:words].reshape(-1, width)
+        size, words = width * sum(stop - at for at, stop in extents), self.watch.key_words
+        room = self.room if size <= len(self.room) else np.empty(size, np.uint64)
+        rows = room[:size].reshape(-1, width)
         bounds, held = np.empty((len(extents), high - low + 1), np.int64), 0
         for piece, (start, stop), edges in zip(
             (*recent, *self.candidates), extents, bounds, strict=True
@@ -154,40 +158,33 @@ class Sifting:
             pulse()
             some = piece.read(start, stop, into=rows[held : held + stop - start])
             if piece.bits < bits:
-                edges[:] = grouped(some.copy(), len(self.root), bits, some).starts[low : high + 1]
+                edges[:] = grouped(some.copy(), words, bits, some).starts[low : high + 1]
             else:
                 ends = (np.arange(low, high + 1) << piece.bits - bits) - piece.first
                 edges[:] = piece.starts[ends.clip(0, len(piece.starts) - 1)] - start
             edges += held
             held += len(some)
         sizes = np.diff(bounds)
-        seen = KeySet(self.root, places_for(int(sizes.sum(axis=0).max())))
-        fresh, found = (
-            np.empty_like(rows[: sizes[len(recent) :].sum()]),
-            np.empty(sizes.max(), np.uint32),
-        )
+        seen = self._key_set(int(sizes.sum(axis=0).max()))
+        found = np.empty(sizes.max(), np.uint32)
+        sifter = kernels.Sifter(seen.table, aligned(self.watch.root), seen.scratch, found, self.log)
+        runs = kernels.Runs(rows, bounds, len(recent))
+        fresh = np.empty_like(rows[: sizes[len(recent) :].sum()])
         starts = np.zeros(high - low + 1, np.int64)
         step = max((high - low) * 16 * WORDS_AT_ONCE // max(rows.size, 1), 1)
         for first in range(0, high - low, step):
             pulse()
-            sift(
-                seen.table,
-                seen.scratch,
-                rows,
-                bounds,
-                len(recent),
-                found,
-                fresh,
-                starts[: first + step + 1],
-                first,
-            )
+            kernels.sift(sifter, runs, fresh, starts[: first + step + 1], first)
         return starts, fresh[: starts[-1]]
+
+    def _key_set(self, count: int) -> KeySet:
+        return KeySet(self.watch.root, places_for(count), key_words=self.watch.key_words)
 
     def _suspects(
         self, fresh: Words, older: Iterator[Words], shared_bits: int, pulse: Pulse
     ) -> Iterator[KeySet]:
         """Yield sets of older keys that hold all those of `fresh`. The hashes share some bits."""
-        words = len(self.root)
+        words = self.watch.key_words
         size = (max(len(fresh), _LEAST_SIEVE_KEYS) // 4).bit_length()
         sieve, bits = np.zeros(1 << size, np.uint64), size + shared_bits
         kernels.fill_sieve(sieve, bits, fresh, words)
@@ -200,7 +197,7 @@ class Sifting:
             len(fresh) // 4 + _LEAST_SIEVE_KEYS,
             pulse,
         ):
-            known = KeySet(self.root, places_for(3 * sum(map(len, suspects))))
+            known = self._key_set(3 * sum(map(len, suspects)))
             for rows in suspects:
                 known.absent(rows, insert=True)
             yield known
@@ -225,7 +222,9 @@ def count_distinct(
         return replace(part, rows=part.rows.copy())
 
     candidates = [narrowed(piece) for piece in pieces if piece.extent(*buckets)[1]]
-    return Sifting(root, candidates, [], []).piece(*buckets, pulse).size if candidates else 0
+    watch = Watch(root, len(root))
+    sifting = Sifting(watch, watch.log(), candidates, [], [])
+    return sifting.piece(*buckets, pulse).size if candidates else 0
 
 
 def _gathered(batches: Iterator[Words], most: int, pulse: Pulse) -> list[Words]:

@@ -1,11 +1,13 @@
-"""The loops that sort rows into buckets, and that sieve old layers."""
+"""The loops that sort rows into buckets, sift each bucket, and sieve old layers."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brushfire.runtime.intrinsics import on_stack, prefetch
 from brushfire.runtime.kernels import Matrix, Vector, kernel, subroutine
+from brushfire.search.engines.memory.table_kernels import INSERT, Scratch, Table, claim_all
+from brushfire.search.promises.kernels import Log, note_all
 
 Words = Matrix[np.uint64]
 
@@ -70,6 +72,46 @@ def group(rows: Words, words: int, bits: int, out: Words, starts: Vector[np.int6
                 out[np.uint64(place), word] = some[row, word]
             places[homes[row]] = place + 1
             prefetch(target, (place + 1) * width + _LINE)
+
+
+class Runs(NamedTuple):
+    """Rows in runs, which `bounds[run]` divides among the buckets. The first runs are `known`."""
+
+    rows: Words
+    bounds: Matrix[np.int64]
+    known: int
+
+
+class Sifter(NamedTuple):
+    """What one bucket after another passes through. An empty place of the table holds `empty`."""
+
+    table: Table
+    empty: Vector[np.uint64]
+    scratch: Scratch
+    found: Vector[np.uint32]
+    log: Log
+
+
+@kernel
+def sift(sifter: Sifter, runs: Runs, out: Words, starts: Vector[np.int64], first: int) -> None:
+    """Copy out the rows that are new in their bucket, from the `first` to the end of `starts`."""
+    (table, empty, scratch, found, log), (rows, bounds, known) = sifter, runs
+    flat = table.keys.reshape(-1)
+    for bucket in range(first, len(starts) - 1):
+        flat[:] = empty[0]
+        for word in range(1, len(empty)):
+            table.keys[:, word] = empty[word]
+        count = starts[bucket]
+        for run in range(len(bounds)):
+            some = rows[bounds[run, bucket] : bounds[run, bucket + 1]]
+            fresh = claim_all(table, some, scratch, INSERT, found)
+            if run >= known:
+                note_all(log, table, some)
+                for word in range(rows.shape[1]):
+                    for at in range(fresh):
+                        out[np.uint64(count + at), word] = some[found[at], word]
+                count += fresh
+        starts[bucket + 1] = count
 
 
 def _pair(hashed: np.uint64) -> np.uint64:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Generic
 
+from brushfire.search.engines.partitioned.promises import Promises
 from brushfire.search.engines.partitioned.row_rules import RowRules
 from brushfire.search.engines.partitioned.store import Audit, Checkpoint, L, Round, Store, bits_for
 from brushfire.search.problem import State
@@ -18,6 +19,7 @@ class Layers(Generic[L]):
     rules: RowRules
     starts: list[State]
     keeps_all: bool
+    promises: Promises
 
     def first(self) -> Checkpoint[L]:
         """Return the layer of the starts."""
@@ -33,17 +35,22 @@ class Layers(Generic[L]):
         expected = int(now.sizes[-1] * self._branching(now)) + 1
         bits = bits_for(expected + sum(now.sizes[-2:]), sum(now.sizes) if older else 0)
         sieved = older if now.falls_back else []
-        work = Round(self.rules, now.newest, now.sizes[-1], expected, recent, sieved, bits)
-        layer, size, moves = self.store.make(work)
-        if not size:
-            self.store.release(layer)
+        if not self.keeps_all:
+            self.promises.try_reversals(self.store, self.rules, now)
+        size = now.sizes[-1]
+        watch = self.promises.watch(self.rules, size)
+        work = Round(self.rules, now.newest, size, expected, recent, sieved, bits, watch)
+        made = self.store.make(work)
+        self.promises.follow(self.rules, made.merged, size)
+        if not made.size:
+            self.store.release(made.layer)
             return replace(now, is_finished=True)
         kept = now.layers if self.keeps_all else {depth: now.newest}
         return replace(
             now,
-            sizes=[*now.sizes, size],
-            layers={**kept, depth + 1: layer},
-            branching=moves / now.sizes[-1],
+            sizes=[*now.sizes, made.size],
+            layers={**kept, depth + 1: made.layer},
+            branching=made.moves / size,
             unchecked=now.unchecked + (len(sieved) < len(older)),
         )
 
@@ -62,8 +69,8 @@ class Layers(Generic[L]):
         for depth, layer in now.layers.items():
             size = now.sizes[depth]
             if depth:
-                work = Round(rules, layer, size, size, [], [], bits_for(size, 0))
-                layers[depth] = self.store.make(work)[0]
+                work = Round(rules, layer, size, size, [], [], bits_for(size, 0), rules.unwatched)
+                layers[depth] = self.store.make(work).layer
             else:
                 layers[depth] = self.first().newest
         return replace(now, layout=rules.layout, layers=layers)

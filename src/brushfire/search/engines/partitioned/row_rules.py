@@ -17,14 +17,18 @@ from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.expander import Expander, Outgrown
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.engines.partitioned.buckets import MemoryPiece, Pulse, grouped
+from brushfire.search.engines.partitioned.merges import Watch
 from brushfire.search.engines.rule_calls import GOAL
 from brushfire.search.problem import Problem, State
+from brushfire.search.promises import kernels
+from brushfire.search.promises.reversals import Reversals, next_tried
 from brushfire.search.space import Space
 from brushfire.search.states import Layout, Words
 
 if TYPE_CHECKING:
     from brushfire.search.compiler import Source
 
+SPARE_MOVES = 1 << 12  # the room for one state's successors, where a promise is tried
 _STATES_AT_ONCE, _WORDS_AT_ONCE = 1 << 15, 1 << 17
 _SAMPLE_STATES = 32
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -57,6 +61,11 @@ class RowRules:
     has_goal: bool
     faults: frozenset[int] = frozenset()
     earlier: Layout | None = None
+
+    @property
+    def unwatched(self) -> Watch:
+        """What sifting needs where no merged pairs are wanted."""
+        return Watch(self.root, len(self.root))
 
     def candidates(
         self,
@@ -118,6 +127,29 @@ class RowRules:
             for rows, out, ends in self._expanded(chunks, pulse)
         )
         return self.least(parents, pulse)
+
+    def try_reversals(self, chunks: Iterable[Words], pulse: Pulse, first: int) -> list[None]:
+        """Raise unless a sample of moves can be undone. The rows are numbered from `first` on."""
+        expander, number = _Expander(self, pulse), first
+        lanes = [expander.lane(SPARE_MOVES, 1) for _ in range(2 if self.source else 0)]
+        for rows in chunks:
+            while (number := next_tried(number)) < first + len(rows):
+                pulse()
+                if lanes:
+                    number, is_doubtful = kernels.try_reversals(
+                        rows,
+                        first,
+                        number,
+                        self.layout.key_words,
+                        *(each.buffers for each in lanes),
+                    )
+                    if not is_doubtful:
+                        continue
+                (state,) = self.layout.decode(rows[number - first][None])
+                Reversals(expander.space).try_moves(state, number)
+                number += 1
+            first += len(rows)
+        return []
 
     def checksums(self, chunks: Iterable[Words], pulse: Pulse) -> list[int]:
         """Return numbers whose sum, modulo 2**64, depends on the rows' keys but not their order."""

@@ -11,6 +11,7 @@ from brushfire.search.engines.choice import Run
 from brushfire.search.engines.partitioned.buckets import aligned
 from brushfire.search.engines.partitioned.layers import Layers
 from brushfire.search.engines.partitioned.preparation import Preparation
+from brushfire.search.engines.partitioned.promises import Promises
 from brushfire.search.engines.partitioned.resuming import Resumption
 from brushfire.search.engines.partitioned.row_rules import RowRules, Setback
 from brushfire.search.engines.partitioned.store import Checkpoint, L, LayersLost, Scan, Store
@@ -30,6 +31,7 @@ class Search(Generic[L]):
     def __init__(self, run: Run, store: Store[L], has_goal: bool) -> None:
         self._run, self._store, self._max_moves = run, store, run.space.max_moves
         self._keeps_all = has_goal or not run.problem.reversible
+        self._promises = Promises(run.space)
         self._now: Checkpoint[L] | None = None
         run.engine = store.name
         self._prepared = Preparation(run, has_goal, self._restore)
@@ -78,7 +80,7 @@ class Search(Generic[L]):
     @property
     def _layers(self) -> Layers[L]:
         starts = list(self._run.space.starts.values())
-        return Layers(self._store, self._prepared.rules, starts, self._keeps_all)
+        return Layers(self._store, self._prepared.rules, starts, self._keeps_all, self._promises)
 
     def _restore(self, like: Layout) -> Layout | None:
         self._now = self._store.restore(like)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from brushfire.search.engines.partitioned.buckets import MOST_BITS, Pulse
+from brushfire.search.engines.partitioned.merges import Merged, Watch
 from brushfire.search.engines.partitioned.row_rules import RowRules
 from brushfire.search.states import Layout, Words
 
@@ -87,6 +88,17 @@ class Round(Generic[L]):
     recent: Sequence[L]
     older: Sequence[L]
     bits: int
+    watch: Watch
+
+
+@dataclass(frozen=True)
+class Made(Generic[L]):
+    """A new layer of `size` rows, from so many `moves`, and the pairs that were merged."""
+
+    layer: L
+    size: int
+    moves: int
+    merged: Merged
 
 
 @dataclass(frozen=True)
@@ -128,8 +140,8 @@ class Store(Protocol[L]):
     def release(self, layer: L) -> None:
         """Let go of a layer that is in no checkpoint."""
 
-    def make(self, work: Round[L]) -> tuple[L, int, int]:
-        """Return the new layer, its size, and the number of candidates."""
+    def make(self, work: Round[L]) -> Made[L]:
+        """Make a layer."""
 
     def audit(self, work: Audit[L]) -> int:
         """Return the count."""

@@ -13,6 +13,7 @@ from brushfire.search.engines.inspection.outline import Outline
 from brushfire.search.engines.inspection.sources import hashed
 from brushfire.search.engines.inspection.writes import written_names
 from brushfire.search.problem import Problem
+from brushfire.search.promises.keys import refined
 
 _PROCESS = uuid.uuid4().hex
 _SECONDS_FOR_A_LAST_LOOK = 0.4
@@ -48,6 +49,7 @@ class Identity:
         }
         if problem.parts != ("state",):
             self._plain["yields"] = ", ".join(problem.parts)
+        self.has_goal_in_key = task == "solve" and refined(problem) is not problem
         self._prints = prints = self._fingerprints()
         self._origin = _origins.get(_summary(prints)) or _digests(prints)
         self.data = self._plain | self._origin.exact
