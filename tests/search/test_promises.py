@@ -1,5 +1,6 @@
 """An untrue `key` or `reversible` gives the right answer or a refusal, and never a wrong one."""
 
+import contextlib
 import dataclasses
 import random
 from collections import Counter
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.search.promises.likeness import are_unlike, differences
+from brushfire.search.promises.likeness import are_unlike
 
 ENGINES = ["python", "compiled"]
 both_engines = pytest.mark.parametrize("engine", ENGINES)
@@ -222,8 +223,69 @@ def test_a_key_may_leave_out_what_does_not_matter(start, moved, place):
 def test_objects_are_compared_by_what_they_hold():
     assert not are_unlike(Node([1, Node(np.ones(3))]), Node([1, Node(np.ones(3))]))
     assert are_unlike(Node([1, Node(np.ones(3))]), Node([1, Node(np.zeros(3))]))
-    assert differences(Node({1, 2}), Node({1}))[0] == differences(Node({1, 2}), Node({1}))[0] != ()
-    assert differences((0, -1), (0, 5))[0] != differences((0, -2), (0, 5))[0]
+
+
+@both_engines
+def test_starts_that_share_a_key_are_followed_too(engine):
+    problem = dataclasses.replace(corridor(9, -1, 5), start=bf.any_of([(0, False), (0, True)]))
+    for call in ("solve", "check", "layers"):
+        with pytest.raises(bf.InvalidInput, match=r"\(0, False\) and \(0, True\)"):
+            CALLS[call](problem, engine=engine)
+
+
+def test_a_long_chain_of_parents_may_be_left_out():
+    def moves(state):
+        return [(state, n) for n in (state[1] - 1, state[1] + 1) if 0 <= n < 3000]
+
+    assert bf.explore(bf.Problem((None, 0), moves, key=lambda s: s[1])).state_count == 3000
+
+
+def test_objects_that_are_equal_but_hold_more_are_followed_and_shown():
+    class Walker:
+        def __init__(self, room, has_key):
+            self.room, self.has_key = room, has_key
+
+        def __eq__(self, other):
+            return self.room == other.room
+
+    rules = corridor(9, 2, 5).moves
+    problem = bf.Problem(
+        Walker(0, False),
+        lambda w: [Walker(*after) for after in rules((w.room, w.has_key))],
+        key=lambda w: w.room,
+    )
+    with pytest.raises(bf.InvalidInput, match=r"Walker\(room=2, has_key=True\)"):
+        bf.explore(problem)
+
+
+@both_engines
+def test_a_parting_beyond_the_question_is_none(engine):
+    problem = corridor(90, 2, 50)
+    assert bf.explore(problem, max_moves=10, engine=engine).state_count == 11
+    near = dataclasses.replace(problem, goal=(9, False))
+    assert bf.solve(near, engine=engine).length == bf.solve(priced(near), engine=engine).length == 9
+
+
+def test_a_diagram_keeps_the_goal_and_refuses_an_untrue_key():
+    assert (
+        "(0, 1)" in bf.Diagram(bf.Problem((0, 0), race, lambda s: s == (0, 1), key=in_order)).dot()
+    )
+    with pytest.raises(bf.InvalidInput, match="do not behave alike"):
+        bf.Diagram(corridor(9, 2, 5))
+
+
+def test_on_small_graphs_a_one_way_move_never_gives_a_wrong_answer():
+    dice = random.Random(4)
+    for _ in range(300):
+        ways = {node: [] for node in range(12)}
+        for number in range(15):
+            here, there = dice.sample(range(12), 2)
+            ways[here].append(there)
+            ways[there] += [here] * (number > 0)
+        true = bf.Problem(0, ways.get, 11)
+        with contextlib.suppress(bf.InvalidInput):
+            found = bf.solutions(dataclasses.replace(true, reversible=True), shortest=True)
+            assert list(found) == list(bf.solutions(true, shortest=True))
 
 
 @cache

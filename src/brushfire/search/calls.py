@@ -266,14 +266,14 @@ def _run_to_goal(
         raise InvalidInput("this problem has no goal: give it goal=, or explore it instead")
     if refines:
         run.take_up(refined(problem))
+    run.space.ends_at_goals = True
     return run
 
 
 def _run_by_layers(problem: Problem, options: Options, max_moves: int | None) -> Run:
     run = Run(problem, options, max_moves, heeds_costs=False)
     if problem.reversible and not problem._is_built_in:
-        with run.space.hashing():  # a plain mistake is refused at the call, before any file is made
-            Reversals(run.space).try_near_starts()
+        Reversals(run.space).try_near_starts()
     return run
 
 

@@ -7,7 +7,10 @@ from typing import Any
 
 from brushfire.runtime.limits import Budget
 from brushfire.search.costs import Weight
+from brushfire.search.engines.contract import Needs
 from brushfire.search.problem import Problem, State
+from brushfire.search.promises.keys import refined
+from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.space import Space
 
 _ORIGIN: Hashable = object()
@@ -119,6 +122,9 @@ class StateGraph:
 
 def state_graph(problem: Problem, *, max_states: int | None, **limits: Any) -> StateGraph:
     """Return the whole of a small space in breadth-first order, going on past its goals."""
-    space = Space(problem, Budget(max_states, **limits))
+    space = Space(refined(problem), Budget(max_states, **limits))
+    space.watch_merges()
     with space.hashing():
-        return StateGraph(space, past_goals=True, rooted=False).complete()
+        graph = StateGraph(space, past_goals=True, rooted=False).complete()
+        follow_merges(space, Needs())
+    return graph

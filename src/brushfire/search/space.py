@@ -47,6 +47,8 @@ class Space:
     Attributes:
         starts: The distinct starts, by their keys.
         goal_keys: The keys of the goal states, unless the goal is a predicate or absent.
+        horizon: How many moves ahead of a merged state can matter to the result.
+        ends_at_goals: Whether a goal's moves are no part of the question.
         heeds_costs: Whether costs, if moves had any, would change the result.
         max_moves: Nothing that needs more moves is part of the question.
         work: About how many moves have been tried.
@@ -62,9 +64,9 @@ class Space:
         has_goal_states = problem.goal is not None and not callable(problem.goal)
         self.goal_keys = frozenset(map(self.key_of, problem.goals)) if has_goal_states else None
         self.has_costs = problem._has_costs
-        self.has_float_costs = self.heeds_costs = False
+        self.has_float_costs = self.heeds_costs = self.ends_at_goals = False
         self.most_states = budget.max_states or math.inf
-        self.max_moves = math.inf if max_moves is None else max_moves
+        self.max_moves = self.horizon = math.inf if max_moves is None else max_moves
         self.work = self.expanded = 0
         self.on_pause: Callable[[State], None] | None = None
         self.merges: Merges | None = None
@@ -76,6 +78,11 @@ class Space:
         self._next_pause = 0
         self._next_check = 0.0
         self._latest: list[State] = []
+
+    def watch_merges(self) -> None:
+        """Begin to watch what the problem's key merges, if it has one that is not proved."""
+        if self.problem.key is not None and not self.problem._is_built_in:
+            self.merges = Merges(self.problem.key, self.problem.starts)
 
     def distinct(self, states: Iterable[State]) -> dict[Hashable, State]:
         """Return the first state of each key."""

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 from brushfire.runtime.errors import LimitReached
 from brushfire.search.algorithms.breadth import Keep, plain
 from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.promises.reversals import Reversals
 from brushfire.search.space import BrokenPath, Space
 
 if TYPE_CHECKING:
@@ -79,7 +80,11 @@ def _require_no_way_in(forward: S, backward: S) -> None:
 
 def applies(space: Space) -> bool:
     """Tell whether a shortest solution can be sought from the goals as well."""
-    return bool(space.problem.reversible and space.goal_keys and not space.has_costs)
+    if not (space.problem.reversible and space.goal_keys and not space.has_costs):
+        return False
+    if not space.problem._is_built_in:
+        Reversals(space).try_near_starts()
+    return True
 
 
 def plain_sides(space: Space) -> tuple[plain.Breadth, plain.Breadth]:

@@ -3,6 +3,7 @@
 States are tested for the goal as they are met.
 """
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.breadth import Keep, plain
@@ -21,11 +22,19 @@ class FewestMoves(Algorithm[Path]):
     def plain(self, space: Space) -> Path:
         search = plain.Breadth(space, Keep.PARENTS, seeks_goal=True)
         search.finish()
-        return search.path(search.found[0]) if search.found else None
+        return _within_horizon(space, search.path(search.found[0])) if search.found else None
 
     def native(self, session: "Session") -> Path:
         from brushfire.search.algorithms.breadth.native import Breadth
 
         search = Breadth(session, Keep.PARENTS, seeks_goal=True)
         search.finish()
-        return None if search.found is None else search.path_to(search.found)
+        if search.found is None:
+            return None
+        return _within_horizon(session.space, search.path_to(search.found))
+
+
+def _within_horizon(space: Space, path: list[Hashable]) -> Path:
+    """Return a solution. Merged states cannot hide a shorter one by parting later than it ends."""
+    space.horizon = len(path)
+    return path

@@ -28,6 +28,7 @@ _QUICK_CHECK = 0.0001
 def layers(run: Run) -> Iterator[list[State]]:
     """Return the layers, which change engine between two of them when that pays."""
     session = run.session(Needs()) if run.wanted == "compiled" else None
+    follow_merges(run.space, Needs())  # of the starts
     if session:
         run.engine, run.note = "compiled", None
     return _layers(run, session)

@@ -17,7 +17,6 @@ from brushfire.search.costs import total
 from brushfire.search.engines.contract import Algorithm, Needs, R
 from brushfire.search.engines.timing import Timer
 from brushfire.search.problem import Problem, State, apply_rule
-from brushfire.search.promises.merges import Merges
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Note, Solution
 from brushfire.search.space import Move, Space
@@ -120,8 +119,7 @@ class Run:
         """Go on with another version of the problem, within the same limits."""
         self.problem, self.space = problem, Space(problem, self.budget, self.max_moves)
         self.space.heeds_costs = self._heeds_costs
-        if problem.key is not None and not problem._is_built_in:
-            self.space.merges = Merges(problem.key, self.space.starts)
+        self.space.watch_merges()
 
     def solution(self, path: list[Move], optimal: bool, score: Any = None) -> Solution:
         """Return the solution that makes these moves, of which the first stands for the start."""
@@ -199,8 +197,8 @@ class Run:
         with session.workers, self.space.aside():
             result = algorithm.native(session)
             session.merges.follow()
-        if self.space.merges is not None:  # what Python met has been met again
-            self.space.merges = Merges(self.space.key_of, self.space.starts)
+        self.space.watch_merges()  # what Python met has been met again, but for the starts
+        follow_merges(self.space, needs)
         self.engine, self.note = "compiled", None
         return result
 

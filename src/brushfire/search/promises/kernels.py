@@ -20,7 +20,7 @@ from brushfire.search.engines.memory.table_kernels import (
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure
 from brushfire.search.promises.merges import FIRST_PAIRS, GOLDEN, LOTS
 from brushfire.search.promises.pairs import ROUNDING
-from brushfire.search.promises.reversals import moves_tried, next_tried
+from brushfire.search.promises.reversals import STRIDE, next_tried
 
 MET, HELD, BAR = range(3)  # the marks of a log: two counts, and a bound on the lots that it holds
 HEAD, TAIL = range(2)  # the marks of a walk
@@ -210,9 +210,8 @@ def try_reversals(
     while number < first + len(rows) and work < _WORK_FOR_A_CALL:
         if not expand(there, rows, number - first, 1, len(there.out)):
             return number, True
-        low, high = moves_tried(number, there.ends[0])
-        for move in range(low, high):
-            after = move % there.ends[0]
+        if there.ends[0]:
+            after = number // STRIDE % there.ends[0]
             if not expand(back, there.out, after, 1, len(back.out)):
                 return number, True
             is_undone = same_key(there.out, after, rows, number - first, key_words)

@@ -5,7 +5,7 @@ and the sample is the pairs of lowest lot. So it covers the whole search, howeve
 memory, and it is the same in any engine that meets the pairs in the same order.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from brushfire.search.problem import State
 from brushfire.search.promises.likeness import are_unlike, inequality_for
@@ -41,11 +41,14 @@ class Allowance:
 class Merges:
     """Watches the successors of a search in Python. `firsts` has the first state of each key."""
 
-    def __init__(self, key: Callable[[State], Hashable], starts: Mapping[Hashable, State]) -> None:
-        self.firsts, self.allowance = dict(starts), Allowance()
-        self._key, self._differ = key, inequality_for(next(iter(starts.values())))
+    def __init__(self, key: Callable[[State], Hashable], starts: Sequence[State]) -> None:
+        self.firsts: dict[Hashable, State] = {}
+        self.allowance = Allowance()
+        self._key, self._differ = key, inequality_for(starts[0])
         self._pairs: list[tuple[int, Pair]] = []
         self._count, self._bar = 0, LOTS
+        for start in starts:
+            self.key_of(start)
 
     def key_of(self, state: State) -> Hashable:
         """Return a successor's key, and watch it."""
@@ -59,7 +62,7 @@ class Merges:
             return
         try:
             is_unequal = bool(self._differ(first, state))
-        except ValueError:  # they have come to hold an array
+        except (ValueError, RecursionError):  # they have come to hold an array, or many links
             self._differ, is_unequal = are_unlike, are_unlike(first, state)
         if not is_unequal:
             return

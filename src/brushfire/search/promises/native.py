@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.promises import kernels, pairs
-from brushfire.search.promises.kernels import AGREES, BAR, HEAD, HELD, PARTS, TAIL
+from brushfire.search.promises.kernels import BAR, HEAD, HELD, NEEDS_PYTHON, PARTS, TAIL
 from brushfire.search.promises.merges import FIRST_PAIRS, LOTS, MOST_PAIRS, Allowance
 from brushfire.search.promises.reversals import Reversals, next_tried
 from brushfire.search.states import Words
@@ -53,7 +53,7 @@ class PackedMerges:
         self._allowance.spend(len(fates))
         if (fates == PARTS).any():  # from the beginning, to name the states that were merged
             self._in_python(first, steps)
-        self._in_python(followed[fates != AGREES][:FIRST_PAIRS], 2 * FIRST_PAIRS)
+        self._in_python(followed[fates == NEEDS_PYTHON][:FIRST_PAIRS], 2 * FIRST_PAIRS)
 
     def _in_python(self, first: Words, steps: int) -> int:
         session = self._session

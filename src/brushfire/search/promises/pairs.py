@@ -15,11 +15,12 @@ from brushfire.search.engines.contract import Needs
 from brushfire.search.mistakes import Slip
 from brushfire.search.problem import State
 from brushfire.search.promises.keys import Refined
-from brushfire.search.promises.likeness import differences
+from brushfire.search.promises.likeness import are_unlike, outline, shown
 from brushfire.search.promises.merges import Merges, Pair
 from brushfire.search.space import Move, Space
 
 ROUNDING = 1e-9  # by so much of themselves, floats may differ in states that mirror each other
+_NOISE = 1e-12  # and by so much, near zero
 _MOST_GROWTH = 4096  # in bytes: what a key leaves out may grow without end, as a path does
 
 
@@ -37,7 +38,7 @@ def follow_from(space: Space, needs: Needs, roots: Sequence[State], most_states:
     """
     if space.problem.key is None or space.problem._is_built_in:
         return
-    merges, queue = Merges(space.problem.key, space.distinct(roots)), list(roots)
+    merges, queue = Merges(space.problem.key, roots), list(roots)
     with space.aside():
         for state in islice(queue, most_states):
             moves = _moves(space, state, needs.weighed)
@@ -50,26 +51,27 @@ def follow_from(space: Space, needs: Needs, roots: Sequence[State], most_states:
 
 def follow(space: Space, needs: Needs, pairs: Sequence[Pair], most_steps: int) -> int:
     """Follow pairs breadth first, and return in how many steps. A parting is `InvalidInput`."""
-    queue: list[tuple[Pair, Pair]] = []  # each pair, and the merged one that it comes from
+    queue: list[tuple[Pair, Pair, int]] = []  # each pair, the merged one, and the moves between
     seen: set[Hashable] = set()
     largest = 0
 
-    def offer(key: Hashable, pair: Pair, origin: Pair) -> None:
+    def offer(key: Hashable, pair: Pair, origin: Pair, moves: int) -> None:
         nonlocal largest
-        unlike, size = differences(*pair)
-        largest = max(largest, size) if pair is origin else largest
-        if unlike and size <= largest + _MOST_GROWTH and (key, unlike) not in seen:
-            seen.add((key, unlike))
-            queue.append((pair, origin))
+        (left, left_size), (right, right_size) = map(outline, pair)
+        largest = largest if moves else max(largest, left_size + right_size)
+        is_new = (key, left, right) not in seen and left_size + right_size <= largest + _MOST_GROWTH
+        if is_new and (left != right or are_unlike(*pair)):
+            seen.add((key, left, right))
+            queue.append((pair, origin, moves))
 
     with space.aside():
         for pair in pairs:
-            offer(space.key_of(pair[0]), pair, pair)
-        for pair, origin in queue:
+            offer(space.key_of(pair[0]), pair, pair, 0)
+        for pair, origin, moves in queue:
             try:
                 for key, onward in _step(space, needs, pair):
-                    if len(queue) < most_steps:
-                        offer(key, onward, origin)
+                    if len(queue) < most_steps and moves + 1 < space.horizon:
+                        offer(key, onward, origin, moves + 1)
             except _Parting as parting:
                 raise _refusal(pair, origin, *parting.args) from parting.__cause__
     return len(queue)
@@ -82,7 +84,10 @@ class _Parting(Exception):
 def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pair]]:
     """Match each move of either state with one of the other, and yield where they lead."""
     own, score = space.key_of(pair[0]), needs.measures.get("score")
-    if score and (not needs.goal or outcome(space.is_goal, pair[0], own) is True):
+    is_goal = (score or space.ends_at_goals) and outcome(space.is_goal, pair[0], own) is True
+    if is_goal and space.ends_at_goals:
+        return
+    if score and (is_goal or not needs.goal):
         scores = [outcome(score, state) for state in pair]
         if not _are_close(*scores):
             raise _Parting(f"their scores are {brief(scores[0])} and {brief(scores[1])}")
@@ -91,18 +96,22 @@ def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pa
         if type(lefts) is not type(rights):
             state, error = (pair[0], lefts) if isinstance(lefts, Exception) else (pair[1], rights)
             assert isinstance(error, Exception)
-            raise _Parting(f"the moves of {brief(state)} raise {brief(error)}") from error
+            raise _Parting(f"the moves of {shown(state)} raise {brief(error)}") from error
         return
+    matched: dict[tuple[int, int], tuple[Hashable, Pair]] = {}  # most are found from both sides
     for side, (moves, others) in enumerate([(lefts, rights), (rights, lefts)]):
         by_key: dict[Hashable, list[Move]] = {own: [Move(pair[1 - side], own, 0)]}
         for other in others:
             by_key.setdefault(other.key, []).append(other)
         for move in moves:
-            rivals = by_key.get(move.key, ())
-            matches = (m for m in rivals if m.cost <= move.cost or _are_close(m.cost, move.cost))
-            if (match := next(matches, None)) is None:
+            for match in by_key.get(move.key, ()):
+                if match.cost <= move.cost or _are_close(match.cost, move.cost):
+                    left, right = (match.state, move.state) if side else (move.state, match.state)
+                    matched[id(left), id(right)] = move.key, (left, right)
+                    break
+            else:
                 raise _Parting(_unmatched(space, pair[side], move, others))
-            yield move.key, (match.state, move.state) if side else (move.state, match.state)
+    yield from matched.values()
 
 
 def _moves(space: Space, state: State, weighed: bool) -> list[Move] | Exception:
@@ -125,13 +134,13 @@ def _are_close(one: Any, other: Any) -> bool:
     if isinstance(one, Exception) or isinstance(other, Exception):
         return type(one) is type(other)
     if isinstance(one, float) or isinstance(other, float):
-        return math.isclose(one, other, rel_tol=ROUNDING)
+        return math.isclose(one, other, rel_tol=ROUNDING, abs_tol=_NOISE)
     return bool(one == other)
 
 
 def _unmatched(space: Space, state: State, move: Move, others: list[Move]) -> str:
     """Say what one state of a pair can do that the other cannot."""
-    problem, way = space.problem, f"{brief(state)} has a move to {brief(move.state)}"
+    problem, way = space.problem, f"{shown(state)} has a move to {shown(move.state)}"
     if costs := [other.cost for other in others if other.key == move.key]:
         return f"{way} that costs {brief(move.cost)}, where the other's costs {brief(min(costs))}"
     if isinstance(problem, Refined):
@@ -141,7 +150,7 @@ def _unmatched(space: Space, state: State, move: Move, others: list[Move]) -> st
                 mine, theirs = (outcome(_truth, test, each) for each in (move.state, other))
                 if not _are_close(mine, theirs):
                     return (
-                        f"they have moves to {brief(move.state)} and {brief(other)}, for which"
+                        f"they have moves to {shown(move.state)} and {shown(other)}, for which"
                         f" {name} gives {mine!r} and {theirs!r}"
                     )
     return f"{way}, and the other has none to that key"
@@ -152,9 +161,10 @@ def _truth(test: Callable[[State], object], state: State) -> bool:
 
 
 def _refusal(pair: Pair, origin: Pair, reason: str) -> InvalidInput:
-    first, second = map(brief, origin)
-    later = "" if pair is origin else f"they lead to {brief(pair[0])} and {brief(pair[1])}; then "
+    first, second = map(shown, origin)
+    later = "" if pair is origin else f"they lead to {shown(pair[0])} and {shown(pair[1])}; then "
     return InvalidInput(
         f"key merges the states {first} and {second}, which do not behave alike: {later}{reason}."
-        " Put in the key all that the moves, the goal and the properties depend on"
+        " Put in the key all that the moves, the goal and the properties depend on. If the moves"
+        " only avoid going back, take that out: no search goes back"
     )
