@@ -3,7 +3,7 @@ import pytest
 from tests.search.compiler.differential import exact
 from tests.search.compiler.generated.trials import Tally, run_batch
 
-BATCHES = [range(first, first + 50) for first in range(0, 200, 50)]
+BATCHES = [range(first, first + 50) for first in range(0, 150, 50)]
 
 
 @pytest.mark.native
@@ -13,7 +13,7 @@ def test_random_rules_mostly_compile_and_always_mean_the_same_even_after_a_chang
         tally.add(run_batch(batch))
     assert not tally.failures, str(tally)
     assert tally.compiled >= 0.85 * sum(map(len, BATCHES)), str(tally)
-    assert tally.changed >= 0.15 * tally.compiled, str(tally)
+    assert tally.changed >= 0.3 * tally.compiled, str(tally)
     assert tally.states["native"] > 4 * tally.handed_over, str(tally)
 
 

@@ -127,6 +127,7 @@ def translate(
             settings = settings._replace(mode=Mode.LABELS)
     try:
         unit = _unit(number, settings, layout, world, write, plans)
+        world.watch_met()
     except TooNarrow:
         return translate(what, layout, settings._replace(bits=WIDE_BITS), number, None, allowance)
     except (TooLong, RecursionError):
@@ -139,7 +140,6 @@ def translate(
         raise Refusal(Obstacle(root.filename, root.line, *reason)) from error
     finally:
         shapes.forget()
-        world.watch_met()
     kind = "expand" if isinstance(what, Moves) else "test" if what.is_test else "measure"
     text = driver.text(kind, number, layout.width, unit.functions.values(), unit.declarations)
     is_thorough = text.count("\n") <= (_THOROUGH_IF_FLAT if layout.is_flat else _THOROUGH)

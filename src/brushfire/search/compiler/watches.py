@@ -54,6 +54,8 @@ class Watches:
 
     def is_current(self) -> bool:
         """Tell whether all that was read is as it was."""
+        if self._waiting:  # a translation was cut short, and what it met is not watched
+            return False
         try:
             return all(test() for _, test in list(self._tests.values()))
         except Exception:  # it is gone, or changing

@@ -51,7 +51,7 @@ class Rules:
     def __init__(self, seed):
         self.seed, self._dice = seed, random.Random(seed)
         self._has_trap = self._dice.random() < 0.1
-        self._is_planted = self._dice.random() < 0.25
+        self._is_planted = self._dice.random() < 0.35
         self._type = self._state_type()
         while True:
             self._writer = Writer(self._dice, self._move)
@@ -125,14 +125,15 @@ class Rules:
         chosen = dice.choices(tables, (4, 2, 2, 3), k=dice.randint(1, 3))
         if chosen[0] in tables[2:] and dice.random() < 0.5:
             chosen.append(statements.CHANGES)  # Gives the block something to change.
-        known = len(scope.values)
         if self._is_planted:
             lines.append(f"m = planted({writer.expression(INT, scope, 0)} % 12)")
             scope = scope.plus("m", INT)
+        known = len(scope.values)
         for table in [statements.TRAPS] * self._has_trap + sorted(chosen, key=tables.index):
             text, scope = writer.statement(table, scope, 1)
             lines.append(text)
-        lines.append(self._move(scope, scope.values[known:], is_last=True))
+        witnesses = scope.values[known:] + (("m", INT),) * self._is_planted
+        lines.append(self._move(scope, witnesses, is_last=True))
         lines += [] if self._is_generator else ["return found"]
         return "def moves(state):\n" + indent("\n".join(lines), "    ")
 
