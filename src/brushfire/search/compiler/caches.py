@@ -105,7 +105,7 @@ class Cache:
                 )
         self._note_arguments(new)
         self._right = keys, results
-        self._changeable += [entry for entry in new if not _is_hashable(entry.result)]
+        self._changeable += [entry for entry in new if not classes.is_hashable(entry.result)]
         self.require_one_type(self._held)
 
     def _contents(self) -> tuple[list[Any], list[Any], object]:
@@ -215,14 +215,6 @@ def _may_hold_floats(kind: Type) -> bool:
         or (isinstance(part, numbers.Number) and part.kind in numbers.FLOATS)
         for part in tree.within(kind)
     )
-
-
-def _is_hashable(thing: Any) -> bool:
-    try:
-        hash(thing)
-    except TypeError:
-        return False
-    return True
 
 
 def _are_alike(a: Any, b: Any) -> bool:

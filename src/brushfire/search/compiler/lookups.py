@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from brushfire.search.compiler import constants, packing, registers, shapes, storing
 from brushfire.search.compiler.context import Context
 from brushfire.search.compiler.values import Choice, Const, Number, Value
-from brushfire.search.states import tree
+from brushfire.search.states import classes, tree
 from brushfire.search.states.codecs import Codec, MixedRadix, Packing, Words
 from brushfire.search.states.tree import Sight, Type, Unpackable
 
@@ -71,18 +71,10 @@ def _places(cx: Context, keys: tuple[Any, ...]) -> dict[Any, int]:
 
 def is_searchable(cx: Context, keys: Value) -> bool:
     """Tell whether `position` can look in a tuple: it must be constant, and hashable."""
-
-    def is_hashable(thing: object) -> bool:
-        try:
-            hash(thing)
-        except TypeError:
-            return False
-        return True
-
     if not isinstance(keys, Const | Choice):
         return False
     subject = keys.value if isinstance(keys, Const) else keys.options
-    return cx.world.once("hashable", subject, lambda: is_hashable(subject))
+    return cx.world.once("hashable", subject, lambda: classes.is_hashable(subject))
 
 
 def position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Value:

@@ -63,6 +63,15 @@ def has_written_equality(kind: type) -> bool:
     return code is not None and not is_library_code(code)
 
 
+def is_hashable(thing: object) -> bool:
+    """Tell whether a value can be hashed, with all that it holds."""
+    try:
+        hash(thing)
+    except TypeError:
+        return False
+    return True
+
+
 def is_frozen(kind: type) -> bool:
     """Tell whether a class is a frozen dataclass."""
     return bool(getattr(getattr(kind, "__dataclass_params__", None), "frozen", False))
@@ -152,7 +161,7 @@ def _compared(kind: type, names: tuple[str, ...], equal: Any) -> tuple[str, ...]
     return tuple(name for name in names if name in compared) if is_exact else None
 
 
-def compared_fields(kind: type, names: tuple[str, ...]) -> tuple[str, ...]:
+def compared_fields(kind: Any, names: tuple[str, ...]) -> tuple[str, ...]:
     """Return the attributes that make two objects equal, or raise `Unpackable`.
 
     That `__eq__` asks for those to be equal, and for no more, is proved by running it on stand-ins.
