@@ -1,6 +1,7 @@
 """The contenders of the `grids` suite. Each function prepares one `Work`, in its own process.
 
-A field's answer is the count of cells reached, and the sum and the largest of their distances.
+A field's answer is the count of cells reached, and the sum and the largest of their distances. With
+`steps` it is every distance.
 """
 
 import itertools
@@ -80,6 +81,33 @@ def dijkstra3d_field(name: str, side: int | None) -> Work:
     floor, source = ground(name, side)
     floor = np.asfortranarray(floor)
     return Work(lambda: dijkstra3d.euclidean_distance_field(floor, source), _summary, 7)
+
+
+def _steps(side: int, moves: int) -> dict[tuple[int, int], np.ndarray]:
+    """Return a factor from 0.5 to 4 for every step of a square grid."""
+    around = itertools.product((-1, 0, 1), repeat=2)
+    offsets = [offset for offset in around if 0 < np.abs(offset).sum() <= moves // 4]
+    factors = np.random.default_rng(3).uniform(0.5, 4, (moves, side, side))
+    return dict(zip(offsets, factors, strict=True))
+
+
+def our_stepped_field(side: int, moves: int) -> Work:
+    grid = bf.Grid(walls=np.zeros((side, side)), moves=moves, steps=_steps(side, moves))
+    return Work(lambda: bf.distance_field(grid, (side // 2, side // 2)).distances, np.ravel, 15)
+
+
+def scipy_stepped_field(side: int, moves: int) -> Work:
+    from scipy.sparse import csgraph, csr_array
+
+    numbers = np.arange(side * side, dtype=np.int32).reshape(side, side)
+    edges = []
+    for (down, right), factors in _steps(side, moves).items():
+        inside = tuple(slice(max(-step, 0), side - max(step, 0)) for step in (down, right))
+        starts, costs = numbers[inside].ravel(), factors[inside].ravel() * math.hypot(down, right)
+        edges.append((costs, starts, starts + down * side + right))
+    costs, starts, ends = map(np.concatenate, zip(*edges, strict=True))
+    graph = csr_array((costs, (starts, ends)), shape=(numbers.size,) * 2)
+    return Work(lambda: csgraph.dijkstra(graph, indices=numbers[side // 2, side // 2]))
 
 
 def our_grid_and_field(name: str, side: int) -> Work:

@@ -35,9 +35,9 @@ def compare(
 ) -> Row:
     """Check the answers map by map, and return the row of the geometric means."""
     for name, mine in ours.items():
-        if mine and (peer := theirs[name]):
-            is_close = np.allclose(mine.answer, peer.answer, rtol=tolerance, atol=0)
-            agree(f"{title}, {name}", mine.answer, mine.answer if is_close else peer.answer)
+        peer = theirs[name]
+        if mine and peer and not np.allclose(mine.answer, peer.answer, rtol=tolerance, atol=0):
+            agree(f"{title}, {name}", list(mine.answer), list(peer.answer))
     means = geometric_mean(ours.values()), geometric_mean(theirs.values())
     return speedup(title, means[0], against, means[1], target)
 
@@ -67,6 +67,15 @@ def fields(maps: Sequence[str], side: int | None) -> Iterator[Row]:
 
     ours, theirs = each(work.our_field, 4, 9), each(work.tcod_field, 4, 9)
     yield compare("Four-way field, costs 1–9, mean of the maps", ours, TCOD, theirs, 12)
+
+
+def stepped_fields(side: int) -> Iterator[Row]:
+    """Neither the grid nor SciPy's graph is built on the clock."""
+    for moves, name in ((4, "Four"), (8, "Eight")):
+        title = f"{name}-way field with `steps` of 0.5–4, {side}²"
+        ours = {"open ground": measure(work.our_stepped_field, side, moves)}
+        theirs = {"open ground": measure(work.scipy_stepped_field, side, moves)}
+        yield compare(title, ours, "SciPy `csgraph.dijkstra`", theirs, 4, 1e-9)
 
 
 def paths(maps: Sequence[str], count: int) -> Iterator[Row]:
@@ -119,6 +128,7 @@ def scaling(name: str, small: int, large: int) -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
+    yield from stepped_fields(1024)
     if not work.FOLDER.is_dir():
         yield Row("Grids", None, "skipped: set BRUSHFIRE_MAPS to the folder of real maps")
         return

@@ -16,6 +16,7 @@ from tests.grid.worlds import (
     check_field,
     check_paths,
     every_kind,
+    grid_of,
     random_edit,
     random_question,
     stepped_world,
@@ -121,6 +122,28 @@ def test_whole_factors_give_whole_distances_of_any_size():
 def test_factors_of_very_different_sizes_all_count():
     path = bf.find_path(lane({EAST: [1e50, 1e-50, 1, 1]}), (0, 0), (0, 3))
     assert (len(path), path.cost) == (4, pytest.approx(1e50))
+
+
+@pytest.mark.parametrize("dear", [1, 1000])
+def test_a_flood_that_outgrows_its_cheapest_step_is_still_exact(dear):
+    factors = np.full(2000, 1e-3)
+    factors[:dear] = 1e10
+    field = bf.distance_field(lane({EAST: factors}, 2000), (0, 0))
+    assert field[0, 1999] == pytest.approx(factors[:-1].sum(), 1e-12)
+    assert len(field.path((0, 1999))) == 2000
+
+
+@pytest.mark.parametrize("moves", [4, 8])
+@pytest.mark.parametrize("toward", [False, True])
+@pytest.mark.parametrize("shape", [(40, 40), ()])
+def test_a_broad_wavefront_obeys_steps(moves, toward, shape):
+    rng, cells = np.random.default_rng(0), naive.grid_cells((40, 40))
+    world = naive.World((40, 40), dict.fromkeys(cells, 1), moves)
+    given = {o: rng.uniform(0.1, 9, shape) for o, _, _ in naive.grid_offsets(world, (0, 0))}
+    steps = {offset: np.broadcast_to(each, (40, 40)) for offset, each in given.items()}
+    expected = naive.grid_dijkstra(dataclasses.replace(world, steps=steps), [(9, 9)], toward=toward)
+    field = bf.distance_field(grid_of(world, given), (9, 9), toward=toward)
+    np.testing.assert_allclose(field, array_of(world, expected, np.inf), 1e-9)
 
 
 @pytest.mark.parametrize(

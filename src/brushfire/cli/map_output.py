@@ -31,7 +31,7 @@ MetresOption = Annotated[
 ]
 RadiusOption = Annotated[
     float | None,
-    typer.Option("--radius", metavar="LENGTH", help="First grow the walls by a robot's radius."),
+    typer.Option("--radius", metavar="LENGTH", help="A round robot's radius: keep off walls."),
 ]
 UnitOption = Annotated[
     str | None,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from brushfire.grid import kernels
-from brushfire.grid.kernels import eight, four, grown, heap, tiles, weighted
+from brushfire.grid.kernels import eight, four, grown, heap, scaled, tiles, weighted
 from brushfire.grid.kernels.shared import NO_CELLS, Array
 from brushfire.grid.moves import ANYWHERE, onward_moves
 from brushfire.grid.network import Network
@@ -64,16 +64,26 @@ def flood(network: Network, query: Query, distances: Array) -> None:
         elif moves.is_plain_four and _suits_bytes(network, len(sources)):
             return _byte_buckets(network, sources, distances, last, query)
 
-    # Buckets need every step to show in the sum, however far the flood has come.
-    farthest = query.largest_start + terrain.most * moves.longest * network.layout.count
-    fits = max(farthest, 1e-200) < terrain.least_paid * moves.shortest * 2**48
-    width = min(max(network.low_cost.get(), terrain.least_paid), terrain.most) * moves.short
-    seeds = partial(_seeds, terrain, query, distances.dtype, width if fits else 0)
-    sources, starts = unsplit(seeds, len(query.sources))
-    if fits:
-        return _buckets(network, sources, starts, distances, last, query, width)
-    _heap(network, sources, starts, distances, last, query)
+    # Buckets need every step to show in the sum, which it does below `safe`. Most fields are sure
+    # to stay there. Others probably do, and are flooded again by a heap if not.
+    dearest, safe = terrain.most * moves.longest, terrain.least_paid * moves.shortest * 2**48
+    if max(query.largest_start + 2 * dearest, 1e-200) < safe:
+        width = min(max(network.low_cost.get(), terrain.least_paid), terrain.most) * moves.short
+        seeds = unsplit(partial(_seeds, terrain, query, distances.dtype, width), len(query.sources))
+        if min(last, query.largest_start + dearest * network.layout.count) < safe:
+            return _buckets(network, *seeds, distances, last, query, width)
+        _buckets(network, *seeds, distances, distances.dtype.type(safe).item(), query, width)
+        if _highest(distances) + 2 * dearest < safe:
+            return None
+        fill(distances, UNREACHED[distances.dtype])
+    seeds = unsplit(partial(_seeds, terrain, query, distances.dtype, 0), len(query.sources))
+    _heap(network, *seeds, distances, last, query)
     return None
+
+
+def _highest(distances: Array) -> float:
+    parts = (distances[start:stop] for start, stop in batches(len(distances)))
+    return float(max(part.max(where=part != UNREACHED[part.dtype], initial=0) for part in parts))
 
 
 def flood_near(network: Network, query: Query, distances: Array, reach: int) -> Array:
@@ -253,7 +263,7 @@ def _buckets(
         width,
     )
     state = weighted.State(0, 0, 0, capacity - 1, weighted.END, 0, -math.inf)
-    run, budget = stoppable(weighted.flood), network.batch
+    run, budget = stoppable(scaled.flood if edges.is_scaled else weighted.flood), network.batch
     while state.taken < len(sources) or state.waiting or state.far:
         if state.waiting + weighted.OFFERS > (size := len(buckets.keys)):
             links = np.concatenate(

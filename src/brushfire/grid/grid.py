@@ -98,9 +98,10 @@ class Grid:
             raise InvalidInput(
                 f"steps must map offsets to factors, as in {{(0, 1): array}}, not {brief(steps)}"
             )
-        ground = self._layout, rules.offsets, rules.wraps, self.passable
-        factors = Steps(steps, *ground) if steps else None
-        self._network = Network(self._terrain, rules.scaled(rules.stretch, factors))
+        if steps:
+            factors = Steps(steps, self._layout, rules.offsets, rules.wraps, self.passable)
+            rules = rules.scaled(rules.stretch, factors)
+        self._network = Network(self._terrain, rules)
 
     @property
     def shape(self) -> Cell:

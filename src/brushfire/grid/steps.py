@@ -17,6 +17,8 @@ from brushfire.runtime.errors import InvalidInput
 
 SMALLEST, LARGEST = 1e-60, 1e60
 
+_CACHE_LINE = 64
+
 
 class Steps(Factors):
     """Checked factors, in a column for each move that has any. The other moves share one of ones.
@@ -40,10 +42,9 @@ class Steps(Factors):
         self._offsets = list(given)
         self._shape = np.broadcast_shapes(*(array.shape for array in given.values()))
         arrays = [*given.values(), *[np.ones(())] * (len(given) < len(offsets))]
-        if self._shape == layout.shape:
-            table, zones = np.empty((layout.size, len(arrays))), NO_CELLS
-        else:
-            table = np.empty((math.prod(self._shape), len(arrays)))
+        rows = layout.size if self._shape == layout.shape else math.prod(self._shape)
+        table, zones = _aligned(rows, len(arrays)), NO_CELLS
+        if 1 < rows < layout.size:
             sides = zip(layout.shape, self._shape, strict=True)
             zones = zones_of(layout, [np.arange(side) % bands for side, bands in sides])
         for start, stop in batches(len(table)):  # padding must not loosen the bounds
@@ -89,6 +90,12 @@ class Steps(Factors):
     def are_two_way(self) -> bool:
         """Whether every step that is forbidden is forbidden in reverse too."""
         return all(np.array_equal(*self._both_ways(offset)) for offset in self._offsets)
+
+
+def _aligned(rows: int, columns: int) -> Array:
+    """Return an empty table that begins a cache line, so that a cell's factors share one."""
+    room = np.empty(rows * columns + _CACHE_LINE // 8)
+    return room[-room.ctypes.data % _CACHE_LINE // 8 :][: rows * columns].reshape(rows, columns)
 
 
 def _offset(key: Any, offsets: Sequence[Cell]) -> Cell:

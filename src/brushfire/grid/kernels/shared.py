@@ -29,7 +29,7 @@ class Scale(NamedTuple):
 
     Attributes:
         table: A row of factors for each zone. Empty where all are 1.
-        zones: Each cell's zone. Empty where every index of the layout is a zone of its own.
+        zones: Each cell's zone. Empty where there is only one, or one for each index of the layout.
         columns: Each move's column. `~column` says to read it in the zone that the move leads to.
     """
 
@@ -121,7 +121,7 @@ def factor(scale: Scale, cell: int, other: int, move: int) -> float:
         return 1.0
     column = wide(scale.columns[at(move)])
     owner, column = (other, ~column) if column < 0 else (cell, column)
-    zone = wide(scale.zones[at(owner)]) if len(scale.zones) else owner
+    zone = wide(scale.zones[at(owner)]) if len(scale.zones) else min(owner, len(scale.table) - 1)
     return float(scale.table[at(zone), at(column)])
 
 

@@ -18,7 +18,6 @@ from brushfire.grid.kernels.shared import (
     fold,
     pop,
     push,
-    scaling,
 )
 from brushfire.runtime.intrinsics import at, on_stack, prefetch, trailing_zeros, wide
 from brushfire.runtime.kernels import kernel
@@ -106,36 +105,6 @@ def _offer(
     return count
 
 
-def _offer_scaled(
-    edges: Edges, distances: Array, batch: Array, ceiling: Any, keys: Array, cells: Array
-) -> int:
-    """Do as `_offer` does, where steps have factors. Other grids do not pay for looking them up."""
-    masks, offsets, lengths, _, stride, home, cost, forwards, is_mean, _, _, steps = edges
-    share = 0.5 if is_mean else 1.0 if forwards else 0.0
-    count = 0
-    for index in range(len(batch)):
-        cell, coming = wide(batch[at(index)]), wide(batch[at(min(index + _AHEAD, len(batch) - 1))])
-        prefetch(masks, coming)
-        for row in (coming - stride, coming, coming + stride):
-            prefetch(distances, row)
-            prefetch(cost, row)
-            prefetch(steps.table, row * steps.table.shape[1])
-        here = distances[at(cell)]
-        own = (1.0 - share) * cost[at(cell)] if len(cost) else 1.0
-        for plane in range(len(masks)):
-            bits = wide(masks[plane, at(cell)])
-            while bits:
-                move = 8 * plane + trailing_zeros(bits)
-                bits &= bits - 1
-                other = fold(home, cell + wide(offsets[at(move)]))
-                price = own + share * cost[at(other)] if len(cost) else own
-                length = lengths[at(move)] * scaling(edges, cell, other, move)
-                there = here + distances.dtype.type(length * price)
-                keys[at(count)], cells[at(count)] = there, other
-                count += wide(there < min(distances[at(other)], ceiling))
-    return count
-
-
 def _accept(distances: Array, keys: Array, cells: Array, offers: int) -> int:
     """Lower the cells on the list. Keep the offers that did so, and return how many."""
     count = 0
@@ -147,8 +116,8 @@ def _accept(distances: Array, keys: Array, cells: Array, offers: int) -> int:
     return count
 
 
-@kernel
-def flood(
+def spread(
+    offer: Any,
     edges: Edges,
     distances: Distances,
     sources: Indices,
@@ -161,7 +130,8 @@ def flood(
 ) -> tuple[int, int, int, int, int, int, float]:
     """Spread below `ceiling` and the distance of `goal`, and return the next state.
 
-    `sources` are sorted by `starts`, to within a bucket, and join when theirs comes up.
+    `sources` are sorted by `starts`, to within a bucket, and join when theirs comes up. `offer` is
+    `_offer`, or does its work.
     """
     heads, keys, cells, links, far_keys, far_cells, width = buckets
     taken, waiting, far, free, current, slot, floor = state
@@ -193,10 +163,7 @@ def flood(
 
         if count:
             budget, ceiling = budget - count, min(ceiling, distances[at(goal)])
-            if edges.is_scaled:
-                count = _offer_scaled(edges, distances, batch[:count], ceiling, offers, offered)
-            else:
-                count = _offer(edges, distances, batch[:count], ceiling, offers, offered)
+            count = offer(edges, distances, batch[:count], ceiling, offers, offered)
             for index in range(_accept(distances, offers, offered, count)):
                 key, cell = offers[at(index)], offered[at(index)]
                 ahead = max((key - floor) * scale + 1e-9, 0.0)
@@ -220,3 +187,19 @@ def flood(
         else:
             break
     return taken, waiting, far, free, current, slot, floor
+
+
+@kernel
+def flood(
+    edges: Edges,
+    distances: Distances,
+    sources: Indices,
+    starts: Distances,
+    buckets: Buckets,
+    state: State,
+    ceiling: Distance,
+    goal: int,
+    budget: int,
+) -> tuple[int, int, int, int, int, int, float]:
+    """`spread`, where steps have no factors."""
+    return spread(_offer, edges, distances, sources, starts, buckets, state, ceiling, goal, budget)
