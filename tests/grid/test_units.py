@@ -62,6 +62,20 @@ def test_a_robot_passes_only_a_door_that_is_wider(width, passes):
     assert bool(bf.find_path(hall.for_unit(radius=width / 2), (20, 5), (20, 35))) == passes
 
 
+@pytest.mark.parametrize("rules", [{"moves": 8}, {"moves": 4, "spacing": (1, 1.5)}])
+def test_a_disc_touches_no_wall_anywhere_along_its_legs(rules, rounds):
+    for seed in rounds:
+        rng = np.random.default_rng(seed)
+        walls, radius = rng.random((24, 24)) < 0.03, rng.uniform(0.1, 1.6)
+        unit = bf.Grid(walls=walls, **rules).for_unit(radius=radius)
+        start, goal = np.argwhere(unit.passable)[[0, -1]]
+        route = bf.find_path(unit, start, goal, any_angle=True, closest=True)
+        legs = [np.linspace(*leg, 200) for leg in itertools.pairwise([route[0], *route])]
+        gaps = np.abs(np.concatenate(legs)[:, None] - np.argwhere(walls)) - 0.5
+        assert np.linalg.norm(gaps.clip(0) * rules.get("spacing", 1), axis=-1).min() > radius
+        assert route.cost <= bf.find_path(unit, start, route[-1]).cost + 1e-9
+
+
 def fenced(door):
     """Return a hall with a thin wall between columns 4 and 5, and a door in it from row 3."""
     east, west = np.ones((2, 9, 10))

@@ -46,18 +46,23 @@ def eight_way(network: Network) -> tuple[Network, float]:
     return network.eight_way, size
 
 
-def straight_route(size: float, network: Network, start: int, goal: int) -> Route | None:
+def straight_route(
+    size: float, is_for_disc: bool, network: Network, start: int, goal: int
+) -> Route | None:
     """Return the turning points between two open cells of an `eight_way` network, and the cost."""
     if (route := best_route(network, start, goal)) is None:
         return None
     cells, cost = route
-    if network.moves.is_plain_eight and not len(network.terrain.cost):
+    ground = network.tables(_ground)
+    if is_for_disc:
+        ground = ground._replace(footing=network.terrain.passable)
+    elif network.moves.is_plain_eight and not len(network.terrain.cost):
         by_cell = cost <= _SHORT and network.roughness.get() >= _CLUTTERED
         end, turns, _ = run(
             partial(theta.search, cost, by_cell), network, network.rays.get(), start, goal
         )
         cells = turns if end == FOUND else cells
-    ground, cells = network.tables(_ground), np.ascontiguousarray(cells)
+    cells = np.ascontiguousarray(cells)
     chain = np.empty((len(cells), 3), np.int64)
     chain = chain[: legs.turns(ground, cells, chain)]
     if surface := network.moves.surface:
@@ -85,6 +90,7 @@ def _ground(network: Network) -> legs.Ground:
         (sizes[0], sizes[1]),
         zones,
         metrics,
+        network.terrain.passable[:0],
     )
 
 

@@ -57,7 +57,7 @@ def find_path(
             check_open(network, last, "goal")
     if any_angle is not False and check_flag("any_angle", any_angle):
         network, size = eight_way(network)
-        search = partial(straight_route, size)
+        search = partial(straight_route, size, grid._is_for_disc)
 
     ground, overlay = network, None
     if blocked is not None:

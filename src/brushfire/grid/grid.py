@@ -50,6 +50,8 @@ class Grid:
     <Grid 2×3, 5 open, moves=8>
     """
 
+    _is_for_disc = False  # then only the centres of open cells are known to be clear of walls
+
     def __init__(
         self,
         *,
@@ -291,9 +293,11 @@ class Grid:
     def _for_disc(self, radius: float, border: bool) -> "Grid":
         sizes = cell_sizes(self)
         reach = real("radius", radius, 0) + _NUDGE * min(sizes)
-        return self._without(
+        grid = self._without(
             room.touching(self.passable, self._network.moves, sizes, reach, border)
         )
+        grid._is_for_disc = True
+        return grid
 
     def _without(self, cells: Array) -> "Grid":
         """Return a copy in which a mask's cells are walls."""

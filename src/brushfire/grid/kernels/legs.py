@@ -35,6 +35,7 @@ class Ground(NamedTuple):
         least: The least cost of a cell.
         sizes: A cell's height and width or, where cells differ, the least that they can be.
         zones, metrics: Where cells differ, each one's zone, and each zone's `Surface.metric`.
+        footing: For a round unit, the cells on whose centres it can stand. Otherwise empty.
     """
 
     masks: Bytes
@@ -48,6 +49,7 @@ class Ground(NamedTuple):
     sizes: tuple[float, float]
     zones: Indices
     metrics: Matrix[np.float64]
+    footing: Bytes
 
 
 def _index(ground: Ground, point: Point) -> int:
@@ -137,10 +139,29 @@ def _price(ground: Ground, a: Point, b: Point) -> float:
     return _span(ground, a, b) * _mean(ground, _cost_of, _index(ground, a), rows, cols)
 
 
+@subroutine
+def _has_footing(ground: Ground, a: Point, rows: int, cols: int, steps: int) -> bool:
+    """Say whether a leg's first steps keep among centres on which a round unit can stand.
+
+    Between four such centres it is no nearer to a wall than at one of them.
+    """
+    length, side = max(abs(rows), abs(cols)), min(abs(rows), abs(cols))
+    down, right = (1 if rows > 0 else -1), (1 if cols > 0 else -1)
+    for along in range(min(length, steps) + 1 if length else 0):
+        before, after = max(along - 1, 0) * side, min(along + 1, length) * side
+        for aside in range(before // length, (after + length - 1) // length + 1):
+            row, col = (along, aside) if abs(rows) == length else (aside, along)
+            if not ground.footing[at(_index(ground, (a[0] + down * row, a[1] + right * col)))]:
+                return False
+    return True
+
+
 def _is_open(ground: Ground, a: Point, b: Point, steps: int) -> bool:
     if not (_fits(ground, a, b, 0) and _fits(ground, a, b, 1)):
         return False
     rows, cols = b[0] - a[0], b[1] - a[1]
+    if len(ground.footing):
+        return _has_footing(ground, a, rows, cols, steps)
     return is_clear(ground.masks, ground.home, ground.stride, _index(ground, a), rows, cols, steps)
 
 
