@@ -10,7 +10,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
@@ -54,7 +54,8 @@ class Parcel:
             key=given.key,
             yields=given.yields,
         )
-        parts = vars(rules) | {"problem": None}
+        parts = {each.name: getattr(rules, each.name) for each in fields(rules) if each.init}
+        parts["problem"] = None
         whole = _pickled((parts, problem)) if with_problem else None
         bare = _pickled((parts, None)) if rules.source or not with_problem else ""
         if not isinstance(whole, bytes) and isinstance(bare, str):

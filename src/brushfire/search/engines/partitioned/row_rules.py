@@ -3,10 +3,11 @@
 They take and give only rows. A user's objects never travel back from a worker.
 """
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from brushfire.runtime.limits import Budget
 from brushfire.search.compiler import status
 from brushfire.search.engines.contract import Needs
-from brushfire.search.engines.expander import Expander, Outgrown
+from brushfire.search.engines.expander import Expander, Lane, Outgrown
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.engines.partitioned.buckets import MemoryPiece, Pulse, grouped
 from brushfire.search.engines.partitioned.merges import Watch
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 SPARE_MOVES = 1 << 12  # the room for one state's successors, where a promise is tried
 _STATES_AT_ONCE, _WORDS_AT_ONCE = 1 << 15, 1 << 17
 _SAMPLE_STATES = 32
+_STATES_FOR_A_LANE = 1 << 16  # then it is let go, as its memos grow
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -61,6 +63,7 @@ class RowRules:
     has_goal: bool
     faults: frozenset[int] = frozenset()
     earlier: Layout | None = None
+    _kept: dict[int, "_Kept"] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def unwatched(self) -> Watch:
@@ -170,21 +173,37 @@ class RowRules:
     def _expanded(
         self, chunks: Iterable[Words], pulse: Pulse
     ) -> Iterator[tuple[Words, Words, NDArray[np.int64]]]:
-        expander = _Expander(self, pulse)
-        lane = expander.lane(_WORDS_AT_ONCE // self.layout.width, _STATES_AT_ONCE)
+        kept = self._kept.pop(threading.get_ident(), None)
+        if kept is None or kept.expander.pulse != pulse:
+            expander = _Expander(self, pulse)
+            lane = expander.lane(_WORDS_AT_ONCE // self.layout.width, _STATES_AT_ONCE)
+            kept = _Kept(expander, lane, 0)
+        expander, lane, count = kept
         for rows in chunks:
+            count += len(rows)
             yield from expander.successors(rows, lane)
+        if count < _STATES_FOR_A_LANE:
+            self._kept[threading.get_ident()] = _Kept(expander, lane, count)
+
+
+class _Kept(NamedTuple):
+    """A thread's lane, which has expanded so many `states`. It spares small layers a cold memo."""
+
+    expander: "_Expander"
+    lane: Lane
+    states: int
 
 
 class _Expander(Expander):
     """Has no compiler at hand, so it reports whatever would need one."""
 
     def __init__(self, rules: RowRules, pulse: Pulse) -> None:
+        problem = rules.problem  # the rules keep expanders, so these must not keep them
         super().__init__(
             rules.layout,
             rules.source.load() if rules.source else None,
             Needs(goal=rules.has_goal),
-            lambda: Space(rules.problem(), Budget(progress=lambda _: pulse())),
+            lambda: Space(problem(), Budget(progress=lambda _: pulse())),
             pulse,
         )
         self._faults = rules.faults
