@@ -177,6 +177,27 @@ def test_objects_that_equal_only_themselves_come_back(place):
     assert bf.explore(bf.Problem(hall, lambda room: doors[room]), **place()).farthest == [shed]
 
 
+@pytest.mark.parametrize("key", [id, lambda room: room.number])
+def test_a_key_does_not_make_copies_of_objects_that_the_rules_tell_apart(place, key):
+    rooms = [Room() for _ in range(5)]
+    for number, room in enumerate(rooms):
+        room.number = number
+    doors = {room: [room, rooms[room.number - 1]] for room in rooms}
+    problem = bf.Problem(rooms[0], lambda room: doors[room], key=key)
+    assert bf.explore(problem, engine="python", **place()).farthest == [rooms[1]]
+
+
+def test_only_the_objects_that_the_rules_tell_apart_are_not_copied(tmp_path):
+    rooms = [Room() for _ in range(5)]
+    doors = dict(zip(rooms, rooms[1:] + rooms[:1], strict=True))
+    problem = bf.Problem(
+        Tray(rooms[0]), lambda tray: [Tray(doors[tray.cups[0]])], key=lambda tray: tray.cups[0]
+    )
+    for most in (2, 9):
+        found = bf.explore(problem, engine="python", workdir=tmp_path, max_moves=most)
+    assert [tray.cups for tray in found.farthest] == [[rooms[4]]]
+
+
 @pytest.mark.native
 def test_arithmetic_that_overflows_late_is_compiled_again_not_left_to_python(tmp_path, monkeypatch):
     calls, in_python = [], Expander.in_python

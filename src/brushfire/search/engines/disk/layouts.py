@@ -7,6 +7,7 @@ so they are stored as their numbers among the objects that the problem holds.
 import copy
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from types import FunctionType
 from typing import Any
@@ -50,6 +51,8 @@ def restored(data: dict[str, Any], like: Layout, identity: Identity) -> Layout |
         return None
     stand_ins = {_stand_in(number): objects[number] for number in data["objects"]["numbers"]}
     layout = Layout.restored(data, like, [*identity.classes(), *stand_ins])
+    if layout.is_keyed:  # which would otherwise have any more such objects copied into rows
+        layout = replace(layout, constants=frozenset(map(type, stand_ins.values())))
     return copy.deepcopy(layout, {id(stand_in): each for stand_in, each in stand_ins.items()})
 
 

@@ -9,6 +9,7 @@ from brushfire.runtime.errors import LimitReached, NotCompilable
 from brushfire.search.engines.choice import Run
 from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.partitioned.buckets import aligned
+from brushfire.search.engines.partitioned.copies import faithful
 from brushfire.search.engines.partitioned.row_rules import Misfit, RowRules, Setback
 from brushfire.search.problem import State
 from brushfire.search.space import BrokenPath
@@ -36,7 +37,7 @@ class Preparation:
         starts, key = list(run.space.starts.values()), run.problem.key
         ahead = self._ahead(starts)
         try:
-            layout = Layout.of([*starts, *ahead], key)
+            layout = faithful(Layout.of([*starts, *ahead], key), [*starts, *ahead], run.space)
         except NotCompilable:
             layout, ahead = Layout.of(starts, key), []
         stored = restore(layout)
