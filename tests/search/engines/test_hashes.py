@@ -14,7 +14,7 @@ from brushfire.search.engines.inspection.fingerprint import Fingerprint
 from brushfire.search.engines.inspection.hashing import dependence
 
 RULES = '''
-import enum, json, os, re, sys, warnings
+import collections, enum, itertools, json, os, re, sys, warnings
 import brushfire as bf
 
 WORDS = ("ann", "bob", "cy", "di", "ed")
@@ -52,7 +52,11 @@ def uncompiled(moves):
 
 NEAR = {name: [other for other in NAMES if other > name] for name in NAMES}
 
+IDS, COUNTED = {}, collections.defaultdict(itertools.count().__next__)
+
 PROBLEMS = {
+    "numbered": (bf.Problem("abcd", swaps, key=lambda w: IDS.setdefault(w, len(IDS))), 24),
+    "counted": (bf.Problem("abcd", swaps, key=lambda w: COUNTED[w]), 24),
     "strings": (in_order_of(NAMES), 32),
     "bytes and None": (in_order_of({None, b"a", b"b", b"c", b"d"}), 32),
     "tuples": (in_order_of({(word, 1) for word in WORDS}), 32),
@@ -129,6 +133,7 @@ def test_where_the_rules_may_have_changed_as_well_the_refusal_names_the_seed(res
     ("name", "engine"),
     [
         *((name, "auto") for name in ("strings", "objects", "made", "key", "order of moves")),
+        *((name, "auto") for name in ("numbered", "counted")),
         *((name, "python") for name in ("strings", "bytes and None", "enums", "late")),
     ],
 )
@@ -168,6 +173,8 @@ def test_a_named_problem_leaves_the_workers_only_if_they_give_other_moves(
         ("list(map(frozenset, s))", "use a set"),
         ("[hash(s)]", "call hash()"),
         ("[address(s)]", "call id()"),
+        ("[len(TABLE), len(s)]", None),
+        ("[TABLE.setdefault(s, len(TABLE))]", "number things"),
         ("[pytest.approx(s)]", "read pytest"),
     ],
 )

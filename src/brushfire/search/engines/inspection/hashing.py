@@ -1,7 +1,8 @@
 """Whether rules may give other states in another process, because its hashes differ.
 
 A string's hash depends on the process's seed, and an object's on its address. Hashes decide the
-order of a set, and a copy of a set may have another order even where they are the same.
+order of a set, and a copy of a set may have another order even where they are the same. Numbers
+that rules hand out as they go are a kind of hash too.
 """
 
 import dis
@@ -12,6 +13,7 @@ from types import CodeType
 from typing import Any
 
 from brushfire.search.engines.inspection.fingerprint import Fingerprint
+from brushfire.search.engines.inspection.writes import numbers_things
 
 _MAKING_SETS = ("BUILD_SET", "SET_ADD", "SET_UPDATE")
 _SET_OPERATORS = {"&", "|", "^", "-", "&=", "|=", "^=", "-="}
@@ -34,6 +36,8 @@ def dependence(prints: Collection[Fingerprint]) -> str | None:
     if named & {"set", "frozenset"} or any(map(_makes_a_set, steps)) or _walks_a_set(prints, steps):
         return _SETS
     for each in prints:
+        if numbers_things(each):
+            return "number things as they meet them, which each process does in its own way"
         if unseen := sorted(filter(_may_hide_a_set, each.libraries)) or each.tangles:
             return f"read {unseen[0]}, and so may {_SETS}"
     return None

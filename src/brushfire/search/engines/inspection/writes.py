@@ -3,12 +3,14 @@
 import dis
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
 
 from brushfire.search.engines.inspection.fingerprint import Fingerprint
 
 _FILLING = {"add", "append", "extend", "setdefault", "update", "__setitem__"}
 _BUILDERS = ("__init__", "__new__", "__post_init__")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
+_LASTING = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR")
 
 
 def cached_names(rules: Fingerprint) -> set[str]:
@@ -34,6 +36,21 @@ def written_names(rules: Fingerprint) -> set[str]:
             ):
                 names.add(step.argval)
     return names
+
+
+def numbers_things(rules: Fingerprint) -> bool:
+    """Tell whether rules may number what they meet, by a counter or the size of a growing table."""
+    written = written_names(rules)
+    for code in rules.codes:
+        loads = [step for step in dis.get_instructions(code) if step.opname.startswith("LOAD_")]
+        for function, first, second in zip(loads, loads[1:], [*loads[2:], None], strict=False):
+            if function.argval != "len":
+                continue
+            table = second if first.argval == "self" else first
+            is_factory = code.co_name == "<lambda>" and not code.co_argcount  # of a defaultdict
+            if table and table.opname in _LASTING and (table.argval in written or is_factory):
+                return True
+    return any(isinstance(thing, count) for thing in rules.objects)
 
 
 def _before_operand(steps: Sequence[dis.Instruction], at: int) -> int:
