@@ -161,6 +161,7 @@ def test_a_maze_in_a_margin_is_solved_from_within(run, tmp_path, margin):
         ("SZG\n.Z.\n...", "--blocked Z", 6),
         ("S..#G", "--closest", 2),
         ("S..##", "--closest --to 0,4", 2),
+        ("G#.S\n##.#\n##.#\n##G#", "--closest --blocked 2,2 --spacing 1,3", 4),
         ("#...#", "--snap --from 0,0 --to 0,4", 2),
         ("#S...G#", "--snap --radius 1", 2),
         ("S..G.\n..#..\n.....\n.....", "--unit 2", 7),

@@ -17,6 +17,7 @@ from brushfire.formats.scene import dump_scene, parse_scene
 from brushfire.grid import Frame
 from brushfire.grid.globe import read_crs
 from brushfire.studio import uploads
+from brushfire.studio.views.race import race
 
 GEOD = pyproj.Geod(ellps="WGS84")
 MODIS = "+proj=sinu +R=6371007.181"
@@ -197,7 +198,11 @@ def no_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rasterio", None)
 
 
-@pytest.mark.parametrize("prj", [WGS84, pyproj.CRS(4269).to_wkt("WKT1_GDAL", pretty=True)])
+@pytest.mark.parametrize(
+    "prj",
+    [WGS84, pyproj.CRS(4269).to_wkt("WKT1_GDAL", pretty=True), pyproj.CRS(4326).to_wkt()],
+    ids=["Esri", "GDAL", "WKT 2"],
+)
 def test_a_world_in_plain_degrees_shrinks_and_wraps_without_the_extra(prj, no_extra):
     world = asc(0, -90, 1, (180, 360), prj)
     assert world.wrap == (False, True)
@@ -294,6 +299,26 @@ def test_true_lengths_go_wherever_a_grid_or_its_spacing_goes(name, twin):
     grid, cells, _ = rough(name)
     expected = bf.distance_field(grid, cells[0])
     np.testing.assert_array_equal(bf.distance_field(twin(grid), cells[0]), expected)
+
+
+def test_the_studios_race_is_run_on_the_ground():
+    grid, cells, _ = rough("world")
+    figures = race(grid, np.array(cells[:1]), np.array(cells[-1:]), ["astar"])["race"][0]
+    assert figures["cost"] == pytest.approx(bf.find_path(grid, cells[0], cells[-1]).cost)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1)])
+@pytest.mark.parametrize("crs", [4326, 3413])
+def test_a_raster_may_be_one_cell_thick(crs, shape):
+    grid = raster(crs, north_up(0, 90, 1 if crs == 4326 else 1e5), shape, moves=8)
+    end = shape[0] - 1, shape[1] - 1
+    for any_angle in (False, True):
+        assert bf.find_path(grid, end, end, any_angle=any_angle).length == 0
+        assert bf.find_path(grid, (0, 0), end, any_angle=any_angle).length == pytest.approx(
+            geodesics(grid, (0, 0), end).item(), 0.03
+        )
+    assert np.isinf(grid.clearance()).all()
+    assert grid.for_unit(radius=1e6).passable.all()
 
 
 def test_a_grid_with_only_a_frame_counts_cells_but_has_lengths_on_the_ground():

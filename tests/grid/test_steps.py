@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
+from brushfire.formats.scene import Scene, dump_scene
 from tests import naive
 from tests.grid.worlds import (
     array_of,
@@ -119,6 +120,11 @@ def test_whole_factors_give_whole_distances_of_any_size():
     assert bf.distance_field(lane({EAST: 2**40 + 1}), (0, 0))[0, 3] == 3 * 2**40 + 3
 
 
+def test_a_huge_cost_under_a_wall_is_never_added():
+    grid = bf.Grid(walls=[[0, 0, 1]], cost=[[1, 2, 1e99]], steps={EAST: 3})
+    assert bf.distance_field(grid, (0, 0))[0, 1] == 6
+
+
 def test_factors_of_very_different_sizes_all_count():
     path = bf.find_path(lane({EAST: [1e50, 1e-50, 1, 1]}), (0, 0), (0, 3))
     assert (len(path), path.cost) == (4, pytest.approx(1e50))
@@ -197,10 +203,11 @@ def test_bad_steps_are_refused(steps, message):
     "use",
     [
         lambda grid: bf.find_path(grid, (0, 0), (0, 3), any_angle=True),
+        lambda grid: dump_scene(Scene("map", np.ones((1, 4)), {"steps": grid.steps})),
         lambda grid: bf.sims.Wildfire(grid, (0, 0)),
         lambda grid: bf.sims.Pursuit(grid, [(0, 0)], [(0, 3)]),
     ],
 )
 def test_what_cannot_obey_steps_refuses_them(use):
-    with pytest.raises(bf.InvalidInput, match=r"cannot obey.*steps"):
+    with pytest.raises(bf.InvalidInput, match=r"cannot (obey|hold).*steps"):
         use(lane({EAST: 2}))

@@ -154,7 +154,7 @@ def _best_pair(grid: "Grid", starts: list[Cell], goals: list[Cell], **how: Any) 
 
     def gap(goal: Cell, end: Cell) -> float:
         moves = network_of(grid).moves
-        return geometry.apart(goal, list(np.array(end)[:, None]), grid.shape, moves).item()
+        return float(geometry.apart(goal, list(np.array(end)[:, None]), grid.shape, moves)[0])
 
     found = ((find_path(grid, start, goal, **how), goal) for start in starts for goal in goals)
     ranked = ((gap(goal, path[-1]), path.cost, path) for path, goal in found if path)

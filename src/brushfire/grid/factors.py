@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from brushfire.grid.kernels.shared import NO_CELLS, Array, Scale
 from brushfire.grid.layout import Layout
-from brushfire.grid.pacing import batches, low_sample
+from brushfire.grid.pacing import batches, low_sample, unsplit
 
 NO_SCALE = Scale(np.empty((0, 0)), NO_CELLS, np.empty(0, np.int64))
 
@@ -48,6 +49,6 @@ def zones_of(layout: Layout, lines: Sequence[Array]) -> Array:
     zones = np.zeros(layout.size, np.int32)
     inside, pitch = layout.inside(zones), 1
     for bands in reversed(np.ix_(*lines)):
-        inside += (bands * pitch).astype(np.int32)
+        unsplit(partial(np.add, inside, (bands * pitch).astype(np.int32), out=inside), inside.size)
         pitch *= int(bands.max()) + 1
     return zones

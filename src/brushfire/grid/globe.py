@@ -111,10 +111,11 @@ def read_crs(text: str) -> tuple[str, Globe | None]:
 def _is_plain_degrees(text: str) -> bool:
     """Spot the one kind of WKT that needs no parsing: unprojected, on the Earth, in degrees.
 
-    Such WKT has one ellipsoid and one unit, so their sizes can be nothing else's.
+    Its numbers are the size of one ellipsoid and those of units, so they can be nothing else's.
     """
     words = "".join(text.split()).upper()
-    return words.startswith("GEOGCS[") and '",6378' in words and '",0.01745329' in words
+    is_in_degrees = words.count('",0.01745329') == max(words.count("ANGLEUNIT["), 1)
+    return words.startswith(("GEOGCS[", "GEOGCRS[")) and '",637' in words and is_in_degrees
 
 
 def _understood(crs: Any) -> tuple[str, Globe | None]:

@@ -169,7 +169,8 @@ def _touching_on(
 ) -> Array:
     # What lies beyond the globe's outline is no wall, but the far side of the map.
     floor = passable if surface.is_whole else passable | ~surface.on_globe()
-    starts, ends = [], []
+    starts: list[Array] = []
+    ends: list[Array] = []
     for down, right in EIGHT[:4]:
         is_shut = _shut(floor, moves, (down, right), border) & passable
         # A side is taken in pieces, as it bends with the globe and its corners may be off it.
@@ -192,7 +193,7 @@ def _points(surface: Surface, mask: Array, shift: ArrayLike) -> Array:
 def _to_walls(surface: Surface, passable: Array, walls: Segments, reach: float) -> Array:
     """Return each open cell's distance over the ground to the walls, if they are within reach."""
     gaps = np.zeros(passable.shape)
-    for start, stop in batches(len(gaps), kernels.BATCH // 8 // gaps.shape[1]):
+    for start, stop in batches(len(gaps), kernels.BATCH // 8 // passable.shape[1]):
         points = _points(surface, passable[start:stop], (start, 0))
         found = surface.globe.distances(points, walls.nearest(points, reach))
         gaps[start:stop][passable[start:stop]] = np.where(np.isnan(found), np.inf, found)

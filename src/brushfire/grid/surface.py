@@ -262,7 +262,7 @@ def _bands(side: int, width: int, seam: float | None) -> Array:
     begins = np.arange(side) % min(width, side) == 0
     if seam not in (None, 1):
         begins[:4] = begins[-3:] = True
-    return np.cumsum(begins) - 1
+    return np.asarray(np.cumsum(begins) - 1)
 
 
 def _middles(bands: Array) -> Array:

@@ -107,7 +107,8 @@ def _price_in(ground: Ground, cell: int, rows: int, cols: int) -> float:
     """Return what a leg would cost, were all of the ground like one cell."""
     metric = ground.metrics[at(ground.zones[at(cell)])]
     square = metric[0] * rows * rows + 2.0 * metric[1] * rows * cols + metric[2] * cols * cols
-    return math.sqrt(max(square, 0.0)) * (ground.cost[at(cell)] if len(ground.cost) else 1.0)
+    cost = _cost_of(ground, cell, rows, cols) if len(ground.cost) else 1.0
+    return math.sqrt(max(square, 0.0)) * cost
 
 
 def _mean(ground: Ground, value_of: Any, cell: int, rows: int, cols: int) -> float:

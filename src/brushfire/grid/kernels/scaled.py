@@ -1,6 +1,5 @@
 """Delta-stepping where steps have factors. Other grids do not pay for looking them up."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -64,7 +63,7 @@ def _try_moves(
                 coming = wide(batch[at(min(start + index + _AHEAD, len(batch) - 1))])
                 _fetch(edges, distances, coming)
                 cell, lower = wide(batch[at(start + index)]), 0
-                here = distances[at(cell)]
+                here, legal = distances[at(cell)], wide(masks[plane, at(cell)])
                 own = (1.0 - share) * cost[at(cell)] if len(cost) else 1.0
                 for bit in range(width or min(_BYTE, len(offsets) - first)):
                     other = cell + wide(offsets[at(first + bit)])
@@ -73,12 +72,13 @@ def _try_moves(
                     else:
                         other = fold(home, other)
                         step = scaling(edges, cell, other, first + bit)
-                    step = lengths[at(first + bit)] * (step if step < math.inf else 0.0)
+                    step *= lengths[at(first + bit)]
                     if len(cost):
                         step *= own + share * cost[at(other)]
+                    step = step if legal >> bit & 1 else 0.0  # or it might fit no integer
                     tried[at(_BYTE * index + bit)] = there = here + distances.dtype.type(step)
                     lower |= wide(there < distances[at(other)]) << bit
-                useful |= (lower & wide(masks[plane, at(cell)])) << _BYTE * index
+                useful |= (lower & legal) << _BYTE * index
             while useful:
                 place = trailing_zeros(useful)
                 useful &= useful - 1
