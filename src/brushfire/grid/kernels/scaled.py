@@ -11,7 +11,7 @@ from brushfire.runtime.kernels import kernel
 
 _BYTE, _GROUP = 8, 7  # the moves in a plane of masks, and the cells whose planes fit in a word
 _WORD = _BYTE * _GROUP
-_AHEAD = 16
+_AHEAD = 6
 
 
 def _fetch(edges: Edges, distances: Array, cell: int) -> None:
@@ -72,10 +72,10 @@ def _try_moves(
                     else:
                         other = fold(home, other)
                         step = scaling(edges, cell, other, first + bit)
-                    step *= lengths[at(first + bit)]
+                    # An illegal move's price might fit no integer.
+                    step = step * lengths[at(first + bit)] if legal >> bit & 1 else 0.0
                     if len(cost):
                         step *= own + share * cost[at(other)]
-                    step = step if legal >> bit & 1 else 0.0  # or it might fit no integer
                     tried[at(_BYTE * index + bit)] = there = here + distances.dtype.type(step)
                     lower |= wide(there < distances[at(other)]) << bit
                 useful |= (lower & legal) << _BYTE * index
