@@ -4,7 +4,8 @@ A point is a (row, col) that goes on counting where the grid wraps.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -111,7 +112,7 @@ def _price_in(ground: Ground, cell: int, rows: int, cols: int) -> float:
     return math.sqrt(max(square, 0.0)) * cost
 
 
-def _mean(ground: Ground, value_of: Any, cell: int, rows: int, cols: int) -> float:
+def _mean(ground: Ground, value_of: Callable[..., float], cell: int, rows: int, cols: int) -> float:
     """Average a value of the cells along a clear leg, on a clock of whole ticks."""
     row_step, col_step = (ground.stride if rows > 0 else -ground.stride), (1 if cols > 0 else -1)
     row_ticks, col_ticks = max(abs(cols), 1), max(abs(rows), 1)  # for half a cell
