@@ -389,3 +389,15 @@ def test_built_in_puzzles_are_trusted_only_as_they_come(puzzle):
     copy = dataclasses.replace(built_in := puzzle())
     assert (built_in._is_built_in, copy._is_built_in) == (True, False)
     assert bf.explore(copy).layer_sizes == bf.explore(built_in).layer_sizes
+
+
+@pytest.mark.parametrize("zeros", [(0.0, -0.0), (1, True)])
+def test_on_disk_equal_states_that_the_rules_tell_apart_are_refused(zeros, tmp_path):
+    def moves(state):
+        step = 1 if repr(state[1]) == repr(zeros[0]) else 2
+        return [(state[0] + step, zero) for zero in zeros if state[0] < 9]
+
+    with pytest.raises(bf.InvalidInput, match="are equal, but do not behave alike"):
+        bf.explore(bf.Problem((0, zeros[0]), moves), workdir=tmp_path / "told apart")
+    blind = bf.Problem((0, zeros[0]), lambda s: [(s[0] + 1, zero) for zero in zeros if s[0] < 9])
+    assert bf.explore(blind, workdir=tmp_path / "blind").state_count == 10

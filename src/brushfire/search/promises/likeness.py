@@ -35,8 +35,10 @@ def are_unlike(one: State, other: State) -> bool:
     for left, right in islice(waiting, _MOST_PARTS):
         if left is right:
             continue
-        if isinstance(left, (_ATOMS, Set)) or callable(left):
-            if left != right:
+        if isinstance(left, (*_ATOMS, Set)) or callable(left):
+            if isinstance(left, float | complex):  # 0.0 equals -0.0
+                left, right = repr(left), repr(right)
+            if type(left) is not type(right) or left != right:
                 return True
         elif type(left) is not type(right) or (lefts := _parts(left)) is None:
             return type(left) is not type(right) or bool(left != right)

@@ -73,7 +73,7 @@ def follow(space: Space, needs: Needs, pairs: Sequence[Pair], most_steps: int) -
                     if len(queue) < most_steps and moves + 1 < space.horizon:
                         offer(key, onward, origin, moves + 1)
             except _Parting as parting:
-                raise _refusal(pair, origin, *parting.args) from parting.__cause__
+                raise _refusal(space, pair, origin, *parting.args) from parting.__cause__
     return len(queue)
 
 
@@ -160,9 +160,15 @@ def _truth(test: Callable[[State], object], state: State) -> bool:
     return bool(test(state))
 
 
-def _refusal(pair: Pair, origin: Pair, reason: str) -> InvalidInput:
+def _refusal(space: Space, pair: Pair, origin: Pair, reason: str) -> InvalidInput:
     first, second = map(shown, origin)
     later = "" if pair is origin else f"they lead to {shown(pair[0])} and {shown(pair[1])}; then "
+    if space.problem.key is None:
+        return InvalidInput(
+            f"the states {first} and {second} are equal, but do not behave alike: {later}{reason}."
+            " Only a search in memory keeps the one that Python meets first: search there, or give"
+            " a key that tells them apart, such as key=repr"
+        )
     return InvalidInput(
         f"key merges the states {first} and {second}, which do not behave alike: {later}{reason}."
         " Put in the key all that the moves, the goal and the properties depend on. If the moves"

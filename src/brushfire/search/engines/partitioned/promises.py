@@ -12,7 +12,7 @@ from brushfire.search.engines.expander import Expander, Lane
 from brushfire.search.engines.partitioned.merges import Merged, Watch
 from brushfire.search.engines.partitioned.row_rules import SPARE_MOVES, RowRules
 from brushfire.search.engines.partitioned.store import Checkpoint, L, Store
-from brushfire.search.promises.kernels import AGREES, PARTS
+from brushfire.search.promises.kernels import NEEDS_PYTHON, PARTS
 from brushfire.search.promises.merges import FIRST_PAIRS
 from brushfire.search.promises.native import PackedMerges
 from brushfire.search.promises.reversals import next_tried
@@ -23,9 +23,7 @@ if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
 
 _STATES_FOR_A_STEP, _LEAST_STEPS, _MOST_STEPS = 48, 8, 1 << 16
-_STEPS_FOR_THE_FIRST = (
-    8192  # each layer that has some of the first pairs gets a quarter of the rest
-)
+_STEPS_FOR_THE_FIRST = 8192  # each layer with some of the first pairs gets a quarter of the rest
 _MEMORY_FOR_A_WORD = 1024  # of each pair that is followed, which takes a sixteenth of it
 
 
@@ -45,9 +43,12 @@ class Promises:
             store.scan(rules, now.newest, partial(RowRules.try_reversals, first=first))
 
     def watch(self, rules: RowRules, size: int) -> Watch:
-        """Return the pairs to ask for, from the successors of so many states."""
+        """Return the pairs to ask for, from the successors of so many states.
+
+        Equal states that are unlike, as 1 and True, count too: which of them stays is chance here.
+        """
         problem, layout = self._space.problem, rules.layout
-        if problem.key is None or self._is_trusted:
+        if layout.key is None or self._is_trusted:
             return rules.unwatched
         root = layout.encode(problem.starts[:1], problem.key)[0].copy()
         most = max(FIRST_PAIRS - self._met, 0) + _steps_for(size) // 2
@@ -94,5 +95,5 @@ class _Follower(PackedMerges):
         followed, fates = self._screened(first, steps)
         if (fates == PARTS).any():  # from the beginning, to name the states that were merged
             self._in_python(first, steps)
-        self._in_python(followed[fates != AGREES][:FIRST_PAIRS], min(steps, 2 * FIRST_PAIRS))
+        self._in_python(followed[fates == NEEDS_PYTHON][:FIRST_PAIRS], min(steps, 2 * FIRST_PAIRS))
         return len(fates)
