@@ -109,14 +109,25 @@ def note_all(log: Log, table: Table, rows: Rows) -> None:
             note(log, table.keys, place, rows, row)
 
 
-@subroutine
-def list_unlike(table: Table, rows: Rows, found: Vector[np.uint32]) -> int:
-    """List the rows that a table of whole rows does not hold just as they are. Return how many."""
+def note_claimed(log: Log, table: Table, rows: Rows, scratch: Scratch) -> None:
+    """Do `note_all` for rows that `claim` has just inserted, and so knows the places of.
+
+    Most keys never merge unequal states, which a loop with no branch shows first.
+    """
+    unlike = np.uint64(0)
+    for word in range(at(len(table.root)), at(table.keys.shape[1])):
+        for row in range(at(len(rows))):
+            unlike |= table.keys[scratch.homes[row], word] ^ rows[row, word]
+    for row in range(at(len(rows) if unlike else 0)):
+        note(log, table.keys, scratch.homes[row], rows, row)
+
+
+def list_unlike(table: Table, rows: Rows, scratch: Scratch) -> int:
+    """List at the head of `order` the rows that `claim` did not find just as they are."""
     count = 0
-    for row in range(len(rows)):
-        found[count] = row
-        place = _place_of(table, rows, row)
-        count += not same_key(table.keys, place, rows, row, table.keys.shape[1])
+    for row in range(at(len(rows))):
+        scratch.order[count] = row
+        count += not same_key(table.keys, scratch.homes[row], rows, row, table.keys.shape[1])
     return count
 
 

@@ -15,7 +15,7 @@ from brushfire.search.engines.memory.table_kernels import (
     copy_words,
 )
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
-from brushfire.search.promises.kernels import Log, list_unlike, note_all
+from brushfire.search.promises.kernels import Log, list_unlike, note_claimed
 
 # Why `advance` returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)
@@ -80,10 +80,9 @@ def find_candidates(
         if done == 0:
             break
         made, passed = out[: ends[done - 1]], 0
+        absent = claim(table, made, scratch, LOOK)
         if table.keys.shape[1] > len(table.root):
-            absent = list_unlike(table, made, fresh)
-        else:
-            absent = claim(table, made, scratch, LOOK)
+            absent = list_unlike(table, made, scratch)
         for at in range(absent):
             copy_words(out, fresh[at], kept, np.uint64(count + at), out.shape[1])
         for row in range(done if len(kept_ends) else 0):
@@ -132,7 +131,7 @@ def advance(
                 return STOPPED_IN_MOVES
             made = out[: ends[done - 1]]
             fresh = claim(table, made, scratch, INSERT)
-            note_all(log, table, made)
+            note_claimed(log, table, made, scratch)
             append(queue, made, ends, scratch.order[:fresh], marks[HEAD], marks[TAIL])
             marks[HEAD] += done
             marks[TAIL] += fresh

@@ -77,41 +77,46 @@ def _is_empty(keys: Rows, place: Any, root: Vector[np.uint64]) -> bool:
     return word == len(root)
 
 
-def _try_word(keys: Vector[np.uint64], place: Any, key: Any, empty: Any, insert: Any) -> Any:
-    """Return whether a key is new at a place, and whether another key is in its way."""
-    held = keys[place]
+def _try_word(
+    words: Any, empty: Any, width: Any, place: Any, rows: Rows, row: Any, insert: Any
+) -> Any:
+    """Return whether a row's key is new at a place, and whether another key is in its way."""
+    first, key = place * width, rows[row, 0]
+    held = words[first]
     now = key if held == empty else held
     if insert:
-        keys[place] = now
+        words[first] = now
+        for word in range(_ONE, width):
+            old, new = words[first + word], rows[row, word]
+            words[first + word] = old if now == held else new
     return now != held, now != key
 
 
-@subroutine
 def _probe_words(
-    table: Table, rows: Rows, scratch: Scratch, count: int, end: np.uint64, insert: np.bool_
+    table: Table, width: Any, rows: Rows, scratch: Scratch, count: int, end: Any, insert: Any
 ) -> None:
     """Do `_probe` for keys of one word, the usual case, with no branch that depends on them.
 
     All rows try their homes, then those that collided try the next place, and so on. Equal keys
     stay in step, so the first of them is the new one.
     """
-    keys, empty, (order, homes, fates) = table.keys.reshape(-1), table.root[0], scratch
-    mask, waiting, step = np.uint64(len(keys) - 1), _ZERO, _ZERO
+    words, empty, (order, homes, fates) = table.keys.reshape(-1), table.root[0], scratch
+    mask, waiting = np.uint64(len(table.keys) - 1), _ZERO
     for at in range(np.uint64(count)):
-        prefetch(keys, np.int64(homes[order[at + np.uint64(AHEAD)]]))
+        prefetch(table.keys, np.int64(homes[order[at + np.uint64(AHEAD)]] * width))
         row = order[at]
-        fates[row], is_blocked = _try_word(keys, homes[row], rows[row, 0], empty, insert)
+        fates[row], is_blocked = _try_word(words, empty, width, homes[row], rows, row, insert)
         order[waiting] = row
         waiting += np.uint64(is_blocked)
     while waiting:
-        blocked, waiting, step = waiting, _ZERO, step + _ONE
+        blocked, waiting = waiting, _ZERO
         for at in range(blocked):
             row = order[at]
-            place = homes[row] + step & mask
+            place = homes[row] = homes[row] + _ONE & mask
             if place == end:
                 fates[row] = DEFERRED
                 continue
-            fates[row], is_blocked = _try_word(keys, place, rows[row, 0], empty, insert)
+            fates[row], is_blocked = _try_word(words, empty, width, place, rows, row, insert)
             order[waiting] = row
             waiting += np.uint64(is_blocked)
 
@@ -120,14 +125,20 @@ def _probe_words(
 def _probe(
     table: Table, rows: Rows, scratch: Scratch, count: int, end: np.uint64, insert: np.bool_
 ) -> None:
-    """Give a fate to the first rows that `order` lists. None may pass the place `end`."""
+    """Give a fate to the first rows that `order` lists. None may pass the place `end`.
+
+    Each one's home becomes the place at which it stopped.
+    """
     (keys, root, _), (order, homes, fates) = table, scratch
     words, width, mask = len(root), keys.shape[1], np.uint64(len(keys) - 1)
     order[count : count + AHEAD] = 0
     for at in range(min(count, AHEAD)):
         prefetch(keys, np.int64(homes[order[at]]) * width)
-    if width == 1:
-        _probe_words(table, rows, scratch, count, end, insert)
+    if width == 1:  # a copy of its own, in which that is a constant
+        _probe_words(table, _ONE, rows, scratch, count, end, insert)
+        return
+    if words == 1:
+        _probe_words(table, np.uint64(width), rows, scratch, count, end, insert)
         return
     for at in range(count):
         prefetch(keys, np.int64(homes[order[at + AHEAD]]) * width)
@@ -143,6 +154,7 @@ def _probe(
             if place == end:
                 fates[row] = DEFERRED
                 break
+        homes[row] = place
 
 
 @subroutine
