@@ -38,17 +38,19 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
     passes.detach()
 
 
-def _object_code(text: str, is_thorough: bool) -> bytes:
+def _object_code(text: str, is_thorough: bool) -> ObjectCode:
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
     module.verify()
     _optimise(module, is_thorough)
-    return bytes(_machine().emit_object(module))
+    declared = (each.name for each in module.functions if each.is_declaration)
+    needs = [name for name in declared if not name.startswith("llvm.")]
+    return ObjectCode(bytes(_machine().emit_object(module)), needs)
 
 
 @lru_cache(maxsize=32)
 def _compiled(text: str, name: str, is_thorough: bool) -> tuple[ObjectCode, int]:
-    code = ObjectCode(_object_code(text, is_thorough))
+    code = _object_code(text, is_thorough)
     return code, code.address(name)
 
 

@@ -1,5 +1,7 @@
 """Object code: which processors it is made for, and how it is loaded into this process."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -7,15 +9,21 @@ import llvmlite.binding as llvm
 _V2 = {"cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3"}
 _V3 = _V2 | {"avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"}
 _X86_LEVELS = {"x86-64-v3": _V3, "x86-64-v2": _V2, "x86-64": set()}
-_defined: dict[str, int] = {}
+
+# LLVM calls the C compiler's library for some wide arithmetic, by such names as `__divti3`.
+_ARITHMETIC_HELPER = re.compile(rb"\0_?(__[a-z]+[sdtx][if]\d?)(?=\0)")
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
 
 
 def triple() -> str:
-    """Return LLVM's name for this architecture and system, without the system's version."""
-    return str(llvm.get_process_triple()).rstrip("0123456789.")
+    """Return LLVM's name for this architecture and system.
+
+    It leaves out the system's version, and the vendor, which is only who built LLVM.
+    """
+    architecture, _, system = llvm.get_process_triple().split("-", 2)
+    return f"{architecture}-{system.rstrip('0123456789.')}"
 
 
 @cache
@@ -35,20 +43,25 @@ def target_machine(cpu: str, features: str = "", opt: int = 2) -> llvm.TargetMac
 
 def define(symbol: str, address: int) -> None:
     """Give a meaning to a name that object code uses."""
-    _defined[symbol] = address
+    llvm.add_symbol(symbol, address)
 
 
 class ObjectCode:
-    """Object code in executable memory. Its functions live as long as this object does."""
+    """Object code in executable memory. Its functions live as long as this object does.
 
-    def __init__(self, code: bytes) -> None:
-        self._linker = llvm.create_lljit_compiler(target_machine(""), suppress_errors=True)
-        library = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
-        for symbol, address in _defined.items():
-            library.import_symbol(symbol, address)
-        self._trackers = [library.link(self._linker, "code")]  # the code goes when any of them does
+    It is loaded by MCJIT, as Numba's is: llvmlite does not support LLJIT on AArch64. MCJIT does not
+    survive an unknown symbol, so the names that the code `needs` are looked up first.
+    """
+
+    def __init__(self, code: bytes, needs: Iterable[str] = ()) -> None:
+        nothing = llvm.parse_assembly("", llvm.create_context())
+        self._engine = llvm.create_mcjit_compiler(nothing, target_machine(""))
+        for name in [*needs, *map(bytes.decode, _ARITHMETIC_HELPER.findall(code))]:
+            if not llvm.address_of_symbol(name):
+                raise RuntimeError(f"the code needs {name}, which this process does not have")
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        """Return where a function starts. Code with an unknown symbol raises RuntimeError."""
-        self._trackers.append(tracker := self._linker.lookup("code", name))
-        return int(tracker[name])
+        """Return where a function starts, or 0 if there is no such function."""
+        return int(self._engine.get_function_address(name))
