@@ -208,18 +208,18 @@ def maximize(
         keys = run.perform(MaximumByLayers(score) if is_plain else MaximumByPriority(score, bound))
         if keys is None:
             return None
-        path = space.replay(keys)
-    best = space.measure("score", score, path[-1].state)
-    for move in path if bound else ():
-        if bound and (most := space.measure("bound", bound, move.state)) < best:
+        way = space.replay(keys)
+    best = space.measure("score", score, way.states[-1])
+    for state in way.states if bound else ():
+        if bound and (most := space.measure("bound", bound, state)) < best:
             if isinstance(most, float) and best - most <= 1e-9 * abs(most):  # rounding
                 continue
             mistakes.warn(
-                f"bound gives {brief(most)} for the state {brief(move.state)}, from which a score"
+                f"bound gives {brief(most)} for the state {brief(state)}, from which a score"
                 f" of {brief(best)} can be reached: it is too low, so a higher one may be missed"
             )
-            return run.solution(path, False, best)
-    return run.solution(path, True, best)
+            return run.solution(way, False, best)
+    return run.solution(way, True, best)
 
 
 def check(

@@ -4,30 +4,38 @@ import heapq
 from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Protocol, cast
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from brushfire.search.problem import State
+
+T = TypeVar("T")
 
 FARTHEST_SAMPLE = 100
 
 Note = str | Callable[[], str | None] | None
 
 
-class _NoteField:
-    """A field that may be given a function, which is called when the field is first read.
+class _Later(Generic[T]):
+    """A field that may be given a function, which is called when the field is first read."""
 
-    Learning that rules would not compile takes far longer than a small search does.
-    """
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
 
-    def __get__(self, result: object, _: type) -> str | None:
+    def __get__(self, result: object, _: type) -> T:
         if result is None:
-            return None
-        if callable(note := vars(result)["engine_note"]):
-            note = vars(result)["engine_note"] = note()
-        return cast(str | None, note)
+            raise AttributeError(self._name)  # which tells a dataclass that it has no default
+        if callable(value := vars(result)[self._name]):
+            value = vars(result)[self._name] = value()
+        return cast(T, value)
 
-    def __set__(self, result: object, note: Note) -> None:
-        vars(result)["engine_note"] = None if note is self else note  # type: ignore[comparison-overlap]
+    def __set__(self, result: object, value: T | Callable[[], T]) -> None:
+        vars(result)[self._name] = None if value is self else value
+
+
+class _NoteField(_Later[str | None]):
+    """Learning that rules would not compile takes far longer than a small search does."""
+
+    _name = "engine_note"
 
 
 class _Noted:
@@ -40,7 +48,7 @@ class _Noted:
         return isinstance(note, str) and "worth compiling" not in note
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "engine_note": self.engine_note}
+        return {name: getattr(self, name) for name in vars(self)}
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,8 @@ class Solution(_Noted):
     """
 
     states: list[State]
-    steps: list[str]
-    cost: Any
+    steps: _Later[list[str]] = _Later()
+    cost: Any  # type: ignore[misc]  # `steps` has no default
     engine: str = field(default="python", compare=False)
     engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
     labels: list[Any] | None = field(default=None, repr=False)

@@ -21,7 +21,7 @@ from brushfire.search.engines.choice import Run
 from brushfire.search.engines.contract import Algorithm, Path
 from brushfire.search.problem import Problem, Sharpener
 from brushfire.search.results import Solution
-from brushfire.search.space import BrokenPath, Move, Space
+from brushfire.search.space import BrokenPath, Space, Way
 
 ORDERS = ("breadth", "depth", "deepening", "greedy", "beam")
 
@@ -70,10 +70,10 @@ def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> So
         keys = run.perform(algorithm)
     if keys is None:
         return None
-    path = run.space.replay(keys)
+    way = run.space.replay(keys)
     if is_informed and order in ("breadth", "deepening"):
-        is_best &= not _overestimates(run.space, path)
-    return run.solution(path, is_best)
+        is_best &= not _overestimates(run.space, way)
+    return run.solution(way, is_best)
 
 
 def _within_memory(run: Run, a_star: Algorithm[Path]) -> Path:
@@ -110,19 +110,19 @@ def _sharpening(run: Run, sharpener: Sharpener) -> Path:
     return run.perform(Deepening())
 
 
-def _overestimates(space: Space, path: list[Move]) -> bool:
+def _overestimates(space: Space, way: Way) -> bool:
     """Warn if the heuristic exceeds the cost of the rest of the path anywhere on it."""
     heuristic, rest = space.problem.heuristic, 0
     assert heuristic is not None
-    for move in reversed(path):
-        estimate = space.measure("heuristic", heuristic, move.state)
+    for state, cost in zip(way.states[::-1], [*way.costs[::-1], 0], strict=True):
+        estimate = space.measure("heuristic", heuristic, state)
         is_inexact = isinstance(estimate, float) or isinstance(rest, float)
         if estimate > rest and not (is_inexact and estimate - float(rest) <= _ROUNDING * estimate):
             mistakes.warn(
-                f"the heuristic gives {brief(estimate)} for the state {brief(move.state)}, from"
+                f"the heuristic gives {brief(estimate)} for the state {brief(state)}, from"
                 f" which a goal costs only {brief(rest)}: it overestimates, so this solution may"
                 " not be a best one"
             )
             return True
-        rest += move.cost
+        rest += cost
     return False

@@ -37,6 +37,19 @@ class Move(NamedTuple):
     label: Any = None
 
 
+class Way(NamedTuple):
+    """The states on a path, and the cost and the label of each move between them."""
+
+    states: list[State]
+    costs: list[Any]
+    labels: list[Any]
+
+    @staticmethod
+    def of(states: list[State]) -> "Way":
+        """Return the way through some states, whose moves have no cost or label of their own."""
+        return Way(states, [1] * (len(states) - 1), [None] * (len(states) - 1))
+
+
 class Space:
     """Calls the user's functions for one search.
 
@@ -222,24 +235,46 @@ class Space:
             )
         return value
 
-    def replay(self, keys: Iterable[Hashable], weighed: bool = True) -> list[Move]:
-        """Walk a path of keys through the rules. The first move stands for the start.
+    def replay(self, keys: Iterable[Hashable], weighed: bool = True) -> Way:
+        """Walk a path of keys through the rules.
 
         Unless the search was `weighed`, it may have made a move of infinite cost.
         """
-        path: list[Move] = []
-        for key in keys:
-            if path:
-                move = self.best_moves(path[-1].state).get(key)
+        first, *rest = keys
+        if first not in self.starts:
+            raise self._broken([], first)
+        with self.aside():
+            states = [self.starts[first]]
+            if self.problem.key is None and not self.has_costs and len(self._parts) == 1:
+                self._replay_bare(states, rest)
+            way = Way.of(states)
+            for key in rest[len(states) - 1 :]:
+                move = self.best_moves(states[-1]).get(key)
                 if move is None and not weighed:
-                    free = self.best_moves(path[-1].state, weighed=False).get(key)
+                    free = self.best_moves(states[-1], weighed=False).get(key)
                     move = free and free._replace(cost=math.inf)
-            else:
-                move = Move(self.starts[key], key, 0) if key in self.starts else None
-            if move is None:
-                raise self._broken(path, key)
-            path.append(move)
-        return path
+                if move is None:
+                    raise self._broken(states, key)
+                states.append(move.state)
+                way.costs.append(move.cost)
+                way.labels.append(move.label)
+        return way
+
+    def _replay_bare(self, states: list[State], rest: list[State]) -> None:
+        """Extend a path of bare states as quickly as a loop would, for as long as all is well."""
+        moves, state = self.problem.moves, states[-1]
+        for first in range(0, len(rest), _MOVES_AT_ONCE):
+            self.budget.check()
+            try:
+                for wanted in rest[first : first + _MOVES_AT_ONCE]:
+                    for state in moves(state):  # noqa: B020
+                        if state == wanted:
+                            break
+                    else:
+                        return
+                    states.append(state)
+            except Exception:
+                return  # the careful way meets it again, and says which rule raised it
 
     def inspect_first_moves(self) -> None:
         """Look for the usual mistakes, as a search in Python does on its way."""
@@ -396,9 +431,9 @@ class Space:
             return zip(self._states_in(items), repeat(1))
         return map(itemgetter(self._parts.index("state"), self._parts.index("cost")), items)
 
-    def _broken(self, path: Sequence[Move], key: Hashable) -> BrokenPath:
+    def _broken(self, path: Sequence[State], key: Hashable) -> BrokenPath:
         found = (
-            f"the move from {brief(path[-1].state)} to {brief(key)} was found"
+            f"the move from {brief(path[-1])} to {brief(key)} was found"
             if path
             else f"a path from {brief(key)} was found"
         )

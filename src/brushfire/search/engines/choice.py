@@ -19,7 +19,7 @@ from brushfire.search.engines.timing import Timer
 from brushfire.search.problem import Problem, State, apply_rule
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Note, Solution
-from brushfire.search.space import Move, Space
+from brushfire.search.space import Space, Way
 
 if TYPE_CHECKING:
     from brushfire.search.compiler import Program
@@ -121,18 +121,20 @@ class Run:
         self.space.heeds_costs = self._heeds_costs
         self.space.watch_merges()
 
-    def solution(self, path: list[Move], optimal: bool, score: Any = None) -> Solution:
-        """Return the solution that makes these moves, of which the first stands for the start."""
-        describe, states = self.problem.describe, [move.state for move in path]
-        labels = [move.label for move in path[1:]] if "label" in self.problem.parts else None
-        if describe is None and labels is not None:
+    def solution(self, way: Way, optimal: bool, score: Any = None) -> Solution:
+        """Return the solution that goes this way."""
+        describe, states = self.problem.describe, way.states
+        labels = way.labels if "label" in self.problem.parts else None
+        steps: Any
+        if describe is not None:
+            steps = [str(apply_rule("describe", describe, *move)) for move in pairwise(states)]
+        elif labels is not None:
             steps = list(map(str, labels))
-        else:
-            rule = describe or _arrow
-            steps = [str(apply_rule("describe", rule, *move)) for move in pairwise(states)]
-        cost, expanded = total([move.cost for move in path[1:]]), self.space.expanded
+        else:  # states that need no key cannot change, so they are written out only if asked
+            steps = _arrows(states) if self.problem.key else partial(_arrows, tuple(states))
+        cost = total(way.costs) if self.space.has_costs else len(way.costs)
         return Solution(
-            states, steps, cost, self.engine, self.note, labels, optimal, expanded, score
+            states, steps, cost, self.engine, self.note, labels, optimal, self.space.expanded, score
         )
 
     def timer(self, needs: Needs, is_layered: bool) -> Timer:
@@ -241,6 +243,10 @@ class Lazily(Iterator[R]):
     def close(self) -> None:
         """End the search, and let go of its memory."""
         self._results = iter(())
+
+
+def _arrows(states: Sequence[State]) -> list[str]:
+    return [_arrow(*move) for move in pairwise(states)]
 
 
 def _arrow(before: State, after: State) -> str:

@@ -59,14 +59,15 @@ class Planner:
         if not (solution := search.solve(problem, **self.method.options, **limits)):
             return
         space, plan = Space(problem, Budget()), self.plan
-        way = space.replay(map(space.key_of, solution.states), weighed=False)
+        keys = list(map(space.key_of, solution.states))
+        costs = space.replay(keys, weighed=False).costs
         self.found = {"expanded": solution.expanded}
-        plan.setdefault(way[-1].key, Onward((), 0, 0, solution.optimal))
-        for before, move in zip(way[-2::-1], way[:0:-1], strict=True):
-            rest = plan[move.key]
-            cost = rest.cost + float(move.cost)
-            plan.setdefault(before.key, Onward((move.key,), rest.moves + 1, cost, solution.optimal))
-        plan.setdefault(here, plan[way[0].key]._replace(next=(way[0].key,)))
+        plan.setdefault(keys[-1], Onward((), 0, 0, solution.optimal))
+        for before, after, price in zip(keys[-2::-1], keys[:0:-1], costs[::-1], strict=True):
+            rest = plan[after]
+            cost = rest.cost + float(price)
+            plan.setdefault(before, Onward((after,), rest.moves + 1, cost, solution.optimal))
+        plan.setdefault(here, plan[keys[0]]._replace(next=(keys[0],)))
 
     def keys_after(self, key: Hashable) -> Iterator[Hashable]:
         """Yield the keys of the states from one to the goal."""

@@ -21,7 +21,7 @@ from brushfire.search.engines.contract import Needs
 from brushfire.search.graph import StateGraph
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Solution
-from brushfire.search.space import BrokenPath, Move, Space
+from brushfire.search.space import BrokenPath, Space, Way
 
 
 def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution]:
@@ -62,7 +62,7 @@ def _dearest_tie(weight: int, moves: int) -> int:
 def _along(run: Run, graph: StateGraph, path: list[int], optimal: bool) -> Solution:
     path, problem = path[graph.lead :], run.problem
     if problem.key is None and problem.cost is None and len(problem.parts) == 1:
-        return run.solution([Move(graph.states[here], graph.keys[here]) for here in path], optimal)
+        return run.solution(Way.of([graph.states[here] for here in path]), optimal)
     return run.solution(run.space.replay(graph.keys[here] for here in path), optimal)
 
 

@@ -58,6 +58,17 @@ def append(
 
 
 @kernel
+def trace(back: Vector[np.uint32], number: int, numbers: Vector[np.int64]) -> int:
+    """List a state and those before it, back to a root. Return how many they are."""
+    count, numbers[0] = 1, number
+    while back[number]:
+        number -= np.int64(back[number])  # type: ignore[assignment]
+        numbers[count] = number
+        count += 1
+    return count
+
+
+@kernel
 def find_candidates(
     rows: Rows,
     table: Table,

@@ -315,11 +315,9 @@ class Breadth:
 
     def path_to(self, number: int) -> list[Hashable]:
         """Return the keys from a root to a state."""
-        numbers, back = [number], self._queue.back
-        while step := back.item(numbers[-1]):
-            numbers.append(numbers[-1] - step)
-        rows = self.rows()[numbers[::-1]]
-        return self.layout.decode_keys(rows)
+        numbers = np.empty(len(self.sizes) + 1, np.int64)
+        count = kernels.trace(self._queue.back, number, numbers)
+        return self.layout.decode_keys(self.rows()[numbers[:count][::-1]])
 
     def leading_to(self, keys: list[Hashable]) -> set[Hashable]:
         """Return the keys on all shortest ways from a root to some of the newest layer."""

@@ -49,6 +49,6 @@ class Deepening(Algorithm[Path]):
         """The table holds no states, so merges are sought apart: near the starts and the path."""
         path = deepen(space, passes, self.patience)
         if space.problem.key is not None:
-            near = [*space.problem.starts, *(move.state for move in space.replay(path or ()))]
+            near = [*space.problem.starts, *(space.replay(path).states if path else ())]
             follow_from(space, self.needs(space.problem), near, min(space.expanded, FIRST_PAIRS))
         return path
