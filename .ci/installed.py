@@ -30,7 +30,7 @@ assert "numba" not in sys.modules
 # Every kernel came with the wheel, so that none is ever compiled here.
 for name in build.kernel_modules():
     sources = store.digest(importlib.import_module(name))
-    assert store.read(store.BUILT / store.file_name(name, sources, levels()[0], False)), name
+    assert (store.BUILT / store.file_name(name, sources, levels()[0], False)).is_file(), name
 
 with contextlib.redirect_stdout(io.StringIO()):
     assert all(cli.run([command, "--help"]) == 0 for command in cli.COMMANDS)

@@ -18,14 +18,17 @@ def _installed() -> TemporaryDirectory:
     return folder
 
 
-def measure_fresh(*arguments: str, runs: int = 5) -> Measurement:
-    """Time `python ARGUMENTS…`. Every run is a first run: `warm` is only the best of them."""
+def measure_fresh(*arguments: str, runs: int = 5, again: int = 0) -> Measurement:
+    """Time `python ARGUMENTS…`. Each of the `runs` begins with empty caches.
+
+    `warm` is the best of them or, where each is made `again` so many times, the best of those.
+    """
     package, measurements = _installed().name, []
     for _ in range(runs):
         with TemporaryDirectory() as empty:
             settings = {"PYTHONPATH": package, "XDG_CACHE_HOME": empty, "BRUSHFIRE_KERNELS": ""}
             options = {"env": os.environ | settings, "cwd": empty}
-            measurements.append(measure_process([sys.executable, *arguments], 0, **options))
+            measurements.append(measure_process([sys.executable, *arguments], again, **options))
     first = measurements[0]
-    best = min(each.cold for each in measurements)
+    best = min(each.warm for each in measurements)
     return Measurement(first.cold, best, max(each.peak for each in measurements), first.answer)

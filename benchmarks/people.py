@@ -59,29 +59,30 @@ def warm(name: str) -> Work:
     return Work(lambda: bf.explore(problem, engine="compiled", threads=1).state_count, repeats=2)
 
 
-def _contenders(name: str) -> tuple[Measurement, Measurement, Measurement, Measurement]:
-    """Return our whole process and the loop's, and then our search alone and the loop's."""
+def _contenders(name: str) -> tuple[Measurement, ...]:
+    """Return our whole process, fresh and run again; the loop's; and then each one's search."""
     head = _HEAD.format(folder=str(ROOT / "benchmarks" / "programs"), name=name)
     fresh = measure_fresh("-c", head + _OURS, runs=_RUNS)
+    again = measure_fresh("-c", head + _OURS, runs=1, again=_RUNS)
     loops = [measure_fresh("-c", head + _THEIRS, runs=1) for _ in range(_RUNS)]
     counts, times, peaks = zip(*(json.loads(each.answer) for each in loops), strict=True)
     ours = measure(warm, name)
-    agree(name, ANSWERS[name][0], int(fresh.answer), ours.answer, *counts)
+    agree(name, ANSWERS[name][0], int(fresh.answer), int(again.answer), ours.answer, *counts)
     whole = Measurement(loops[0].cold, min(each.cold for each in loops), loops[0].peak, None)
-    return fresh, whole, ours, Measurement(times[0], min(times), min(peaks), None)
+    return fresh, again, whole, ours, Measurement(times[0], min(times), min(peaks), None)
 
 
 def programs() -> Iterator[Row]:
     found = {name: _contenders(name) for name in ANSWERS}
-    fresh, whole, ours, theirs = zip(*found.values(), strict=True)
-    work = "Fresh, default options, whole process"
-    yield speedup(f"{work}: mean", geometric_mean(fresh), _LOOP, geometric_mean(whole), 4)
-    for name, (one, other, _, _) in found.items():
-        yield speedup(f"{work}: `{name}`", one, _LOOP, other, 1)
-    work = 'Warm, `engine="compiled"`, one thread'
-    yield speedup(f"{work}: mean", geometric_mean(ours), _LOOP, geometric_mean(theirs), 15)
-    for name, (_, _, one, other) in found.items():
-        yield speedup(f"{work}: `{name}`", one, _LOOP, other, 4)
+    fresh, again, whole, ours, theirs = zip(*found.values(), strict=True)
+    for work, own, other, mean, each in (
+        ("Fresh, default options, whole process", fresh, whole, 5, 1),
+        ("The same, run again with the cache", again, whole, 9, 1),
+        ('Warm, `engine="compiled"`, one thread', ours, theirs, 30, 4),
+    ):
+        yield speedup(f"{work}: mean", geometric_mean(own), _LOOP, geometric_mean(other), mean)
+        for name, one, loop in zip(found, own, other, strict=True):
+            yield speedup(f"{work}: `{name}`", one, _LOOP, loop, each)
     pairs = zip(ours, theirs, strict=True)
     share = statistics.geometric_mean(max(a.peak, 1 << 20) / b.peak for a, b in pairs)
     result = f"{share:.3f} of the memory"

@@ -3,10 +3,12 @@
 import threading
 from functools import cache, lru_cache
 
+import llvmlite
 import llvmlite.binding as llvm
 
+from brushfire.runtime import code_cache
 from brushfire.runtime.memory import loading_code
-from brushfire.runtime.object_code import ObjectCode, target_machine
+from brushfire.runtime.object_code import ObjectCode, target_machine, triple
 
 _COMPILING = threading.Lock()
 
@@ -19,8 +21,13 @@ _QUICK_PASSES = (
 
 
 @cache
+def _processor() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+@cache
 def _machine() -> llvm.TargetMachine:
-    return target_machine(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+    return target_machine(*_processor())
 
 
 def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
@@ -39,13 +46,19 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
 
 
 def _object_code(text: str, is_thorough: bool) -> ObjectCode:
+    made_from = llvmlite.__version__, triple(), _processor(), _QUICK_PASSES, is_thorough, text
+    name = code_cache.digest(repr(made_from).encode())
+    if code := code_cache.recall(name):
+        return ObjectCode(code)
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
     module.verify()
     _optimise(module, is_thorough)
     declared = (each.name for each in module.functions if each.is_declaration)
     needs = [name for name in declared if not name.startswith("llvm.")]
-    return ObjectCode(bytes(_machine().emit_object(module)), needs)
+    loaded = ObjectCode(code := bytes(_machine().emit_object(module)), needs)
+    code_cache.keep(name, code)
+    return loaded
 
 
 @lru_cache(maxsize=32)
@@ -55,7 +68,7 @@ def _compiled(text: str, name: str, is_thorough: bool) -> tuple[ObjectCode, int]
 
 
 def machine_code(text: str, name: str, is_thorough: bool = False) -> tuple[ObjectCode, int]:
-    """Compile a module, unless the very same text was compiled lately, or raise `RuntimeError`.
+    """Compile a module, unless the very same text is in a cache, or raise `RuntimeError`.
 
     Return the code, which must be kept, and where one of its functions starts.
     """

@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from types import ModuleType
 
+from brushfire.runtime import code_cache
 from brushfire.runtime.kernels import MODE, store
 from brushfire.runtime.object_code import levels
 from brushfire.runtime.threads import thread_count
@@ -67,7 +68,7 @@ def main() -> None:
     options.into.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(min(thread_count(None), _MOST_WORKERS)) as pool:
         for file, code in pool.map(build, kernel_modules()):
-            (options.into / file).write_bytes(store.sealed(code))
+            (options.into / file).write_bytes(code_cache.sealed(code))
 
 
 if __name__ == "__main__":

@@ -5,17 +5,17 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
 
-from brushfire.runtime.errors import BrushfireError, InvalidInput
+from brushfire.runtime.errors import BrushfireError
 from brushfire.runtime.kernels.signatures import misfits, signature
 from brushfire.runtime.memory import loading_code
 
 with loading_code:
+    from brushfire.runtime import code_cache
     from brushfire.runtime.kernels import store
     from brushfire.runtime.object_code import ObjectCode, define, levels
 
@@ -75,7 +75,7 @@ def _loaded(module: Any, checked: bool) -> ObjectCode:
     for folder in store.folders():
         for level in levels():
             name = store.file_name(module.__name__, sources, level, checked)
-            if code := store.read(folder / name):
+            if code := code_cache.read(folder / name):
                 return ObjectCode(code)
     return ObjectCode(_compiled(module.__name__, checked))
 
@@ -83,8 +83,6 @@ def _loaded(module: Any, checked: bool) -> ObjectCode:
 def _compiled(module: str, checked: bool) -> bytes:
     """Compile in a child process, where Numba's settings are ours and Ctrl-C can stop it."""
     import subprocess
-
-    from brushfire.runtime.files import whole_file
 
     command = [sys.executable, "-P", "-m", "brushfire.runtime.kernels.build", "--module", module]
     settings = {
@@ -97,10 +95,7 @@ def _compiled(module: str, checked: bool) -> bytes:
     if child.returncode:
         raise BrushfireError(f"cannot compile {module}:\n{child.stderr.decode(errors='replace')}")
     name, _, code = child.stdout.partition(b"\n")
-    with suppress(OSError, InvalidInput):  # with nowhere to write, the next process compiles too
-        store.cache_folder().mkdir(parents=True, exist_ok=True)
-        with whole_file(store.cache_folder() / name.decode()) as file:
-            file.write(store.sealed(code))
+    code_cache.write(store.cache_folder() / name.decode(), code)
     return code
 
 

@@ -1,10 +1,9 @@
 """Where object code is kept, and under what name.
 
 A name holds the target and a digest of all that the code was made from, so a stale or unfitting
-file is never found. A file begins with a digest of the rest, so a damaged one is never loaded.
+file is never found.
 """
 
-import hashlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from brushfire.runtime import code_cache
 from brushfire.runtime.kernels.signatures import signature
 from brushfire.runtime.object_code import triple
 
 _HERE = Path(__file__).parent
 _COMPILER = ("build.py", "entry.py", "instructions.py", "translation.py", "../object_code.py")
-_DIGEST_BYTES = 16
 
 BUILT = _HERE / "built"
 """The folder that a wheel brings."""
@@ -26,9 +25,7 @@ BUILT = _HERE / "built"
 
 def cache_folder() -> Path:
     """Return the folder of the code that was compiled on demand."""
-    from platformdirs import user_cache_path  # a wheel's kernels are built and found without it
-
-    return user_cache_path("brushfire", appauthor=False) / "kernels"
+    return code_cache.folder("kernels")
 
 
 def folders() -> Iterator[Path]:
@@ -81,7 +78,7 @@ def digest(module: ModuleType) -> str:
                 seen.add(value)
                 waiting.append(value)
     sources = [Path(file).read_bytes() for file in files]
-    return _digest(b"\0".join([*sources, *map(str.encode, facts)])).hex()
+    return code_cache.digest(b"\0".join([*sources, *map(str.encode, facts)])).hex()
 
 
 def _described(value: Any) -> str:
@@ -96,26 +93,7 @@ def _described(value: Any) -> str:
     return repr(value) if is_constant else type(value).__name__
 
 
-def _digest(content: bytes) -> bytes:
-    return hashlib.blake2b(content, digest_size=_DIGEST_BYTES).digest()
-
-
 def file_name(module: str, sources: str, level: str, checked: bool) -> str:
     """Name the code of a module whose `digest` is `sources`, for one level of processor."""
     python = f"{sys.implementation.name}{object.__basicsize__}"  # entry points read objects' heads
     return f"{module}-{triple()}-{level}-{python}-{sources}{'-checked' * checked}.bin"
-
-
-def sealed(code: bytes) -> bytes:
-    """Return object code as it is stored."""
-    return _digest(code) + code
-
-
-def read(path: Path) -> bytes | None:
-    """Return the object code in a file, unless that is absent or damaged."""
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    code = content[_DIGEST_BYTES:]
-    return code if sealed(code) == content else None
