@@ -113,7 +113,7 @@ def read(code: CodeType) -> list[Op]:
     ops: list[Op] = []
     index_at: dict[int, int] = {}
     line, keywords = code.co_firstlineno, ()
-    raws = list(dis.get_instructions(code))
+    raws = _without_shortcuts(list(dis.get_instructions(code)))
     has_try = any(raw.opname == "PUSH_EXC_INFO" for raw in raws)
     entries = dis.Bytecode(code).exception_entries if has_try else []  # type: ignore[attr-defined]
     for raw, following in zip(raws, [*raws[1:], raws[0]], strict=True):
@@ -138,6 +138,29 @@ def read(code: CodeType) -> list[Op]:
     ]
 
 
+def _without_shortcuts(raws: list[dis.Instruction]) -> list[dis.Instruction]:
+    """Make `all(x for x in xs)` and its like plain calls, as they were before Python 3.14.
+
+    Python now writes out the built-in's loop, and keeps the call for a name that has been given
+    another meaning. We always jump to the call, so that the prelude alone says what built-ins do.
+    """
+    for at, raw in enumerate(raws):
+        is_shortcut = (
+            raw.opname == "LOAD_COMMON_CONSTANT"
+            and callable(_common_constant(raw))
+            and raws[at + 1].opname == "IS_OP"
+        )
+        if is_shortcut:
+            branch = next(i for i in range(at, len(raws)) if raws[i].opname == "POP_JUMP_IF_FALSE")
+            raws[at - 1 : branch] = [each._replace(opname="NOP") for each in raws[at - 1 : branch]]
+            raws[branch] = raws[branch]._replace(opname="JUMP_FORWARD")
+    return raws
+
+
+def _common_constant(raw: dis.Instruction) -> Any:
+    return dis._common_constants[raw.arg]  # type: ignore[attr-defined,unused-ignore]
+
+
 def _translated(raw: dis.Instruction, following: str) -> Iterator[tuple[str, Any]]:
     name, number = raw.opname, raw.arg or 0
     if name == "CALL_INTRINSIC_1":
@@ -157,7 +180,7 @@ def _translated(raw: dis.Instruction, following: str) -> Iterator[tuple[str, Any
         yield "const", raw.argval
         yield from [("return", None)] * (name == "RETURN_CONST")
     elif name == "LOAD_COMMON_CONSTANT":
-        yield "const", dis._common_constants[number]  # type: ignore[attr-defined,unused-ignore]
+        yield "const", _common_constant(raw)
     elif name == "LOAD_GLOBAL":
         pair = [_NULL] * (number & 1) + [("load_global", raw.argval)]
         yield from pair[::-1] if VERSION >= (3, 13) else pair

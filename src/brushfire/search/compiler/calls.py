@@ -272,6 +272,8 @@ def enter(
     code = callee.code
     if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
         cx.refuse(f"calls {code.co_name}(), which is async", "make it a plain function")
+    if code.co_name == "<genexpr>":  # from Python 3.15, it calls `iter` itself, before it pauses
+        arguments = [iteration.iterator(cx, source) for source in arguments]
     parameters = _bound(cx, callee, arguments, named)
     if code.co_name[0] != "<" and _is_running(cx, code):
         cx.plans.facts.add(("recursive", code))

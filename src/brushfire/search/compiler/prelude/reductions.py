@@ -20,7 +20,8 @@ Items = Iterable[Any]
 Key = Callable[[Any], Any] | None
 
 TIE = "the order of a set had to break a tie"
-_IS_COMPENSATED, _COMPENSATES_INTEGERS = sys.version_info >= (3, 12), sys.version_info >= (3, 14)
+_COMPENSATES_ALL = sys.version_info >= (3, 14)  # complex numbers too, and integers among floats
+_COMPENSATED = (float, complex)[: (sys.version_info >= (3, 12)) + _COMPENSATES_ALL]
 
 
 @stands_for(sum)
@@ -28,20 +29,39 @@ def total(items: Items, /, start: Any = 0) -> Any:
     """Newer Pythons keep what rounding drops from a sum of floats, and add it at the end."""
     if isinstance(start, str | bytes):
         raise TypeError
-    dropped = 0.0
+    real = imag = 0.0
+    # Flags, since a loop over a set may add to `start` but not look at it.
+    is_whole, compensates = type(start) is int, type(start) in _COMPENSATED
     for item in items:
-        is_float = type(item) is float or (_COMPENSATES_INTEGERS and isinstance(item, int))
-        if _IS_COMPENSATED and is_float and type(start) is float:
-            both = start + item
-            if not math.isinf(both):
-                larger, smaller = (start, item) if abs(start) >= abs(item) else (item, start)
-                dropped += (larger - both) + smaller
-            start = both
-        else:
-            if _IS_COMPENSATED and not isinstance(item, int) and dropped:
+        before = start if compensates else 0.0
+        start = start + item
+        if not compensates:
+            if _COMPENSATED and is_whole and not isinstance(item, int):
+                is_whole, compensates = False, type(start) in _COMPENSATED
+        elif type(start) is not type(before) or not isinstance(item, int | float | complex):
+            if real or imag:
                 give_up("a sum mixed floats with other numbers")
-            start = start + item
-    return start + dropped if _IS_COMPENSATED and dropped else start
+            compensates = _COMPENSATES_ALL and type(before) is float and type(start) is complex
+        elif type(start) is complex:
+            real += _dropped(complex(before).real, complex(item).real)
+            imag += _dropped(complex(before).imag, complex(item).imag)
+        elif _COMPENSATES_ALL or type(item) is float:
+            real += _dropped(before, item)
+    if compensates and type(start) is complex:
+        return complex(_restored(start.real, real), _restored(start.imag, imag))
+    return _restored(start, real) if compensates else start
+
+
+def _dropped(a: Any, b: Any) -> Any:
+    """Return what rounding drops from `a + b`."""
+    both = a + b
+    if math.isinf(both):
+        return 0.0
+    return (a - both) + b if abs(a) >= abs(b) else (b - both) + a
+
+
+def _restored(rounded: Any, dropped: float) -> Any:
+    return rounded + dropped if dropped else rounded  # adding 0.0 would change -0.0
 
 
 @stands_for(math.prod)
