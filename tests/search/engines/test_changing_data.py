@@ -37,6 +37,11 @@ def moves(n):
     if (n, 0) not in MEMO:
         MEMO[n, 0] = [(n + 1) % 41, (n + STEP) % 41]
     return MEMO[n, 0]""",
+    "memo with a generator in its key": """
+MEMO = {}
+def moves(n):
+    MEMO[tuple(n + k for k in (0, 1))] = after = [(n + 1) % 41, (n + STEP) % 41]
+    return after""",
     "default memo": """
 def moves(n, memo={}): return memo.setdefault(n, [(n + 1) % 41, (n + STEP) % 41])""",
     "attribute memo": """

@@ -18,6 +18,7 @@ from brushfire.search.engines.inspection.writes import numbers_things
 _MAKING_SETS = ("BUILD_SET", "SET_ADD", "SET_UPDATE")
 _SET_OPERATORS = {"&", "|", "^", "-", "&=", "|=", "^=", "-="}
 _CALLING = ("PRECALL", "CALL")
+_LOOPING = ("GET_ITER", "LOAD_FAST_AND_CLEAR")  # a comprehension begins so from Python 3.15
 _VARIABLES = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 _WITHOUT_SETS = {*sys.stdlib_module_names, "numpy", "numba"} - {"pickle", "shelve"}
 _SETS = "use a set, whose order differs between processes with their hash seeds"
@@ -60,7 +61,7 @@ def _makes_a_set(steps: list[dis.Instruction]) -> bool:
                 return True
         elif has_operator and step.argval in ("keys", "items") and following.opname in _CALLING:
             after = steps[at + 2 + (following.opname == "PRECALL")]
-            if after.opname not in ("GET_ITER", "CONTAINS_OP", *_CALLING):
+            if after.opname not in (*_LOOPING, "CONTAINS_OP", *_CALLING):
                 return True
     return False
 

@@ -55,9 +55,11 @@ def numbers_things(rules: Fingerprint) -> bool:
 
 def _before_operand(steps: Sequence[dis.Instruction], at: int) -> int:
     """Return the last step before those that compute the top operand of the step `at`."""
+    # From Python 3.14, `tuple(x for x in xs)` is two paths, of which we must count only one.
+    branches = {step.argval: i for i, step in enumerate(steps[:at]) if "POP_JUMP" in step.opname}
     pushed = 0
     while at > 0 and pushed < 1:
-        at -= 1
+        at = min(branches.get(steps[at].offset, at - 1), at - 1)
         pushed += dis.stack_effect(steps[at].opcode, steps[at].arg, jump=False)
     return at - 1 + (pushed > 1)  # one step may load both operands
 
