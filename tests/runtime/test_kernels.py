@@ -74,8 +74,23 @@ def test_a_kernel_calls_kernels_and_machine_code_without_the_gil():
 def test_no_level_needs_an_instruction_that_the_processor_lacks(monkeypatch):
     features = dict.fromkeys(object_code._V3, True) | {"bmi2": False}
     monkeypatch.setattr(object_code.llvm, "get_host_cpu_features", lambda: features)
-    monkeypatch.setattr(object_code, "triple", lambda: "x86_64-unknown-linux-gnu")
+    monkeypatch.setattr(object_code, "triple", lambda: "x86_64-linux-gnu")
     assert object_code.levels.__wrapped__() == ["x86-64-v2", "x86-64"]
+
+
+@pytest.mark.parametrize(
+    ("llvms", "ours"),
+    [
+        ("x86_64-unknown-linux-gnu", "x86_64-linux-gnu"),
+        ("x86_64-conda-linux-gnu", "x86_64-linux-gnu"),
+        ("aarch64-conda-linux-gnu", "aarch64-linux-gnu"),
+        ("arm64-apple-darwin24.1.0", "arm64-darwin"),
+        ("x86_64-pc-windows-msvc", "x86_64-windows-msvc"),
+    ],
+)
+def test_code_is_named_for_neither_the_vendor_nor_the_systems_version(llvms, ours, monkeypatch):
+    monkeypatch.setattr(object_code.llvm, "get_process_triple", lambda: llvms)
+    assert object_code.triple() == ours
 
 
 KERNEL = """
