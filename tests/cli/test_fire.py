@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import brushfire as bf
-from brushfire.cli.stage import parse_places
+from brushfire.cli.sims.stage import parse_places
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from brushfire import InvalidInput
-from brushfire.cli.simulation import Output, play
+from brushfire.cli.sims.simulation import Output, play
 from brushfire.sims.shows import Show
 
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import brushfire as bf
-from brushfire.cli import search_options
+from brushfire.cli.search import options
 from brushfire.puzzles.registry import PUZZLES
 from tests.conftest import ROOT
 
@@ -64,8 +64,8 @@ def test_a_count_of_thousands_of_digits_is_printed(run, monkeypatch):
 
 def test_a_long_count_says_what_is_quicker(run, monkeypatch):
     shown = []
-    monkeypatch.setattr(search_options, "SECONDS_BEFORE_A_HINT", 0)
-    monkeypatch.setattr(search_options, "progress_line", lambda: nullcontext(shown.append))
+    monkeypatch.setattr(options, "SECONDS_BEFORE_A_HINT", 0)
+    monkeypatch.setattr(options, "progress_line", lambda: nullcontext(shown.append))
     run("solve", "river", "--count", "--shortest")
     assert "try" not in str(shown[-1])
     run("solve", "river", "--count")

@@ -1,6 +1,8 @@
 import pytest
 
-from brushfire.grid import flood, guide, kernels, patch
+from brushfire.grid import kernels
+from brushfire.grid.flooding import drivers, flood, patch
+from brushfire.grid.routing import guide
 from brushfire.runtime.kernels import MODE
 
 
@@ -8,7 +10,7 @@ from brushfire.runtime.kernels import MODE
 def cramped(monkeypatch):
     """Make every buffer fill up and every kernel return early, as on a huge grid."""
     monkeypatch.setattr(flood, "HUGE", 0)
-    monkeypatch.setattr(flood, "LARGE", 0)
+    monkeypatch.setattr(drivers, "LARGE", 0)
     monkeypatch.setattr(patch, "SHARE", 1.01)
     monkeypatch.setattr(guide, "_LEAST_TRIAL", 6)
     monkeypatch.setattr(kernels, "BATCH", 3)

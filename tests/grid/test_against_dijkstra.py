@@ -41,7 +41,7 @@ def test_the_special_kernels_match_the_oracle(moves, costs, rounds):
 
 
 def test_tiles_match_the_oracle_before_and_after_edits(rounds, monkeypatch):
-    monkeypatch.setattr("brushfire.grid.flood._suits_tiles", lambda *_: True)
+    monkeypatch.setattr("brushfire.grid.flooding.flood._suits_tiles", lambda *_: True)
     for seed in rounds[::2]:
         rng = random.Random(f"tiles {seed}")
         world, grid, _ = random_world(rng, 4, "uniform", 45, wrap=False)

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.grid import flood, pacing
+from brushfire.grid.cells import pacing
+from brushfire.grid.flooding import flood
 from tests import naive
 from tests.grid.worlds import array_of, floats, grid_of
 

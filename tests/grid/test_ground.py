@@ -15,7 +15,7 @@ import brushfire as bf
 from brushfire.formats import parse_grid
 from brushfire.formats.scene import dump_scene, parse_scene
 from brushfire.grid import Frame
-from brushfire.grid.globe import read_crs
+from brushfire.grid.ground.globe import read_crs
 from brushfire.studio import uploads
 from brushfire.studio.views.race import race
 

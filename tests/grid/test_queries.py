@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.grid import Frame, patch
+from brushfire.grid import Frame
+from brushfire.grid.flooding import patch
 from tests import naive
 from tests.grid.worlds import (
     array_of,

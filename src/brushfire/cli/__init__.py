@@ -16,21 +16,22 @@ from brushfire.cli.output import Status, complain
 from brushfire.render.text import printable
 from brushfire.runtime.errors import BrushfireError, LimitReached
 
-COMMANDS = (
-    "jugs",
-    "solve",
-    "explore",
-    "check",
-    "explain",
-    "field",
-    "path",
-    "zombies",
-    "fire",
-    "life",
-    "balls",
-    "course",
-    "studio",
-)
+COMMANDS = {
+    "jugs": "search.jugs",
+    "solve": "search.solve",
+    "explore": "search.explore",
+    "check": "search.check",
+    "explain": "search.explain",
+    "field": "maps.field",
+    "path": "maps.path",
+    "zombies": "sims.zombies",
+    "fire": "sims.fire",
+    "life": "sims.life",
+    "balls": "sims.balls",
+    "course": "course",
+    "studio": "studio",
+}
+"""The module of each subcommand, in the order of `--help`."""
 
 
 def _with_bare_flags(parameters: list[Any]) -> list[Any]:
@@ -101,7 +102,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     )
     app.callback()(_root)
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        module = importlib.import_module(f"{__name__}.{name}")
+        module = importlib.import_module(f"{__name__}.{COMMANDS[name]}")
         settings = getattr(module, "CONTEXT", None)
         app.command(name, cls=_Command, context_settings=settings)(module.command)
     return app

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brushfire.cli.maps import EncodingOption
+from brushfire.cli.maps.options import EncodingOption
 from brushfire.cli.output import JsonOption, Status, print_json, say
 from brushfire.runtime.errors import InvalidInput
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brushfire.cli.maps import MapOptions, open_map, takes_map_options
+from brushfire.cli.maps.options import MapOptions, open_map, takes_map_options
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def command(
 
 
 def _opening(file: str | None, words: list[str], options: MapOptions) -> "Opening":
-    from brushfire.cli import problems
+    from brushfire.cli.search import problems
     from brushfire.studio import openings
 
     if file is not None and not re.search(r"\.py(:[^:/\\]*)?$", file, re.IGNORECASE):

@@ -254,7 +254,7 @@ def _scene(document: Any) -> Scene:
 
 def _on_the_ground(place: Mapping[str, Any], shape: tuple[int, ...]) -> tuple[float, ...]:
     from brushfire.grid import Frame
-    from brushfire.grid.surface import ground_spacing
+    from brushfire.grid.ground.spacing import ground_spacing
 
     _only(place, "spacing", _PLACE)
     transform, unit, crs = map(place.get, _PLACE)

@@ -9,8 +9,8 @@
 
 from brushfire.grid.field import Field, distance_field, distance_fields
 from brushfire.grid.finder import find_path
-from brushfire.grid.frame import Frame
 from brushfire.grid.grid import Grid
+from brushfire.grid.ground.frame import Frame
 from brushfire.grid.matrix import distance_matrix
 from brushfire.grid.path import Path
 

@@ -6,9 +6,10 @@ from typing import Any, overload
 
 import numpy as np
 
+from brushfire.grid.cells.arrays import numbers, read_only
+from brushfire.grid.cells.layout import Cell, CellLike, Layout
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cell, CellLike, Layout, numbers, read_only
 from brushfire.runtime.errors import InvalidInput
 
 

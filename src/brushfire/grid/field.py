@@ -10,18 +10,19 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brushfire.grid import patch, walking
 from brushfire.grid.arithmetic import Summable
-from brushfire.grid.descent import Descent
-from brushfire.grid.flood import flood
+from brushfire.grid.cells.arrays import read_only
+from brushfire.grid.cells.layout import CellLike, Cells
+from brushfire.grid.cells.pacing import side_by_side, unsplit
+from brushfire.grid.flooding import patch, walking
+from brushfire.grid.flooding.descent import Descent
+from brushfire.grid.flooding.flood import flood
+from brushfire.grid.flooding.query import INT32, INT64, UNREACHED, Query, as_floats, checked_query
+from brushfire.grid.flooding.repair import Mender
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import CellLike, Cells, read_only
-from brushfire.grid.pacing import side_by_side, unsplit
+from brushfire.grid.network.terrain import NEVER
 from brushfire.grid.path import Path
-from brushfire.grid.query import INT32, INT64, UNREACHED, Query, as_floats, checked_query
-from brushfire.grid.repair import Mender
-from brushfire.grid.terrain import NEVER
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
 

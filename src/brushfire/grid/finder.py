@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from brushfire.grid import geometry
-from brushfire.grid.any_angle import eight_way, straight_route
-from brushfire.grid.flood import flood
+from brushfire.grid.cells.layout import CellLike, Cells
+from brushfire.grid.flooding.flood import flood
+from brushfire.grid.flooding.query import UNREACHED, Query, check_flag, check_open
 from brushfire.grid.grid import Grid, network_of
-from brushfire.grid.layout import CellLike, Cells
-from brushfire.grid.network import Network
-from brushfire.grid.overlay import Overlay
+from brushfire.grid.movement import geometry
+from brushfire.grid.network.network import Network
+from brushfire.grid.network.overlay import Overlay
 from brushfire.grid.path import Path
-from brushfire.grid.query import UNREACHED, Query, check_flag, check_open
-from brushfire.grid.routes import Route, best_route
+from brushfire.grid.routing.any_angle import eight_way, straight_route
+from brushfire.grid.routing.routes import Route, best_route
 
 Search = Callable[[Network, int, int], Route | None]
 

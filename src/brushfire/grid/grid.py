@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brushfire.grid import geometry, room, walking
-from brushfire.grid.frame import Frame, coordinates, positive
+from brushfire.grid.cells.arrays import checked_arrays, one_each, read_only, truth
+from brushfire.grid.cells.layout import Cell, CellLike, Cells, Layout
+from brushfire.grid.flooding import walking
+from brushfire.grid.ground.frame import Frame, coordinates, positive
+from brushfire.grid.ground.spacing import ground_spacing
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cell, CellLike, Cells, Layout, numbers, read_only
-from brushfire.grid.moves import Moves, MovesLike, each_axis
-from brushfire.grid.network import Network
-from brushfire.grid.steps import Steps
-from brushfire.grid.surface import ground_spacing
-from brushfire.grid.terrain import Terrain
+from brushfire.grid.movement import geometry, room, screen
+from brushfire.grid.movement.moves import Moves, MovesLike, each_axis
+from brushfire.grid.movement.steps import Steps
+from brushfire.grid.network.network import Network
+from brushfire.grid.network.terrain import Terrain
 from brushfire.runtime.checks import brief, real, whole
 from brushfire.runtime.errors import InvalidInput
 
@@ -69,7 +71,7 @@ class Grid:
         marks: Mapping[str, Cells] | None = None,
         frame: Frame | None = None,
     ) -> None:
-        shape, arrays = _checked_arrays(passable=passable, walls=walls, cost=cost)
+        shape, arrays = checked_arrays(passable=passable, walls=walls, cost=cost)
         if not isinstance(frame, Frame | None):
             raise InvalidInput(f"frame must be a Frame, not {brief(frame)}")
         if isinstance(spacing, str) and spacing == "ground":
@@ -80,9 +82,9 @@ class Grid:
         self._layout = layout = Layout(shape, rules.margins)
         floor = None
         if "passable" in arrays:
-            floor = _truth("passable", arrays["passable"])
+            floor = truth("passable", arrays["passable"])
         elif "walls" in arrays:
-            floor = ~_truth("walls", arrays["walls"])
+            floor = ~truth("walls", arrays["walls"])
         if rules.surface and not rules.surface.is_whole:
             floor = rules.surface.on_globe() & (True if floor is None else floor)
         self._terrain = Terrain(layout, floor, arrays.get("cost"), zero)
@@ -176,7 +178,7 @@ class Grid:
         """
         indices = self._layout.indices(cells)
         if not isinstance(value, bool):
-            value = _truth("value", _one_each(value, len(indices)))
+            value = truth("value", one_each(value, len(indices)))
         self._terrain.set_passable(indices, value)
 
     def set_cost(self, cells: Cells, value: ArrayLike) -> None:
@@ -188,7 +190,7 @@ class Grid:
         (array([[1. , 1. , 2.5]]), True)
         """
         indices = self._layout.indices(cells)
-        self._terrain.set_cost(indices, _one_each(value, len(indices)))
+        self._terrain.set_cost(indices, one_each(value, len(indices)))
 
     def copy(self) -> "Grid":
         """Return a grid that can be edited without changing this one.
@@ -326,7 +328,7 @@ class Grid:
         """
         size = self._screen_size(cell_size)
         x, y = coordinates("point", point, "x", "y")
-        row, col = geometry.cell_under(x / size, y / size, self._network.moves.is_hex)
+        row, col = screen.cell_under(x / size, y / size, self._network.moves.is_hex)
         return (row, col) if 0 <= row < self.shape[0] and 0 <= col < self.shape[1] else None
 
     def point_of(self, cell: CellLike, cell_size: float) -> tuple[float, float]:
@@ -337,7 +339,7 @@ class Grid:
         """
         size = self._screen_size(cell_size)
         row, col = self._layout.cell(self._layout.index(cell))
-        x, y = geometry.centre(row, col, self._network.moves.is_hex)
+        x, y = screen.centre(row, col, self._network.moves.is_hex)
         return x * size, y * size
 
     def _screen_size(self, cell_size: float) -> float:
@@ -389,37 +391,3 @@ def rules_of(grid: Grid) -> dict[str, Any]:
 def revision(grid: Grid) -> int:
     """Return a number that changes whenever the grid is edited."""
     return grid._terrain.version
-
-
-def _checked_arrays(**given: Any) -> tuple[Cell, dict[str, Array]]:
-    """Return the arrays that were given, and their shape."""
-    arrays = {name: numbers(name, value) for name, value in given.items() if value is not None}
-    if not arrays or {"passable", "walls"} <= arrays.keys():
-        raise InvalidInput("a grid needs passable= or walls= (not both), or cost=")
-    name, first = next(iter(arrays.items()))
-    if first.ndim not in (2, 3) or not first.size:
-        raise InvalidInput(
-            f"{name} must have two or three dimensions and at least one cell, "
-            f"not the shape {first.shape}"
-        )
-    if (costs := arrays.get("cost")) is not None and costs.shape != first.shape:
-        raise InvalidInput(f"cost must have the shape of {name}, {first.shape}, not {costs.shape}")
-    return first.shape, arrays
-
-
-def _truth(name: str, array: Array) -> Array:
-    if array.dtype.kind == "f" and (is_nan := np.isnan(array)).any():
-        place = tuple(np.argwhere(is_nan)[0].tolist())
-        raise InvalidInput(f"{name} is NaN at {place}: it must be zero or not zero")
-    # Bytes, because a boolean array from an image library may hold 255 for true.
-    return np.asarray((array.view(np.uint8) if array.dtype == bool else array) != 0)
-
-
-def _one_each(value: Any, count: int) -> Array:
-    values = numbers("value", value)
-    if values.shape not in ((), (count,)):
-        raise InvalidInput(
-            f"value must be one value, or one for each of the {count:,} cells, "
-            f"not of shape {values.shape}"
-        )
-    return values if values.ndim else np.full(count, values)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from brushfire.grid.flood import flood
+from brushfire.grid.cells.layout import Cells
+from brushfire.grid.cells.pacing import side_by_side
+from brushfire.grid.flooding.flood import flood
+from brushfire.grid.flooding.query import Query, as_floats, open_indices
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cells
-from brushfire.grid.pacing import side_by_side
-from brushfire.grid.query import Query, as_floats, open_indices
 
 
 def distance_matrix(

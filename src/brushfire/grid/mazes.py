@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from brushfire.grid.cells.layout import Cell
 from brushfire.grid.finder import find_path
 from brushfire.grid.grid import Grid, network_of
-from brushfire.grid.layout import Cell
 from brushfire.grid.path import Path
 from brushfire.runtime.errors import InvalidInput
 

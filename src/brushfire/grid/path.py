@@ -6,10 +6,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from brushfire.grid import geometry
+from brushfire.grid.cells.layout import Cell
 from brushfire.grid.grid import Grid, cell_sizes, network_of
 from brushfire.grid.kernels.shared import Array
-from brushfire.grid.layout import Cell
+from brushfire.grid.movement import geometry
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 

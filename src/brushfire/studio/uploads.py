@@ -18,7 +18,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.memory import format_size
 from brushfire.sims.life import Life
 from brushfire.studio import limits
-from brushfire.studio.views.scale import saved_world
+from brushfire.studio.scale import saved_world
 
 _PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
 _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from brushfire.formats.maps.source import Array, MapFile, option
 from brushfire.grid import Frame, Grid
-from brushfire.grid.globe import read_crs
-from brushfire.grid.surface import ground_spacing
+from brushfire.grid.ground.globe import read_crs
+from brushfire.grid.ground.spacing import ground_spacing
 from brushfire.runtime.errors import InvalidInput
 
 

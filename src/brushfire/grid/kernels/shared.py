@@ -19,6 +19,9 @@ Distance = Annotated[Any, np.int32 | np.int64 | np.float64]
 ROUNDING = 1e-12
 """Sums of the same steps in another order differ by less than this share of their value."""
 
+ANYWHERE = 8
+"""In `onward_moves`, the move that led to a source."""
+
 NO_CELLS = np.empty(0, np.int32)
 
 _ULP = 2.0**-52

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from brushfire.grid import Grid
-from brushfire.grid.moves import HEX_ROW
+from brushfire.grid.movement.moves import HEX_ROW
 from brushfire.runtime.checks import brief, one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import seeds

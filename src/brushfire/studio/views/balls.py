@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Scene
-from brushfire.grid.frame import coordinates
+from brushfire.grid.ground.frame import coordinates
 from brushfire.runtime.checks import one_of, whole
 from brushfire.runtime.errors import LimitReached
 from brushfire.sims.balls import Balls

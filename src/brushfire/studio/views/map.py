@@ -13,11 +13,11 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import landscapes
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
+from brushfire.studio.scale import Scale, saved_world
 from brushfire.studio.views import detail
 from brushfire.studio.views.canvas import CanvasView, among_values, whole_within
 from brushfire.studio.views.ground import Cell, Ground, among, as_cell
 from brushfire.studio.views.race import RACERS, race
-from brushfire.studio.views.scale import Scale, saved_world
 from brushfire.studio.views.scenes import SceneView, check_options
 from brushfire.studio.views.shading import shade_field
 

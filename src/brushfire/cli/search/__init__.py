@@ -1,0 +1,1 @@
+"""The commands that search a problem's states."""

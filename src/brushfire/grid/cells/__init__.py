@@ -1,0 +1,1 @@
+"""Where cells lie in memory, and how arrays of them are checked and worked through."""

@@ -1,0 +1,1 @@
+"""Computing, repairing and walking down fields, on a network's flat arrays."""

@@ -1,0 +1,1 @@
+"""A map's place in the world, and its lengths on the ground."""

@@ -1,0 +1,1 @@
+"""Kernels that fill a field, repair it, or walk down it."""

@@ -1,0 +1,1 @@
+"""Kernels that read a map, or derive a table from it."""

@@ -1,0 +1,1 @@
+"""Kernels that search from one start to one goal."""

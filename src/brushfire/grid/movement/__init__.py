@@ -1,0 +1,1 @@
+"""The rules of moving: which steps there are, how long, and where a unit fits."""

@@ -1,0 +1,1 @@
+"""Searching from one start to one goal, on a network's flat arrays."""
