@@ -15,6 +15,23 @@ def generators_over_a_set(s):
     yield sum(cells), sum((n > 0 for n in cells), s[0]), len(set(n // 2 for n in cells))  # noqa: C401
 
 
+def comprehensions_in_a_loop_over_a_set(s):
+    for cell in {s[0], s[1], 2}:
+        yield tuple([n + cell for n in s]), len({a * b for a in s for b in s})  # noqa: C409
+        yield sum([any(a < b for b in s) for a in s]), len({k: cell for k in s})  # noqa: C420
+
+
+def comprehensions_leave_a_variable_of_the_same_name_alone(s):
+    n = m = k = s[0]
+    n = [n + 1 for n in s]
+    grid = [[m * 2 for m in (m, 1)] for m in s]
+    yield n[1], m, grid[2][0]
+    try:
+        yield sum([6 // k for k in s[1:]]), 0, 0
+    except ZeroDivisionError:
+        yield k, 1, 1
+
+
 def generators_in_order(s):
     if all(any(a < b for b in s) or a > 0 for a in s):
         yield tuple(n + 1 for n in s)
@@ -23,6 +40,13 @@ def generators_in_order(s):
 
 def a_built_in_with_another_meaning(s, all=sum, tuple=max):
     yield all(n for n in s), tuple(n for n in s)
+
+
+def an_inner_function_with_annotations(s):
+    def scaled(n: int, by: int = 2) -> tuple[int, ...]:
+        return (n * by, *s[1:])
+
+    yield scaled(s[0])
 
 
 def patterns_that_look_like_a_shortcut(s):
@@ -65,8 +89,11 @@ def sums_of_complex_numbers(s):
     "moves",
     [
         generators_over_a_set,
+        comprehensions_in_a_loop_over_a_set,
+        comprehensions_leave_a_variable_of_the_same_name_alone,
         generators_in_order,
         a_built_in_with_another_meaning,
+        an_inner_function_with_annotations,
         patterns_that_look_like_a_shortcut,
         a_generator_takes_its_iterator_at_once,
         sums_of_floats,

@@ -11,7 +11,7 @@ from brushfire.search.compiler.bytecode import Op
 _ENDINGS = ("jump", "return", "raise")
 _INSPECTING = ("identical", "match_class", "match_kind")
 _INSPECTORS = ("isinstance", "type", "hasattr", "getattr", "callable", "__class__", "is_", "is_not")
-_READS = ("load", "delete", "take", "make_cell", "load_cell", "store_cell")
+_READS = ("load", "delete", "make_cell", "load_cell", "store_cell")
 
 
 class Routine(NamedTuple):
@@ -161,9 +161,17 @@ def _doomed(ops: list[Op]) -> dict[int, int]:
     return lines
 
 
+def _after_restoring(ops: list[Op], take: int) -> int:
+    """Return where the variable that a comprehension sets aside has just been put back."""
+    end = next(op.target for op in ops[take:] if op.name == "loop") or 0
+    stores = (at for at in range(end, len(ops)) if ops[at][:2] == ("store", ops[take].argument))
+    return next(stores) + 1
+
+
 def _liveness(ops: list[Op], kept: int) -> list[int]:
     live, changed = [kept] * len(ops), True
     following = [_following(ops, at) for at in range(len(ops))]
+    restored = {at: _after_restoring(ops, at) for at, op in enumerate(ops) if op.name == "take"}
     while changed:
         changed = False
         for at in reversed(range(len(ops))):
@@ -172,6 +180,9 @@ def _liveness(ops: list[Op], kept: int) -> list[int]:
                 slots |= live[to]
             if op.name == "store":
                 slots = slots & ~(1 << op.argument) | kept
+            elif op.name == "take":  # the old value matters only if it is read once it is back
+                bit, later = 1 << op.argument, [restored[at], *following[at][1:]]
+                slots = slots & ~bit | kept | bit * any(live[to] & bit for to in later)
             elif op.name in _READS:
                 slots |= 1 << op.argument
             changed |= slots != live[at]
