@@ -17,7 +17,7 @@ def generators_over_a_set(s):
 
 def comprehensions_in_a_loop_over_a_set(s):
     for cell in {s[0], s[1], 2}:
-        yield tuple([n + cell for n in s]), len({a * b for a in s for b in s})  # noqa: C409
+        yield tuple([n + cell for n in s]), len({a * b for a in s for b in s})
         yield sum([any(a < b for b in s) for a in s]), len({k: cell for k in s})  # noqa: C420
 
 
@@ -43,7 +43,7 @@ def a_built_in_with_another_meaning(s, all=sum, tuple=max):
 
 
 def an_inner_function_with_annotations(s):
-    def scaled(n: int, by: int = 2) -> tuple[int, ...]:
+    def scaled(n: int, by: int = 2) -> tuple:
         return (n * by, *s[1:])
 
     yield scaled(s[0])
