@@ -11,6 +11,7 @@ SUITES = {
     "informed": "A*, IDA* and cheapest routes",
     "korf": "Korf's hundred fifteen puzzles",
     "small_searches": "Small searches, and rules that stay in Python",
+    "slow": "Searches that are hard to compile at a profit",
     "counting": "Counting",
     "grids": "Grids",
     "grid_jobs": "Grids in games, robots and GIS",

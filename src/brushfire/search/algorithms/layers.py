@@ -45,9 +45,9 @@ def _layers(run: Run, session: "Session | None") -> Iterator[list[State]]:
         is_due = may_compile and timer.is_due(search.layer[-1])
         if session or (is_due and (seconds > _WORTH_A_CHECK or timer.goes_by_counts)):
             held = previous + search.layer if is_reversible else search.states
-            with timer.postponing(), run.or_python():
+            with timer.trying(), run.or_python():
                 met = held[:: len(held) // 1000 + 1]
-                session = session or run.session(Needs(), met, timer.allowance)
+                session = session or run.session(Needs(), met, timer)
                 run.engine, run.note = "compiled", None
                 with session.workers:
                     yield from _natively(session, search, held)

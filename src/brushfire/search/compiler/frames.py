@@ -12,7 +12,7 @@ from brushfire.search.compiler.bytecode import Op
 from brushfire.search.compiler.classes import class_of
 from brushfire.search.compiler.context import INSPECTS, PRELUDE, Activation, Context, Mode
 from brushfire.search.compiler.instructions import Machine
-from brushfire.search.compiler.refusals import DeadEnd, Postponed, TooLong
+from brushfire.search.compiler.refusals import DeadEnd, TooLong
 from brushfire.search.compiler.routines import routine_of
 from brushfire.search.compiler.values import NONE, UNBOUND, Body, Const, Number, Value
 from brushfire.search.states.tree import Type
@@ -169,11 +169,9 @@ class Frame:
         cx.activation, activation.at, activation.line = activation, at, op.line
         cx.unit.steps += 1
         if not cx.unit.steps % _STEPS_BETWEEN_LOOKS:
-            cx.world.steps += _STEPS_BETWEEN_LOOKS
             if cx.code.size > MOST_INSTRUCTIONS or cx.unit.steps > _MOST_STEPS:
                 raise TooLong
-            if cx.world.effort > cx.world.allowance:
-                raise Postponed(3 * cx.world.effort)
+            cx.world.step(_STEPS_BETWEEN_LOOKS)
         return op
 
     def _while_loop(self, head: int) -> None:

@@ -14,6 +14,7 @@ from brushfire.search.states.codecs import Codec, MixedRadix, Packing, Words
 from brushfire.search.states.tree import Sight, Type, Unpackable
 
 _PLACES_FOR_A_KEY, _PLACES_ANYWAY, _MOST_PLACES = 64, 4096, 1 << 25
+_SECONDS_FOR_A_PAIR = 1e-6
 _MOST_TRIED = 1 << 14  # options of a choice that Python looks up beforehand
 
 
@@ -84,9 +85,12 @@ def position(cx: Context, keys: Value, key: Value, is_wanted: bool = True) -> Va
     """
     if isinstance(keys, Choice):
         rows = keys.options
-        pairs = cx.world.once(
-            "pairs", rows, lambda: tuple((n, k) for n, r in enumerate(rows) for k in r)
-        )
+
+        def numbered() -> tuple[tuple[int, Any], ...]:
+            cx.world.spend(_SECONDS_FOR_A_PAIR * sum(map(len, rows)))
+            return tuple((n, k) for n, r in enumerate(rows) for k in r)
+
+        pairs = cx.world.once("pairs", rows, numbered)
         local = cx.world.once(
             "local", rows, lambda: np.array([n for r in rows for n in range(len(r))])
         )

@@ -29,6 +29,7 @@ Named = Mapping[str, Callable[[State], Any]]
 _NONE: Named = {}
 _MOST_MET, _FEWEST_TO_JUDGE_BY = 400, 8
 _FAULTS_BEFORE_A_CHANGE = 3
+_WITH_TRANSLATING = 1.3  # times what LLVM takes, when the tables and the plans are at hand
 _FATAL = (context.NEW_KEY, context.ALIASED, context.CHANGED_STATE)
 
 
@@ -56,13 +57,20 @@ def _name_of(what: Moves | Probe) -> Hashable:
 
 
 def _translated(
-    what: Moves | Probe, layout: Layout, settings: Settings, number: int, lender: Translation | None
+    what: Moves | Probe,
+    layout: Layout,
+    settings: Settings,
+    number: int,
+    lender: Translation | None,
+    allowance: float = math.inf,
 ) -> Translation:
     name = _name_of(what), layout, settings.bits, settings.has_masks, number
     for each in _translations.get(name):
         if each.world.is_current():
             return each
-    return _translations.add(name, translate(what, layout, settings, number, lender), what)
+    translation = translate(what, layout, settings, number, lender, allowance)
+    translation.world.allowance = math.inf
+    return _translations.add(name, translation, what)
 
 
 @contextmanager
@@ -81,7 +89,8 @@ class Program:
 
     `tests` and `measures` are more functions of a state, and `met` is some states that Python has
     met. A given `layout` is kept as it is. If compiling looks like taking more seconds than the
-    `allowance`, it is `Postponed`, and what was done is kept.
+    `allowance`, it is `Postponed`, and what was done is kept. Whenever it must widen, it
+    first gives the price to `afford`, which may raise.
     """
 
     def __init__(
@@ -105,7 +114,8 @@ class Program:
             self._probes["goal"] = Probe(problem.goal, True)
         self._faults: Counter[str] = Counter()
         self._lenders: dict[str, Translation] = {}
-        self._has_widened, self._pulse = False, pulse
+        self._has_widened, self._pulse, self._allowance = False, pulse, allowance
+        self.afford: Callable[[float], object] = lambda seconds: None
         step = len(met) // _MOST_MET + 1
         known = [*problem.starts, *problem.goals, *met[::-step][::-1]]
         with _without_constants():
@@ -115,18 +125,24 @@ class Program:
                 allowance -= proof.fit.translation.world.effort
             self._proof = replace(proof)
             self._require_no_aliases(known)
-            if not proof.is_checked and proof.fit.translation.part.effort > allowance:
+            try:
+                if not proof.is_checked and proof.fit.translation.part.effort > allowance:
+                    raise Postponed(proof.fit.translation.part.effort)
+                self._compile()
+            except Postponed:
                 self._remember()
-                raise Postponed(proof.fit.translation.part.effort)
-            self._compile()
+                raise
+            self._allowance = math.inf
             if not proof.is_checked:
                 self._check()
         self.sampled = [*known, *(after for each in proof.samples for after in each.successors)]
 
     @staticmethod
-    def is_cached(problem: Problem, *, weighed: bool = False, **_: object) -> bool:
-        """Tell whether the rules that make successors have been compiled lately."""
-        return any(each.is_checked for each in _proofs.get(_name_of(moves_of(problem, weighed))))
+    def recall_effort(problem: Problem, *, weighed: bool = False, **_: object) -> float | None:
+        """Return the seconds that it takes to see that lately compiled moves still hold, if any."""
+        proofs = _proofs.get(_name_of(moves_of(problem, weighed)))
+        worlds = (each.fit.translation.world for each in proofs if each.is_checked)
+        return next((world.check_effort for world in worlds), None)
 
     def _recalled(self, known: list[State]) -> Proof | None:
         for each in _proofs.get(_name_of(self._rules)):
@@ -169,7 +185,8 @@ class Program:
     def _code_for(self, units: dict[str, Translation], layout: Layout) -> Code:
         settings = units["expand"].settings._replace(mode=context.Mode.STRICT)
         for number, (name, probe) in enumerate(self._probes.items(), 1):
-            units[name] = _translated(probe, layout, settings, number, self._lenders.get(name))
+            lender = self._lenders.get(name)
+            units[name] = _translated(probe, layout, settings, number, lender, self._allowance)
             self._lenders[name] = units[name]
         self._require_right_caches(units)
         parts = {name: unit.part for name, unit in units.items()}
@@ -221,12 +238,17 @@ class Program:
         self._proof.fit = Fit(self.layout, translate(self._rules, self.layout, settings))
         self._compile()
 
-    def cover(self, states: Sequence[State]) -> bool:
-        """Widen the layout if these states need it, and return whether they did."""
+    def cover(self, states: Sequence[State], rows: int = 0) -> bool:
+        """Widen the layout if these states need it, and return whether they did.
+
+        The caller holds so many `rows`, which it will then have to recode.
+        """
         layout, old = self.layout.widened(states, self._rules.key), self._proof.fit.translation
         self._require_no_aliases(states)
         self._has_widened = layout is not self.layout
         if self._has_widened:
+            compiling = _WITH_TRANSLATING * sum(unit.part.effort for unit in self._units.values())
+            self.afford(compiling + rows * layout.recoding_effort)
             if not old.world.is_current():  # as it may not be between two `layers`
                 self._proof.samples = []
             with _without_constants():

@@ -56,8 +56,11 @@ class Constant(Exception):
     """States must hold the objects of a class, the only argument, themselves, and not copies."""
 
 
-class Postponed(Exception):
-    """Compiling would take longer than is allowed. The argument is about how much is left to do."""
+class Postponed(BaseException):
+    """Compiling would take longer than is allowed. The argument is about how much is left to do.
+
+    Any look at a table may raise it, and it must not be taken for an error of the rules.
+    """
 
 
 class TooLong(Exception):

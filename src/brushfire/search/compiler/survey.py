@@ -3,12 +3,13 @@
 import dis
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from brushfire.search.problem import Problem, State
 
 _MAKERS = {"set", "frozenset", "union", "difference", "intersection", "symmetric_difference"}
+_FOREIGN = {"hashlib", "zlib", "re", "json", "random", "time", "logging", "fractions", "decimal"}
 _BUILD_SET = dis.opmap["BUILD_SET"]
 _BINARY_OP = dis.opmap["BINARY_OP"]
 _SET_OPERATORS = {1, 7, 10, 12}  # & | - ^, and their forms in place, which are 13 more
@@ -63,6 +64,34 @@ def may_iterate_sets(problem: Problem, met: Sequence[State]) -> bool:
         if combines and (has_sets or {"keys", "items"} & set(code.co_names)):
             return True
     return len(things) >= _MOST_LOOKED_AT
+
+
+def seem_to_need_python(problem: Problem) -> bool:
+    """Tell whether the moves name something that only Python can run. They may never reach it."""
+    for thing in _reached([problem.moves, problem.key]):
+        if isinstance(thing, FunctionType) and thing.__name__[:2] != "__":
+            ops = [op for code in _codes(thing.__code__) for op in dis.get_instructions(code)]
+            if any(_needs_python(op, thing.__globals__) for op in ops):
+                return True
+    return False
+
+
+def _needs_python(op: dis.Instruction, names: dict[str, Any]) -> bool:
+    if op.opname != "LOAD_GLOBAL":
+        return op.opname == "STORE_GLOBAL"
+    named = names.get(op.argval)
+    if isinstance(named, ModuleType):
+        return named.__name__ in _FOREIGN
+    is_function = isinstance(named, FunctionType | BuiltinFunctionType | MethodType | type)
+    return is_function and str(named.__module__).lstrip("_") in _FOREIGN
+
+
+def steady_codes(problem: Problem) -> list[CodeType]:
+    """Return the code that makes moves, or none if a cache makes its work vary between calls."""
+    things = list(_reached([problem.moves, problem.key, *map(type, problem.starts[:1])]))
+    if any(hasattr(type(thing), "cache_info") for thing in things):
+        return []
+    return [code for thing in things if isinstance(thing, CodeType) for code in _codes(thing)]
 
 
 def _reached(roots: list[Any]) -> Iterator[Any]:

@@ -16,7 +16,6 @@ from brushfire.search.compiler.refusals import (
     Constant,
     Needed,
     Obstacle,
-    Postponed,
     Refusal,
     TooLong,
     TooNarrow,
@@ -63,7 +62,7 @@ def _passes(number: int, settings: Settings, world: World, write: Write, plans: 
             plans.facts |= again.args[0] if isinstance(again, Needed) else set()
             plans.boxes, plans.signatures, plans.loops = {}, {}, {}
             continue
-        except (Constant, Postponed, TooNarrow, TooLong):
+        except (Constant, TooNarrow, TooLong):
             raise
         except Exception:
             if not unit.is_stale:  # or else it may have come of what this pass did not know
@@ -133,7 +132,7 @@ def translate(
     except (TooLong, RecursionError):
         reason = "is too long or too tangled to compile", "simplify it"
         raise Refusal(Obstacle(root.filename, root.line, *reason)) from None
-    except (NotCompilable, Constant, Postponed, MemoryError):
+    except (NotCompilable, Constant, MemoryError):
         raise
     except Exception as error:
         reason = f"met an internal error of the compiler ({error!r:.200})", "please report it"

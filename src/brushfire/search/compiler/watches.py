@@ -30,6 +30,8 @@ _CONTAINERS = (list, set, dict, deque, bytearray)
 _CLOSED = NUMBERS | {complex, str, bytes, NoneType, FunctionType, *_CONTAINERS}
 _FILLED_ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")
 _MATCHING_FLAGS = 0b11 << 5  # whether `match` takes a class for a sequence or for a mapping
+FEW_ITEMS = 16  # a table of no more is not priced by itself
+_SECONDS_FOR_A_TEST, _SECONDS_FOR_AN_ITEM = 0.6e-6, 30e-9
 _USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
 
 
@@ -46,11 +48,21 @@ class Watches:
         self._listings: dict[Hashable, tuple[object, tuple[Any, ...]]] = {}
         self._met: dict[int, object] = {}
         self._waiting: list[Any] = []
+        self._items_watched = 0
+        self._foreseen: dict[int, object] = {}
 
     @property
     def looks(self) -> int:
         """How many tests there are."""
         return len(self._tests)
+
+    @property
+    def check_effort(self) -> float:
+        """About how many seconds `is_current` takes."""
+        return self.looks * _SECONDS_FOR_A_TEST + self._items_watched * _SECONDS_FOR_AN_ITEM
+
+    def foresee(self, table: Any, read: Callable[[Any], Iterable[Any]]) -> None:
+        """Hear of a table before it is read, which a subclass may forbid by raising."""
 
     def is_current(self) -> bool:
         """Tell whether all that was read is as it was."""
@@ -77,6 +89,7 @@ class Watches:
         if (what, id(subject)) not in self._tests:
             self.watch(what, subject, is_same)
             self.meet([value])
+            self._foresee_tuple(value)
         return value
 
     def attribute(self, thing: Any, name: str) -> Any:
@@ -94,7 +107,15 @@ class Watches:
 
     def items(self, container: Any) -> tuple[Any, ...]:
         """Return what iterating over a built-in container gives."""
-        return container if type(container) is tuple else self._listed(container, iter)
+        if type(container) is not tuple:
+            return self._listed(container, iter)
+        self._foresee_tuple(container)
+        return container
+
+    def _foresee_tuple(self, thing: Any) -> None:
+        if type(thing) is tuple and len(thing) > FEW_ITEMS and id(thing) not in self._foreseen:
+            self._foreseen[id(thing)] = thing
+            self.foresee(thing, iter)
 
     def values(self, mapping: Any) -> tuple[Any, ...]:
         """Return the values of a dict."""
@@ -103,7 +124,12 @@ class Watches:
     def _listed(self, container: Any, read: Callable[[Any], Iterable[Any]]) -> tuple[Any, ...]:
         if (known := self._listings.get((read, id(container)))) is not None:
             return known[1]
+        if len(container) > FEW_ITEMS:
+            self.foresee(container, read)
         self._listings[read, id(container)] = container, (seen := tuple(read(container)))
+        self._items_watched += len(seen)
+        if len(seen) > FEW_ITEMS:
+            self._foreseen[id(seen)] = seen
 
         def is_same() -> bool:
             return len(container) == len(seen) and are_same(read(container), seen)

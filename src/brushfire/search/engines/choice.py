@@ -86,19 +86,19 @@ class Run:
             return self._plainly(algorithm, needs)
         if self.wanted == "compiled":
             return self._natively(algorithm, needs, None)
-        timer, has_compiled = self.timer(needs, algorithm.is_layered), False
+        timer = self.timer(needs, algorithm.is_layered)
 
         def overtake(state: State) -> None:
-            nonlocal has_compiled
+            timer.count_lines()
             if timer.is_due(state):
-                space.on_pause, has_compiled = None, True
+                space.on_pause = None
                 try:
-                    with timer.postponing(), self.or_python():
+                    with timer.trying(), self.or_python():
                         raise _Finished(self._natively(algorithm, needs, timer), None)
                 except Exception as error:
                     raise _Finished(None, error) from None
                 if timer.is_postponed:
-                    space.on_pause, has_compiled = overtake, False
+                    space.on_pause = overtake
 
         space.on_pause = overtake
         try:
@@ -108,7 +108,7 @@ class Run:
             result, error = finished.args
         finally:
             space.on_pause = None
-            timer.close(has_compiled)
+            timer.close()
         if error is not None:
             raise error
         if timer.is_narrow:
@@ -139,7 +139,7 @@ class Run:
 
     def timer(self, needs: Needs, is_layered: bool) -> Timer:
         """Return a timer for a plain search that begins now."""
-        return Timer(self.space, is_layered, partial(self._is_compiled, needs))
+        return Timer(self.space, is_layered, partial(self._recall_effort, needs))
 
     def compile(
         self,
@@ -164,10 +164,13 @@ class Run:
             )
 
     def session(
-        self, needs: Needs, met: Sequence[State] = (), allowance: float = math.inf
+        self, needs: Needs, met: Sequence[State] = (), timer: Timer | None = None
     ) -> "Session":
-        """Compile the rules for a search in memory."""
-        program = self.compile(needs, met, None, allowance)
+        """Compile the rules for a search in memory, as far as any timer allows."""
+        program = self.compile(needs, met, None, timer.allowance if timer else math.inf)
+        if timer:
+            timer.require_a_gain(program.layout.state_type.slots)
+            program.afford = timer.afford
         with loading_code:
             from brushfire.search.engines.memory.session import Session
         return Session(program, needs, self.space, self.threads, self.wanted == "auto")
@@ -179,14 +182,15 @@ class Run:
     @contextmanager
     def or_python(self) -> Iterator[None]:
         """Note a refusal and let Python go on, unless compiling was demanded."""
-        layer_sizes, expanded = self.budget.layer_sizes, self.space.expanded
+        budget, space = self.budget, self.space
+        progress = budget.layer_sizes, budget.state_count, space.expanded
         try:
             yield
         except NotCompilable as refusal:
             if self.wanted == "compiled":
                 raise
             self.engine, self.note = "python", str(refusal)
-            self.budget.layer_sizes, self.space.expanded = layer_sizes, expanded
+            budget.layer_sizes, budget.state_count, space.expanded = progress
 
     def _plainly(self, algorithm: Algorithm[R], needs: Needs) -> R:
         result = algorithm.plain(self.space)
@@ -194,7 +198,7 @@ class Run:
         return result
 
     def _natively(self, algorithm: Algorithm[R], needs: Needs, timer: Timer | None) -> R:
-        session = self.session(needs, timer.met, timer.allowance) if timer else self.session(needs)
+        session = self.session(needs, timer.met if timer else (), timer)
         self.space.expanded = 0
         with session.workers, self.space.aside():
             result = algorithm.native(session)
@@ -204,10 +208,10 @@ class Run:
         self.engine, self.note = "compiled", None
         return result
 
-    def _is_compiled(self, needs: Needs) -> bool:
+    def _recall_effort(self, needs: Needs) -> float | None:
         from brushfire.search.compiler import Program
 
-        return Program.is_cached(self.problem, **needs._asdict())
+        return Program.recall_effort(self.problem, **needs._asdict())
 
 
 class Lazily(Iterator[R]):

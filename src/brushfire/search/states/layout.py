@@ -32,6 +32,7 @@ from brushfire.search.states.tree import (
 Key = Callable[[State], Hashable] | None
 
 _SLOTS_AT_ONCE = 1 << 17  # unpacked, a row may be 64 times as large
+_SECONDS_FOR_A_ROW, _SECONDS_FOR_A_SLOT = 50e-9, 30e-9
 _SPARE_BITS = (24, 12, 6, 3, 2, 1)
 
 
@@ -208,6 +209,12 @@ class Layout:
         if self.key and self.key_type and (self.is_keyed or rows.shape[1] < self.width):
             return self.key_type.unpack(self.key.unpack(rows))
         return self.decode(rows)
+
+    @property
+    def recoding_effort(self) -> float:
+        """About how many seconds `recoded` takes for a row."""
+        slots = self.state_type.slots + (self.key_type.slots if self.key_type else 0)
+        return _SECONDS_FOR_A_ROW + _SECONDS_FOR_A_SLOT * slots
 
     def recoded(self, rows: Words, old: "Layout") -> Words:
         """Return the rows of a narrower layout in this one."""

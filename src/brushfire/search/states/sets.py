@@ -26,6 +26,7 @@ from brushfire.search.states.tree import (
 
 MOST_BITS = 512
 _ALWAYS_BITS = 128  # up to here a set may hold any number of its universe's items
+_FEW_SCATTERED = 16  # where so few miss an item, many more would come, each with a widening
 _ITEMS = Sight(spells=False)
 
 
@@ -106,7 +107,10 @@ class Bits(Type):
             return self.listed().joined(other, grow)
         universe = Bits(self.kind, self.universe + other.universe).universe
         if grow and len(universe) > len(self.universe):
-            universe += _completed(universe, join(self.item, other.item, grow))
+            more = _completed(universe, join(self.item, other.item, grow))
+            if not more and len(self.universe) < _FEW_SCATTERED:
+                return self.listed().joined(other.listed(), grow)
+            universe += more
         capacity = max(self.capacity, other.capacity)
         wider = Bits(self.kind, universe, capacity << (grow and capacity > self.capacity))
         return wider if len(wider.universe) <= MOST_BITS else wider.listed()

@@ -116,7 +116,7 @@ def adapted(new: Type, old: Type, slots: Slots) -> Slots:
     """Return the slots that some values of a narrower type have in a wider one."""
     if new == old:
         return slots
-    quick = new.adapt(old, slots) if type(new) is type(old) else None
+    quick = new.adapt(old, slots) if type(new) is type(old) or isinstance(new, Union) else None
     return new.pack(old.unpack(slots)) if quick is None else quick
 
 
@@ -206,6 +206,27 @@ class Union(Type):
             for tag, (option, place) in enumerate(zip(self.options, self.places, strict=True))
         ]
         return [next(streams[tag]) for tag in slots[:, 0].tolist()] if streams else []
+
+    def adapt(self, old: Type, slots: Slots) -> Slots | None:
+        """Move the rows of each old option at once, as `put` would one by one."""
+        moved = np.zeros((len(slots), self.slots), np.int64)
+        parts = [(old, np.arange(len(slots)), slots)]
+        if isinstance(old, Union):
+            chosen = (np.flatnonzero(slots[:, 0] == tag) for tag in range(len(old.options)))
+            triples = zip(old.options, chosen, old.places, strict=True)
+            parts = [(option, rows, slots[rows, place]) for option, rows, place in triples]
+        tags = {option.family: tag for tag, option in enumerate(self.options)}
+        for option, rows, own in parts:
+            if not len(rows):
+                continue
+            tag = tags.get(option.family)
+            if tag is not None and type(option.unpack(own[:1])[0]) is option.family:
+                moved[rows, 0] = tag
+                moved[rows, self.places[tag]] = adapted(self.options[tag], option, own)
+            else:  # only `put` knows which option takes a value, but each need go there just once
+                distinct, places = np.unique(own, axis=0, return_inverse=True)
+                moved[rows] = self.pack(option.unpack(distinct))[places.ravel()]
+        return moved
 
     def __str__(self) -> str:
         return " | ".join(map(str, self.options)) or "nothing"

@@ -43,7 +43,7 @@ class Session(Expander):
         self.merges = PackedMerges(self)
 
     def admit(self, states: Sequence[State]) -> None:
-        if self.program.cover(states):
+        if self.program.cover(states, self.budget.state_count):
             self.layout, self.code = self.program.layout, self.program.code
             self._forget()
 

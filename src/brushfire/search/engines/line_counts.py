@@ -1,0 +1,38 @@
+"""Counts the lines that rules run: a measure of their time that is the same on every run."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from types import CodeType, FrameType
+from typing import Any
+
+from brushfire.search.problem import Problem, State
+
+
+class LineCounter:
+    """Traces some code on this thread until it is stopped. The rules get no extra calls."""
+
+    def __init__(self, codes: Iterable[CodeType]) -> None:
+        self._codes, self._count = {id(code): code for code in codes}, 0
+        sys.settrace(self._on_call)
+
+    @staticmethod
+    def where_needed(problem: Problem, met: Sequence[State]) -> "LineCounter | None":
+        """Begin to count, if the rules may not go by the clock and no debugger is at work."""
+        from brushfire.search.compiler import survey
+
+        if sys.gettrace() is not None or not survey.may_iterate_sets(problem, met):
+            return None
+        return LineCounter(codes) if (codes := survey.steady_codes(problem)) else None
+
+    def stop(self) -> int:
+        """Return the count."""
+        if sys.gettrace() == self._on_call:  # or else the rules have called a debugger
+            sys.settrace(None)
+        return self._count
+
+    def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
+        return self._on_line if id(frame.f_code) in self._codes else None
+
+    def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
+        self._count += 1
+        return self._on_line
