@@ -45,7 +45,7 @@ def test_a_run_that_nobody_watches_goes_in_few_batches(capsys):
 
 def test_a_gif_has_every_nth_tick_and_the_last_while_the_csv_has_all(tmp_path):
     gif, table = tmp_path / "RUN.GIF", tmp_path / "run.csv"
-    play(Clock().show(), 7, Output(gif, table, every=3, pixels=18))
+    play(Clock().show(), 7, Output(picture=gif, csv=table, every=3, pixels=18))
     assert greys(gif) == [0, 3, 6, 7]
     assert Image.open(gif).size == (16, 8)
     assert table.read_text().split() == ["tick,double", *(f"{t},{2 * t}" for t in range(8))]
@@ -54,7 +54,7 @@ def test_a_gif_has_every_nth_tick_and_the_last_while_the_csv_has_all(tmp_path):
 def test_a_run_stops_where_it_ends(tmp_path):
     clock = Clock()
     show = clock.show(has_ended=lambda: clock.tick == 2, advance=lambda ticks: clock.step())
-    play(show, 100, Output(tmp_path / "run.gif"))
+    play(show, 100, Output(picture=tmp_path / "run.gif"))
     assert greys(tmp_path / "run.gif") == [0, 1, 2]
 
 
@@ -62,14 +62,14 @@ def test_a_run_stops_where_it_ends(tmp_path):
 def test_an_interrupted_run_leaves_old_files_alone_and_no_new_ones(tmp_path, name):
     (old := tmp_path / "run.csv").write_text("precious")
     with pytest.raises(KeyboardInterrupt):
-        play(Clock(breaks_at=5).show(), 9, Output(tmp_path / name, old))
+        play(Clock(breaks_at=5).show(), 9, Output(picture=tmp_path / name, csv=old))
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "precious")
 
 
 def test_a_file_that_cannot_be_written_is_found_out_before_the_run(tmp_path):
     clock = Clock()
     with pytest.raises(InvalidInput, match="cannot write"):
-        play(clock.show(), 9, Output(tmp_path / "nowhere" / "last.png"))
+        play(clock.show(), 9, Output(picture=tmp_path / "nowhere" / "last.png"))
     assert clock.tick == 0
 
 
@@ -84,7 +84,7 @@ def test_memory_does_not_grow_with_the_length_of_a_run(tmp_path):
 
     tracemalloc.start()
     try:
-        output = Output(tmp_path / "run.gif", tmp_path / "run.csv", every=1, pixels=32)
+        output = Output(picture=tmp_path / "run.gif", csv=tmp_path / "run.csv", every=1, pixels=32)
         play(clock.show(advance=advance), 1100, output)
     finally:
         tracemalloc.stop()

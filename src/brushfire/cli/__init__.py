@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import brushfire
+from brushfire.cli.groups import spread
 from brushfire.cli.output import Status, complain
 from brushfire.render.text import printable
 from brushfire.runtime.errors import BrushfireError, LimitReached
@@ -104,7 +105,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
         module = importlib.import_module(f"{__name__}.{COMMANDS[name]}")
         settings = getattr(module, "CONTEXT", None)
-        app.command(name, cls=_Command, context_settings=settings)(module.command)
+        app.command(name, cls=_Command, context_settings=settings)(spread(module.command))
     return app
 
 

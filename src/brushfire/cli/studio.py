@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brushfire.cli.maps.options import MapOptions, open_map, takes_map_options
+from brushfire.cli.maps.options import MapOptions, open_map
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from brushfire.studio.session import Opening
 
 
-@takes_map_options
 def command(
     file: Annotated[
         str | None,

@@ -1,9 +1,11 @@
 """Where a walk starts and ends: as typed, as marked on the map, or at a maze's openings."""
 
-import dataclasses
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from brushfire.cli.maps.options import OpenMap
 from brushfire.cli.maps.positions import Cell, parse_cells
@@ -17,6 +19,25 @@ if TYPE_CHECKING:
     from brushfire.grid.mazes import Box
 
 _FIELD_OPTIONS = ("start_values", "limit", "toward")
+
+
+@dataclass(frozen=True)
+class Walker:
+    """The size of what walks, and what to do with an end where it does not fit."""
+
+    radius: Annotated[
+        float | None,
+        typer.Option("--radius", metavar="LENGTH", help="A round robot's radius: keep off walls."),
+    ] = None
+    unit: Annotated[
+        str | None,
+        typer.Option(
+            "--unit", metavar="ROWSxCOLS", help="Move a unit this large, by its top-left cell."
+        ),
+    ] = None
+    snap: Annotated[
+        bool, typer.Option("--snap", help="Move an end that is in a wall to the nearest open cell.")
+    ] = False
 
 
 def chosen(
@@ -76,11 +97,9 @@ def saved_options(opened: OpenMap, has_own_sources: bool) -> dict[str, Any]:
     return options
 
 
-def for_robot(
-    opened: OpenMap, radius: float | None, unit: str | None, units: Units, ends: list[Cell]
-) -> OpenMap:
+def for_robot(opened: OpenMap, walker: Walker, units: Units, ends: list[Cell]) -> OpenMap:
     """Return the map for a walker of some size, provided that `ends` stay open."""
-    grid = opened.grid
+    grid, radius, unit = opened.grid, walker.radius, walker.unit
     if radius is not None:
         grid = grid.for_unit(radius=units.for_grid("--radius", radius, 0) * units.ground)
         if buried := [cell for cell in ends if not grid.passable[cell]]:
@@ -98,4 +117,4 @@ def for_robot(
                 f"a --unit of {unit} does not fit at {units.place(buried[0])}: "
                 "move it, or add --snap"
             )
-    return dataclasses.replace(opened, grid=grid)
+    return replace(opened, grid=grid)

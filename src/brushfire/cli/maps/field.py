@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 import typer
 
 from brushfire.cli.maps import ends, report
-from brushfire.cli.maps.options import MapArgument, MapOptions, open_map, takes_map_options
+from brushfire.cli.maps.options import MapArgument, MapOptions, OpenMap, open_map
 from brushfire.cli.maps.positions import Cell
-from brushfire.cli.maps.report import DrawOption, RadiusOption, SnapOption, UnitOption
+from brushfire.cli.maps.report import DrawOption
 from brushfire.cli.maps.units import MetresOption, Units, figure
 from brushfire.cli.output import JsonOption, Status
 from brushfire.runtime.checks import real
@@ -47,16 +47,16 @@ class _Result:
     has_missed: bool = False
 
 
-@takes_map_options
-def command(
-    file: MapArgument,
-    *,
+@dataclass(frozen=True)
+class Question:
+    """Which field is wanted, and which path down it."""
+
     sources: Annotated[
         list[str] | None,
         typer.Option(
             "--from", metavar="ROW,COL", help="A source, or a mark's name. Repeat it. Default: S."
         ),
-    ] = None,
+    ] = None
     goal: Annotated[
         list[str] | None,
         typer.Option(
@@ -64,34 +64,45 @@ def command(
             metavar="ROW,COL",
             help="Show the path to this cell, or the escape from it. Default: G.",
         ),
-    ] = None,
+    ] = None
     start_values: Annotated[
         list[float] | None,
         typer.Option(
             "--start-value", metavar="N", help="What a source starts at. One for each --from."
         ),
-    ] = None,
+    ] = None
     limit: Annotated[
         float | None, typer.Option(metavar="LENGTH", help="Reach no farther than this.")
-    ] = None,
+    ] = None
     toward: Annotated[
         bool | None,
         typer.Option("--toward/--outward", help="Measure the walk in to the sources, or out."),
-    ] = None,
+    ] = None
     flee: Annotated[
         bool, typer.Option("--flee", help="Make the field to walk down in order to escape.")
-    ] = False,
+    ] = False
     flee_factor: Annotated[
         float | None,
         typer.Option(metavar="N", help="Flee, preferring a far way out by this much (1.2)."),
-    ] = None,
+    ] = None
+
+    @property
+    def factor(self) -> float | None:
+        """The factor to flee by, if any."""
+        if self.flee_factor is None:
+            return _FLEE_FACTOR if self.flee else None
+        return real("--flee-factor", self.flee_factor, 0)
+
+
+def command(
+    file: MapArgument,
+    *,
+    question: Question,
     show: Annotated[
         View,
         typer.Option(metavar="WHAT", help="distances, nearest, directions, clearance or regions."),
     ] = View.DISTANCES,
-    radius: RadiusOption = None,
-    unit: UnitOption = None,
-    snap: SnapOption = False,
+    walker: ends.Walker,
     metres: MetresOption = False,
     outputs: Annotated[
         list[FilePath] | None,
@@ -113,44 +124,13 @@ def command(
     report.check_outputs(outputs or [], file)
     opened = open_map(file, map_options)
     units = Units(opened.grid, metres)
-    if flee and flee_factor is None:
-        flee_factor = _FLEE_FACTOR
-    if is_fleeing := flee_factor is not None:
-        real("--flee-factor", flee_factor, 0)
     if show in (View.CLEARANCE, View.REGIONS):
-        if any(
-            each is not None for each in (sources, goal, start_values, limit, toward, flee_factor)
-        ):
+        if question != Question():
             raise InvalidInput(f"--show {show} has no sources: leave out --from and its options")
-        opened = ends.for_robot(opened, radius, unit, units, [])
+        opened = ends.for_robot(opened, walker, units, [])
         result = (_clearance if show is View.CLEARANCE else _regions)(opened.grid, units)
     else:
-        from brushfire.grid import distance_field, mazes
-
-        if is_fleeing and show is View.NEAREST:
-            raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
-        starts = ends.chosen(sources or [], "--from", "S", units, snap)
-        goals = ends.chosen(goal or [], "--to", "G", units, snap)
-        maze = None if starts else mazes.inset_maze(opened.grid, goals)
-        starts = starts or _entrance(opened.grid, maze)
-        options = ends.saved_options(opened, has_own_sources=bool(sources))
-        if start_values:
-            options["start_values"] = _start_values(start_values, sources or [], len(starts), units)
-        if limit is not None:
-            options["limit"] = units.for_grid("--limit", limit)
-        if toward is not None:
-            options["toward"] = toward
-        opened = ends.for_robot(opened, radius, unit, units, [] if snap else starts + goals)
-        mazes.close_margin(opened.grid, maze)
-        if snap:
-            starts, goals = ends.snapped(opened.grid, starts), ends.snapped(opened.grid, goals)
-        found = distance_field(opened.grid, starts, **options)
-        if flee_factor is not None:
-            found = found.flee(flee_factor)
-        result = _of_field(found, starts, show, units, is_fleeing)
-        if goals:
-            _add_path(result, found, goals, units, is_fleeing)
-        result.has_missed &= bool(goal)  # a G that nobody asked about is not a failure
+        opened, result = _answer(opened, question, show, walker, units)
 
     def write(file: BinaryIO, kind: str) -> None:
         from brushfire.formats.results import write_array
@@ -168,6 +148,41 @@ def command(
         report.show(opened, result.lines, result.drawing if draw else None, outputs or [])
     if result.has_missed:
         raise typer.Exit(Status.NO_SOLUTION)
+
+
+def _answer(
+    opened: OpenMap, question: Question, view: View, walker: ends.Walker, units: Units
+) -> tuple[OpenMap, _Result]:
+    """Return the map as the walker finds it, and a view of the field on it."""
+    from brushfire.grid import distance_field, mazes
+
+    factor, snap, sources = question.factor, walker.snap, question.sources or []
+    is_fleeing = factor is not None
+    if is_fleeing and view is View.NEAREST:
+        raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
+    starts = ends.chosen(sources, "--from", "S", units, snap)
+    goals = ends.chosen(question.goal or [], "--to", "G", units, snap)
+    maze = None if starts else mazes.inset_maze(opened.grid, goals)
+    starts = starts or _entrance(opened.grid, maze)
+    options = ends.saved_options(opened, has_own_sources=bool(sources))
+    if question.start_values:
+        options["start_values"] = _start_values(question.start_values, sources, len(starts), units)
+    if question.limit is not None:
+        options["limit"] = units.for_grid("--limit", question.limit)
+    if question.toward is not None:
+        options["toward"] = question.toward
+    opened = ends.for_robot(opened, walker, units, [] if snap else starts + goals)
+    mazes.close_margin(opened.grid, maze)
+    if snap:
+        starts, goals = ends.snapped(opened.grid, starts), ends.snapped(opened.grid, goals)
+    found = distance_field(opened.grid, starts, **options)
+    if factor is not None:
+        found = found.flee(factor)
+    result = _of_field(found, starts, view, units, is_fleeing)
+    if goals:
+        _add_path(result, found, goals, units, is_fleeing)
+    result.has_missed &= bool(question.goal)  # a G that nobody asked about is not a failure
+    return opened, result
 
 
 def _entrance(grid: "Grid", maze: "Box | None") -> list[Cell]:

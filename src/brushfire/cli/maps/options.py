@@ -1,17 +1,6 @@
-"""The options of any command that opens a map.
+"""The options of any command that opens a map."""
 
-A command takes every map option by declaring one keyword parameter of type `MapOptions`:
-
-    @takes_map_options
-    def command(file: MapArgument, *, map_options: MapOptions) -> None:
-        grid = open_map(file, map_options).grid
-"""
-
-import dataclasses
-import functools
-import inspect
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -163,32 +152,6 @@ class OpenMap:
     name: str
     grid: "Grid"
     scene: "Scene | None" = None
-
-
-def takes_map_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command an option for each field of its parameter `map_options`.
-
-    A field whose name the command uses for a parameter of its own is left out.
-    """
-    own = dict(inspect.signature(command).parameters)
-    del own["map_options"]
-    added = [
-        inspect.Parameter(
-            field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=field.type
-        )
-        for field in dataclasses.fields(MapOptions)
-        if field.name not in own
-    ]
-
-    @functools.wraps(command)
-    def gather(**arguments: Any) -> None:
-        options = MapOptions(**{each.name: arguments.pop(each.name) for each in added})
-        command(map_options=options, **arguments)
-
-    parameters = [*own.values(), *added]
-    gather.__annotations__ = {each.name: each.annotation for each in parameters}
-    vars(gather)["__signature__"] = inspect.Signature(parameters)
-    return gather
 
 
 def open_map(path: Path, options: MapOptions, **defaults: Any) -> OpenMap:

@@ -1,6 +1,7 @@
 """`brushfire path`: a best path across a map, or every query of a scenario file."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path as FilePath
@@ -9,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 import typer
 
 from brushfire.cli.maps import ends, report
-from brushfire.cli.maps.options import MapArgument, MapOptions, open_map, takes_map_options
+from brushfire.cli.maps.options import MapArgument, MapOptions, open_map
 from brushfire.cli.maps.positions import Cell
-from brushfire.cli.maps.report import DrawOption, RadiusOption, SnapOption, UnitOption
+from brushfire.cli.maps.report import DrawOption
 from brushfire.cli.maps.units import MetresOption, Units, figure
 from brushfire.cli.output import JsonOption, Status, print_json, progress_line, say
 from brushfire.runtime.errors import InvalidInput
@@ -22,35 +23,39 @@ if TYPE_CHECKING:
 _SHOWN_MISMATCHES = 10
 
 
-@takes_map_options
-def command(
-    file: MapArgument,
-    *,
+@dataclass(frozen=True)
+class Question:
+    """Which path is wanted, or else a file of such questions."""
+
     start: Annotated[
         list[str] | None,
         typer.Option("--from", metavar="ROW,COL", help="The start. Default: S, or an opening."),
-    ] = None,
+    ] = None
     goal: Annotated[
         list[str] | None,
         typer.Option("--to", metavar="ROW,COL", help="The goal. Default: G, or an opening."),
-    ] = None,
+    ] = None
     scenario: Annotated[
         FilePath | None,
         typer.Option("--scen", metavar="FILE", help="Check every query of a Moving AI scenario."),
-    ] = None,
+    ] = None
     any_angle: Annotated[
         bool, typer.Option("--any-angle", help="Go in straight legs, in any direction.")
-    ] = False,
+    ] = False
     blocked: Annotated[
         list[str] | None,
         typer.Option(metavar="ROW,COL", help="A cell or a mark to go round. Repeat it."),
-    ] = None,
+    ] = None
     closest: Annotated[
         bool, typer.Option("--closest", help="Get as near as possible to a goal out of reach.")
-    ] = False,
-    radius: RadiusOption = None,
-    unit: UnitOption = None,
-    snap: SnapOption = False,
+    ] = False
+
+
+def command(
+    file: MapArgument,
+    *,
+    question: Question,
+    walker: ends.Walker,
     metres: MetresOption = False,
     outputs: Annotated[
         list[FilePath] | None,
@@ -72,41 +77,42 @@ def command(
     """
     from brushfire.grid import mazes
 
-    if scenario is not None:
+    if question.scenario is not None:
         extras = {
-            "--from": start,
-            "--to": goal,
-            "--any-angle": any_angle,
-            "--blocked": blocked,
-            "--closest": closest,
-            "--radius": radius,
-            "--unit": unit,
-            "--snap": snap,
+            "--from": question.start,
+            "--to": question.goal,
+            "--any-angle": question.any_angle,
+            "--blocked": question.blocked,
+            "--closest": question.closest,
+            "--radius": walker.radius,
+            "--unit": walker.unit,
+            "--snap": walker.snap,
             "--metres": metres,
             "-o": outputs,
         }
         if flags := [flag for flag, value in extras.items() if value]:
             raise InvalidInput(f"--scen runs its own queries: leave out {flags[0]}")
-        _run_scenario(file, map_options, scenario, as_json)
+        _run_scenario(file, map_options, question.scenario, as_json)
         return
     report.check_outputs(outputs or [], file)
     opened = open_map(file, map_options)
     units = Units(opened.grid, metres)
-    starts = ends.chosen(start or [], "--from", "S", units, snap)
-    goals = ends.chosen(goal or [], "--to", "G", units, snap or closest)
+    any_angle, closest, snap = question.any_angle, question.closest, walker.snap
+    starts = ends.chosen(question.start or [], "--from", "S", units, snap)
+    goals = ends.chosen(question.goal or [], "--to", "G", units, snap or closest)
     maze = None if starts and goals else mazes.inset_maze(opened.grid, starts + goals)
     starts, goals = ends.with_openings(opened.grid, maze, starts, goals)
     must_be_open = [] if snap else starts if closest else starts + goals
-    opened = ends.for_robot(opened, radius, unit, units, must_be_open)
+    opened = ends.for_robot(opened, walker, units, must_be_open)
     grid = opened.grid
     mazes.close_margin(grid, maze)
     if snap:
         starts, goals = ends.snapped(grid, starts), goals if closest else ends.snapped(grid, goals)
-    closed = ends.chosen(blocked, "--blocked", "", units, True) if blocked else []
+    closed = ends.chosen(question.blocked, "--blocked", "", units, True) if question.blocked else []
     if any_angle or closed or closest:
         path = _best_pair(grid, starts, goals, any_angle=any_angle, blocked=closed, closest=closest)
     else:
-        path = _best(grid, starts, goals, ends.saved_options(opened, bool(start)))
+        path = _best(grid, starts, goals, ends.saved_options(opened, bool(question.start)))
     cells = [] if path is None else path.cells
     drawing = {"path": cells, "sources": starts, "goals": goals}
     trail = _trail(cells, grid) if any_angle else cells

@@ -19,19 +19,6 @@ if TYPE_CHECKING:
 
     from brushfire.grid import Grid, Path
 
-RadiusOption = Annotated[
-    float | None,
-    typer.Option("--radius", metavar="LENGTH", help="A round robot's radius: keep off walls."),
-]
-UnitOption = Annotated[
-    str | None,
-    typer.Option(
-        "--unit", metavar="ROWSxCOLS", help="Move a unit this large, by its top-left cell."
-    ),
-]
-SnapOption = Annotated[
-    bool, typer.Option("--snap", help="Move an end that is in a wall to the nearest open cell.")
-]
 DrawOption = Annotated[
     bool, typer.Option("--draw/--no-draw", help="Draw the map in the terminal, if it fits.")
 ]

@@ -26,6 +26,7 @@ CONTEXT = options.CONTEXT
 def command(
     puzzle: PuzzleArgument,
     words: WordsArgument = None,
+    *,
     always: Annotated[
         list[str] | None,
         typer.Option(
@@ -39,11 +40,7 @@ def command(
     ] = False,
     max_moves: options.Depth = None,
     as_json: JsonOption = False,
-    engine: options.Engine = "auto",
-    threads: options.Threads = None,
-    max_states: options.MaxStates = None,
-    max_seconds: options.MaxSeconds = None,
-    memory: options.Memory = None,
+    effort: options.Effort,
 ) -> None:
     """Check every reachable state of a model, and show a shortest way to any fault.
 
@@ -51,7 +48,7 @@ def command(
     the rules is a fault too. For example: `brushfire check protocol.py --deadlock`.
     """
     options.refuse_unknown_options("check", [puzzle, *(words or ())])
-    search = options.Search(engine, threads, max_states, max_seconds, memory, max_moves=max_moves)
+    search = options.Search(effort, max_moves=max_moves)
     with opened_with_names(puzzle, words or ()) as (problem, names), search.running():
         properties = properties_in(puzzle, names, always)
         try:

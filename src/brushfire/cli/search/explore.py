@@ -26,20 +26,15 @@ GAP = 4
 def command(
     puzzle: PuzzleArgument,
     words: WordsArgument = None,
+    *,
     hardest: Annotated[
         int, typer.Option(metavar="N", help="Show up to N of the farthest states.")
     ] = 6,
     max_moves: options.Depth = None,
     graph: options.Graph = None,
     as_json: JsonOption = False,
-    engine: options.Engine = "auto",
-    threads: options.Threads = None,
-    max_states: options.MaxStates = None,
-    max_seconds: options.MaxSeconds = None,
-    memory: options.Memory = None,
-    workdir: options.Workdir = None,
-    cluster: options.Cluster = None,
-    workers: options.Workers = None,
+    effort: options.Effort,
+    place: options.Place,
 ) -> None:
     """Visit every state of a puzzle: how many lie at each depth, and which are the hardest.
 
@@ -50,9 +45,7 @@ def command(
     """
     options.refuse_unknown_options("explore", [puzzle, *(words or ())])
     whole("--hardest", hardest, 0)
-    search = options.Search(
-        engine, threads, max_states, max_seconds, memory, workdir, cluster, workers, max_moves
-    )
+    search = options.Search(effort, place, max_moves)
     with opened(puzzle, words or ()) as problem, search.running():
         subject = Subject(problem)
         graph_file = graph and GraphFile(graph, subject, search)

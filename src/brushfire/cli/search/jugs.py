@@ -1,7 +1,7 @@
 """`brushfire jugs`: measure out a liquid with unmarked jugs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 import typer
@@ -24,41 +24,41 @@ NEAREST_SHOWN = 4
 NEAREST_MOST_STATES = 200_000
 
 
+@dataclass(frozen=True)
+class Task:
+    """What is in the jugs at first, and what is wanted of them."""
+
+    goal: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,...", help="The amount wanted in each jug; `_` is any amount."),
+    ] = None
+    amount: Annotated[
+        str | None, typer.Option(metavar="N", help="Get this amount in any one jug.")
+    ] = None
+    start: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The amount in each jug at first.")
+    ] = None
+    tap: Annotated[bool, typer.Option("--tap", help="Jugs may be filled and drained.")] = False
+
+
 def command(
     capacities: Annotated[
         list[str],
         typer.Argument(metavar="CAPACITY", help="What each jug holds, such as 8 or 1.5."),
     ],
-    goal: Annotated[
-        str | None,
-        typer.Option(metavar="A,B,...", help="The amount wanted in each jug; `_` is any amount."),
-    ] = None,
-    amount: Annotated[
-        str | None, typer.Option(metavar="N", help="Get this amount in any one jug.")
-    ] = None,
-    start: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The amount in each jug at first.")
-    ] = None,
-    tap: Annotated[bool, typer.Option("--tap", help="Jugs may be filled and drained.")] = False,
+    *,
+    task: Task,
     least_poured: Annotated[
         bool, typer.Option("--least-poured", help="Move the least liquid, in any number of moves.")
     ] = False,
     reachable: Annotated[
         bool, typer.Option("--reachable", help="List every amount that can be measured.")
     ] = False,
-    everything: options.All = False,
-    shortest: options.Shortest = False,
-    counting: options.Count = False,
-    limit: options.Limit = None,
-    max_moves: options.MaxMoves = None,
+    wanted: options.Wanted,
     order: options.Order = "breadth",
     graph: options.Graph = None,
     as_json: JsonOption = False,
-    engine: options.Engine = "auto",
-    threads: options.Threads = None,
-    max_states: options.MaxStates = None,
-    max_seconds: options.MaxSeconds = None,
-    memory: options.Memory = None,
+    effort: options.Effort,
 ) -> None:
     """Measure out a liquid with unmarked jugs, as in `brushfire jugs 8 5 3 --goal 4,4,0`.
 
@@ -66,22 +66,26 @@ def command(
     a tap all start empty. With no goal, the liquid is to be split evenly between the two largest.
     """
     options.refuse_unknown_options("jugs", capacities)
-    for flag, amounts in (("--goal", goal), ("--start", start)):
+    for flag, amounts in (("--goal", task.goal), ("--start", task.start)):
         if amounts and len(capacities) > 1 and len(items(flag, amounts)) == 1:
             raise InvalidInput(
                 f"{flag} {amounts} is one amount: give one for each jug, with commas and no spaces "
                 "between them" + ", or use --amount for any jug" * (flag == "--goal")
             )
-    listing = Listing(everything, shortest, counting, limit, max_moves, order, as_json)
-    search = options.Search(engine, threads, max_states, max_seconds, memory)
-    jugs = Jugs.read(" ".join(capacities), goal, start=start, tap=tap, amount=amount)
+    listing = Listing(**asdict(wanted), order=order, as_json=as_json)
+    search = options.Search(effort)
+    jugs = Jugs.read(" ".join(capacities), **asdict(task))
     jugs = jugs.in_whole_units()
     subject = JugsSubject(jugs.problem(least_poured), jugs)
     depth_first: dict[str, object] = {"--order depth": order == "depth"}
     options.refuse_together(depth_first | {"--least-poured": least_poured})
     if reachable:
         listing.refuse_with("--reachable")
-        others = depth_first | {"--goal": goal, "--amount": amount, "--least-poured": least_poured}
+        others = depth_first | {
+            "--goal": task.goal,
+            "--amount": task.amount,
+            "--least-poured": least_poured,
+        }
         options.refuse_together({"--reachable": True} | others)
     elif subject.problem.goal is None:
         raise InvalidInput(

@@ -1,8 +1,9 @@
-"""The options that `jugs`, `solve` and `explore` share, and the keywords that they turn into."""
+"""The options that the searching commands share, and the keywords that they turn into."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -29,34 +30,9 @@ def _option(panel: str, flag: str, text: str, metavar: str | None = None) -> Any
 _LISTING, _METHOD = "Solutions", "Method"
 _ENGINE, _SCALE = "Engine and limits", "Beyond memory"
 
-All = Annotated[bool, _option(_LISTING, "--all", "List every solution that repeats no state.")]
-Shortest = Annotated[bool, _option(_LISTING, "--shortest", "List all the best solutions.")]
-Count = Annotated[
-    bool, _option(_LISTING, "--count", "Count all solutions, or with --shortest the best ones.")
-]
-Limit = Annotated[int | None, _option(_LISTING, "--limit", "List the first N solutions.", "N")]
-MaxMoves = Annotated[
-    int | None, _option(_LISTING, "--max-moves", "Only solutions of at most N moves.", "N")
-]
 Order = Annotated[
     Literal["breadth", "depth"],
     _option(_LISTING, "--order", "Breadth first finds a best solution; depth first finds any."),
-]
-AnyOrder = Annotated[
-    Literal["breadth", "depth", "deepening", "greedy", "beam"],
-    _option(
-        _METHOD,
-        "--order",
-        "`breadth` (A\\* with a heuristic) and `deepening` (IDA\\*, in little memory) find a best"
-        " solution; `depth`, `greedy` and `beam` find any.",
-        "ORDER",
-    ),
-]
-Weight = Annotated[
-    float | None, _option(_METHOD, "--weight", "Weighted A\\*: at most W times the best cost.", "W")
-]
-Width = Annotated[
-    int | None, _option(_METHOD, "--width", "The states that a beam keeps in each layer.", "N")
 ]
 Maximize = Annotated[
     bool,
@@ -69,66 +45,109 @@ Graph = Annotated[
     Path | None,
     _option("Options", "--graph", "Draw the state graph in a .svg or .dot file.", "FILE"),
 ]
-Engine = Annotated[
-    Literal["auto", "python", "compiled"],
-    _option(_ENGINE, "--engine", "By default, rules are compiled once the search is large."),
-]
-Threads = Annotated[
-    int | None, _option(_ENGINE, "--threads", "By default, one for each processor.", "N")
-]
-MaxStates = Annotated[int | None, _option(_ENGINE, "--max-states", "Stop after N states.", "N")]
-MaxSeconds = Annotated[
-    float | None, _option(_ENGINE, "--max-seconds", "Stop after S seconds.", "S")
-]
-Memory = Annotated[
-    str | None, _option(_ENGINE, "--memory", "The most memory to use, such as 2GB.", "SIZE")
-]
-Workdir = Annotated[
-    Path | None,
-    _option(_SCALE, "--workdir", "Keep the search in this folder, or resume it there.", "PATH"),
-]
-Cluster = Annotated[
-    str | None, _option(_SCALE, "--cluster", "Run on this Dask scheduler's workers.", "ADDRESS")
-]
-Workers = Annotated[
-    int | None, _option(_SCALE, "--workers", "Run on a local Dask cluster of N workers.", "N")
-]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which solutions to find: the options of a `Listing`."""
+
+    everything: Annotated[
+        bool, _option(_LISTING, "--all", "List every solution that repeats no state.")
+    ] = False
+    shortest: Annotated[bool, _option(_LISTING, "--shortest", "List all the best solutions.")] = (
+        False
+    )
+    counting: Annotated[
+        bool, _option(_LISTING, "--count", "Count all solutions, or with --shortest the best ones.")
+    ] = False
+    limit: Annotated[
+        int | None, _option(_LISTING, "--limit", "List the first N solutions.", "N")
+    ] = None
+    max_moves: Annotated[
+        int | None, _option(_LISTING, "--max-moves", "Only solutions of at most N moves.", "N")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """Which algorithm looks for a solution."""
+
+    order: Annotated[
+        Literal["breadth", "depth", "deepening", "greedy", "beam"],
+        _option(
+            _METHOD,
+            "--order",
+            "`breadth` (A\\* with a heuristic) and `deepening` (IDA\\*, in little memory) find a"
+            " best solution; `depth`, `greedy` and `beam` find any.",
+            "ORDER",
+        ),
+    ] = "breadth"
+    weight: Annotated[
+        float | None,
+        _option(_METHOD, "--weight", "Weighted A\\*: at most W times the best cost.", "W"),
+    ] = None
+    width: Annotated[
+        int | None, _option(_METHOD, "--width", "The states that a beam keeps in each layer.", "N")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The engine that searches, and its limits. These are keywords of every call."""
+
+    engine: Annotated[
+        Literal["auto", "python", "compiled"],
+        _option(_ENGINE, "--engine", "By default, rules are compiled once the search is large."),
+    ] = "auto"
+    threads: Annotated[
+        int | None, _option(_ENGINE, "--threads", "By default, one for each processor.", "N")
+    ] = None
+    max_states: Annotated[
+        int | None, _option(_ENGINE, "--max-states", "Stop after N states.", "N")
+    ] = None
+    max_seconds: Annotated[
+        float | None, _option(_ENGINE, "--max-seconds", "Stop after S seconds.", "S")
+    ] = None
+    memory: Annotated[
+        str | None, _option(_ENGINE, "--memory", "The most memory to use, such as 2GB.", "SIZE")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a search keeps its states, if not in memory."""
+
+    workdir: Annotated[
+        Path | None,
+        _option(_SCALE, "--workdir", "Keep the search in this folder, or resume it there.", "PATH"),
+    ] = None
+    cluster: Annotated[
+        str | None, _option(_SCALE, "--cluster", "Run on this Dask scheduler's workers.", "ADDRESS")
+    ] = None
+    workers: Annotated[
+        int | None, _option(_SCALE, "--workers", "Run on a local Dask cluster of N workers.", "N")
+    ] = None
 
 
 class Search:
     """How to search. Within `running`, `keywords` go to any call and `scale` to the main one."""
 
     def __init__(
-        self,
-        engine: str,
-        threads: int | None,
-        max_states: int | None,
-        max_seconds: float | None,
-        memory: str | None,
-        workdir: Path | None = None,
-        cluster: str | None = None,
-        workers: int | None = None,
-        max_moves: int | None = None,
+        self, effort: Effort, place: Place | None = None, max_moves: int | None = None
     ) -> None:
         # A bad value is refused even where the answer needs no search.
-        thread_count(threads)
-        Budget(max_states, max_seconds, memory)
+        thread_count(effort.threads)
+        Budget(effort.max_states, effort.max_seconds, effort.memory)
         if max_moves is not None:
             whole("--max-moves", max_moves, 0)
+        workdir, cluster, workers = astuple(place or Place())
         places = {"--workdir": workdir, "--cluster": cluster, "--workers": workers}
         refuse_together(places)
         self._cluster = cluster
         self._workers = None if workers is None else whole("--workers", workers, 1)
         self.scale_flag = next((flag for flag in places if places[flag] is not None), None)
         self.scale: dict[str, Any] = {} if workdir is None else {"workdir": workdir}
-        self.keywords: dict[str, Any] = {
-            "engine": engine,
-            "threads": threads,
-            "max_states": max_states,
-            "max_seconds": max_seconds,
-            "memory": memory,
-            "progress": self._report,
-        }
+        self.keywords: dict[str, Any] = {**asdict(effort), "progress": self._report}
         self.hint = ""  # shown under the progress line once the wait is long
         self._line = ExitStack()
         self._show = self._line.enter_context(progress_line())

@@ -1,7 +1,7 @@
 """`brushfire solve`: find, list or count the solutions of a puzzle."""
 
 import inspect
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from brushfire.cli.output import JsonOption
 from brushfire.cli.search import options
@@ -22,37 +22,22 @@ CONTEXT = options.CONTEXT
 def command(
     puzzle: PuzzleArgument,
     words: WordsArgument = None,
-    everything: options.All = False,
-    shortest: options.Shortest = False,
-    counting: options.Count = False,
-    limit: options.Limit = None,
-    max_moves: options.MaxMoves = None,
-    order: options.AnyOrder = "breadth",
-    weight: options.Weight = None,
-    width: options.Width = None,
+    *,
+    wanted: options.Wanted,
+    method: options.Method,
     maximize: options.Maximize = False,
     graph: options.Graph = None,
     as_json: JsonOption = False,
-    engine: options.Engine = "auto",
-    threads: options.Threads = None,
-    max_states: options.MaxStates = None,
-    max_seconds: options.MaxSeconds = None,
-    memory: options.Memory = None,
-    workdir: options.Workdir = None,
-    cluster: options.Cluster = None,
-    workers: options.Workers = None,
+    effort: options.Effort,
+    place: options.Place,
 ) -> None:
     """Solve a built-in puzzle or your own, or list or count its solutions."""
     options.refuse_unknown_options("solve", [puzzle, *(words or ())])
-    listing = Listing(
-        everything, shortest, counting, limit, max_moves, order, as_json, weight, width
-    )
+    listing = Listing(**asdict(wanted), **asdict(method), as_json=as_json)
     if maximize:
         listing.refuse_with("--maximize")
         options.refuse_together(*({"--maximize": True, flag: True} for flag in listing.method))
-    search = options.Search(
-        engine, threads, max_states, max_seconds, memory, workdir, cluster, workers
-    )
+    search = options.Search(effort, place)
     if search.scale_flag:
         listing.refuse_with(search.scale_flag)
         for flag in [*listing.method, *["--maximize"] * maximize]:

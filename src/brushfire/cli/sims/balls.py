@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from brushfire.cli.maps.saved import scene_options
-from brushfire.cli.output import JsonOption
 from brushfire.cli.sims import simulation as sim
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -26,6 +25,7 @@ def command(
         Path | None,
         typer.Argument(metavar="SCENE", help="A scene saved by the studio.", show_default=False),
     ] = None,
+    *,
     count: Annotated[
         int | None, typer.Option(metavar="N", help=f"How many balls. Default: {COUNT}.")
     ] = None,
@@ -47,15 +47,10 @@ def command(
     ] = None,
     seed: sim.SeedOption = None,
     output: sim.OutputOption = None,
-    csv: sim.CsvOption = None,
-    json: JsonOption = False,
-    animate: sim.AnimateOption = None,
-    fps: sim.FpsOption = sim.FPS,
-    every: sim.EveryOption = None,
-    pixels: sim.PixelsOption = sim.PIXELS,
+    playback: sim.Playback,
 ) -> None:
     """Bounce equal discs in a box, finding collisions through a grid of buckets."""
-    where = sim.Output(output, csv, json, animate, fps, every, pixels, scene)
+    where = sim.Output.of(playback, output, scene)
     options: dict[str, Any] = {"radius": radius, "box": _box(box), "method": method}
     options = {key: value for key, value in options.items() if value is not None}
     if scene is None:

@@ -1,21 +1,20 @@
 """`brushfire fire`: a breadth-first front of fire."""
 
-import dataclasses
 import functools
 import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from brushfire.cli.maps.options import MapOptions, OpenMap
-from brushfire.cli.output import JsonOption
+from brushfire.cli.maps.options import OpenMap
 from brushfire.cli.sims import simulation as sim
 from brushfire.cli.sims import stage
-from brushfire.cli.sims.repeats import RunsOption, ThreadsOption, watched_runs
+from brushfire.cli.sims.repeats import Plan, watched_runs
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.shows import show_of
@@ -39,9 +38,35 @@ def _map_file(flag: str, help: str) -> Any:
     return typer.Option(flag, metavar="FILE", help=help, rich_help_panel="Output")
 
 
-@stage.takes_reading_options
+@dataclass(frozen=True)
+class RuleOptions:
+    """How the fire spreads. `None` leaves a rule to the scene, or at its default."""
+
+    neighbours: Annotated[
+        int | None,
+        _rule("--neighbours", "--neighbors", help="4 or 8; 6 among hexagons.", metavar="N"),
+    ] = None
+    wind: Annotated[
+        str | None,
+        _rule(
+            "--wind", help="Where it blows to, and how hard: `E`, `NW:2`, `0,1.5`.", metavar="TO"
+        ),
+    ] = None
+    chance: Annotated[
+        float | None, _rule("--chance", help="The chance of lighting a neighbour (1).", metavar="P")
+    ] = None
+    density: Annotated[
+        float | None, _rule("--density", help="Plant a random forest this dense.", metavar="P")
+    ] = None
+    firebreak: Annotated[
+        list[str] | None,
+        _rule("--firebreak", help="Clear the fuel during the run.", metavar="PLACE@TICK"),
+    ] = None
+
+
 def command(
     file: stage.MapArgument = None,
+    *,
     ignite: Annotated[
         list[str] | None,
         typer.Option(
@@ -51,54 +76,26 @@ def command(
         ),
     ] = None,
     size: stage.SizeOption = None,
-    steps: sim.StepsOption = None,
-    seed: sim.SeedOption = None,
-    runs: RunsOption = None,
-    threads: ThreadsOption = None,
-    neighbours: Annotated[
-        int | None,
-        _rule("--neighbours", "--neighbors", help="4 or 8; 6 among hexagons.", metavar="N"),
-    ] = None,
-    wind: Annotated[
-        str | None,
-        _rule(
-            "--wind", help="Where it blows to, and how hard: `E`, `NW:2`, `0,1.5`.", metavar="TO"
-        ),
-    ] = None,
-    chance: Annotated[
-        float | None, _rule("--chance", help="The chance of lighting a neighbour (1).", metavar="P")
-    ] = None,
-    density: Annotated[
-        float | None, _rule("--density", help="Plant a random forest this dense.", metavar="P")
-    ] = None,
-    firebreak: Annotated[
-        list[str] | None,
-        _rule("--firebreak", help="Clear the fuel during the run.", metavar="PLACE@TICK"),
-    ] = None,
+    plan: Plan,
+    rules: RuleOptions,
     picture: sim.OutputOption = None,
     arrival: Annotated[Path | None, _map_file("--arrival", "Write when each cell was lit,")] = None,
     probability: Annotated[
         Path | None, _map_file("--probability", "Write the share of `--runs` that lit each cell,")
     ] = None,
-    csv: sim.CsvOption = None,
-    json: JsonOption = False,
-    animate: sim.AnimateOption = None,
-    fps: sim.FpsOption = sim.FPS,
-    every: sim.EveryOption = None,
-    pixels: sim.PixelsOption = sim.PIXELS,
-    *,
-    map_options: MapOptions,
+    playback: sim.Playback,
+    map_options: stage.ReadingOptions,
 ) -> None:
     """Spread a fire, a ring each tick, until it is out.
 
     Floor is fuel, walls do not burn, and a cell burns for as many ticks as its cost. This is a
     model for teaching and games, not for forecasts. Try `brushfire fire --wind E --chance 0.7`.
     """
-    output = sim.Output(picture, csv, json, animate, fps, every, pixels, source=file)
-    sim.check_apart(file, picture, csv, arrival, probability)
-    if runs is None and probability:
+    output = sim.Output.of(playback, picture, file)
+    sim.check_apart(file, picture, output.csv, arrival, probability)
+    if plan.runs is None and probability:
         raise InvalidInput("--probability needs many fires: add --runs 100")
-    if runs is not None and (arrival or output.is_gif):
+    if plan.runs is not None and (arrival or output.is_gif):
         raise InvalidInput("--arrival and a GIF show one fire: leave out --runs")
     import numpy as np
 
@@ -107,24 +104,28 @@ def command(
     from brushfire.sims.wildfire import Wildfire, burn_probability
 
     def generate(*shape: int) -> dict[str, Any]:
-        return {"cost": woodland(*shape)} if density is None else {"passable": np.ones(shape, bool)}
+        if rules.density is None:
+            return {"cost": woodland(*shape)}
+        return {"passable": np.ones(shape, bool)}
 
     opened = stage.open_stage(file, map_options, size, generate)
     grid = opened.grid
-    blowing = None if wind is None else parse_wind(wind)
-    given = {"neighbours": neighbours, "wind": blowing, "chance": chance, "density": density}
+    given = {name: getattr(rules, name) for name in _OPTIONS}
+    if rules.wind is not None:
+        given["wind"] = parse_wind(rules.wind)
     check = functools.partial(Wildfire, Grid(passable=[[True]]))
     options = stage.settings(opened, "wildfire", _OPTIONS, check, **given)
     options["burnt"] = opened.scene.burnt if opened.scene else ()
     ignitions = stage.parse_places(ignite, "--ignite", grid) if ignite else _usual_ignitions(opened)
-    events = stage.parse_events(firebreak, "--firebreak", grid, Wildfire.cut)
-    seed, steps = stage.first_seed(opened, seed), sim.MOST_STEPS if steps is None else steps
-    if runs is not None:
+    events = stage.parse_events(rules.firebreak, "--firebreak", grid, Wildfire.cut)
+    seed = stage.first_seed(opened, plan.seed)
+    steps = sim.MOST_STEPS if plan.steps is None else plan.steps
+    if plan.runs is not None:
         with (
-            watched_runs(runs, seed, steps, threads, output) as plan,
+            watched_runs(plan.runs, seed, steps, plan.threads, output) as keywords,
             _maps(grid, "chance of burning", picture, probability) as write,
         ):
-            shares = burn_probability(grid, ignitions, events=events, **plan, **options)
+            shares = burn_probability(grid, ignitions, events=events, **keywords, **options)
             write(lambda: shares)
         return
 
@@ -133,10 +134,10 @@ def command(
 
     with _maps(grid, "tick of arrival", arrival) as write:
         show = show_of(fire := begin(), events)
-        if every is None and (output.is_gif or output.is_animated):
+        if output.every is None and (output.is_gif or output.is_animated):
             # A rehearsal finds how long the fire lasts, in far less time than drawing it takes.
             *_, (length, _) = show_of(begin(), events).pauses(steps)
-            show = dataclasses.replace(show, length=length)
+            show = replace(show, length=length)
         summary = sim.perform(show, steps, output)
         write(lambda: fire.arrival)
     sim.report(summary, output)

@@ -10,7 +10,6 @@ import typer
 
 from brushfire.cli.maps.options import EncodingOption
 from brushfire.cli.maps.saved import scene_options
-from brushfire.cli.output import JsonOption
 from brushfire.cli.sims import simulation as sim
 from brushfire.cli.sims.stage import parse_size
 from brushfire.runtime.checks import brief, whole
@@ -36,6 +35,7 @@ def command(
             show_default=False,
         ),
     ] = None,
+    *,
     steps: Annotated[int, typer.Option(metavar="N", help="Generations to run.")] = STEPS,
     rule: Annotated[
         str | None,
@@ -81,17 +81,12 @@ def command(
             rich_help_panel="Output",
         ),
     ] = None,
-    csv: sim.CsvOption = None,
-    json: JsonOption = False,
-    animate: sim.AnimateOption = None,
-    fps: sim.FpsOption = sim.FPS,
-    every: sim.EveryOption = None,
-    pixels: sim.PixelsOption = sim.PIXELS,
+    playback: sim.Playback,
 ) -> None:
     """Run Conway's Life, or any other birth/survival rule."""
-    saved = _rle_target(output, pattern, csv)
-    where = sim.Output(None if saved else output, csv, json, animate, fps, every, pixels, pattern)
-    if saved and animate is None:
+    saved = _rle_target(output, pattern, playback.csv)
+    where = sim.Output.of(playback, None if saved else output, pattern)
+    if saved and playback.animate is None:
         where = dataclasses.replace(where, animate=False)
     whole("--steps", steps, 0, sim.MOST_STEPS)
     shape = None if size is None else parse_size(size)
@@ -118,7 +113,7 @@ def command(
         summary=lambda: {
             "rule": life.rule,
             "edges": life.edges,
-            **_places(life, json),
+            **_places(life, playback.json),
             "seed": seed,
         },
     )

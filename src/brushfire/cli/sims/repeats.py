@@ -2,26 +2,38 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
 from brushfire.cli.output import print_json, progress_line, say
 from brushfire.cli.sims.recording import table
-from brushfire.cli.sims.simulation import Output
+from brushfire.cli.sims.simulation import Output, SeedOption
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.runs import Statistics
 from brushfire.sims.shows import MOST_STEPS, Figures
 
-RunsOption = Annotated[
-    int | None,
-    typer.Option("--runs", metavar="N", help="Repeat over N seeds, and give the mean and spread."),
-]
-ThreadsOption = Annotated[
-    int | None,
-    typer.Option("--threads", metavar="N", help="Threads to use. They never change a result."),
-]
+
+@dataclass(frozen=True)
+class Plan:
+    """How many runs to make, how long each may be, and the seed of the first."""
+
+    steps: Annotated[
+        int | None, typer.Option("--steps", metavar="N", help="Run for this many ticks at most.")
+    ] = None
+    seed: SeedOption = None
+    runs: Annotated[
+        int | None,
+        typer.Option(
+            "--runs", metavar="N", help="Repeat over N seeds, and give the mean and spread."
+        ),
+    ] = None
+    threads: Annotated[
+        int | None,
+        typer.Option("--threads", metavar="N", help="Threads to use. They never change a result."),
+    ] = None
 
 
 @contextmanager
@@ -47,8 +59,8 @@ def watched_runs(
             if not output.shows_rows:
                 show(f"run {done + 1:,} of {runs:,} · tick {tick:,}")
 
-        plan = {"runs": runs, "steps": steps, "seed": seed, "threads": threads}
-        yield plan | {"each": each, "progress": progress}
+        keywords = {"runs": runs, "steps": steps, "seed": seed, "threads": threads}
+        yield keywords | {"each": each, "progress": progress}
     _report({"runs": runs, "seed": seed} | statistics.spreads(), output)
 
 

@@ -7,25 +7,20 @@ its model's `Show`, and calls `play`.
 import os
 import sys
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from brushfire.cli.output import console, print_json, progress_line, say
+from brushfire.cli.output import JsonOption, console, print_json, progress_line, say
 from brushfire.cli.sims import recording
 from brushfire.runtime.checks import real, whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.sims.shows import FPS as FPS
-from brushfire.sims.shows import MOST_FRAMES, Figures, Show
+from brushfire.sims.shows import FPS, MOST_FRAMES, PIXELS, Figures, Show
 from brushfire.sims.shows import MOST_STEPS as MOST_STEPS
-from brushfire.sims.shows import PIXELS as PIXELS
 
 _PANEL = "Output"
-StepsOption = Annotated[
-    int | None, typer.Option("--steps", metavar="N", help="Run for this many ticks at most.")
-]
 SeedOption = Annotated[
     int | None,
     typer.Option("--seed", metavar="N", help="The same seed gives the same run. Default: any."),
@@ -40,59 +35,67 @@ OutputOption = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-CsvOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--csv",
-        metavar="FILE",
-        help="Write each tick's figures to a file, or to standard output with `-`.",
-        rich_help_panel=_PANEL,
-    ),
-]
-AnimateOption = Annotated[
-    bool | None,
-    typer.Option(
-        "--animate/--no-animate",
-        help="Show the run. Default: on a terminal, when no other output is asked for.",
-        show_default=False,
-        rich_help_panel=_PANEL,
-    ),
-]
 FpsOption = Annotated[
     float, typer.Option("--fps", metavar="N", help="Frames a second.", rich_help_panel=_PANEL)
 ]
-EveryOption = Annotated[
-    int | None,
-    typer.Option(
-        "--every",
-        metavar="N",
-        help=f"Ticks from one frame to the next. Default: enough for {MOST_FRAMES} frames at most.",
-        rich_help_panel=_PANEL,
-    ),
-]
-PixelsOption = Annotated[
-    int,
-    typer.Option(
-        "--pixels",
-        metavar="N",
-        help="The most pixels along a side of a GIF or PNG.",
-        rich_help_panel=_PANEL,
-    ),
-]
 
 
-@dataclass(frozen=True)
-class Output:
+@dataclass(frozen=True, kw_only=True)
+class Playback:
+    """How a run is shown, and where its figures go. `Output` checks these."""
+
+    csv: Annotated[
+        Path | None,
+        typer.Option(
+            "--csv",
+            metavar="FILE",
+            help="Write each tick's figures to a file, or to standard output with `-`.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    json: JsonOption = False
+    animate: Annotated[
+        bool | None,
+        typer.Option(
+            "--animate/--no-animate",
+            help="Show the run. Default: on a terminal, when no other output is asked for.",
+            show_default=False,
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    fps: FpsOption = FPS
+    every: Annotated[
+        int | None,
+        typer.Option(
+            "--every",
+            metavar="N",
+            help="Ticks from one frame to the next. "
+            f"Default: enough for {MOST_FRAMES} frames at most.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    pixels: Annotated[
+        int,
+        typer.Option(
+            "--pixels",
+            metavar="N",
+            help="The most pixels along a side of a GIF or PNG.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = PIXELS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output(Playback):
     """Where a run goes. `source` is the file that it came from, which is never overwritten."""
 
     picture: Path | None = None
-    csv: Path | None = None
-    json: bool = False
-    animate: bool | None = None
-    fps: float = FPS
-    every: int | None = None
-    pixels: int = PIXELS
     source: Path | None = None
+
+    @classmethod
+    def of(cls, playback: Playback, picture: Path | None, source: Path | None) -> "Output":
+        """Return the output that a command's options ask for."""
+        return cls(**asdict(playback), picture=picture, source=source)
 
     def __post_init__(self) -> None:
         real("--fps", self.fps, 0.01, 1000)

@@ -1,7 +1,6 @@
 """What `zombies` and `fire` share: their map, places on it, and edits at given ticks."""
 
 import functools
-import inspect
 import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from brushfire.cli.maps.options import MapOptions, OpenMap, open_map, takes_map_options
+from brushfire.cli.groups import Without
+from brushfire.cli.maps.options import MapOptions, OpenMap, open_map
 from brushfire.cli.maps.positions import parse_cells
 from brushfire.cli.maps.saved import map_scene_options
 from brushfire.runtime.checks import brief, whole
@@ -36,25 +36,12 @@ SizeOption = Annotated[
     str | None,
     typer.Option("--size", metavar="ROWSxCOLS", help="The size of the generated map (40x80)."),
 ]
+ReadingOptions = Annotated[
+    MapOptions, Without("moves", "diagonal", "corners", "spacing", "step_cost")
+]
+"""The models settle how things move."""
 
-_UNUSED = dict.fromkeys(("moves", "diagonal", "corners", "spacing", "step_cost"))
 _CELL = r"\s*\(?\s*(-?\d{1,18})\s*,\s*(-?\d{1,18})\s*\)?\s*"
-
-
-def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Do as `takes_map_options`, without the options of movement, which the models settle."""
-    full = takes_map_options(command)
-    kept = [
-        each for each in inspect.signature(full).parameters.values() if each.name not in _UNUSED
-    ]
-
-    @functools.wraps(command)
-    def narrowed(**arguments: Any) -> None:
-        full(**arguments, **_UNUSED)
-
-    narrowed.__annotations__ = {each.name: each.annotation for each in kept}
-    vars(narrowed)["__signature__"] = inspect.Signature(kept)
-    return narrowed
 
 
 def open_stage(
