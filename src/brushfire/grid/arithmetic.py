@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from brushfire.grid.cells.arrays import numbers, read_only
-from brushfire.grid.cells.layout import Cell, CellLike, Layout
+from brushfire.grid.cells.layout import Cell
 from brushfire.grid.grid import Grid, network_of
 from brushfire.grid.kernels.shared import Array
 from brushfire.runtime.errors import InvalidInput
@@ -20,7 +20,6 @@ class Summable(ABC):
     __iter__ = None  # or Python would try field[0], field[1]…
 
     _grid: Grid
-    _layout: Layout
 
     @property
     def grid(self) -> Grid:
@@ -31,23 +30,6 @@ class Summable(ABC):
     @abstractmethod
     def values(self) -> Array:
         """Every value, as float64, with infinity where not reached."""
-
-    @overload
-    def __getitem__(self, cells: Cell) -> float: ...
-    @overload
-    def __getitem__(self, cells: Any) -> Any: ...
-    def __getitem__(self, cells: Any) -> Any:
-        """Return the value of a cell or, for cells or a mask, an array of floats."""
-        is_usual = type(cells) is tuple and cells and type(cells[0]) is int
-        if is_usual or not self._layout.are_many(cells):
-            return self._of_one(cells)
-        return self._of_many(self._layout.indices(cells))
-
-    @abstractmethod
-    def _of_one(self, cell: CellLike) -> float: ...
-
-    @abstractmethod
-    def _of_many(self, indices: Array) -> Array: ...
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)
@@ -117,11 +99,16 @@ class Blend(Summable):
         """Every value, as float64, with infinity where any of the fields is not reached."""
         return read_only(self._values)
 
-    def _of_many(self, indices: Array) -> Array:
-        return np.asarray(self._values[tuple(self._layout.cells(indices).T)])
-
-    def _of_one(self, cell: CellLike) -> float:
-        return float(self._values[self._layout.cell(self._layout.index(cell))])
+    @overload
+    def __getitem__(self, cells: Cell) -> float: ...
+    @overload
+    def __getitem__(self, cells: Any) -> Any: ...
+    def __getitem__(self, cells: Any) -> Any:
+        """Return the value of a cell or, for cells or a mask, an array."""
+        layout = self._layout
+        if layout.are_many(cells):
+            return self._values[tuple(layout.cells(layout.indices(cells)).T)]
+        return float(self._values[layout.cell(layout.index(cells))])
 
     def __repr__(self) -> str:
         return f"<Blend {self._layout}, {np.count_nonzero(self._values < np.inf):,} reached>"

@@ -5,14 +5,14 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, cast
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from brushfire.grid.arithmetic import Summable
 from brushfire.grid.cells.arrays import read_only
-from brushfire.grid.cells.layout import CellLike, Cells
+from brushfire.grid.cells.layout import Cell, CellLike, Cells
 from brushfire.grid.cells.pacing import side_by_side, unsplit
 from brushfire.grid.flooding import patch, walking
 from brushfire.grid.flooding.descent import Descent
@@ -25,6 +25,8 @@ from brushfire.grid.network.terrain import NEVER
 from brushfire.grid.path import Path
 from brushfire.runtime.checks import brief, real
 from brushfire.runtime.errors import InvalidInput
+
+_LEAST_UNREACHED = min(UNREACHED.values())  # most distances need no look at their type
 
 
 class Field(Summable):
@@ -48,18 +50,29 @@ class Field(Summable):
         self._layout = self._network.layout
         self._store = self._computed()
 
+    @overload
+    def __getitem__(self, cells: Cell) -> float: ...
+    @overload
+    def __getitem__(self, cells: Any) -> Any: ...
+    def __getitem__(self, cells: Any) -> Any:
+        """Return the distance of a cell or, for cells or a mask, an array of floats."""
+        # A game asks this for each unit in each tick, so the usual cell is spared a call.
+        is_usual = type(cells) is tuple and cells and type(cells[0]) is int
+        if not is_usual and self._layout.are_many(cells):
+            return self._of_many(self._layout.indices(cells))
+        index, store = self._layout.index(cells), self._store
+        if isinstance(store, patch.Patch):
+            return store.by_index.get(index, math.inf)
+        distance = store.item(index)
+        if distance < _LEAST_UNREACHED or distance != UNREACHED[store.dtype]:
+            return distance
+        return math.inf
+
     def _of_many(self, indices: Array) -> Array:
         if isinstance(store := self._store, patch.Patch):
             with store.lent() as distances:
                 return as_floats(distances.take(indices))
         return as_floats(store.take(indices))
-
-    def _of_one(self, cell: CellLike) -> float:
-        index, store = self._layout.index(cell), self._store
-        if isinstance(store, patch.Patch):
-            return cast(float, store.by_index.get(index, math.inf))
-        distance: float = store.item(index)
-        return math.inf if distance == UNREACHED[store.dtype] else distance
 
     @property
     def values(self) -> Array:
@@ -133,11 +146,12 @@ class Field(Summable):
         >>> distance_field(Grid(walls=[[0, 0, 0]]), (0, 0)).path((0, 2))
         Path(cells=[(0, 0), (0, 1), (0, 2)], cost=2)
         """
-        cost = self._of_one(cell)
+        index = self._layout.index(cell)
+        cost = self[self._layout.cell(index)]
         with self._short_descent("path") as descent:
             if cost == math.inf:
                 return None
-            indices = descent.path(self._layout.index(cell))
+            indices = descent.path(index)
         return Path((indices if self._query.toward else indices[::-1]).copy(), cost, self._grid)
 
     def advance(self, units: Cells) -> Array:
