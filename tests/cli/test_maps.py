@@ -65,3 +65,11 @@ def test_a_command_gives_an_asc_file_its_prj(run, tmp_path, words):
     path = tiff(tmp_path / "a.tif", np.ones((3, 3), "u1"), Affine(30, 0, 500_000, 0, -30, 4e6))
     assert run(*words.split(), tmp_path / "b.asc", path).status == 0
     assert "UTM" in (tmp_path / "b.prj").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "has_moves"), [("path", True), ("fire", False), ("zombies", False)]
+)
+def test_a_simulation_reads_maps_as_others_do_but_settles_its_own_moves(run, command, has_moves):
+    words = run(command, "--help").out.split()
+    assert ("--threshold" in words, "--moves" in words) == (True, has_moves)
