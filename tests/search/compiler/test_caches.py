@@ -80,6 +80,42 @@ def test_floats_may_be_cached_where_a_zeros_sign_cannot_show():
     assert compare(lambda n: [size(n * -1j) + int(scaled(n, 0.5))], list(range(9))) == []
 
 
+@pytest.mark.parametrize(
+    ("function", "argument"),
+    [
+        (lambda z: [z + step for step in (1, -1, 1j, -1j)], lambda z: z),
+        (lambda pair: [complex(pair[1], -pair[0])], lambda z: (z.real, z.imag)),
+        (lambda xs: [max(xs) * 1j], lambda z: frozenset({z.real, z.imag})),
+    ],
+)
+def test_python_answers_every_cached_call_that_is_given_a_zero(function, argument):
+    cached = cache(function)
+    points = [complex(x, y) for x in (0.0, -0.0, 1.0, 2.0) for y in (3.0, 0.0, -1.0)]
+    left = compare(lambda z: cached(argument(z)), points, widens=False)
+    assert left == [z for z in points if not (z.real and z.imag)]
+
+
+def test_the_first_zero_that_a_search_gives_decides_as_it_does_in_python():
+    def layers(engine):
+        same = cache(lambda x: x)
+
+        def moves(state):
+            n, _ = state
+            zero = 0.0 if n < 40 else -0.0
+            after = (2 * n + 1, 2 * n + 2) if n < 300 else ()
+            return [(m, same(zero if n in (39, 77) or n > 200 else 1.0)) for m in after]
+
+        return repr(list(bf.layers(bf.Problem((0, 1.0), moves), engine=engine)))
+
+    assert layers("compiled") == layers("python")
+
+
+def test_a_bounded_cache_that_is_given_floats_and_gives_them_stays_in_python():
+    half = lru_cache(maxsize=4)(lambda x: x / 2)
+    with pytest.raises(bf.NotCompilable, match=r"0\.0 and -0\.0"):
+        explored(lambda n: [int(half(n + 0.5))])
+
+
 @each_cache
 @pytest.mark.parametrize(
     "call",

@@ -9,7 +9,8 @@ arguments that were *equal* to these. That is what it would give now only if
 
 import gc
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -52,6 +53,7 @@ class Cache:
     def __init__(self, wrapper: Any, world: World) -> None:
         self.wrapper, self.function, self._world = wrapper, wrapper.__wrapped__, world
         self.given: dict[Place, Type] = {}
+        self.leaves_zeros = False
         self._is_typed = wrapper.cache_parameters()["typed"]
         self._forget()
 
@@ -108,11 +110,11 @@ class Cache:
         self._changeable += [entry for entry in new if not classes.is_hashable(entry.result)]
         self.require_one_type(self._held)
 
-    def _contents(self) -> tuple[list[Any], list[Any], object]:
-        """Return the keys, the results, and the object that parts a key's keywords from the rest.
+    def parts(self) -> tuple[list[Any], dict[Any, Any], object]:
+        """Return a bounded cache's entries, the dict, and the mark before a key's keywords.
 
         Only the garbage collector is shown them. It sees the class, a key, a result and a class
-        for each entry of a bounded cache, then the dict, the function and that object.
+        for each entry of a bounded cache, then the dict, the function and the mark.
         """
         _, *parts = gc.get_referents(self.wrapper)
         info = self.wrapper.cache_info()
@@ -120,8 +122,13 @@ class Cache:
         table, function, mark, *_ = *parts[end:], None, None, None
         if type(table) is not dict or function is not self.function:
             raise self.refusal("has a cache that cannot be read", "take the cache off")
-        if info.maxsize:
-            return parts[0:end:3], parts[1:end:3], mark
+        return parts[:end], table, mark
+
+    def _contents(self) -> tuple[list[Any], list[Any], object]:
+        """Return the keys, the results and the mark."""
+        entries, table, mark = self.parts()
+        if entries:
+            return entries[::3], entries[1::3], mark
         table = table.copy()
         return list(table), list(table.values()), mark
 
@@ -172,17 +179,44 @@ def note_call(
             kind = shapes.general(_opened(cx, shapes.type_of(cx, value)))
         except Unpackable:
             cx.refuse("gives a cached function something whose == cannot be followed", _MIXED)
-        may_be_zero = (
-            [*signs.zeros_in(value.value)] if isinstance(value, Const) else _may_hold_floats(kind)
-        )
-        if may_show and may_be_zero:
-            cx.refuse(
-                "gives floats to a cached function, which takes 0.0 and -0.0 for one",
-                "give it integers, or take the cache off",
-            )
+        is_known = isinstance(value, Const)
+        if may_show and (signs.has_zero(value.value) if is_known else _may_hold_floats(kind)):  # type: ignore[attr-defined]
+            _leave_zeros_to_python(cx, cache, value, kind)
         place = Place(len(values), tuple(named), at)
         cache.given[place] = tree.join(cache.given.get(place, NOTHING), kind)
     cache.require_one_type()
+
+
+def _leave_zeros_to_python(cx: Context, cache: Cache, value: Value, kind: Type) -> None:
+    """Of 0.0 and -0.0, the first to be given decides the answer for both. So Python sees them all.
+
+    That will not do for a bounded cache, where the other calls decide what is forgotten.
+    """
+    reason = "gives floats to a cached function, which takes 0.0 and -0.0 for one"
+    if cache.wrapper.cache_parameters()["maxsize"] is not None:
+        cx.refuse(reason, "use @cache, give it integers, or take the cache off")
+    has_objects = heap.may_hold_things(shapes.type_of(cx, value)) or any(
+        isinstance(part, records.Record) and classes.is_mutable(part.kind)
+        for part in tree.within(kind)
+    )
+    if has_objects or isinstance(value, Const) or SIGNS in cx.plans.facts:
+        cx.refuse(reason, "give it integers, or take the cache off")
+    cache.leaves_zeros = True
+    signs.leave_at_zero(
+        cx, value, cx.code.exit(cx.fault("a cached function was given 0.0 or -0.0"))
+    )
+
+
+@contextmanager
+def unseen_by(caches: Iterable[Cache]) -> Iterator[None]:
+    """Take back what extra calls of the rules add to caches, where a zero's sign would stay."""
+    tables = [(table := each.parts()[1], len(table)) for each in caches if each.leaves_zeros]
+    try:
+        yield
+    finally:
+        for table, count in tables:
+            for key in list(table)[count:]:
+                del table[key]
 
 
 def require_right(caches: Iterable[Cache], pulse: Callable[[], object]) -> None:

@@ -51,7 +51,8 @@ def prepared(
         # Where sets are walked, the layout decides the order of moves, so the clock may not.
         is_hurried = not first.translation.iterates_sets
         copies = heap.BORROWS in first.translation.plans.facts
-        samples = samples_of(problem, rules.weighed, met, pulse, is_hurried, copies)
+        with caches.unseen_by(first.translation.caches):
+            samples = samples_of(problem, rules.weighed, met, pulse, is_hurried, copies)
         if given:
             return Proof(first, [s for s in samples if given.holds(_states([s]), rules.key)])
         layout = fitting.with_hints(first)

@@ -5,7 +5,7 @@ the other: a set's bits, and any choice that a set's order would make.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from brushfire.search.compiler import constants, memory, registers, shapes
@@ -34,6 +34,11 @@ def zeros_in(thing: Any) -> Iterator[Any]:
         yield from zeros_in(tuple(getattr(thing, name) for name in classes.fields_of(thing)))
 
 
+def has_zero(thing: Any) -> bool:
+    """Tell whether there is a 0.0 or a -0.0 in a constant."""
+    return bool([*zeros_in(thing)])
+
+
 def has_minus_zero(thing: Any) -> bool:
     """Tell whether there is a -0.0 in a constant."""
     return any(math.copysign(1, zero) < 0 for zero in zeros_in(thing))
@@ -59,13 +64,19 @@ def may_have_zeros(kind: Type) -> bool:
     )
 
 
+def _leave_at_constant(
+    cx: Context, value: Const | Choice, test: Callable[[Any], bool], label: str
+) -> None:
+    options = value.options if isinstance(value, Choice) else (value.value,)
+    if any(flags := constants.mapped(cx, options, test, test)):
+        flag = constants.choice(cx, getattr(value, "index", Const(0)), flags)
+        cx.code.branch_if(registers.test_of(cx, flag), label)
+
+
 def leave_at_minus_zero(cx: Context, value: Value, label: str) -> None:
     """Go to a label if there is a -0.0 in a value that cannot change. Bits never have one."""
     if isinstance(value, Const | Choice):
-        options = value.options if isinstance(value, Choice) else (value.value,)
-        if any(flags := constants.mapped(cx, options, "minus zero", has_minus_zero)):
-            flag = constants.choice(cx, getattr(value, "index", Const(0)), flags)
-            cx.code.branch_if(registers.test_of(cx, flag), label)
+        _leave_at_constant(cx, value, has_minus_zero, label)
     elif not may_have_zeros(shapes.type_of(cx, value)):
         return
     elif isinstance(value, Number):
@@ -76,6 +87,22 @@ def leave_at_minus_zero(cx: Context, value: Value, label: str) -> None:
     elif isinstance(value, Record | Array):
         for part in memory.each_item(cx, value):
             leave_at_minus_zero(cx, part, label)
+
+
+def leave_at_zero(cx: Context, value: Value, label: str) -> None:
+    """Go to a label if there is a float that is zero, of either sign, in a value."""
+    if isinstance(value, Const | Choice):
+        _leave_at_constant(cx, value, has_zero, label)
+    elif not may_have_zeros(shapes.type_of(cx, value)):
+        return
+    elif isinstance(value, Number):
+        cx.code.branch_if(cx.code.get(f"fcmp oeq double {value.register}, 0.0"), label)
+    elif isinstance(value, Variant):
+        for option in memory.each_option(cx, value):
+            leave_at_zero(cx, option, label)
+    else:
+        for part in memory.each_item(cx, value):
+            leave_at_zero(cx, part, label)
 
 
 def guard_order(cx: Context, value: Value) -> None:
