@@ -25,8 +25,9 @@ DEEP_COPIES = "deep copies"  # a fact: the rules can tell whether two parts of a
 BORROWS = "borrows"  # a fact: `moves` changes its state, and so must be seen to put it back
 
 _HEADER = 8  # its lowest bit seals the box; the others say which walk last met it
-_SEALED = "changed a list or an object that is part of a state, or that a cache keeps"
+_SEALED = "changed something that a state holds or a cache keeps, or whose __dict__ was read"
 _KEPT = "kept"  # with a site, a fact: a cache keeps what it makes
+_ATTRIBUTES = "attributes"  # with a site, a fact: what it makes stands for an object's `__dict__`
 _DEEPEST_SEAL = 6
 
 
@@ -120,7 +121,8 @@ def planned_for(cx: Context, sites: frozenset[Hashable]) -> Type:
     return shapes.join(*(cx.plans.boxes.get(leader(cx, site), NOTHING) for site in sorted(sites)))  # type: ignore[type-var]
 
 
-def _name(cx: Context, ref: Ref) -> Hashable:
+def name_of(cx: Context, ref: Ref) -> Hashable:
+    """Return what stands for a thing in the notes of a loop over a set."""
     return ref if ref.address is None else order.Boxes(leader(cx, min(ref.sites)), ref.sites)  # type: ignore[type-var]
 
 
@@ -150,7 +152,7 @@ def contents(cx: Context, value: Value) -> Value:
     """Return the contents of a thing that can change, be it the rules' own or from outside."""
     if isinstance(value, Ref):
         if cx.unordered:
-            order.note(cx, _name(cx, value), order.READ)
+            order.note(cx, name_of(cx, value), order.READ)
         return peek(cx, value)
     if isinstance(value, Choice):
         options = constants.mapped(cx, value.options, "frozen", lambda each: frozen(cx, each))
@@ -165,6 +167,8 @@ def changing(cx: Context, value: Value) -> Ref:
         sample = value.options[0] if isinstance(value, Choice) else getattr(value, "value", None)
         what = f"a {type(sample).__name__} from outside the function"
         cx.refuse(f"changes {what}", "change a copy, and keep what changes in the state", True)
+    if any((_ATTRIBUTES, site) in cx.plans.facts for site in value.sites):
+        cx.refuse("changes an object through its __dict__", "set its attributes by name", True)
     if value.sites & cx.plans.copies and cx.unit.may_borrow:
         cx.unit.learn(BORROWS)
         cx.unit.learn(DEEP_COPIES)
@@ -179,13 +183,13 @@ def changing(cx: Context, value: Value) -> Ref:
 
 def is_older(cx: Context, ref: Ref) -> bool:
     """Tell whether a thing was made outside some loop over a set that is going on."""
-    return any(loop.is_loop and loop.outlives(_name(cx, ref)) for loop in cx.unordered)
+    return any(loop.is_loop and loop.outlives(name_of(cx, ref)) for loop in cx.unordered)
 
 
 def put(cx: Context, ref: Ref, value: Value, how: Hashable = order.WRITE) -> None:
     """Replace the contents of what `changing` returned. Changes alike in `how` commute."""
     if cx.unordered:
-        order.note(cx, _name(cx, ref), how)
+        order.note(cx, name_of(cx, ref), how)
     ref.written = next(cx.unit.clock)
     if ref.address is not None:
         planned = _plan(cx, ref.sites, _boxed_type(cx, ref.kind, value))
@@ -235,6 +239,15 @@ def seal(cx: Context, ref: Ref) -> None:
     elif any(ref.born < began < ref.written for began in cx.loops):  # the next round may write
         address_of(cx, ref, ref.sites)
     ref.is_sealed = True
+
+
+def dict_of(cx: Context, instance: Value, names: Value, values: Value) -> Ref:
+    """Return a copy that stands for an object's `__dict__`. Neither of them may change any more."""
+    if isinstance(instance, Ref):
+        seal(cx, instance)
+    made = new(cx, dict, cx.record(tuple, [names, values, Const(None)]))
+    cx.plans.facts.update((fact, site) for fact in (_ATTRIBUTES, _KEPT) for site in made.sites)
+    return made
 
 
 def may_hold_things(kind: Type) -> bool:

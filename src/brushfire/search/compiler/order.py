@@ -1,7 +1,8 @@
 """Loops over sets. Their order is not Python's, so it may change nothing but the order of moves.
 
 While such a loop is translated, all that it reads and writes is noted. Whatever outlives a round
-must then be written in one way that commutes, such as adding, and never be read.
+must then be written in one way that commutes, such as adding, and never be read. Stores into a
+list's cells are checked at run time instead, by `prelude.ledgers`.
 """
 
 from collections import defaultdict
@@ -11,14 +12,18 @@ from types import CellType
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeGuard
 
 from brushfire.search.compiler.context import Context
+from brushfire.search.compiler.prelude import ledgers
 from brushfire.search.compiler.refusals import Refusal
-from brushfire.search.compiler.values import Body, Const, Ref, Unknown, Value
+from brushfire.search.compiler.values import Body, Const, Number, Ref, Unknown, Value
 
 if TYPE_CHECKING:
     from brushfire.search.compiler.flow import Path
 
 READ, WRITE, APPEND, INSERT, UPDATE = "read", "write", "append", "insert", "update"
+STORE = "store"  # into one cell of a list; a constant stands for storing that constant
 MOVES = "moves"
+ORDER_SHOWS = "the order of a set"  # begins the reason wherever Python takes over for its own order
+_CHECKS = (ledgers.write_once, ledgers.remember)
 
 
 class Boxes(NamedTuple):
@@ -45,6 +50,9 @@ class Unordered:
         self.born: set[Hashable] = set()
         self.uses: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
         self.exits: list[Exit] = []
+        self.site: Hashable = None
+        self.ledgers: dict[Hashable, Value] = {}  # for each of the checks that it needs
+        self.lists: dict[Hashable, Hashable] = {}  # those stored into, and what facts call them
 
     def outlives(self, name: Hashable) -> bool:
         """Tell whether a variable or a thing was there before the loop."""
@@ -72,6 +80,43 @@ def note_update(cx: Context, name: Hashable, how: Hashable) -> None:
         if loop.outlives(name) and READ in (uses := loop.uses[name]):
             uses.remove(READ)
     note(cx, name, how)
+
+
+def note_store(cx: Context, name: Hashable, ref: Ref, index: Value) -> None:
+    """Record that a cell of a list is about to be written, and tell the ledgers that watch it."""
+    for loop in cx.unordered:
+        if not (loop.is_loop and loop.outlives(name)):
+            continue
+        known = name.leader if isinstance(name, Boxes) else name
+        lasting = loop.lists.setdefault(known, ref.sites if known is ref else known)
+        for check, ledger in loop.ledgers.items():
+            if (loop.site, check, lasting) in cx.plans.facts:
+                which: Value = Const(-[*loop.lists].index(known))
+                if ref.address is not None:
+                    address = cx.code.get(f"ptrtoint ptr {ref.address} to {cx.int}")
+                    which = Number(address, int, (0, 1 << 62))
+                _unwatched(cx, check, ledger, ref, which, index)
+
+
+def _unwatched(cx: Context, function: Any, *arguments: Value) -> Value:
+    """Translate a call that keeps a ledger, and so is no part of what the rules do."""
+    loops, cx.unordered = cx.unordered, []
+    try:
+        return cx.call(function, *arguments)
+    finally:
+        cx.unordered = loops
+
+
+def _check_for(uses: list[Hashable]) -> Hashable:
+    """Return what could show that some uses of a list do not depend on order, if they need it."""
+    kinds = {STORE if isinstance(each, Const) else each for each in uses}
+    if _commute(uses) or not kinds <= {STORE, READ, UPDATE}:
+        return None
+    return ledgers.write_once if kinds == {STORE} else ledgers.remember
+
+
+def _commute(uses: list[Hashable]) -> bool:
+    return len(set(uses)) == 1 and uses[0] not in (WRITE, STORE)
 
 
 def note_birth(cx: Context, site: Hashable) -> None:
@@ -107,12 +152,20 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     ]
     scratch: dict[Hashable, Value] = dict.fromkeys(cells, Unknown(refusal))
     cx.variables |= scratch
+    kept = {
+        check: _unwatched(cx, set if check is ledgers.write_once else dict)
+        for check in _CHECKS
+        if (site, check) in cx.plans.facts
+    }
 
     def one_round(item: Value) -> None:
         body(item)
         cx.variables |= scratch
+        if ledgers.remember in kept:
+            _unwatched(cx, ledgers.require_put_back, kept[ledgers.remember])
 
     cx.unordered.append(loop := Unordered(cx.variables))
+    loop.site, loop.ledgers = site, dict(kept.items())
     try:
         yield one_round
     finally:
@@ -125,10 +178,14 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
     exits = [each for each in loop.exits if each.path.is_waiting and not each.path.block.dead]
     for each in exits:
         each.path.variables |= scratch
-    commutes = all(len(set(uses)) == 1 and WRITE not in uses for uses in changed.values())
+    checks = {name: check for name in loop.lists if (check := _check_for(loop.uses[name]))}
+    commutes = all(name in checks or _commute(uses) for name, uses in changed.items())
     shows = any(_survives(name, each) for name in changed for each in exits)
     if not commutes or shows or (exits and not _are_alike(loop, exits)):
         raise refusal
+    for name, check in checks.items():
+        for fact in ((site, check), (site, check, loop.lists[name])):
+            cx.unit.learn(fact)
     cx.unit.iterates_sets |= MOVES in loop.uses
 
 

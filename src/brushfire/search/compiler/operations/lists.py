@@ -191,8 +191,9 @@ def _set(cx: Context, target: Value, index: Value, item: Value, /) -> Value:
     _checked(cx, target, cx.record(tuple, [item]))
     ref, items = _ordered(cx, target)
     index = sequences.checked_index(cx, index, memory.length_of(cx, items))
+    order.note_store(cx, heap.name_of(cx, ref), ref, index)
     heap.put(
-        cx, ref, replaced(cx, items, index, item), item if isinstance(item, Const) else order.WRITE
+        cx, ref, replaced(cx, items, index, item), item if isinstance(item, Const) else order.STORE
     )
     return NONE
 

@@ -107,7 +107,8 @@ def extreme(items: Any, is_greatest: bool, /, *, key: Key = None, default: Any =
             if isinstance(own, set | frozenset):
                 give_up(TIE)
             guard_order((item, best))
-            is_tied = is_tied or type(item) is not type(best) or item != best
+            is_whole = key is None and type(item) in (int, str)
+            is_tied = is_tied or type(item) is not type(best) or (not is_whole and item != best)
     if is_tied:
         give_up(TIE)
     if best is MISSING:

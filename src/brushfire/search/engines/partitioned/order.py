@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.compiler.context import Plans, Settings
+from brushfire.search.compiler.order import ORDER_SHOWS
 from brushfire.search.compiler.program import moves_of
 from brushfire.search.compiler.refusals import Constant
 from brushfire.search.compiler.rules import Moves, Probe
@@ -29,7 +30,9 @@ def is_order_free(problem: Problem, has_goal: bool, layout: Layout) -> bool:
         for unit in units:
             usual = translate(unit, layout, Settings())
             lender = replace(usual, world=_Orderless(), plans=Plans())
-            translate(unit, layout, usual.settings, earlier=lender)
+            faults = translate(unit, layout, usual.settings, earlier=lender).faults.values()
+            if any(fault.reason.startswith(ORDER_SHOWS) for fault in faults):
+                return False  # some states may be left to Python, where hashes decide
     except (NotCompilable, Constant):
         return False
     return True
