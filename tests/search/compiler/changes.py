@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 PREAMBLE = """
 import abc, builtins, enum, functools, operator, sys, types
-from collections import ChainMap, Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
+from collections import ChainMap, Counter, OrderedDict, UserDict, UserList, defaultdict, deque, namedtuple
 from collections.abc import Sequence
 from copy import copy, deepcopy
 from dataclasses import astuple, dataclass, field, replace
@@ -72,6 +72,11 @@ CONTAINERS = _table("""
     a value that a defaultdict made ; A = defaultdict(list) ; len(A[n]) ; A[9].append(1)
     a ChainMap ; A = ChainMap({}) ; len(A) ; A[1] = 1
     a UserList ; A = UserList([1]) ; sum(A) ; A.append(1)
+    a ChainMap's maps ; A = ChainMap({9: 1}) ; A.get(n, 0) ; A.maps.insert(0, {9: 2})
+    a UserDict's data ; A = UserDict() ; A.get(n, 0) ; A.data = {9: 1}
+    a __missing__ that is added ; class D(UserDict): pass ⏎ A = D() ⏎ def f(n): ⏎  try: return A[n] ⏎  except KeyError: return 0 ; f(n) ; D.__missing__ = lambda self, key: 3
+    the dict behind its keys ; D = {}; A = D.keys() ; n in A ; D[9] = 1
+    the dict behind its items ; D = {9: 1}; A = [D.items(), {}.items()] ; sum(v for _, v in A[n % 2]) ; D[9] = 2
     an array in place ; A = np.zeros(4, int) ; A[n % 4] ; A[1] = 2
     an array through a view ; B = np.zeros(8, int); A = B[::2] ; A[n % 4] ; B[2] = 2
     an array's zeros ; A = np.zeros(2) ; copysign(1, A[n % 2]) ; A[1] = -0.0
@@ -112,6 +117,8 @@ OBJECTS = _table("""
     a shadow in a table ; pass ; things[n % 2].step ; two.step = 3
     a shadow on a named tuple ; class P(Pair): step = 1 ⏎ A = [P(1, 2), P(3, 4)] ; A[n % 2].step ; A[1].step = 3
     an attribute that is deleted ; one.step = 3 ; one.step ; del one.step
+    an attribute that vars shows ; pass ; len(vars(one)) ; one.more = 0
+    a value that vars shows ; A = Cell(1) ; vars(A) == vars(Cell(n)) ; A.at = 9
     an attribute that was absent ; pass ; hasattr(one, "more") ; one.more = 0
     a slot that was empty ; class S: __slots__ = ("x",) ⏎ A = S() ; getattr(A, "x", 0) ; A.x = 3
     a field of a frozen dataclass ; A = [Frozen(1), Frozen(2)] ; [A[n % 2]][0] == Frozen(1) ; object.__setattr__(A[1], "step", 1)

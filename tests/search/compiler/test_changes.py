@@ -11,7 +11,6 @@ import brushfire as bf
 from brushfire.search.compiler import translation
 from tests.search.compiler.changes import CHANGES, plant
 
-_IN_PYTHON = {"a ChainMap", "a UserList"}
 _THEN_IN_PYTHON = {
     *("an added __getattr__", "a __getattr__ added to a named tuple", "an added __getattribute__"),
     *("a property of a metaclass", "a cache filled meanwhile", "a list that a cache keeps"),
@@ -31,9 +30,6 @@ def layers_of(problem, engine):
 @pytest.mark.parametrize("name", CHANGES)
 def test_a_second_search_follows_a_change(name):
     problem, change = loaded(name)
-    if name in _IN_PYTHON:
-        assert not bf.explain(problem).compiles
-        return
     before = layers_of(problem, "compiled")
     assert before == layers_of(problem, "python")
     change()
@@ -46,7 +42,7 @@ def test_a_second_search_follows_a_change(name):
         assert list(bf.distances(sharing, engine="compiled")) == [state for (state,) in expected]
 
 
-@pytest.mark.parametrize("name", [name for name in CHANGES if name not in _IN_PYTHON][::3])
+@pytest.mark.parametrize("name", list(CHANGES)[::3])
 def test_the_next_layer_follows_a_change(name):
     def taken(engine):
         problem, change = loaded(name)

@@ -135,6 +135,8 @@ def _of_class(cx: Context, kind: type, name: str) -> Value:
         )
     owner, found = inherited(cx, kind, name)
     if found is MISSING:
+        if cx.is_caught() and shadow is inherited(cx, type(kind), "__getattr__")[1] is MISSING:
+            cx.throw(AttributeError)
         cx.refuse(
             f"reads {kind.__name__}.{name}, which the class does not define", "define it there"
         )

@@ -17,7 +17,7 @@ from brushfire.search.compiler.values import (
     Variant,
 )
 from brushfire.search.compiler.watches import MISSING
-from brushfire.search.states.classes import can_be_changed, is_written_in_python
+from brushfire.search.states.classes import PLAIN_CONTAINERS, can_be_changed, is_written_in_python
 
 
 def class_of(value: Value) -> type:
@@ -46,7 +46,9 @@ def is_mixed(cx: Context, value: Value) -> bool:
 
 
 def is_users(kind: type) -> bool:
-    """Tell whether a class is written in Python, and is neither Python's nor NumPy's own."""
+    """Tell whether a class is written in Python, and is the user's or a plain container."""
+    if kind.__module__ == "collections.abc" or kind.__name__ in PLAIN_CONTAINERS:
+        return is_written_in_python(kind)
     module = kind.__module__.partition(".")[0]
     is_standard = module in ("builtins", "collections", "enum", "numpy", "fractions", "decimal")
     return is_written_in_python(kind) and not is_standard

@@ -11,6 +11,7 @@ from brushfire.search.compiler import ir, status
 from brushfire.search.compiler.refusals import DeadEnd, Obstacle, Refusal
 from brushfire.search.compiler.values import Const, Record, Value
 from brushfire.search.compiler.world import World
+from brushfire.search.states.classes import CONTAINER_FILES
 from brushfire.search.states.tree import Type
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ class Context:
     def obstacle(self, reason: str, remedy: str = "") -> Obstacle:
         """Return something to say about the innermost line that is the user's own."""
         call = self.activation
-        while call.caller and call.filename.startswith((PRELUDE, "<string>")):
+        while call.caller and call.filename.startswith((PRELUDE, "<string>", *CONTAINER_FILES)):
             if not call.caller.line:
                 break
             call = call.caller

@@ -208,6 +208,8 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     )
     if has_identity and isinstance(a, Const | Choice) and isinstance(b, Const | Choice):
         return _same_constant(cx, a, b)
+    if cx.activation.filename in classes.CONTAINER_FILES:  # they go on to ask `==`
+        return "false"
     cx.refuse(f"uses is on {in_words(kind)}", "use ==")
 
 

@@ -1,9 +1,10 @@
 """What can be known about a user's class without running its code on real objects."""
 
+import collections
 import copyreg
 import os
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 from types import BuiltinFunctionType, CodeType
 from typing import Any
@@ -15,10 +16,16 @@ _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _HOOKS = ("__getattribute__", "__getattr__", "__del__")
 _IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, Enum, type(None), type)
 
+# The library's containers that are plain Python, and so are read as the user's own classes are.
+PLAIN_CONTAINERS = ("ChainMap", "UserDict", "UserList")
+CONTAINER_FILES = _MIXINS, _COLLECTIONS = Mapping.get.__code__.co_filename, collections.__file__
+
 
 def is_library_code(code: CodeType) -> bool:
-    """Tell whether code is part of Python's standard library."""
-    name = code.co_filename
+    """Tell whether code is part of Python's standard library, other than its plain containers."""
+    name, owner = code.co_filename, code.co_qualname.partition(".")[0]
+    if name == _MIXINS or (name == _COLLECTIONS and owner in PLAIN_CONTAINERS):
+        return False
     return name.startswith("<frozen") or (name.startswith(_LIBRARY) and "-packages" not in name)
 
 

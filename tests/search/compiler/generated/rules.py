@@ -21,7 +21,7 @@ _PREAMBLE = {
     **{
         name: f"from {module} import {name}"
         for module, names in {
-            "collections": "Counter defaultdict deque namedtuple",
+            "collections": "ChainMap Counter UserDict UserList defaultdict deque namedtuple",
             "copy": "copy deepcopy",
             "dataclasses": "dataclass replace",
             "functools": "cache lru_cache reduce",
@@ -36,6 +36,7 @@ _PREAMBLE = {
     },
     "Suit": "import enum\nclass Suit(enum.Enum): CLUB, HEART, SPADE = 'chs'",
     "Level": "import enum\nclass Level(enum.IntEnum): LOW, MID, HIGH = range(3)",
+    "turned": "import functools\nturned = functools.cache(lambda z: [z * 1j, z * -1j])",
     "LOCAL": "import threading\nLOCAL = threading.local()\nLOCAL.n = 3",
 }
 

@@ -1,5 +1,7 @@
 """Templates of statements. `writer` explains the holes, and `⏎` stands for a new line."""
 
+# ruff: noqa: E501 (a template is a line)
+
 
 def _rows(text):
     return [line.strip().replace(" ⏎ ", "\n") for line in text.strip().splitlines()]
@@ -49,6 +51,7 @@ LOOPS = _rows("""
     `v` = 0 ⏎ while `v` < 4 and `bool|int`: ⏎  `v` += 1 ⏎  if `v` != 2: `loop|int` ⏎ else: `block`
     for `v` in `frozenset[H]`: ⏎  if `bool|H`: `move|H`
     for `v` in `set[H]`: `move|H`
+    `w` = [1, `int`, 2] ⏎ for `v` in `set[int]`: ⏎  `w`[`v` % 3] += 7 ⏎  if `v` != 4: `move|int` ⏎  `w`[`v` % 3] -= 7 + (`w`[0] == 2)
     for `v` in `=table[set[H]]`[`int` % 5]: `move|H`
 """)
 
@@ -118,6 +121,14 @@ STEPS = _rows("""
     `v` = defaultdict(list) ⏎ `v`[`H`].append(`T`) ⏎ `let list[T]` = `v`[`H`]
     `v` = sorted(`list[O]`) ⏎ heappush(`v`, `O`) ⏎ `let O` = heappop(`v`)
     `w` = 0 ⏎ for `v` in `frozenset[H]`: `w` += `int|H` ⏎ `let int` = `w`
+    `w` = [`T`] * 5 ⏎ for `v` in `frozenset[int]`: `w`[`v` % 5] = `T|int` ⏎ `let list[T]` = `w`
+    `w` = [[0, 0], [1, 1]] ⏎ for `v` in `set[int]`: `w`[`v` % 2][`v` > 3] = `v` ⏎ `let list[list[int]]` = `w`
+    `v` = UserList(`list[E]`) ⏎ `v`.append(`E`) ⏎ `let int` = `v`.count(`E`) + len(`v`[1:])
+    `v` = UserDict(`dict[H, T]`) ⏎ `v`[`H`] = `T` ⏎ `let dict[H, T]` = dict(`v`)
+    `let opt[T]` = ChainMap(`dict[H, T]`, `=dict[H, T]`).get(`H`)
+    `let bool` = (`H`, `E`) in `=dict[H, E]`.items()
+    `let bool` = vars(`object[int, E]`) == `object[int, E]`.__dict__
+    `let complex` = turned(`complex`)[`int` % 2]
     `w` = set() ⏎ for `v` in `set[H]`: `w`.add(`K|H`) ⏎ `let set[K]` = `w`
 """)
 

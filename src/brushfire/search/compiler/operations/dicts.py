@@ -1,5 +1,6 @@
 """Dicts and their kin: a tuple of keys and one of values. The prelude has their methods."""
 
+import gc
 from collections import Counter, OrderedDict, defaultdict
 from functools import partial
 from typing import Any
@@ -20,7 +21,7 @@ from brushfire.search.compiler import (
     shapes,
     signs,
 )
-from brushfire.search.compiler.classes import class_of, is_mixed
+from brushfire.search.compiler.classes import class_of, in_words, is_mixed
 from brushfire.search.compiler.context import NEW_KEY, Context
 from brushfire.search.compiler.operations import lists, sequences
 from brushfire.search.compiler.prelude import dicts as prelude
@@ -43,6 +44,7 @@ from brushfire.search.states import Packing, tree
 from brushfire.search.states.dicts import DICTS
 
 VIEWS = {name: type(getattr({}, name)()) for name in ("keys", "values", "items")}
+_ORDERED_VIEWS = {name: type(getattr(OrderedDict(), name)()) for name in VIEWS}
 _KEYS, _VALUES, _FACTORY = range(3)
 _SEARCHED = "a defaultdict from outside is searched"  # so that a new key in it would show
 
@@ -142,7 +144,7 @@ def _set(cx: Context, mapping: Value, key: Value, value: Value, /) -> Value:
             signs.guard_order(cx, cx.record(tuple, [old, value]))
             may_differ = shapes.mixes_equals(shapes.type_of(cx, old), shapes.type_of(cx, value))
             is_same = "false" if may_differ else operators.equal(cx, old, value)
-            cx.guard(registers.negated(cx, is_same), "two items of a set wrote to one key")
+            cx.guard(registers.negated(cx, is_same), f"{order.ORDER_SHOWS} chose a key's value")
         return _put(cx, ref, keys, lists.replaced(cx, values, at, value), order.INSERT)
 
     return flow.either(cx, registers.test(cx, "<", place, ZERO), add, change)
@@ -234,8 +236,22 @@ def _iterator(cx: Context, mapping: Value, /) -> Value:
     return iteration.stream(cx, _view(cx, "keys", mapping))
 
 
-def _of_view(name: str, cx: Context, view: Record, /) -> Value:
-    if not is_mixed(cx, mapping := view.items[0]):
+@operation(primitives.viewed)
+def _viewed(cx: Context, view: Value, /) -> Value:
+    def behind(thing: Any) -> Any:
+        (mapping,) = gc.get_referents(thing)  # `.mapping` would give only a proxy
+        is_ordered = type(thing) in _ORDERED_VIEWS.values()
+        if type(mapping) not in DICTS or is_ordered != (type(mapping) is OrderedDict):
+            cx.refuse(f"reads a view of {in_words(type(mapping))}", "make a tuple of it beforehand")
+        return mapping
+
+    if isinstance(view, Choice):
+        return Choice(view.index, constants.mapped(cx, view.options, "viewed", behind))
+    return view.items[0] if isinstance(view, Record) else Const(behind(view.value))  # type: ignore[attr-defined]
+
+
+def _of_view(name: str, cx: Context, view: Value, /) -> Value:
+    if not is_mixed(cx, mapping := _viewed(cx, view)):
         return iteration.stream(cx, _view(cx, name, mapping))
 
     def feed(body: Body) -> None:
@@ -250,13 +266,7 @@ def _of_view(name: str, cx: Context, view: Record, /) -> Value:
 
 for _name, _kind in VIEWS.items():
     operation(methods((dict, OrderedDict), _name))(lambda cx, d, /, *, _k=_kind: cx.record(_k, [d]))
-    operation(methods(_kind, "__iter__"))(partial(_of_view, _name))
-    operation(methods(_kind, "__len__"))(lambda cx, view, /: cx.call(len, view.items[0]))
-
-
-@operation(methods(VIEWS["keys"], "__contains__"), carries=(1,))
-def _has_key(cx: Context, view: Record, key: Value, /) -> Value:
-    return registers.from_test(cx, operators.contains(cx, view.items[0], key))
+    operation(methods((_kind, _ORDERED_VIEWS[_name]), "__iter__"))(partial(_of_view, _name))
 
 
 def _distance_table(cx: Context, distances: Any) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ import dataclasses
 import enum
 import types
 import typing
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from brushfire.search.compiler import (
@@ -207,6 +207,29 @@ def _fields_of(cx: Context, instance: Value, /) -> Value:
         cx.world.watch("names", things, lambda: set(map(classes.fields_of, things)) == names)
         return Const(min(names)) if len(names) == 1 else cx.fail("objects had different attributes")
     return flow.by_class(cx, heap.fields(cx, instance), lambda each: Const(each.names))  # type: ignore[attr-defined]
+
+
+@operation(vars)
+def _vars(cx: Context, instance: Value, /) -> Value:
+    """States do not keep the order in which attributes were set, so it is as unknown as a set's."""
+    kind = class_of(instance)
+    held = [each for base in kind.__mro__ if is_users(base) for each in vars(base).values()]
+    is_whole = not any(
+        isinstance(each, cached_property | types.MemberDescriptorType) for each in held
+    )
+    is_plain = attributes.is_object(kind) and not issubclass(kind, tuple | enum.Enum)
+    if not (is_plain and is_whole and kind.__dictoffset__):
+        cx.refuse(f"reads the __dict__ of {in_words(kind)}", "name its attributes")
+
+    def with_names(names: Value) -> Value:
+        if isinstance(names, Choice):
+            return flow.by_option(cx, names, with_names)
+        if not isinstance(names, Const):
+            cx.fail("objects had different attributes")
+        values = cx.record(tuple, [attributes.held(cx, instance, name) for name in names.value])
+        return heap.dict_of(cx, instance, sequences.shuffled(cx, names), values)
+
+    return with_names(_fields_of(cx, instance))
 
 
 @operation(primitives.object_like, carries=(1,))

@@ -26,7 +26,6 @@ def attribute_or(instance: Any, name: str, default: Any) -> Any:
 
 
 stands_for(hasattr)(lambda instance, name, /: attribute_or(instance, name, MISSING) is not MISSING)
-stands_for(vars)(lambda thing, /: refuse("reads an object's __dict__", "name its attributes"))
 
 
 def _rebuilt(instance: Any, change: Any) -> Any:

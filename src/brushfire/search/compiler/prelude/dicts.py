@@ -1,23 +1,27 @@
 """The methods of dicts, of counters, and of what `distances` returns."""
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from brushfire.search.compiler.prelude.primitives import (
     MISSING,
     delete_at,
     distance_in,
+    is_object,
     is_own,
     keep_default,
     look_up,
     take_all,
     value_at,
+    viewed,
 )
 from brushfire.search.compiler.table import methods, stands_for
 from brushfire.search.results import Distances
 
 _DICTS = (dict, OrderedDict)
+_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_KEYS, _, _ITEMS = _VIEWS
 _NO_ITEMS: dict[type, Any] = {list: [], set: set(), dict: {}}
 
 
@@ -72,9 +76,17 @@ def set_default(mapping: Any, key: Any, default: Any = None, /) -> Any:
     return default
 
 
+def has_keys(thing: Any) -> bool:
+    """Tell whether `dict` and `**` take an object for a mapping."""
+    return bool(is_object(thing) and hasattr(thing, "keys"))
+
+
 @stands_for(methods(_DICTS, "update"))
 def update(mapping: Any, more: Any = (), /, **named: Any) -> None:
-    if not take_all(mapping, more):
+    if has_keys(more):
+        for key in list(more.keys()):
+            mapping[key] = more[key]
+    elif not take_all(mapping, more):
         for key, value in more.items() if isinstance(more, dict) else more:
             mapping[key] = value
     for key, value in named.items():
@@ -111,6 +123,17 @@ def are_unequal(a: Any, b: Any) -> Any:
 
 stands_for(methods(dict, "__lt__ __le__ __gt__ __ge__"))(lambda a, b: NotImplemented)
 
+stands_for(methods(_VIEWS, "__len__"))(lambda view, /: len(viewed(view)))
+stands_for(methods(_KEYS, "__contains__"))(lambda view, key, /: key in viewed(view))
+
+
+@stands_for(methods(_ITEMS, "__contains__"))
+def has_item(view: Any, pair: Any, /) -> bool:
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        return False
+    place = look_up(mapping := viewed(view), pair[0], True)
+    return bool(place >= 0 and value_at(mapping, place) == pair[1])
+
 
 @stands_for(methods(Counter, "update"))
 def count_up(counter: Any, items: Any = None, /, **named: Any) -> None:
@@ -125,7 +148,7 @@ def count_down(counter: Any, items: Any = None, /, **named: Any) -> None:
 
 
 def _count(counter: Any, items: Any, sign: int) -> None:
-    if isinstance(items, dict):
+    if isinstance(items, dict) or (is_object(items) and isinstance(items, Mapping)):
         is_copy = sign > 0 and not counter
         for key, count in items.items():
             counter[key] = count if is_copy else counter[key] + sign * count

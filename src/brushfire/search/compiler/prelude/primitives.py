@@ -133,6 +133,10 @@ def take_all(target: Any, source: Any) -> Any:
     """Copy a dict into one that is known to be empty, and tell whether that was possible."""
 
 
+def viewed(view: Any) -> Any:
+    """Return the dict whose keys, values or items a view shows."""
+
+
 def distance_in(distances: Any, state: Any) -> Any:
     """Return a state's distance in what `distances` returned, or -1."""
 

@@ -55,13 +55,26 @@ stands_for(methods((*_SETS, *_VIEWS), "isdisjoint"))(lambda a, b, /: not _as_set
 stands_for(methods(set, "clear"))(lambda a, /: a.intersection_update(frozenset()))
 
 stands_for(methods(_VIEWS, "__or__"))(lambda a, b: set(a) | _as_set(b))
-stands_for(methods(_VIEWS, "__and__"))(lambda a, b: set(a) & _as_set(b))
 stands_for(methods(_VIEWS, "__sub__"))(lambda a, b: set(a) - _as_set(b))
 stands_for(methods(_VIEWS, "__xor__"))(lambda a, b: set(a) ^ _as_set(b))
+stands_for(methods(_VIEWS, "__ror__"))(lambda a, b: set(b) | set(a))
+stands_for(methods(_VIEWS, "__rsub__"))(lambda a, b: set(b) - set(a))
+stands_for(methods(_VIEWS, "__rxor__"))(lambda a, b: set(b) ^ set(a))
+stands_for(methods(_VIEWS, "__lt__"))(lambda a, b: set(a) < b)
+stands_for(methods(_VIEWS, "__gt__"))(lambda a, b: set(a) > b)
 stands_for(methods(_VIEWS, "__eq__"))(lambda a, b: set(a) == b)
 stands_for(methods(_VIEWS, "__ne__"))(lambda a, b: set(a) != b)
 stands_for(methods(_VIEWS, "__le__"))(lambda a, b: set(a) <= b)
 stands_for(methods(_VIEWS, "__ge__"))(lambda a, b: set(a) >= b)
+
+
+@stands_for(methods(_VIEWS, "__and__ __rand__"))
+def common_with_view(view: Any, other: Any) -> set[Any]:
+    """Of two items that are equal, Python keeps that of the side which it loops over."""
+    is_set, is_view = type(other) is set, isinstance(other, _VIEWS)
+    if (is_set and len(view) <= len(other)) or (is_view and len(view) < len(other)):
+        return {item for item in view if item in other}
+    return {item for item in other if item in view}
 
 
 @stands_for(methods(set, "remove"))

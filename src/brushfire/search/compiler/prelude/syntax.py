@@ -2,22 +2,26 @@
 
 from typing import Any
 
+from brushfire.search.compiler.prelude.dicts import has_keys
 from brushfire.search.compiler.prelude.primitives import MISSING
 
 MATCHING_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
 
 def spread_into(target: Any, more: Any, is_call: bool) -> None:
+    more = dict(more) if has_keys(more) else more
     if not isinstance(more, dict) or (is_call and any(key in target for key in more)):
         raise TypeError
     dict.update(target, more)
 
 
 def match_keys(subject: Any, keys: Any) -> Any:
+    found: Any = ()
     for key in keys:
-        if key not in subject:
+        if (value := subject.get(key, MISSING)) is MISSING:
             return None
-    return tuple(subject[key] for key in keys)
+        found += (value,)
+    return found
 
 
 def match_class(subject: Any, kind: Any, names: Any, is_itself: bool) -> Any:
