@@ -16,7 +16,7 @@ from tests.search.compiler.generated.writer import Scope, Writer
 
 _MOST_LINES, _MOST_CHARACTERS = 20, 1500
 _PREAMBLE = {
-    **{name: f"import {name}" for name in ("math", "operator")},
+    **{name: f"import {name}" for name in ("hashlib", "math", "operator")},
     "np": "import numpy as np",
     **{
         name: f"from {module} import {name}"

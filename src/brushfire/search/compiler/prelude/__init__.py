@@ -7,6 +7,7 @@ They are written over each other and over `primitives`, which stand for the tran
 from brushfire.search.compiler.prelude import (
     copying,
     dicts,
+    digests,
     iterators,
     numbers,
     reductions,
@@ -15,4 +16,14 @@ from brushfire.search.compiler.prelude import (
     text,
 )
 
-__all__ = ["copying", "dicts", "iterators", "numbers", "reductions", "sequences", "sets", "text"]
+__all__ = [
+    "copying",
+    "dicts",
+    "digests",
+    "iterators",
+    "numbers",
+    "reductions",
+    "sequences",
+    "sets",
+    "text",
+]
