@@ -21,7 +21,7 @@ def digest(cells):
 def paints_a_row(items):
     row = [-1] * 4
     for item in items:
-        row[item % 4] = item
+        row[item % len(row)] = item
     return digest(row)
 
 
@@ -144,7 +144,17 @@ def paints_and_grows(items):
     return digest(row)
 
 
-@pytest.mark.parametrize("moves", [stops_painting, paints_and_grows])
+def paints_by_a_length_that_changes(items):
+    row = [0] * 6
+    for item in items:
+        row[item] = len(row)
+        row += [0]
+    return digest(row)
+
+
+@pytest.mark.parametrize(
+    "moves", [stops_painting, paints_and_grows, paints_by_a_length_that_changes]
+)
 def test_what_no_ledger_covers_is_refused(moves):
     with pytest.raises(bf.NotCompilable, match="order of a set"):
         compare(moves, SETS)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 READ, WRITE, APPEND, INSERT, UPDATE = "read", "write", "append", "insert", "update"
 STORE = "store"  # into one cell of a list; a constant stands for storing that constant
+LENGTH = "length"  # a read of a list that no store can affect
 MOVES = "moves"
 ORDER_SHOWS = "the order of a set"  # begins the reason wherever Python takes over for its own order
 _CHECKS = (ledgers.write_once, ledgers.remember)
@@ -62,7 +63,7 @@ class Unordered:
 
     def changed(self) -> dict[Hashable, list[Hashable]]:
         """Return the uses of each thing that outlives a round and is written."""
-        return {name: uses for name, uses in self.uses.items() if set(uses) - {READ}}
+        return {name: uses for name, uses in self.uses.items() if set(uses) - {READ, LENGTH}}
 
 
 def note(cx: Context, name: Hashable, how: Hashable) -> None:
@@ -170,6 +171,9 @@ def unordered(cx: Context, body: Body) -> Iterator[Body]:
         yield one_round
     finally:
         cx.unordered.pop()
+    for name in loop.lists:
+        if {APPEND, WRITE}.isdisjoint(uses := loop.uses[name]):
+            loop.uses[name] = [each for each in uses if each != LENGTH]
     changed = {name: uses for name, uses in loop.changed().items() if name not in scratch}
     for name, uses in list(changed.items()):
         if _is_cell(name) and (len(set(uses)) > 1 or WRITE in uses):

@@ -40,6 +40,7 @@ from brushfire.search.compiler.values import (
     Choice,
     Const,
     Record,
+    Ref,
     Value,
     View,
     known_int,
@@ -110,6 +111,9 @@ def _len(cx: Context, value: Value, /) -> Value:
 def _length(cx: Context, sequence: Value, /) -> Value:
     if (table := _octets(cx, sequence)) is not None:
         return Const(len(table))
+    if isinstance(sequence, Ref):
+        order.note(cx, heap.name_of(cx, sequence), order.LENGTH)
+        return memory.length_of(cx, heap.peek(cx, sequence))
     return memory.length_of(cx, items_of(cx, sequence, is_order_free=True))
 
 
