@@ -23,7 +23,7 @@ READ, WRITE, APPEND, INSERT, UPDATE = "read", "write", "append", "insert", "upda
 STORE = "store"  # into one cell of a list; a constant stands for storing that constant
 LENGTH = "length"  # a read of a list that no store can affect
 MOVES = "moves"
-ORDER_SHOWS = "the order of a set"  # begins the reason wherever Python takes over for its own order
+ORDER_SHOWS = "the order of a set"  # is in the reason wherever Python takes over for its own order
 _CHECKS = (ledgers.write_once, ledgers.remember)
 
 

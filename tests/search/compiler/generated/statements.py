@@ -129,7 +129,7 @@ STEPS = _rows("""
     `let bool` = (`H`, `E`) in `=dict[H, E]`.items()
     `let bool` = vars(`object[int, E]`) == `object[int, E]`.__dict__
     `let int` = hashlib.md5(`bytes`).digest()[`int` % 16]
-    `let complex` = turned(`complex`)[`int` % 2]
+    `let int` = int(turned(`complex`)[`int` % 2].real)
     `w` = set() ⏎ for `v` in `set[H]`: `w`.add(`K|H`) ⏎ `let set[K]` = `w`
 """)
 

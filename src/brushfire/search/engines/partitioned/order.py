@@ -31,7 +31,7 @@ def is_order_free(problem: Problem, has_goal: bool, layout: Layout) -> bool:
             usual = translate(unit, layout, Settings())
             lender = replace(usual, world=_Orderless(), plans=Plans())
             faults = translate(unit, layout, usual.settings, earlier=lender).faults.values()
-            if any(fault.reason.startswith(ORDER_SHOWS) for fault in faults):
+            if any(ORDER_SHOWS in fault.reason for fault in faults):
                 return False  # some states may be left to Python, where hashes decide
     except (NotCompilable, Constant):
         return False
