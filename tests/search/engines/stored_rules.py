@@ -83,6 +83,15 @@ def race(state):
     return [(a + 1, b)] * (a < 5) + [(a, b + 1)] * (b < 5)
 
 
+YARD = bf.Grid(walls=[[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 1, 0], [1, 1, 0, 0, 0]])
+
+
+def cross_the_yard(cell):
+    for row, col in (cell[0] + 1, cell[1]), (cell[0], cell[1] + 1):
+        if row < 4 and col < 5 and YARD.passable[row, col]:
+            yield row, col
+
+
 HIDDEN_GOAL = bf.Problem((0, 0), race, lambda s: s == (0, 1), key=lambda s: tuple(sorted(s)))
 
 # Each folder's call and problem.

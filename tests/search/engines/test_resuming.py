@@ -49,6 +49,16 @@ def test_a_stored_folder_resumes(name, engine, tmp_path):
     assert call(problem, workdir=folder) == found
 
 
+def test_an_earlier_releases_folder_resumes_if_the_rules_read_the_same_grid(tmp_path, monkeypatch):
+    problem = bf.Problem((0, 0), stored_rules.cross_the_yard)
+    same, other = (shutil.copytree(STORED / "yard", tmp_path / name) for name in "ab")
+    with pytest.warns(UserWarning, match="made again and compared"):
+        assert bf.explore(problem, workdir=same).layer_sizes == bf.explore(problem).layer_sizes
+    monkeypatch.setattr(stored_rules, "YARD", bf.Grid(walls=[[0] * 5] * 4))
+    with pytest.raises(bf.InvalidInput, match="no longer give its layers"):
+        bf.explore(problem, workdir=other)
+
+
 def test_an_edit_that_format_1_could_not_see_is_found_in_its_layers(tmp_path, monkeypatch):
     folder = shutil.copytree(STORED / "stride", tmp_path / "stride")
     monkeypatch.setattr(stored_rules.Stride.__init__, "__defaults__", (8,))

@@ -100,6 +100,12 @@ class Fingerprint:
         """The user's classes that the value can reach."""
         return [each for each in self._met.values() if isinstance(each, type)]
 
+    @property
+    def reaches_brushfire(self) -> bool:
+        """Whether the digest takes in our own code, such as a grid's, which releases change."""
+        homes = map(libraries.home_of, self._met.values())
+        return "brushfire" in map(libraries.package_of, homes)
+
     def _counts(self, name: str, value: Any) -> bool:
         """Say whether a variable, or a member of a class or a module, goes into the digest."""
         return True

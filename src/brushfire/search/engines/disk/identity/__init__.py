@@ -54,7 +54,9 @@ class Identity:
         self._origin = _origins.get(_summary(prints)) or _digests(prints)
         self.data = self._plain | self._origin.exact
         self.circumstances = self._origin.circumstances
-        self.gaps = sorted({gap for each in prints.values() for gap in each.gaps})
+        self.reaching_brushfire = {name for name, each in prints.items() if each.reaches_brushfire}
+        gaps = (gap for each in prints.values() for gap in each.gaps)
+        self.gaps = sorted({"brushfire" if "brushfire." in gap else gap for gap in gaps})
 
     def _fingerprints(self, deadline: float | None = None) -> dict[str, Fingerprint]:
         return {

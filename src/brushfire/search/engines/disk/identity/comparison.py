@@ -35,6 +35,11 @@ def doubt_about(path: Path, stored: dict[str, Any], version: int, own: Identity)
     for part, what in {"task": f"a search made by {stored['task']}", **_DIFFERENCES}.items():
         if stored.get(part) == data.get(part):
             continue
+        if part in own.reaching_brushfire:
+            changes.append(
+                "the rules read objects of brushfire's, which another release holds otherwise"
+            )
+            continue
         is_digest = part in now["outline"]
         if not (is_digest and now["outline"][part] == stored.get("outline", {}).get(part)):
             name = f" ({stored['name']})" if stored["name"] else ""
