@@ -9,7 +9,7 @@ import pytest
 
 import brushfire as bf
 from brushfire.search.algorithms import layers
-from brushfire.search.compiler import Program, survey, watches, world
+from brushfire.search.compiler import Program, prices, survey, watches
 from brushfire.search.compiler.watches import Watches
 from brushfire.search.engines import timing
 from brushfire.search.engines.choice import Run
@@ -125,7 +125,8 @@ def names(size):
 
 
 @pytest.mark.parametrize("shape", [dict, list, tuple, "rows", "goal"])
-def test_a_short_search_does_not_take_in_a_huge_table(pace, watched, shape):
+def test_a_short_search_does_not_take_in_a_huge_table(pace, watched, shape, monkeypatch):
+    monkeypatch.setattr(survey, "table_effort", lambda _: 0.0)  # as if it were hidden in an object
     pairs = [(n * 2 % 3000, (n + 1) % 3000) for n in range(3000)] * 700
     table = {dict: dict(enumerate(pairs[:1_000_000])), list: pairs, tuple: tuple(pairs)}.get(shape)
     rows = [pairs[:3000]] * 700
@@ -139,8 +140,15 @@ def test_a_short_search_does_not_take_in_a_huge_table(pace, watched, shape):
     assert 0 < max(watched) < 3000
 
 
+def test_a_huge_table_in_plain_sight_does_not_even_load_the_compiler(pace, monkeypatch):
+    table = [(n * 2 % 3000, (n + 1) % 3000) for n in range(3000)] * 700
+    monkeypatch.setattr(Run, "compile", lambda *_: pytest.fail("the compiler was asked"))
+    pace(timing.HEAD_START / 100)
+    assert bf.explore(bf.Problem(0, lambda n: table[n])).state_count == 3000
+
+
 def test_a_table_is_taken_in_once_the_search_has_lasted_long_enough(pace, monkeypatch):
-    monkeypatch.setattr(world, "_SECONDS_FOR_AN_OBJECT", 1e-3)  # three seconds in all
+    monkeypatch.setattr(prices, "_SECONDS_FOR_AN_OBJECT", 1e-3)  # three seconds in all
     graph = names(3000)
     engines = []
     for seconds in (timing.HEAD_START / 100, 0.1):

@@ -6,6 +6,7 @@ from itertools import islice
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from brushfire.search.compiler.prices import TABLES, whole_effort
 from brushfire.search.problem import Problem, State
 
 _MAKERS = {"set", "frozenset", "union", "difference", "intersection", "symmetric_difference"}
@@ -84,6 +85,13 @@ def _needs_python(op: dis.Instruction, names: dict[str, Any]) -> bool:
         return named.__name__ in _FOREIGN
     is_function = isinstance(named, FunctionType | BuiltinFunctionType | MethodType | type)
     return is_function and str(named.__module__).lstrip("_") in _FOREIGN
+
+
+def table_effort(problem: Problem) -> float:
+    """Return about how many seconds it takes to convert the largest table that the moves name."""
+    functions = (each for each in _reached([problem.moves]) if isinstance(each, FunctionType))
+    named = (part for function in functions for part in _parts(function, set()))
+    return max((whole_effort(part) for part in named if type(part) in TABLES), default=0.0)
 
 
 def steady_codes(problem: Problem) -> list[CodeType]:

@@ -14,6 +14,7 @@ from itertools import chain, islice, repeat
 from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
 from typing import Any, TypeVar
 
+from brushfire.search.compiler.prices import FEW_ITEMS
 from brushfire.search.states import classes
 from brushfire.search.states.numbers import NUMBERS
 from brushfire.search.states.records import Record
@@ -30,7 +31,6 @@ _CONTAINERS = (list, set, dict, deque, bytearray)
 _CLOSED = NUMBERS | {complex, str, bytes, NoneType, FunctionType, *_CONTAINERS}
 _FILLED_ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")
 _MATCHING_FLAGS = 0b11 << 5  # whether `match` takes a class for a sequence or for a mapping
-FEW_ITEMS = 16  # a table of no more is not priced by itself
 _SECONDS_FOR_A_TEST, _SECONDS_FOR_AN_ITEM = 0.6e-6, 30e-9
 _USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
 

@@ -2,48 +2,20 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from itertools import islice
-from types import NoneType
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.compiler.prices import effort_for, whole_effort
 from brushfire.search.compiler.refusals import Postponed
-from brushfire.search.compiler.watches import FEW_ITEMS, Watches
+from brushfire.search.compiler.watches import Watches
 
 T = TypeVar("T")
 
 _ALIGNMENT = 32
 _SECONDS_FOR_A_STEP = 22e-6
 _MORE_TO_COME = 3  # the whole effort, as a multiple of what has shown when it is cut short
-
-# What it takes to put an item of a table in native form. An object needs a watch of its own.
-_SECONDS_FOR_A_SCALAR, _SECONDS_FOR_A_WORD = 0.25e-6, 2.5e-6
-_SECONDS_FOR_A_TUPLE, _SECONDS_FOR_AN_OBJECT = 0.7e-6, 10e-6
-_ITEMS_SAMPLED, _DEPTH_SAMPLED = 4, 2
-
-
-def _effort_for(count: int, items: Iterable[Any], is_whole: bool, depth: int = 0) -> float:
-    """Return about how many seconds it takes to convert so many items, from the first few.
-
-    Unless it `is_whole`, that leaves out the inner tables that are priced when they are read.
-    """
-
-    def of_one(item: Any) -> float:
-        kind = type(item)
-        if kind in (int, bool, float, NoneType) or (kind is str and len(item) == 1):
-            return _SECONDS_FOR_A_SCALAR
-        if kind is str:
-            return _SECONDS_FOR_A_WORD
-        own = _SECONDS_FOR_A_TUPLE if kind is tuple else _SECONDS_FOR_AN_OBJECT
-        is_table = kind in (tuple, list, set, frozenset, dict) and depth < _DEPTH_SAMPLED
-        if is_table and (is_whole or len(item) <= FEW_ITEMS):
-            return own + _effort_for(len(item), item, is_whole, depth + 1)
-        return own
-
-    sample = list(map(of_one, islice(items, _ITEMS_SAMPLED)))
-    return count * sum(sample) / max(len(sample), 1)
 
 
 class World(Watches):
@@ -72,10 +44,8 @@ class World(Watches):
 
     def foresee(self, table: Any, read: Callable[[Any], Iterable[Any]]) -> None:
         """Price a table. Those within it are only foreseen, as each is priced when it is read."""
-        own, whole = (_effort_for(len(table), read(table), each) for each in (False, True))
-        if isinstance(table, dict) and read is iter:  # its values are read next
-            whole += _effort_for(len(table), dict.values(table), True)
-        self.spend(own, whole - own)
+        own = effort_for(len(table), read(table), False)
+        self.spend(own, whole_effort(table) - own if read is iter else 0.0)
 
     def once(self, what: Hashable, subject: object, compute: Callable[[], T]) -> T:
         """Compute something about an object, unless that has been done."""

@@ -169,7 +169,7 @@ class Run:
         """Compile the rules for a search in memory, as far as any timer allows."""
         program = self.compile(needs, met, None, timer.allowance if timer else math.inf)
         if timer:
-            timer.require_a_gain(program.layout.state_type.slots)
+            timer.require_a_gain(program.layout)
             program.afford = timer.afford
         with loading_code:
             from brushfire.search.engines.memory.session import Session

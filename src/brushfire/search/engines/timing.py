@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from brushfire.runtime.errors import NotCompilable
@@ -19,6 +19,9 @@ from brushfire.search.compiler.refusals import Postponed
 from brushfire.search.engines.line_counts import LineCounter
 from brushfire.search.problem import State
 from brushfire.search.space import Space
+
+if TYPE_CHECKING:
+    from brushfire.search.states import Layout
 
 HEAD_START = 0.07  # seconds
 HEAD_START_IF_COMPILED = 0.002
@@ -29,7 +32,6 @@ _SHARE_AT_RISK = 0.1  # and so much more for each second of the search
 _LEFT_IF_NO_END_SHOWS, _MOST_LEFT = 0.5, 4  # as multiples of the time spent
 _PATIENCE = 4  # head starts, for a search that may well end soon
 _HEAD_START_IF_DOUBTFUL = 15  # head starts, beside which loading the compiler in vain is little
-_FEW_IN_A_LAYER = 8
 _RECENT_LAYERS = 32
 _SECONDS_FOR_MANY_SEARCHES = 0.4
 _MOST_MET = 2000
@@ -114,6 +116,8 @@ class Timer:
             return False
         if self._python_seconds < _HEAD_START_IF_DOUBTFUL * HEAD_START and self._is_doubtful:
             return False
+        if self._table_effort > max(self.allowance, _AT_RISK):
+            return False
         budget = self._space.budget
         widths = LEAST_WIDTH * len(budget.layer_sizes)
         self.is_narrow = self._is_layered and budget.state_count < widths
@@ -145,10 +149,15 @@ class Timer:
             self._keeps_met = self.allowance > 0  # to suit what was translated
         self._began = budget.seconds - seconds
 
-    def require_a_gain(self, slots: int) -> None:
-        """Refuse states so large that writing them out takes as long as Python's whole move."""
+    def require_a_gain(self, layout: "Layout") -> None:
+        """Refuse states so large that writing them out takes as long as Python's whole move.
+
+        What is no part of the key counts twice, since it is often a path, which goes on growing.
+        """
+        slots = layout.state_type.slots
+        unkeyed = max(slots - (layout.key_type or layout.state_type).slots, 0)
         python = max(self._seconds_at_try / max(self._moves, 1), _LEAST_SECONDS_FOR_A_MOVE)
-        if slots * _NATIVE_SECONDS_FOR_A_SLOT > python and not self.goes_by_counts:
+        if (slots + unkeyed) * _NATIVE_SECONDS_FOR_A_SLOT > python and not self.goes_by_counts:
             raise NotCompilable(
                 f"the states have {slots:,} parts, and Python is as quick with so many: keep out"
                 " of a state what does not change, and the way that led to it"
@@ -225,14 +234,13 @@ class Timer:
         return seconds >= HEAD_START and not self._may_end_soon()
 
     def _may_end_soon(self) -> bool:
-        """Tell whether the layers are all but empty, or shrink so fast that little is left."""
+        """Tell whether the layers shrink so fast that less is left than has been done."""
         budget = self._space.budget
         if len(budget.layer_sizes) <= 3:
             return False
         before, between, last = budget.layer_sizes[-3:]
         is_dwindling = 2 * last * last < (before - last) * budget.state_count
-        is_thin = budget.state_count < _FEW_IN_A_LAYER * len(budget.layer_sizes)
-        return is_thin or (before > between > last and is_dwindling)
+        return before > between > last and is_dwindling
 
     @cached_property
     def _earlier_seconds(self) -> float:
@@ -247,6 +255,13 @@ class Timer:
 
         is_proved = self._earlier_seconds or self._recall_effort is not None
         return (self.goes_by_counts or not is_proved) and seem_to_need_python(self._space.problem)
+
+    @cached_property
+    def _table_effort(self) -> float:
+        """The price of a table that is in plain sight, which spares loading the compiler to ask."""
+        from brushfire.search.compiler.survey import table_effort
+
+        return table_effort(self._space.problem) if self._recall_effort is None else 0.0
 
     @cached_property
     def _recall_effort(self) -> float | None:
