@@ -49,5 +49,6 @@ def maps():
     """The folder of real maps, which are other people's and so are not in the project."""
     folder = Path(os.environ.get("BRUSHFIRE_MAPS", ROOT.parent / "shared" / "maps"))
     if not folder.is_dir():
-        pytest.skip("no folder of real maps: set BRUSHFIRE_MAPS")
+        give_up = pytest.fail if os.environ.get("BRUSHFIRE_REQUIRE_MAPS") == "1" else pytest.skip
+        give_up(f"no folder of real maps at {folder}: set BRUSHFIRE_MAPS")
     return folder.resolve()
