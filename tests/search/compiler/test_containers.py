@@ -2,8 +2,9 @@
 
 from collections import ChainMap, Counter, OrderedDict, UserDict, UserList, defaultdict
 from collections.abc import Mapping, MutableMapping, Sequence, Set
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from operator import attrgetter, itemgetter
 
 import pytest
@@ -85,6 +86,7 @@ VIEWS, TURNED_KEYS = [KEYS, {1: 0}.keys(), Counter([4, 4]).keys(), VALUES], TURN
 TOLLS, PAIRS, SQUARES, FEW = Tolls(FEES), Tolls({(1, 2): 3}), Squares(), Few([1, 4, 2])
 CHAIN, ROW = ChainMap({1: 9, 2: 8}, FEES), UserList([3, 1, 4, 1])
 PLAIN, DOUBLING = UserDict(FEES), Doubling(FEES)
+ROWS = [[3, 2], [1]]
 HOME, PEGS = Peg(3), [Peg(1), Peg(2, "b")]
 CARDS = [Card(1), Card(4, "x"), Card(2, 3)]
 
@@ -122,6 +124,8 @@ EXPRESSIONS = """
     Peg(n) == HOME ; Peg(n) != PEGS[n % 2] ; Peg(n) in PEGS ; vars(Peg(n)) == {"at": 2, "name": "a"}
     vars(Peg(n))["at"] + 1 ; sorted(vars(Peg(n)).items()) ; len(vars(HOME)) + n ; "at" in vars(HOME)
     vars(Card(n)) == vars(CARDS[n % 3]) ; sum(vars(Card(n, 2)).values()) ; HOME.__dict__.get("x", n)
+    deepcopy(max([[n], *ROWS[:n]], key=len))[0] ; deepcopy(reduce(max, [[n], *ROWS[:n]]))[0]
+    deepcopy(max([*PEGS[:n], Peg(n, None)], key=attrgetter("at"))).name
     max(CARDS, key=lambda card: card.rank * n % 5).suit
     min([*CARDS, Card(n)], key=attrgetter("rank")).suit
     max({(n, None), (9, n), (-1, "a")}, key=itemgetter(0))
@@ -135,7 +139,7 @@ EXPRESSIONS = """
     "text", [e for row in EXPRESSIONS.strip().splitlines() for e in row.strip().split(" ; ")]
 )
 def test_an_expression_compiles_and_means_the_same(text):
-    space = {**globals(), "attrgetter": attrgetter, "itemgetter": itemgetter}
+    space = globals() | {each.__name__: each for each in (attrgetter, deepcopy, itemgetter, reduce)}
     exec(
         f"def moves(s):\n n = s[0]; x = {text}\n yield n, tuple(x) if type(x) is list else x", space
     )

@@ -286,6 +286,11 @@ def _is_known(cx: Context, value: Value, /) -> Value:
     return Const(isinstance(value, Const))
 
 
+@operation(primitives.present)
+def _present(cx: Context, value: Value, /) -> Value:
+    return cx.fail("a value was missing") if value == Const(primitives.MISSING) else value
+
+
 @operation(primitives.give_up)
 def _give_up(cx: Context, reason: Const, /) -> Value:
     cx.fail(reason.value)

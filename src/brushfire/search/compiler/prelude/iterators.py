@@ -15,6 +15,7 @@ from brushfire.search.compiler.prelude.primitives import (
     is_known,
     is_shuffled,
     items_in,
+    present,
     read_ahead,
     refuse,
     shuffled,
@@ -149,7 +150,7 @@ def pairwise(items: Items, /) -> Iterator[Any]:
     last = MISSING
     for item in items:
         if last is not MISSING:
-            yield last, item
+            yield present(last), item
         last = item
 
 
@@ -157,7 +158,13 @@ def pairwise(items: Items, /) -> Iterator[Any]:
 def accumulated(iterable: Items, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
     total = MISSING
     for item in iterable if initial is None else itertools.chain((initial,), iterable):
-        total = item if total is MISSING else total + item if func is None else func(total, item)
+        total = (
+            item
+            if total is MISSING
+            else total + item
+            if func is None
+            else func(present(total), item)
+        )
         yield total
 
 

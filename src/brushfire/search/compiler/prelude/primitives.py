@@ -17,6 +17,10 @@ def is_known(value: Any) -> Any:
     """Tell whether a value is a constant."""
 
 
+def present(value: Any) -> Any:
+    """Return a value that is sure not to be MISSING, with a type that says so."""
+
+
 def is_caught() -> Any:
     """Tell whether a `try` of the rules lies around this."""
 

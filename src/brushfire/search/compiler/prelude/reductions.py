@@ -12,6 +12,7 @@ from brushfire.search.compiler.prelude.primitives import (
     give_up,
     guard_order,
     is_shuffled,
+    present,
     set_loops,
 )
 from brushfire.search.compiler.table import order_free, stands_for
@@ -115,13 +116,13 @@ def extreme(items: Any, is_greatest: bool, /, *, key: Key = None, default: Any =
         if default is MISSING:
             raise ValueError
         return default
-    return best
+    return present(best)
 
 
 @stands_for(functools.reduce)
 def reduce(function: Any, items: Any, value: Any = MISSING, /) -> Any:
     for item in items:
-        value = item if value is MISSING else function(value, item)
+        value = item if value is MISSING else function(present(value), item)
     if value is MISSING:
         raise TypeError
-    return value
+    return present(value)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from brushfire.search.compiler.prelude.dicts import has_keys
-from brushfire.search.compiler.prelude.primitives import MISSING
+from brushfire.search.compiler.prelude.primitives import MISSING, present
 
 MATCHING_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
@@ -20,7 +20,7 @@ def match_keys(subject: Any, keys: Any) -> Any:
     for key in keys:
         if (value := subject.get(key, MISSING)) is MISSING:
             return None
-        found += (value,)
+        found += (present(value),)
     return found
 
 
@@ -31,7 +31,7 @@ def match_class(subject: Any, kind: Any, names: Any, is_itself: bool) -> Any:
     for name in names:
         if (value := getattr(subject, name, MISSING)) is MISSING:
             return None
-        found += (value,)
+        found += (present(value),)
     return found
 
 
