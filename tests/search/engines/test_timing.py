@@ -1,5 +1,6 @@
 """When `auto` changes engine. The clock is the test's own."""
 
+import functools
 import pickle
 import sys
 import time
@@ -286,3 +287,15 @@ def test_counting_lines_leaves_no_tracer_behind_and_keeps_a_debuggers():
             tracers.clear()
     finally:
         sys.settrace(tracer)
+
+
+def test_an_answer_that_the_head_start_evicts_from_a_cache_is_not_forgotten():
+    def count(engine):
+        steps = [1]
+        step = functools.lru_cache(8)(lambda n: steps[0])
+        step(0)
+        steps[0] = 2
+        problem = bf.Problem(0, lambda n: [m for m in (n + step(n), 3 * n) if m < 600_000])
+        return bf.explore(problem, engine=engine).state_count
+
+    assert count("auto") == count("python") == 300_001

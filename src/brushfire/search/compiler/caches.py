@@ -97,7 +97,22 @@ class Cache:
             self._forget()
         known = len(self._right[0])
         new = [self._entry(*pair, mark) for pair in zip(keys[known:], results[known:], strict=True)]
-        for at, entry in enumerate(self._changeable + new):
+        self._require_all_right(self._changeable + new, pulse)
+        self._note_arguments(new)
+        self._right = keys, results
+        self._changeable += [entry for entry in new if not classes.is_hashable(entry.result)]
+        self.require_one_type(self._held)
+
+    def require_was_right(self, held: list[Any], pulse: Callable[[], object]) -> None:
+        """Do the same for entries that a bounded cache once held, as `parts` lists them."""
+        mark, pairs = self.parts()[2], zip(held[::3], held[1::3], strict=True)
+        entries = [self._entry(key, result, mark) for key, result in pairs]
+        self._require_all_right(entries, pulse)
+        self._note_arguments(entries)
+        self.require_one_type(self._held)
+
+    def _require_all_right(self, entries: list[Entry], pulse: Callable[[], object]) -> None:
+        for at, entry in enumerate(entries):
             if not at % _ENTRIES_BETWEEN_PULSES:
                 pulse()
             if not self._is_right(entry):
@@ -105,10 +120,6 @@ class Cache:
                     f"has cached an answer for {brief(entry.values)} that it would not give now",
                     "call its cache_clear() after changing what it reads",
                 )
-        self._note_arguments(new)
-        self._right = keys, results
-        self._changeable += [entry for entry in new if not classes.is_hashable(entry.result)]
-        self.require_one_type(self._held)
 
     def parts(self) -> tuple[list[Any], dict[Any, Any], object]:
         """Return a bounded cache's entries, the dict, and the mark before a key's keywords.

@@ -14,6 +14,7 @@ from brushfire.runtime.errors import NotCompilable
 from brushfire.search.compiler import caches, context, driver, fitting, heap, packing, rules, status
 from brushfire.search.compiler.context import WIDE_BITS, Settings
 from brushfire.search.compiler.driver import Code, Part, Source
+from brushfire.search.compiler.evictions import Held
 from brushfire.search.compiler.fitting import Fit
 from brushfire.search.compiler.proof import MOST_CHECKED, Proof, faults_in, prepared
 from brushfire.search.compiler.recent import Recent
@@ -199,6 +200,11 @@ class Program:
             raise NotCompilable(
                 f"the rules met an internal error of the compiler ({reason})"
             ) from error
+
+    def require_caches_were_right(self, held: Held) -> None:
+        """Refuse if a bounded cache began the search with an answer that is out of date."""
+        for cache in (each for unit in self._units.values() for each in unit.caches):
+            cache.require_was_right(held.get(cache.wrapper, []), self._pulse)
 
     def _require_right_caches(self, units: dict[str, Translation]) -> None:
         caches.require_right((each for unit in units.values() for each in unit.caches), self._pulse)

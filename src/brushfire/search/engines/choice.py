@@ -13,6 +13,7 @@ from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.limits import Budget, ProgressOption
 from brushfire.runtime.memory import loading_code
 from brushfire.runtime.threads import thread_count
+from brushfire.search.compiler.evictions import Held, held_by_caches
 from brushfire.search.costs import total
 from brushfire.search.engines.contract import Algorithm, Needs, R
 from brushfire.search.engines.timing import Timer
@@ -70,6 +71,7 @@ class Run:
         )
         self._heeds_costs = heeds_costs
         self.take_up(problem)
+        self._held: Held = {}
         self.engine = "python"
         self.note: Note = 'engine="python" was asked for'
         if self.wanted != "python":
@@ -86,7 +88,9 @@ class Run:
             return self._plainly(algorithm, needs)
         if self.wanted == "compiled":
             return self._natively(algorithm, needs, None)
-        timer = self.timer(needs, algorithm.is_layered)
+        timer, problem = self.timer(needs, algorithm.is_layered), self.problem
+        rules = problem.moves, problem.key, problem.cost, problem.goal, *needs.tests.values()
+        self._held = held_by_caches([*rules, *needs.measures.values()])
 
         def overtake(state: State) -> None:
             timer.count_lines()
@@ -169,6 +173,7 @@ class Run:
         """Compile the rules for a search in memory, as far as any timer allows."""
         program = self.compile(needs, met, None, timer.allowance if timer else math.inf)
         if timer:
+            program.require_caches_were_right(self._held)
             timer.require_a_gain(program.layout)
             program.afford = timer.afford
         with loading_code:
