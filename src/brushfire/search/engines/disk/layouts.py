@@ -4,7 +4,8 @@ States may hold objects that equal only themselves, such as the rooms of a map. 
 so they are stored as their numbers among the objects that the problem holds.
 """
 
-import copy
+import io
+import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -35,7 +36,7 @@ def saved(layout: Layout, identity: Identity) -> dict[str, Any]:
             " like it: put its name or its number in the state"
         )
     stand_ins = {address: _stand_in(number) for address, number in numbers.items()}
-    data = copy.deepcopy(layout, stand_ins).saved()
+    data = _replaced(layout, stand_ins).saved()
     return data | {"objects": {"numbers": sorted(numbers.values()), "arrangement": arrangement}}
 
 
@@ -53,7 +54,7 @@ def restored(data: dict[str, Any], like: Layout, identity: Identity) -> Layout |
     layout = Layout.restored(data, like, [*identity.classes(), *stand_ins])
     if layout.is_keyed:  # which would otherwise have any more such objects copied into rows
         layout = replace(layout, constants=frozenset(map(type, stand_ins.values())))
-    return copy.deepcopy(layout, {id(stand_in): each for stand_in, each in stand_ins.items()})
+    return _replaced(layout, {id(stand_in): each for stand_in, each in stand_ins.items()})
 
 
 def of_version_1(data: dict[str, Any], like: Layout) -> Layout:
@@ -65,6 +66,30 @@ def of_version_1(data: dict[str, Any], like: Layout) -> Layout:
     state, key = data["state"], data.get("key")
     key = key and (key["length"], packing(key))
     return Layout.of_integers(state["length"], state["limbs"], packing(state), key, like=like)
+
+
+def _replaced(layout: Layout, others: dict[int, Any]) -> Layout:
+    """Copy a layout, with `others` in place of the objects at their addresses.
+
+    The memo of `deepcopy` will not do: from Python 3.14 it is not asked about classes or functions.
+    """
+    shared: list[Any] = []
+
+    class Writer(pickle.Pickler):
+        def persistent_id(self, thing: Any) -> int | None:
+            if id(thing) not in others and not isinstance(thing, type | FunctionType | Enum):
+                return None
+            shared.append(others.get(id(thing), thing))
+            return len(shared) - 1
+
+    class Reader(pickle.Unpickler):
+        def persistent_load(self, number: int) -> Any:
+            return shared[number]
+
+    Writer(file := io.BytesIO()).dump(layout)
+    file.seek(0)
+    copied: Layout = Reader(file).load()
+    return copied
 
 
 def _stand_in(number: int) -> type:
