@@ -11,6 +11,7 @@ import dis
 import hashlib
 import importlib
 import importlib.util
+import itertools
 import os
 import sys
 import time
@@ -381,6 +382,8 @@ class Fingerprint:
 
     def _reduced(self, value: Any) -> Any:
         """Return the data in an object, as `copy` would find it."""
+        if type(value) is itertools.count and sys.version_info >= (3, 14):
+            return repr(value)  # it can no longer be copied
         reducer = copyreg.dispatch_table.get(type(value))
         try:
             reduced = reducer(value) if reducer else value.__reduce_ex__(2)
