@@ -26,7 +26,7 @@ from brushfire.search.states import Layout, Words
 if TYPE_CHECKING:
     from brushfire.search.compiler import Code
 
-_FIRST_MOVES = 1 << 13
+_FIRST_MOVES, _SPARE_MOVES = 1 << 13, 1 << 12
 _PYTHON_STATES_AT_ONCE = 64
 _ROWS_AT_ONCE = 1 << 20
 _MOST_ANSWERS = 1 << 14
@@ -241,6 +241,11 @@ class Expander:
         if self.needs.weighed:
             out = np.column_stack([out, np.array(costs, np.float64).view(np.uint64)])
         return out, np.cumsum([len(some) for some in found], dtype=np.int64)
+
+    @cached_property
+    def spare_lanes(self) -> tuple[Lane, Lane]:
+        """Two lanes, for a kernel that holds one state's successors against another's."""
+        return self.lane(_SPARE_MOVES, 1), self.lane(_SPARE_MOVES, 1)
 
     @cached_property
     def _own_lane(self) -> Lane:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.engines.expander import Expander
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.promises import kernels, pairs
 from brushfire.search.promises.kernels import BAR, HEAD, HELD, NEEDS_PYTHON, PARTS, TAIL
@@ -43,45 +44,52 @@ class PackedMerges:
         session, (rows, lots, marks) = self._session, self.log
         numbers, steps = self._allowance.plan(lots[: marks[HELD]].tolist(), session.space.expanded)
         marks[HELD], marks[BAR] = 0, LOTS
-        if not numbers:
-            return
-        first = rows.reshape(len(lots), -1)[numbers]
-        if not is_current:
-            self._allowance.spend(self._in_python(first, steps))
-            return
-        followed, fates = self._screened(first, steps)
-        self._allowance.spend(len(fates))
-        if (fates == PARTS).any():  # from the beginning, to name the states that were merged
-            self._in_python(first, steps)
-        self._in_python(followed[fates == NEEDS_PYTHON][:FIRST_PAIRS], 2 * FIRST_PAIRS)
+        if numbers:
+            first = rows.reshape(len(lots), -1)[numbers]
+            self._allowance.spend(follow_rows(session, first, steps, is_current, 2 * FIRST_PAIRS))
 
-    def _in_python(self, first: Words, steps: int) -> int:
-        session = self._session
-        states = session.layout.decode(first.reshape(-1, session.layout.width))
-        both = list(zip(states[::2], states[1::2], strict=True))
-        return pairs.follow(session.space, session.needs, both, steps)
 
-    def _screened(self, first: Words, steps: int) -> tuple[Words, NDArray[np.uint8]]:
-        """Follow pairs, which lie one to a row. Return all that were followed, and their fates."""
-        session, layout = self._session, self._session.layout
-        session.budget.reserve(64 * steps * layout.width)
-        seen = KeySet(np.tile(first[0, : layout.width], 2), places_for(steps))  # that is no pair
-        walk = kernels.Walk(
-            np.empty((2 * steps, layout.width), np.uint64),
-            np.zeros(steps, np.uint8),
-            np.zeros(2, np.int64),
-            seen.table,
-            seen.scratch,
-            layout.key_words,
-            session.names.index("score") if "score" in session.needs.measures else 0,
-            session.needs.goal,
-        )
-        kernels.begin(walk, first.reshape(-1, layout.width))
-        while walk.marks[HEAD] < walk.marks[TAIL]:
-            session.pulse()
-            kernels.follow(walk, *(lane.buffers for lane in session.spare_lanes))
-        count = walk.marks[TAIL]
-        return walk.rows.reshape(steps, -1)[:count], walk.fates[:count]
+def follow_rows(rules: Expander, first: Words, steps: int, natively: bool, spare: int) -> int:
+    """Follow pairs, which lie one to a row, and return in how many steps.
+
+    Python has so many `spare` steps for the pairs that the compiled rules leave to it.
+    """
+    if not natively:
+        return _in_python(rules, first, steps)
+    followed, fates = _screened(rules, first, steps)
+    if (fates == PARTS).any():  # from the beginning, to name the states that were merged
+        _in_python(rules, first, steps)
+    _in_python(rules, followed[fates == NEEDS_PYTHON][:FIRST_PAIRS], spare)
+    return len(fates)
+
+
+def _in_python(rules: Expander, first: Words, steps: int) -> int:
+    states = rules.layout.decode(first.reshape(-1, rules.layout.width))
+    both = list(zip(states[::2], states[1::2], strict=True))
+    return pairs.follow(rules.space, rules.needs, both, steps)
+
+
+def _screened(rules: Expander, first: Words, steps: int) -> tuple[Words, NDArray[np.uint8]]:
+    """Return all the pairs that the compiled rules followed, and their fates."""
+    layout = rules.layout
+    rules.space.budget.reserve(64 * steps * layout.width)
+    seen = KeySet(np.tile(first[0, : layout.width], 2), places_for(steps))  # that is no pair
+    walk = kernels.Walk(
+        np.empty((2 * steps, layout.width), np.uint64),
+        np.zeros(steps, np.uint8),
+        np.zeros(2, np.int64),
+        seen.table,
+        seen.scratch,
+        layout.key_words,
+        rules.names.index("score") if "score" in rules.needs.measures else 0,
+        rules.needs.goal,
+    )
+    kernels.begin(walk, first.reshape(-1, layout.width))
+    while walk.marks[HEAD] < walk.marks[TAIL]:
+        rules.pulse()
+        kernels.follow(walk, *(lane.buffers for lane in rules.spare_lanes))
+    count = walk.marks[TAIL]
+    return walk.rows.reshape(steps, -1)[:count], walk.fates[:count]
 
 
 class PackedReversals:

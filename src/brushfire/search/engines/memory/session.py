@@ -25,7 +25,6 @@ T = TypeVar("T")
 # A state that goes to Python and back costs about what Python would spend on a hundred of its own.
 _STAND_INS_ALLOWED, _STATES_FOR_A_STAND_IN = 400, 128
 _LEAST_SHARE, _MOST_SHARE, _SHARED_MOVES = 1 << 9, 1 << 16, 1 << 15
-_SPARE_MOVES = 1 << 12
 
 
 class Session(Expander):
@@ -119,11 +118,6 @@ class Session(Expander):
             self.pulse()
             jobs = zip(lanes, parts[first:], strict=False)
             yield from self.workers.map(lambda job: work(*job), jobs)
-
-    @cached_property
-    def spare_lanes(self) -> tuple[Lane, Lane]:
-        """Two lanes, for a kernel that holds one state's successors against another's."""
-        return self.lane(_SPARE_MOVES, 1), self.lane(_SPARE_MOVES, 1)
 
     @cached_property
     def _thread_lanes(self) -> list[Lane]:

@@ -29,7 +29,6 @@ from brushfire.search.states import Layout, Words
 if TYPE_CHECKING:
     from brushfire.search.compiler import Source
 
-SPARE_MOVES = 1 << 12  # the room for one state's successors, where a promise is tried
 _STATES_AT_ONCE, _WORDS_AT_ONCE = 1 << 15, 1 << 17
 _SAMPLE_STATES = 32
 _STATES_FOR_A_LANE = 1 << 16  # then it is let go, as its memos grow
@@ -134,7 +133,7 @@ class RowRules:
     def try_reversals(self, chunks: Iterable[Words], pulse: Pulse, first: int) -> list[None]:
         """Raise unless a sample of moves can be undone. The rows are numbered from `first` on."""
         expander, number = _Expander(self, pulse), first
-        lanes = [expander.lane(SPARE_MOVES, 1) for _ in range(2 if self.source else 0)]
+        lanes = expander.spare_lanes if self.source else ()
         for rows in chunks:
             while (number := next_tried(number)) < first + len(rows):
                 pulse()
