@@ -1,5 +1,7 @@
 import ctypes
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,7 @@ from brushfire.runtime import code_cache, machine_code
 @pytest.fixture
 def rules(tmp_path, monkeypatch):
     """The folder of an empty cache."""
+    monkeypatch.delenv("BRUSHFIRE_CACHE")
     monkeypatch.setattr(code_cache, "folder", lambda kind: tmp_path / kind)
     return tmp_path / "rules"
 
@@ -35,7 +38,7 @@ def test_code_is_compiled_once_until_its_file_is_damaged(rules, compiled):
 
 
 def test_the_cache_is_bounded_and_never_gives_other_code(rules, compiled, monkeypatch):
-    monkeypatch.setattr(code_cache, "_FILES", 3)
+    monkeypatch.setattr(code_cache, "_MOST_FILES", 3)
     assert [compiled(n % 10)[0] for n in range(30)] == [n % 10 for n in range(30)]
     assert len(list(rules.iterdir())) <= 3
 
@@ -57,3 +60,16 @@ def test_the_cache_is_private_and_is_passed_over_if_it_is_not(rules, compiled):
     assert rules.stat().st_mode & 0o777 == 0o700
     rules.chmod(0o777)
     assert compiled(7) == (7, True)
+
+
+def test_code_that_is_garbage_within_a_cycle_is_unloaded_safely():
+    script = """
+import gc
+from brushfire.runtime import machine_code
+for n in range(5):
+    cycle = [machine_code._object_code(f"define i64 @f() {{ ret i64 {n} }}", False)]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from brushfire.runtime import memory
@@ -50,3 +52,18 @@ def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"out": b"old"}
     with pytest.raises(InvalidInput, match="cannot write"), whole_file(tmp_path / "no" / "out"):
         pass
+
+
+@pytest.mark.parametrize("is_collecting", [True, False])
+def test_loading_code_leaves_the_collector_as_the_user_set_it(is_collecting):
+    (gc.enable if is_collecting else gc.disable)()
+    gc.freeze()
+    try:
+        with memory.CodeMemory():
+            assert not gc.isenabled()
+            made = [[] for _ in range(50_000)]
+        assert (gc.isenabled(), gc.get_freeze_count() > 1000) == (is_collecting, True)
+        del made
+    finally:
+        gc.unfreeze()
+        gc.enable()

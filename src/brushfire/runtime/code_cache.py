@@ -1,7 +1,7 @@
 """Object code on disk. A file begins with a digest of the rest, so a damaged one is never loaded.
 
-The code of users' rules lies in a fixed number of files, and new code takes the place of whatever
-had its number. So the cache is bounded without ever being listed or locked.
+What is kept of users' rules is bounded: new code takes the place of that which was used longest
+ago. Nothing is locked, as a file that another process has just deleted is only a miss.
 """
 
 import hashlib
@@ -13,7 +13,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 
 _DIGEST_BYTES = 16
-_FILES, _MOST_BYTES = 1024, 1 << 18
+_MOST_FILES, _MOST_BYTES = 1024, 256 << 20
 
 
 def folder(kind: str) -> Path:
@@ -47,26 +47,42 @@ def write(path: Path, code: bytes) -> None:
     """Store code if that is possible. With nowhere to write, the next process compiles it too."""
     with suppress(OSError, InvalidInput):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with whole_file(path) as file:
+        with whole_file(path, is_synced=False) as file:  # a power cut can only break its seal
             file.write(sealed(code))
+
+
+def is_on() -> bool:
+    """Tell whether users' rules may be kept, and recalled."""
+    return os.environ.get("BRUSHFIRE_CACHE") != "0" and _is_private(folder("rules"))
 
 
 def recall(name: bytes) -> bytes | None:
     """Return the rules' code that was kept under a digest, if it is still there."""
-    path = _place(name)
-    content = read(path) if _is_private(path.parent) else None
-    return content.removeprefix(name) if content and content.startswith(name) else None
+    content = read(_place(name)) if is_on() else None
+    if not (content and content.startswith(name)):
+        return None
+    with suppress(OSError):
+        os.utime(_place(name))
+    return content.removeprefix(name)
 
 
 def keep(name: bytes, code: bytes) -> None:
     """Keep rules' code under a digest of all that it was made from."""
-    path = _place(name)
-    if len(code) <= _MOST_BYTES and _is_private(path.parent):
-        write(path, name + code)
+    if len(code) <= _MOST_BYTES // 4 and is_on():
+        write(_place(name), name + code)
+        with suppress(OSError):
+            _trim(folder("rules"))
+
+
+def _trim(path: Path) -> None:
+    files, size = [(each.stat(), each.name) for each in os.scandir(path)], 0
+    for count, (status, name) in enumerate(sorted(files, key=lambda each: -each[0].st_mtime_ns)):
+        if (size := size + status.st_size) > _MOST_BYTES or count >= _MOST_FILES:
+            (path / name).unlink(missing_ok=True)
 
 
 def _place(name: bytes) -> Path:
-    return folder("rules") / f"{int.from_bytes(name) % _FILES:04}.bin"
+    return folder("rules") / f"{name.hex()}.bin"
 
 
 def _is_private(path: Path) -> bool:

@@ -25,7 +25,7 @@ def sync(file: BinaryIO) -> None:
 
 
 @contextmanager
-def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def whole_file(path: str | os.PathLike[str], is_synced: bool = True) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` only if the block ends normally."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe is not replaced
@@ -39,7 +39,8 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         try:
             with open(draft, "xb", opener=partial(os.open, mode=mode & 0o777)) as file:
                 yield file
-                sync(file)
+                if is_synced:
+                    sync(file)
             with suppress(OSError):  # there may be no file to replace, or no modes on this disk
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

@@ -15,7 +15,7 @@ from brushfire.runtime.errors import InvalidInput, LimitReached
 
 DEFAULT_MEMORY_SHARE = 0.6
 REPORT_SECONDS = 0.1
-_MEMORY_POLL_SECONDS = 0.01
+_MEMORY_POLL_SECONDS, _BYTES_UNASKED = 0.01, 4_000_000
 _MARGIN_SHARE, _MOST_MARGIN = 0.08, 8_000_000  # for what is taken between two polls, unreserved
 
 
@@ -71,7 +71,7 @@ class Budget:
         # Small jobs with no stated limit end before memory is first looked at.
         self._polled = self._began
         self._baseline = None if memory is None else ram.loading_code.rest()
-        self._used = self._left = 0
+        self._used, self._left = 0, _BYTES_UNASKED if memory is None else 0
         self._share = 1.0
         self._has_reported = False
 

@@ -25,6 +25,11 @@ def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
+def target() -> tuple[object, ...]:
+    """Return all that tells this code generator from another."""
+    return llvmlite.__version__, triple(), _processor()
+
+
 @cache
 def _machine() -> llvm.TargetMachine:
     return target_machine(*_processor())
@@ -46,7 +51,7 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
 
 
 def _object_code(text: str, is_thorough: bool) -> ObjectCode:
-    made_from = llvmlite.__version__, triple(), _processor(), _QUICK_PASSES, is_thorough, text
+    made_from = target(), _QUICK_PASSES, is_thorough, text
     name = code_cache.digest(repr(made_from).encode())
     if code := code_cache.recall(name):
         return ObjectCode(code)

@@ -1,6 +1,7 @@
 """How much memory there is, how much is in use, and sizes as people write them."""
 
 import contextlib
+import gc
 import math
 import threading
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
 
+_MANY_OBJECTS = 20_000
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
@@ -53,25 +55,38 @@ def resident() -> int:
 class CodeMemory:
     """Adds up what the process gains while it imports or compiles code, which no search owns.
 
-    It measures nothing until `rest` is first asked for, which spares small jobs an import.
+    It measures nothing until `rest` is first asked for. Little of what is made meanwhile is
+    garbage, and to look for it would take a sixth of the time, so the collector waits.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._depth = self._level = self._total = 0
-        self._is_watched = False
+        self._is_watched = self._was_collecting = self._has_aged = False
 
     def __enter__(self) -> None:
         with self._lock:
             self._depth += 1
-            if self._depth == 1 and self._is_watched:
-                self._level = resident()
+            if self._depth == 1:
+                self._level = resident() if self._is_watched else 0
+                self._was_collecting = gc.isenabled()
+                gc.disable()
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._depth -= 1
             if self._depth == 0 and self._is_watched:
                 self._total += resident() - self._level
+            if self._depth == 0 and self._was_collecting:
+                self._resume_collecting()
+
+    def _resume_collecting(self) -> None:
+        """The first large load is of modules, which last. Freezing and thawing ages them unseen."""
+        if not self._has_aged and gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            self._has_aged = True
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
 
     def rest(self) -> int:
         """Return the bytes that this process occupies apart from that."""

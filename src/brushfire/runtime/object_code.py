@@ -1,6 +1,7 @@
 """Object code: which processors it is made for, and how it is loaded into this process."""
 
 import re
+import weakref
 from collections.abc import Iterable
 from functools import cache
 
@@ -56,6 +57,8 @@ class ObjectCode:
     def __init__(self, code: bytes, needs: Iterable[str] = ()) -> None:
         nothing = llvm.parse_assembly("", llvm.create_context())
         self._engine = llvm.create_mcjit_compiler(nothing, target_machine(""))
+        # Were the engine garbage along with a cycle, its context might be destroyed before it.
+        weakref.finalize(self, self._engine.close).atexit = False
         for name in [*needs, *map(bytes.decode, _ARITHMETIC_HELPER.findall(code))]:
             if not llvm.address_of_symbol(name):
                 raise RuntimeError(f"the code needs {name}, which this process does not have")
