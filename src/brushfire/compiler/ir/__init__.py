@@ -1,0 +1,1 @@
+"""The typed form: functions, made of blocks of typed operations."""

@@ -1,0 +1,1 @@
+"""The types of values in compiled code, and the type that holds the values of two."""
