@@ -1,0 +1,18 @@
+"""Python's built-ins and standard library, in the Python that compiles.
+
+None of this is called by CPython. The front end reads it in place of the built-ins, which are
+written in C, and specialises it for the types at hand. It is written over `primitives`, and says
+through `table` what each function and class stands for.
+"""
+
+import importlib
+import sys
+
+_ALWAYS = ("numbers", "sequences", "iteration", "text", "hashing", "hashed", "objects")
+_SERVING = {"numpy": "numpy", "hashlib": "digests", "zlib": "digests", "binascii": "digests"}
+
+
+def load() -> None:
+    """Fill the table. The parts for some modules wait until the user has imported those."""
+    for name in (*_ALWAYS, *(part for module, part in _SERVING.items() if module in sys.modules)):
+        importlib.import_module(f"{__name__}.{name}")

@@ -1,0 +1,1 @@
+"""The allocator's slow path and the collector. They are compiled once, apart from any program."""

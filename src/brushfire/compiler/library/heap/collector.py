@@ -1,0 +1,172 @@
+"""Mark and sweep. Nothing moves, and any word that could be an address is taken for one."""
+
+from brushfire.compiler.ir.context import (
+    ALLOWANCE,
+    BYTES_PER_MAP_BYTE,
+    CHUNK_BYTES,
+    CLASSES,
+    END,
+    HEADER_BYTES,
+    HELD,
+    HOLDS_NO_ADDRESSES,
+    IS_CHUNK,
+    OBTAIN,
+    REGION_BYTES,
+    REGION_COUNT,
+    REGIONS,
+    RELEASE,
+    STACK_TOP,
+    START,
+    WORDS,
+)
+from brushfire.compiler.library.heap.runs import FREE, MARKED, SIZE, add_run
+from brushfire.compiler.library.primitives import (
+    call_address,
+    context,
+    copy_bytes,
+    fill_bytes,
+    instruction,
+    peek,
+    poke,
+    stack_pointer,
+)
+from brushfire.compiler.library.table import cold, machine
+
+_SPAN_BYTES = 16  # of an entry in the stack of what is yet to be scanned: a start and an end
+_SCANNED_AT_ONCE = 1024  # bytes, so that a long array does not put all its items on that stack
+
+
+@cold
+@machine
+def collect(heap: int) -> int:
+    """Free all that cannot be reached. Return how many bytes live, or -1 for lack of memory."""
+    first = heap + REGIONS
+    beyond = first + peek(heap + REGION_COUNT) * REGION_BYTES
+    # A span stands for an allocation that is at least as large. Few of these pages are touched.
+    region, room = first, 2 * _SPAN_BYTES
+    while region < beyond:
+        room += _map_headers(region) if peek(region + IS_CHUNK) else _SPAN_BYTES
+        region += REGION_BYTES
+    spans = call_address(peek(heap + OBTAIN), room, 1)
+    if spans == 0:
+        return -1
+    live = _mark(first, beyond, spans)
+    call_address(peek(heap + RELEASE), spans, 0)
+    allowance = instruction("max", live >> 1, CHUNK_BYTES)
+    poke(heap + ALLOWANCE, allowance)
+    _sweep(heap, beyond, live + allowance)
+    return live
+
+
+@machine
+def _map_headers(chunk: int) -> int:
+    """Fill in the map of a chunk, and return its size."""
+    start, end = peek(chunk + START), peek(chunk + END)
+    fill_bytes(end, 0, (end - start) // BYTES_PER_MAP_BYTE)
+    offset = bits = last = 0
+    while start + offset < end:
+        place = offset >> 9
+        bits = (bits if place == last else 0) | 1 << (offset >> 3 & 63)
+        poke(end + 8 * place, bits)
+        last = place
+        offset += peek(start + offset) & SIZE
+    return end - start
+
+
+@machine
+def _header_before(region: int, address: int) -> int:
+    """Return the start of the allocation, or the free run, that holds a byte."""
+    start = peek(region + START)
+    if not peek(region + IS_CHUNK):
+        return start
+    place = address - start >> 9
+    bits = peek(peek(region + END) + 8 * place) & (2 << (address - start >> 3 & 63)) - 1
+    while bits == 0:
+        place -= 1
+        bits = peek(peek(region + END) + 8 * place)
+    highest: int = 63 - instruction("leading_zeros", bits)
+    return start + (place << 9) + 8 * highest
+
+
+@machine
+def _region_at(first: int, beyond: int, address: int) -> int:
+    """Return the last region that starts at or before an address, or else the first."""
+    count = (beyond - first) // REGION_BYTES
+    while count > 1:
+        middle = first + (count >> 1) * REGION_BYTES
+        first = middle if peek(middle + START) <= address else first
+        count -= count >> 1
+    return first
+
+
+@machine
+def _mark(first: int, beyond: int, spans: int) -> int:
+    """Mark all that the roots lead to, and return its size.
+
+    A word keeps the allocation of the byte before it, so it may point just past the end. On the
+    machine's stack it may also point at a header, so that is scanned again for the byte itself.
+    """
+    lowest, highest = peek(first + START), peek(beyond - REGION_BYTES + END)
+    region, live = first, 0
+    bottom, ceiling = stack_pointer(), peek(context() + 8 * STACK_TOP)
+    at, end, back, top, rounds = context(), context() + 8 * WORDS, 1, spans, 2
+    while True:
+        while at < end:
+            address = peek(at) - back
+            at += 8
+            if address < lowest or address >= highest:
+                continue
+            if address < peek(region + START) or address >= peek(region + END):
+                region = _region_at(first, beyond, address)
+                if address >= peek(region + END):
+                    continue
+            start = _header_before(region, address)
+            header = peek(start)
+            if header & (MARKED | FREE):
+                continue
+            poke(start, header | MARKED)
+            live += header & SIZE
+            if not header & HOLDS_NO_ADDRESSES and header > HEADER_BYTES:
+                poke(top, start + HEADER_BYTES)
+                poke(top + 8, start + (header & SIZE))
+                top += _SPAN_BYTES
+        if rounds:
+            rounds -= 1
+            at, end, back = bottom, ceiling, 1 - rounds
+        elif top == spans:
+            return live
+        else:
+            at, end = peek(top - _SPAN_BYTES), peek(top - 8)
+            if end - at > _SCANNED_AT_ONCE:
+                end = at + _SCANNED_AT_ONCE
+                poke(top - _SPAN_BYTES, end)
+            else:
+                top -= _SPAN_BYTES
+
+
+@machine
+def _sweep(heap: int, beyond: int, wanted: int) -> None:
+    """List the free runs afresh. Give back dead regions, but for chunks that will be wanted."""
+    fill_bytes(heap + CLASSES, 0, REGIONS - CLASSES)
+    region = kept = heap + REGIONS
+    while region < beyond:
+        start, end = peek(region + START), peek(region + END)
+        at = dead = start
+        while at < end:
+            header = peek(at)
+            if header & MARKED:
+                poke(at, header ^ MARKED)
+                if dead < at:
+                    add_run(heap, dead, at)
+                dead = at + (header & SIZE)
+            at += header & SIZE
+        rest = peek(heap + HELD) - (end - start)
+        if dead == start and (rest >= wanted or not peek(region + IS_CHUNK)):
+            call_address(peek(heap + RELEASE), start, 0)
+            poke(heap + HELD, rest)
+        else:
+            add_run(heap, dead, end)
+            copy_bytes(kept, region, REGION_BYTES)
+            kept += REGION_BYTES
+        region += REGION_BYTES
+    poke(heap + REGION_COUNT, (kept - heap - REGIONS) // REGION_BYTES)

@@ -1,0 +1,169 @@
+"""NumPy's arrays from outside compiled code, which are read an element or a row at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from brushfire.compiler.library.numpy.scalars import SCALARS, class_for
+from brushfire.compiler.library.primitives import (
+    deoptimise,
+    instruction,
+    is_fixed,
+    peek,
+    places,
+    refuse,
+    separately,
+)
+from brushfire.compiler.library.sequences.slices import place
+from brushfire.compiler.library.table import Column, Known, Words, folded, imports, machine
+from brushfire.compiler.library.text.strings import Text, checked, import_strings
+from brushfire.compiler.program.refusals import Refusal
+from brushfire.compiler.program.watches import Watches
+from brushfire.compiler.types.representations import Value
+
+
+class Word(Text, represents=np.str_):
+    """An element of an array of strings. It differs from a str only in its class and its repr."""
+
+    def item(self) -> Any:
+        return checked(self)
+
+    __str__ = item
+
+    def __repr__(self) -> str:
+        refuse("takes the repr of one of NumPy's strings", "convert it with str() first")
+
+    def partition(self, separator: Any, /) -> Any:
+        """Python returns the very string where it finds no separator."""
+        parts = checked(self).partition(separator)  # type: ignore[attr-defined]
+        return parts if parts[1] else (self, "", "")
+
+    def rpartition(self, separator: Any, /) -> Any:
+        parts = checked(self).rpartition(separator)  # type: ignore[attr-defined]
+        return parts if parts[1] else ("", "", self)
+
+    def __export__(self) -> str:
+        return np.str_(super().__export__())
+
+
+imports(np.str_)(lambda words, watches: (Word, import_strings([*map(str, words)], watches)[1]))
+
+
+@folded
+def _format_of(kind: type) -> tuple[str, int]:
+    dtype = np.dtype(np.int32 if kind is np.str_ else kind)
+    return dtype.kind, dtype.itemsize
+
+
+class NdArray(Value, represents=np.ndarray):
+    """The address of a copy in C's order. For strings it holds their places among the `words`."""
+
+    address: int
+    shape: Any
+    kind: Any
+    words: Any
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> Any:
+        count = 1
+        for length in self.shape:
+            count = instruction("mul", count, length)
+        return count
+
+    def __bool__(self) -> bool:
+        refuse("takes the truth of an array", "test its elements")
+
+    def __len__(self) -> Any:
+        if not self.shape:
+            raise TypeError
+        return self.shape[0]
+
+    @machine
+    def __getitem__(self, key: Any) -> Any:
+        indices = key if isinstance(key, tuple) else (key,)
+        if not is_fixed(
+            indices
+        ):  # it is usually as long as the shape, and a row cannot be foreseen
+            if len(indices) != len(self.shape):
+                deoptimise("an array was indexed by a tuple of an unusual length")
+            given, indices = indices, ()
+            for axis in places(self.shape):
+                indices += (given[axis],)
+        if len(indices) > len(self.shape):
+            raise IndexError
+        offset, shape = 0, self.shape
+        for index in indices:
+            offset, shape = offset * shape[0] + separately(_place, index, shape[0]), shape[1:]
+        for length in shape:
+            offset *= length
+        address = self.address + offset * _format_of(self.kind)[1]
+        if shape:
+            return NdArray(address, shape, self.kind, self.words)
+        return _element(address, self.kind, self.words)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
+
+    def item(self, *indices: Any) -> Any:
+        if len(indices) == 1 and not isinstance(indices[0], tuple):
+            return NdArray(self.address, (self.size,), self.kind, self.words)[indices].item()
+        found = self[indices[0] if len(indices) == 1 else indices]
+        if isinstance(found, NdArray):
+            deoptimise("an array's item was given too few indices")
+        return found.item()
+
+
+def _place(index: Any, length: Any) -> Any:
+    if type(index) is bool or not isinstance(index, (int, np.integer)):
+        refuse("indexes an array with more than integers", "index each axis with an integer")
+    return place(index, length)
+
+
+@machine
+def _element(address: int, kind: Any, words: Any) -> Any:
+    letter, size = _format_of(kind)
+    word = peek(address, size)
+    if kind is np.str_:
+        return words[word]
+    if letter == "f":
+        return class_for(kind)(
+            instruction("bits_float" if size == 8 else "single_bits_float", word)
+        )
+    if letter == "i":
+        word = word << 64 - 8 * size >> 64 - 8 * size
+    return class_for(kind)(word != 0 if letter == "b" else word)
+
+
+def _watched(array: Any, watches: Watches) -> Any:
+    """Return an array in the machine's order of bytes, and see that it stays as it is."""
+    facts = array.dtype, array.shape, array.tobytes()
+    watches.watch("array", array, lambda: (array.dtype, array.shape, array.tobytes()) == facts)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+@imports(np.ndarray)
+def _imported(arrays: Sequence[Any], watches: Watches) -> tuple[type, dict[str, Column]]:
+    arrays, kind = [_watched(array, watches) for array in arrays], arrays[0].dtype.type
+    if kind not in SCALARS and kind is not np.str_:
+        raise Refusal.of(
+            f"reads an array of {arrays[0].dtype}", "convert it beforehand with .tolist()"
+        )
+    if len({(array.dtype.type, array.ndim) for array in arrays}) > 1:
+        raise Refusal.of("reads a table of unlike arrays", "give them one dtype and one ndim")
+    words = None
+    if kind is np.str_:
+        distinct = np.unique(np.concatenate([array.ravel() for array in arrays]))
+        arrays = [np.searchsorted(distinct, array).astype(np.int32) for array in arrays]
+        words = tuple(distinct)
+    shapes = [array.shape for array in arrays]
+    return NdArray, {
+        "address": Words([array.tobytes() for array in arrays]),
+        "shape": Known(shapes[0]) if len(set(shapes)) == 1 else shapes,
+        "kind": Known(kind),
+        "words": Known(words),
+    }
