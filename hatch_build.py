@@ -16,7 +16,8 @@ class KernelsHook(BuildHookInterface):
             return
         paths = [str(Path(self.root, "src")), *sys.path]
         settings = {"PYTHONPATH": os.pathsep.join(paths), "BRUSHFIRE_KERNELS": ""}
-        command = [sys.executable, "-B", "-m", "brushfire.runtime.kernels.build"]
+        # Without -S, pip would take the source off the path if it is also installed as editable.
+        command = [sys.executable, "-B", "-S", "-m", "brushfire.runtime.kernels.build"]
         subprocess.run(
             [*command, "--into", self.folder.name], env=os.environ | settings, check=True
         )

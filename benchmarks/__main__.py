@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 
 from benchmarks.table import HEADER
 
@@ -28,6 +29,7 @@ def main() -> None:
     chosen = parser.parse_args().suites or list(SUITES)
     if unknown := [name for name in chosen if name not in SUITES]:
         parser.error(f"no suite is called {unknown[0]!r}")
+    os.environ["BRUSHFIRE_CACHE"] = "0"  # or else a first call would gain from an earlier run
     for name in chosen:
         print(f"### {SUITES[name]}\n\n{HEADER}", flush=True)
         for row in importlib.import_module(f"benchmarks.{name}").rows():

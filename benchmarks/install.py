@@ -26,7 +26,8 @@ def measure_fresh(*arguments: str, runs: int = 5, again: int = 0) -> Measurement
     package, measurements = _installed().name, []
     for _ in range(runs):
         with TemporaryDirectory() as empty:
-            settings = {"PYTHONPATH": package, "XDG_CACHE_HOME": empty, "BRUSHFIRE_KERNELS": ""}
+            settings = {"PYTHONPATH": package, "XDG_CACHE_HOME": empty}
+            settings |= {"BRUSHFIRE_KERNELS": "", "BRUSHFIRE_CACHE": ""}
             options = {"env": os.environ | settings, "cwd": empty}
             measurements.append(measure_process([sys.executable, *arguments], again, **options))
     first = measurements[0]

@@ -10,6 +10,10 @@ from brushfire.runtime.kernels import MODE
 
 ROOT = Path(__file__).parent.parent
 
+# No test may depend on an earlier run, or fill the cache of whoever runs it.
+os.environ["BRUSHFIRE_CACHE"] = "0"
+os.environ["BRUSHFIRE_VERIFY"] = "1"
+
 
 def pytest_configure(config):
     if MODE == "plain":  # hashes wrap round on purpose

@@ -254,7 +254,9 @@ def test_an_exception_in_the_rules_is_shown_with_its_line_and_its_state(run, wri
 
 
 def test_solve_says_why_a_large_search_was_not_compiled(run, write):
-    name = write("import time\np = bf.Problem(0, lambda n: time.sleep(0.01) or [n + 1], 200)")
+    name = write(
+        "import time\np = bf.Problem(1, lambda n: time.sleep(0.01) or [2 * n, 2 * n + 1], 400)"
+    )
     assert "Engine: python (" in run("solve", name).out.splitlines()[-1]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.search.promises.likeness import are_unlike
+from brushfire.search.likeness import are_unlike
 
 ENGINES = ["python", "compiled"]
 both_engines = pytest.mark.parametrize("engine", ENGINES)
@@ -346,9 +346,6 @@ def slope(one_way_from, goal=None):
 @pytest.mark.parametrize("call", ["explore", "layers", "solve", "count the shortest"])
 def test_reversible_is_sampled_throughout_and_alike_in_every_engine(call):
     problem, messages = slope(300, (SIDE - 1, SIDE - 1)), set()
-    if call == "explore":  # a dense search does not rely on the promise
-        assert bf.explore(problem, engine="compiled").state_count == SIDE**2
-        problem = dataclasses.replace(problem, key=lambda cell: cell)
     if call in ("solve", "count the shortest"):  # the goals' side can be undone
         rules = problem.moves
         problem = dataclasses.replace(

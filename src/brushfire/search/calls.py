@@ -19,7 +19,7 @@ from brushfire.search.algorithms.explore import Explore
 from brushfire.search.algorithms.invariants import Invariants, Predicate
 from brushfire.search.algorithms.maximum import MaximumByLayers, MaximumByPriority
 from brushfire.search.engines.choice import Lazily, Options, Run
-from brushfire.search.engines.contract import Needs
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
 from brushfire.search.promises.keys import refined
 from brushfire.search.promises.reversals import Reversals

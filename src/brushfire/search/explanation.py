@@ -1,17 +1,14 @@
 """Whether a problem's rules compile, and if not, all that stands in the way."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput, NotCompilable
-from brushfire.search.compiler.refusals import Constant, Obstacle, Refusal
 from brushfire.search.problem import Problem
 
 if TYPE_CHECKING:
-    from brushfire.search.compiler.fitting import Fit
     from brushfire.search.states import Layout
 
 
@@ -51,7 +48,7 @@ def explain(problem: Problem) -> Explanation:
     The rules compile.
     States: tuple[int, 'off' | 'on']
     """
-    from brushfire.search.compiler import Program
+    from brushfire.search.rules import Program
 
     if not isinstance(problem, Problem):
         raise InvalidInput(f"problem must be a brushfire.Problem, not {brief(problem)}")
@@ -79,34 +76,21 @@ def _as_obstacle(error: NotCompilable) -> Obstacle:
 
 
 def _obstacles(problem: Problem) -> "tuple[Layout | None, list[Obstacle]]":
-    from brushfire.search.compiler import fitting, program
-    from brushfire.search.compiler.context import Mode, Settings
-    from brushfire.search.compiler.rules import Probe
-    from brushfire.search.compiler.translation import translate
+    from brushfire.search.rules.layouts import layout_of
+    from brushfire.search.rules.units import Moves, Probe, Task, obstacles_for
 
-    moves, settings = program.moves_of(problem, problem._has_costs), Settings(mode=Mode.EXPLAIN)
-    found: list[Obstacle] = []
-    layouts: list[Layout] = []
-
-    def attempt(constants: frozenset[type]) -> "Fit":
-        layouts.append(fitting.layout_of([*problem.starts, *problem.goals], moves, constants))
-        return fitting.fitted(moves, layouts[-1], settings)
-
-    def probes() -> Iterator[Any]:
-        yield from [Probe(problem.goal, True)] * callable(problem.goal)
-        yield from [Probe(problem.heuristic, False)] if problem.heuristic else []
-
+    moves = Moves.of(problem, problem._has_costs)
+    units: list[Moves | Probe] = [moves]
+    units += [Probe(problem.goal, True)] if callable(problem.goal) else []
+    units += [Probe(problem.heuristic, False)] if problem.heuristic else []
     try:
-        with suppress(Constant):
-            layout, translation = fitting.with_constants(attempt)
-            layouts.append(layout)
-            found += translation.obstacles
+        layout = layout_of([*problem.starts, *problem.goals], moves, frozenset())
     except NotCompilable as error:
-        found.append(_as_obstacle(error))
-    for probe in probes() if layouts else ():
+        return None, [_as_obstacle(error)]
+    found: list[Obstacle] = []
+    for unit in units:
         try:
-            with suppress(Constant):
-                found += translate(probe, layouts[-1], settings).obstacles
+            found += obstacles_for(Task(unit, layout))
         except NotCompilable as error:
             found.append(_as_obstacle(error))
-    return layouts[-1] if layouts else None, list(dict.fromkeys(found))
+    return layout, list(dict.fromkeys(found))

@@ -7,7 +7,7 @@ from typing import Any
 
 from brushfire.runtime.limits import Budget
 from brushfire.search.costs import Weight
-from brushfire.search.engines.contract import Needs
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
 from brushfire.search.promises.keys import refined
 from brushfire.search.promises.pairs import follow_merges

@@ -125,22 +125,23 @@ def lacks_equality(kind: type) -> str:
     )
 
 
-def compared_by_identity(values: Iterable[Any], depth: int = _DEEPEST) -> type | None:
+def compared_by_identity(values: Iterable[Any]) -> type | None:
     """Return the class of a part of these values that equals only itself, if there is one."""
-    for value in values:
-        kind = type(value)
-        if kind.__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
-            if not (value is None or isinstance(value, Enum) or callable(value) or kind is object):
-                return kind
-        elif depth and (found := compared_by_identity(_parts_of(value), depth - 1)):
-            return found
+    level: list[Any] = list(values)
+    for _ in range(_DEEPEST + 1):
+        parts: list[Any] = []
+        for kind, one in dict(zip(map(type, level), level, strict=True)).items():
+            if kind.__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
+                if not (one is None or isinstance(one, Enum) or callable(one) or kind is object):
+                    return kind
+            elif is_dataclass(one):
+                names = [each.name for each in fields(one) if each.compare]
+                parts += [getattr(e, name) for e in level if type(e) is kind for name in names]
+            elif isinstance(one, tuple | frozenset):
+                holders: list[Any] = [each for each in level if type(each) is kind]
+                parts += [part for each in holders for part in each]
+        level = parts
     return None
-
-
-def _parts_of(value: Any) -> Iterable[Any]:
-    if is_dataclass(value):
-        return [getattr(value, each.name) for each in fields(value) if each.compare]
-    return value if isinstance(value, tuple | frozenset) else ()
 
 
 def _is_cost(value: object) -> bool:

@@ -70,7 +70,9 @@ def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> So
         keys = run.perform(algorithm)
     if keys is None:
         return None
-    way = run.space.replay(keys)
+    way = run.space.replay(
+        keys, is_own=isinstance(algorithm, FewestMoves) and run.engine == "python"
+    )
     if is_informed and order in ("breadth", "deepening"):
         is_best &= not _overestimates(run.space, way)
     return run.solution(way, is_best)

@@ -14,11 +14,12 @@ from brushfire.runtime.errors import BrushfireError, InvalidInput, LimitReached
 from brushfire.runtime.limits import Budget
 from brushfire.search import mistakes
 from brushfire.search.costs import Weight, number, weight_of
+from brushfire.search.merges import Merges
 from brushfire.search.problem import Problem, State, apply_rule, blame
-from brushfire.search.promises.merges import Merges
 
 _CHECK_SECONDS = 0.01
 _MOVES_AT_ONCE = 1 << 14
+_MOST_TRIED = 10_000
 _MOST_MOVES_BETWEEN_PAUSES = 1024
 _STATES_INSPECTED = 8
 _BYTES_TO_GROW = 64  # for each entry of a dict or a set, which doubles when 3/5 to 2/3 full
@@ -235,10 +236,11 @@ class Space:
             )
         return value
 
-    def replay(self, keys: Iterable[Hashable], weighed: bool = True) -> Way:
+    def replay(self, keys: Iterable[Hashable], weighed: bool = True, is_own: bool = False) -> Way:
         """Walk a path of keys through the rules.
 
-        Unless the search was `weighed`, it may have made a move of infinite cost.
+        Unless the search was `weighed`, it may have made a move of infinite cost. A path that
+        `is_own` holds what the rules gave in Python, so only its first part is tried.
         """
         first, *rest = keys
         if first not in self.starts:
@@ -246,7 +248,8 @@ class Space:
         with self.aside():
             states = [self.starts[first]]
             if self.problem.key is None and not self.has_costs and len(self._parts) == 1:
-                self._replay_bare(states, rest)
+                self._replay_bare(states, tried := rest[:_MOST_TRIED] if is_own else rest)
+                states += rest[len(tried) :] if len(states) > len(tried) else ()
             way = Way.of(states)
             for key in rest[len(states) - 1 :]:
                 move = self.best_moves(states[-1]).get(key)

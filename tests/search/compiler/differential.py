@@ -1,40 +1,18 @@
 """Runs rules both ways on many states: compiled, and in Python."""
 
 import copy
-import enum
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
 
 import brushfire as bf
 from brushfire.runtime.intrinsics import call_native
-from brushfire.search.compiler import status
+from brushfire.search.rules import status
+from tests.exactness import exact
 
 _MET = 12
 _ROOM = 4096
-
-
-def exact(value):
-    """Return a hashable picture of a value, equal to another only if types and signs are too."""
-    kind = type(value)
-    if value is None or isinstance(value, enum.Enum):
-        return kind, value
-    if isinstance(value, float | complex | np.inexact):
-        return kind, repr(value)
-    if isinstance(value, int | str | bytes | np.generic):
-        return kind, value
-    if isinstance(value, np.ndarray):
-        return kind, value.dtype, value.shape, exact(value.tolist())
-    if isinstance(value, tuple | list | deque | bytearray):
-        return kind, tuple(map(exact, value))
-    if isinstance(value, set | frozenset):
-        return kind, frozenset(map(exact, value))
-    if isinstance(value, dict):
-        return kind, tuple(map(exact, value.items()))
-    slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
-    fields = {name: getattr(value, name) for name in slots} | getattr(value, "__dict__", {})
-    return kind, frozenset(map(exact, fields.items()))
 
 
 def successors(problem, state):
@@ -54,7 +32,7 @@ def compare(problem, states, *, widens=True, counts=None, wide=False):
     fault teaches the program something. States on which Python raises are not returned. `counts`, a
     Counter, is told what became of each state. `NotCompilable` passes through.
     """
-    from brushfire.search.compiler import Program
+    from brushfire.search.rules import Program
 
     if not isinstance(problem, bf.Problem):
         problem = bf.Problem(states[0], problem)
@@ -65,7 +43,7 @@ def compare(problem, states, *, widens=True, counts=None, wide=False):
     program = Program(problem, met=states[:_MET] if widens else everything)
     program.cover(everything)
     if wide:
-        program._retranslate(program._proof.fit.translation.settings._replace(bits=256))
+        program._recompile(is_unbounded=True)
 
     raising = sum(isinstance(found, Exception) for _, found in cases)
     stopped = _unfinished(program, problem, cases)

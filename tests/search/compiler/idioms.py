@@ -8,6 +8,7 @@ from collections import namedtuple
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial, reduce
+from typing import TypedDict
 
 IDIOMS = []
 ORDERS = [(1, 0, 2, 3), (3, 2, 1, 0), [2, 3, 0, 1]]
@@ -432,3 +433,21 @@ class Board:
 
 
 IDIOMS.append(Board(4).a_method)
+
+
+@idiom
+def sets_spread_into_a_method(s):
+    common = set.intersection(*[{n % 2, n % 3, 1} for n in s[s[0] % 2 :]])
+    near = set().union(*((n, n + 1) for n in set(s)))
+    (only,) = {s[0], s[1]} & {s[1]}
+    return [(sum(common), sum(near), only, 0)]
+
+
+class Pair(TypedDict):
+    low: int
+    high: int
+
+
+@idiom
+def typed_dicts(s):
+    return [(*Pair(low=min(s), high=max(s)).values(), 0, 0)]

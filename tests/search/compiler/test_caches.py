@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import pytest
@@ -175,3 +176,22 @@ def test_an_object_that_changes_between_two_cached_calls_is_left_to_python():
 
     with pytest.raises(bf.NotCompilable):
         explored(moves)
+
+
+@pytest.mark.parametrize(
+    ("start", "grown"),
+    [
+        ((), lambda s, n: (*s, n)),
+        ((0,) * 12, lambda s, n: (*s[1:], n)),
+        ("", lambda s, n: s + "xyz"[n] * 5),
+        (frozenset(), lambda s, n: s | {(len(s), n)}),
+    ],
+)
+def test_a_cache_may_keep_the_states_that_it_is_given(start, grown):
+    after = cache(lambda s: (s, [grown(s, n) for n in range(3)]))
+
+    def layers(engine):
+        problem = bf.Problem(start, lambda s: [after(t)[0] for t in after(s)[1]])
+        return [*map(set, islice(bf.layers(problem, engine=engine), 9))]
+
+    assert layers("compiled") == layers("python")

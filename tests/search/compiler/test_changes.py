@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 import brushfire as bf
-from brushfire.search.compiler import translation
+from brushfire.compiler import pipeline
 from tests.search.compiler.changes import CHANGES, plant
 
 _THEN_IN_PYTHON = {
@@ -125,7 +125,7 @@ def test_a_change_to_what_the_rules_do_not_read_costs_nothing(monkeypatch):
     bf.explore(bf.Problem(0, game.moves), engine="compiled")
     game.played.append(1)
     game.best, Game.count = 5, 1
-    monkeypatch.setattr(translation, "_unit", None)
+    monkeypatch.setattr(pipeline, "infer", None)
     assert bf.explore(bf.Problem(0, game.moves), engine="compiled").state_count == 12
 
 

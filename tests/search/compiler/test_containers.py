@@ -146,14 +146,14 @@ def test_an_expression_compiles_and_means_the_same(text):
     assert compare(space["moves"], [(n, None) for n in range(7)], widens=False) == []
 
 
-def test_an_object_that_changes_after_its_dict_was_taken_is_left_to_python():
+def test_an_objects_dict_shows_later_changes():
     def moves(n):
         held = vars(peg := Peg(n))
         if n % 2:
             peg.at += 1
         return [held["at"]]
 
-    assert compare(moves, [0, 1, 2, 3]) == [1, 3]
+    assert compare(moves, [0, 1, 2, 3]) == []
 
 
 class Lazy(Peg):
@@ -179,7 +179,7 @@ GROWING_KEYS = GROWING.keys()
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
-        (lambda n: vars(HOME).update(at=n), "changes an object through its __dict__"),
+        (lambda n: vars(HOME).update(at=n), "changes a Peg from outside"),
         (lambda n: next(iter(vars(Peg(n)).values())), "order"),
         (lambda n: len(vars(Lazy(n))), "__dict__ of a Lazy"),
         (lambda n: len(vars(Slotted(n))), "__dict__ of a Slotted"),

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 import brushfire as bf
+from brushfire.compiler.frontend import operators
 from brushfire.runtime.machine_code import machine_code
-from brushfire.search.compiler import arithmetic
-from tests.search.compiler.differential import compare, exact
+from tests.exactness import exact
+from tests.search.compiler.differential import compare
 
 EDGES = [0, 1, -1, 2, -3, 7, 62, 63, 64, 2**31, 2**53 + 1, 2**62, -(2**62), 2**63 - 1, -(2**63)]
 
@@ -142,10 +143,11 @@ def test_a_trap_gives_pythons_answer_or_none(moves):
     assert counts.total() == len(TRIPLES)
 
 
-def test_a_list_that_changes_after_it_is_yielded_is_left_to_python():
+def test_a_list_that_changes_after_it_is_yielded_is_seen_as_python_sees_it():
     problem = bf.Problem([0, 1, 2], changes_what_it_has_yielded, key=tuple)
-    handed = compare(problem, list(map(list, TRIPLES)))
-    assert handed == [list(each) for each in TRIPLES if each[0]]
+    assert (
+        compare(problem, list(map(list, TRIPLES))) == []
+    )  # all moves are made before any is packed
 
 
 def test_a_set_and_a_dict_that_one_line_copies_are_not_mistaken_for_each_other():
@@ -184,8 +186,8 @@ def test_code_that_needs_an_unknown_symbol_is_never_loaded():
         machine_code(text, "f")
 
 
-def test_a_fault_of_the_translator_is_a_refusal(monkeypatch):
-    monkeypatch.setattr(arithmetic, "binary", None)
+def test_a_fault_of_the_compiler_is_a_refusal(monkeypatch):
+    monkeypatch.setattr(operators, "binary", None)
     with pytest.raises(bf.NotCompilable, match="internal error"):
         bf.explore(bf.Problem(0, lambda n: [(n + 3) % 7]), engine="compiled")
 

@@ -12,7 +12,8 @@ import pytest
 
 import brushfire as bf
 from brushfire.search.states import Layout
-from tests.search.compiler.differential import compare, exact
+from tests.exactness import exact
+from tests.search.compiler.differential import compare
 
 SIZES = [0.0, 5e-324, 0.1, 0.5, 1.0, 1.5, 2.5, 3.0, 2.675, 1e15 + 0.5, 1e16, 1e22, 1e308, math.inf]
 SIZES += [0.49999999999999994, 2.0**52 - 0.5, 2.0**52 + 1, 2.0**53 - 1, 2.0**53, 2.0**63]

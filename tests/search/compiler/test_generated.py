@@ -1,6 +1,6 @@
 import pytest
 
-from tests.search.compiler.differential import exact
+from tests.exactness import exact
 from tests.search.compiler.generated.trials import Tally, run_batch
 
 BATCHES = [range(first, first + 50) for first in range(0, 150, 50)]

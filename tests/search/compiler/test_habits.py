@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import brushfire as bf
-from brushfire.search.compiler import Program
+from brushfire.search.rules import Program
 from tests.search.compiler.differential import compare
 
 HABITS = []
@@ -159,9 +159,11 @@ def test_objects_that_rules_tell_apart_by_identity_are_kept_as_themselves():
     assert found == [NODES[2], NODES[5]]
 
 
-def test_a_nan_is_refused():
-    report = bf.explain(bf.Problem(0, lambda n: [n], 1, heuristic=lambda n: n * math.nan))
-    assert "NaN" in str(report)
+def test_rules_may_compute_a_nan_but_python_objects_to_it_as_an_estimate():
+    problem = bf.Problem(0, lambda n: [n + 1], 9, heuristic=lambda n: n * math.nan if n > 3 else 0)
+    assert bf.explain(problem).compiles
+    with pytest.raises(bf.InvalidInput, match="nan"):
+        bf.solve(problem, engine="compiled")
 
 
 def test_a_graph_of_many_objects_is_compiled_once():

@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from brushfire.search.compiler import program, translation
 from tests.search.compiler.differential import compare
 from tests.search.compiler.idioms import IDIOMS
 
@@ -12,16 +11,8 @@ STATES = [(1, 1, 1, 1), *(tuple(DICE.randint(-5, 5) for _ in range(4)) for _ in 
 
 @pytest.mark.parametrize(
     ("moves", "way"),
-    [
-        *((moves, "unrolled") for moves in IDIOMS),
-        *((moves, "looped") for moves in IDIOMS[::2]),
-        *((moves, "wide") for moves in IDIOMS[1::4]),
-    ],
+    [*((moves, "narrow") for moves in IDIOMS), *((moves, "wide") for moves in IDIOMS[1::4])],
     ids=lambda part: getattr(part, "__name__", part),
 )
-def test_an_idiom_compiles_and_means_the_same(moves, way, monkeypatch):
-    monkeypatch.setattr(program, "_proofs", program.Recent(1))
-    if way != "unrolled":
-        monkeypatch.setattr(translation, "_FOR_FLAT_STATES", 2)
-        monkeypatch.setattr(translation, "_FOR_RICH_STATES", 2)
+def test_an_idiom_compiles_and_means_the_same(moves, way):
     assert compare(moves, STATES, widens=False, wide=way == "wide") == []

@@ -5,8 +5,8 @@ from itertools import combinations
 import pytest
 
 import brushfire as bf
-from brushfire.search.compiler import Program
 from brushfire.search.engines.partitioned.order import is_order_free
+from brushfire.search.rules import Program
 from tests.search.compiler.differential import compare
 
 SETS = [frozenset(some) for size in (1, 2, 3) for some in combinations(range(6), size)]

@@ -8,8 +8,8 @@ import pytest
 
 import brushfire as bf
 from benchmarks.programs import ANSWERS
+from tests.exactness import exact
 from tests.search.compiler import programs
-from tests.search.compiler.differential import exact
 
 OTHERS = [each.name for each in pkgutil.iter_modules(programs.__path__)]
 IN_PYTHON = {"lights_numpy": "NumPy array"}

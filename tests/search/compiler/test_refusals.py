@@ -1,9 +1,14 @@
 """What does not compile is named, with its line, and all of it at once."""
 
+import logging
+import queue
 import random
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from types import SimpleNamespace as Space
 
 import pytest
 
@@ -78,7 +83,29 @@ def compares_numbers_by_identity(n):
     return [int(n + 1 is n)]  # here: uses is on an int
 
 
+def makes_a_queue(n):
+    return [queue.Queue().qsize()]  # here: makes an object of the class Queue
+
+
+def logs(n):
+    logging.getLogger().debug(n)  # here: writes to a log
+    return []
+
+
+def chains_closures(n):
+    last = None
+    for _ in range(n):  # here: makes a chain
+        last = lambda before=last: before  # noqa: E731
+    return [n] if last else []
+
+
+def sends(n):
+    numbers = (each for each in range(n + 1))
+    return [numbers.send(None)]  # here: uses .send of an iterator
+
+
 REFUSED = [
+    *(makes_a_queue, logs, sends, chains_closures),
     *(records_calls, counts_calls, prints, throws_dice, changes_a_set_from_outside),
     *(puts_a_sets_order_in_a_state, takes_any_item, leaves_a_set_early, keeps_the_last_item),
     *(counts_along_a_set, stops_yielding_within_a_set, compares_numbers_by_identity),
@@ -126,12 +153,25 @@ class Odd:
         return self.n % 2 == other.n % 2
 
 
+class Lazy:
+    def __init__(self, n):
+        self.n, self.code = n, None
+
+    def __eq__(self, other):
+        return self.n == other.n
+
+    def __hash__(self):
+        self.code = self.code or self.n + 1
+        return self.code
+
+
 @pytest.mark.parametrize(
     ("problem", "cause"),
     [
         (bf.Problem(2**300, lambda s: []), r"below 2\*\*249"),
         (bf.Problem(float("nan"), lambda s: []), "NaN"),
         (bf.Problem(Odd(0), lambda s: []), "__eq__ of Odd does more.*key="),
+        (bf.Problem(Lazy(0), lambda s: [Lazy((s.n + 1) % 50)]), "stores its result"),
         (bf.Problem(Node(0), lambda s: [Node(s.depth + 1)]), "no __eq__.*key="),
         (bf.Problem([0], lambda s: [s.append(1) or s], key=tuple), "changes a state in place"),
     ],
@@ -186,3 +226,31 @@ def test_labels_need_not_compile():
 def test_what_a_label_does_besides_is_not_left_out():
     problem = bf.Problem(0, lambda n: [(calls.append(n), n)], yields="label, state")
     assert "changes a list from outside" in str(bf.explain(problem))
+
+
+def test_a_label_may_show_the_order_of_a_set():
+    def moves(left):
+        return [(" & ".join(pair), left - set(pair)) for pair in combinations(left, 2)]
+
+    problem = bf.Problem(frozenset("abcd"), moves, yields="label, state")
+    assert bf.explore(problem, engine="compiled").layer_sizes == [1, 6, 1]
+
+
+@dataclass(frozen=True)
+class Cached:
+    n: int
+
+    @cached_property
+    def following(self):
+        return (self.n + 1) % 9
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        bf.Problem(Cached(0), lambda s: [Cached(s.following)]),
+        bf.Problem(Space(n=0), lambda s: [Space(n=(s.n + 1) % 9)], key=lambda s: s.n),
+    ],
+)
+def test_cached_properties_and_namespaces_are_no_obstacle_in_states(problem):
+    assert bf.explore(problem, engine="compiled").state_count == 9

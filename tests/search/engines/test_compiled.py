@@ -39,6 +39,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(breadth, "_WORK_FOR_A_STEP", 256)
     monkeypatch.setattr(table, "_LEAST_SHARE", 2)
     monkeypatch.setattr(dense, "_LEAST_STATES", 20)
+    monkeypatch.setattr(dense, "_STATES_FOR_A_COMPILE", 20)
     monkeypatch.setattr(dense, "_LEAST_WIDTH", 2)
     monkeypatch.setattr(dense, "_SHARED_WIDTH", 8)
     monkeypatch.setattr(dense, "_BATCH_MOVES", 36)
@@ -137,10 +138,7 @@ def test_only_pure_shuffles_are_scanned_from_the_unvisited_side(monkeypatch):
     ("moves", "note"),
     [
         (lambda n: [n + 1 + 0 * os.getpid()] if n < 900 else [], r"line \d+ .*getpid"),
-        (
-            lambda n: [n + 1 + (1 << 3 * n) % 2 * (n > 0)] if n < 900 else [],
-            "too large at the state",
-        ),
+        (lambda n: [n + int("\u0661" * (n >= 0))] if n < 900 else [], "ASCII.* at the state"),
     ],
 )
 def test_auto_finishes_in_python_and_says_why(moves, note):

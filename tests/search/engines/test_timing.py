@@ -9,11 +9,12 @@ import zlib
 import pytest
 
 import brushfire as bf
+from brushfire.compiler.program import prices, watches
+from brushfire.compiler.program.watches import Watches
 from brushfire.search.algorithms import layers
-from brushfire.search.compiler import Program, prices, survey, watches
-from brushfire.search.compiler.watches import Watches
 from brushfire.search.engines import timing
 from brushfire.search.engines.choice import Run
+from brushfire.search.rules import Program, survey
 from brushfire.search.states import Layout
 from tests.search.problems import lattice, scrambler
 
@@ -299,3 +300,30 @@ def test_an_answer_that_the_head_start_evicts_from_a_cache_is_not_forgotten():
         return bf.explore(problem, engine=engine).state_count
 
     assert count("auto") == count("python") == 300_001
+
+
+@pytest.mark.parametrize(
+    ("moves", "may"),
+    [
+        (lambda d: [{k: v - 1} for k, v in d.items()], False),
+        (lambda d: [{k: 0} for k in d.keys() - d], True),
+    ],
+)
+def test_a_view_counts_as_a_set_only_if_it_is_more_than_looped_over(moves, may):
+    assert survey.may_iterate_sets(bf.Problem({1: 2}, moves, key=str), []) is may
+
+
+def test_a_corridor_is_solved_in_python_whatever_its_length(pace):
+    pace(timing.HEAD_START / 100)
+    found = bf.solve(bf.Problem(0, lambda n: [abs(n - 1), n + 1], 12_000))
+    assert (found.engine, list(found.states)) == ("python", list(range(12_001)))
+
+
+def test_closures_go_on_compiling_until_they_share_their_code(pace):
+    pace(timing.HEAD_START / 1000)
+
+    def level(step):
+        return bf.Problem(0, lambda n: [(n + 1) % 3001, (n * n + step) % 3001])
+
+    engines = [bf.explore(level(step)).engine for step in range(1000, 1040)]
+    assert set(engines[engines.index("compiled") :]) == {"compiled"}

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from brushfire.search.states import Layout
-from tests.search.compiler.differential import exact
+from tests.exactness import exact
 
 Point = namedtuple("Point", "x y")
 Colour = Enum("Colour", "RED GREEN")

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.best_first import CHEAPEST, Priority, plain
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from brushfire.search.algorithms.best_first import CHEAPEST
 from brushfire.search.algorithms.best_first.plain import COST, KEY, STATE, BestFirst
 from brushfire.search.algorithms.breadth import Keep, plain
-from brushfire.search.engines.contract import Algorithm, Needs
+from brushfire.search.engines.contract import Algorithm
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
 from brushfire.search.results import Store
 from brushfire.search.space import Space

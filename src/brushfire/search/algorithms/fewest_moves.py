@@ -7,7 +7,8 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.breadth import Keep, plain
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.algorithms.breadth import Keep
 from brushfire.search.algorithms.breadth.plain import ROOT, trace
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State, apply_rule
 from brushfire.search.promises.keys import breaks_any
 from brushfire.search.space import Space

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.algorithms.breadth import Keep, plain
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.contract import Needs
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State
 from brushfire.search.promises.pairs import follow_merges
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.best_first.plain import STATE, BestFirst
 from brushfire.search.algorithms.breadth import Keep, plain
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
 from brushfire.search.space import Space
 

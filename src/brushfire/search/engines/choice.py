@@ -8,23 +8,25 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from brushfire.compiler.program.evictions import Held, held_by_caches
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.limits import Budget, ProgressOption
 from brushfire.runtime.memory import loading_code
 from brushfire.runtime.threads import thread_count
-from brushfire.search.compiler.evictions import Held, held_by_caches
 from brushfire.search.costs import total
-from brushfire.search.engines.contract import Algorithm, Needs, R
+from brushfire.search.engines.contract import Algorithm, R
 from brushfire.search.engines.timing import Timer
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State, apply_rule
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Note, Solution
 from brushfire.search.space import Space, Way
 
 if TYPE_CHECKING:
-    from brushfire.search.compiler import Program
     from brushfire.search.engines.memory.session import Session
+    from brushfire.search.rules import Program
+    from brushfire.search.rules.cache.shelf import Shelf
     from brushfire.search.states import Layout
 
 ENGINES = ("auto", "python", "compiled")
@@ -88,7 +90,7 @@ class Run:
             return self._plainly(algorithm, needs)
         if self.wanted == "compiled":
             return self._natively(algorithm, needs, None)
-        timer, problem = self.timer(needs, algorithm.is_layered), self.problem
+        timer, problem = self.timer(needs, algorithm.is_layered, algorithm), self.problem
         rules = problem.moves, problem.key, problem.cost, problem.goal, *needs.tests.values()
         self._held = held_by_caches([*rules, *needs.measures.values()])
 
@@ -141,37 +143,52 @@ class Run:
             states, steps, cost, self.engine, self.note, labels, optimal, self.space.expanded, score
         )
 
-    def timer(self, needs: Needs, is_layered: bool) -> Timer:
+    def timer(self, needs: Needs, is_layered: bool, algorithm: Algorithm[R] | None = None) -> Timer:
         """Return a timer for a plain search that begins now."""
-        return Timer(self.space, is_layered, partial(self._recall_effort, needs))
+        recall_effort = partial(self._recall_effort, needs)
+        shelf = partial(self._shelf, needs, algorithm)
+        return Timer(self.space, is_layered, needs.goal, recall_effort, shelf)
 
     def compile(
         self,
         needs: Needs,
         met: Sequence[State] = (),
         layout: "Layout | None" = None,
-        allowance: float = math.inf,
+        timer: Timer | None = None,
+        shelf: "Shelf | None" = None,
     ) -> "Program":
-        """Compile the rules, or raise `NotCompilable`."""
+        """Compile the rules, or raise `NotCompilable`.
+
+        They are saved for later runs at once, unless the caller gives a `shelf` and will do that.
+        """
         self.space.inspect_first_moves()
         with loading_code:
-            from brushfire.search.compiler import Program
+            from brushfire.search.rules import Program
 
             asked: dict[str, Any] = needs._asdict()
-            return Program(
+            program = Program(
                 self.problem,
                 **asked,
                 met=met,
                 layout=layout,
                 pulse=self.budget.check,
-                allowance=allowance,
+                allowance=timer.allowance if timer else math.inf,
+                vet=timer.require_a_gain if timer else lambda layout: None,
+                shelf=shelf or self._shelf(needs, None),
             )
+        if not shelf:
+            program.keeper.save()
+        return program
 
     def session(
-        self, needs: Needs, met: Sequence[State] = (), timer: Timer | None = None
+        self,
+        needs: Needs,
+        met: Sequence[State] = (),
+        timer: Timer | None = None,
+        shelf: "Shelf | None" = None,
     ) -> "Session":
         """Compile the rules for a search in memory, as far as any timer allows."""
-        program = self.compile(needs, met, None, timer.allowance if timer else math.inf)
+        program = self.compile(needs, met, None, timer, shelf)
         if timer:
             program.require_caches_were_right(self._held)
             timer.require_a_gain(program.layout)
@@ -203,7 +220,8 @@ class Run:
         return result
 
     def _natively(self, algorithm: Algorithm[R], needs: Needs, timer: Timer | None) -> R:
-        session = self.session(needs, timer.met if timer else (), timer)
+        shelf = (timer and timer.shelf) or self._shelf(needs, algorithm)
+        session = self.session(needs, timer.met if timer else (), timer, shelf)
         self.space.expanded = 0
         with session.workers, self.space.aside():
             result = algorithm.native(session)
@@ -211,10 +229,17 @@ class Run:
         self.space.watch_merges()  # what Python met has been met again, but for the starts
         follow_merges(self.space, needs)
         self.engine, self.note = "compiled", None
+        session.program.keeper.save()
         return result
 
+    def _shelf(self, needs: Needs, algorithm: Algorithm[R] | None) -> "Shelf":
+        from brushfire.search.rules.cache.shelf import Shelf
+
+        call = algorithm and (algorithm, self.wanted, self.max_moves, self._heeds_costs)
+        return Shelf(self.problem, call, **needs._asdict())
+
     def _recall_effort(self, needs: Needs) -> float | None:
-        from brushfire.search.compiler import Program
+        from brushfire.search.rules import Program
 
         return Program.recall_effort(self.problem, **needs._asdict())
 

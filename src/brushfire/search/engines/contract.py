@@ -1,10 +1,11 @@
 """What an algorithm tells the engines: the rules that it calls, and how it runs in each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from brushfire.search.problem import Problem, State
+from brushfire.search.needs import Needs
+from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 
 if TYPE_CHECKING:
@@ -12,22 +13,6 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 Path = list[Hashable] | None  # the keys from a start to a goal, unless there is no way
-
-
-class Needs(NamedTuple):
-    """What must be compiled besides `moves` and `key`.
-
-    Attributes:
-        weighed: The moves' costs.
-        goal: The goal.
-        tests: Predicates on states, by name.
-        measures: Functions from states to numbers, by name.
-    """
-
-    weighed: bool = False
-    goal: bool = False
-    tests: Mapping[str, Callable[[State], object]] = {}
-    measures: Mapping[str, Callable[[State], Any]] = {}
 
 
 class Algorithm(ABC, Generic[R]):

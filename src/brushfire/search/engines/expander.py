@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.intrinsics import call_native
-from brushfire.search.compiler import status
-from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.rule_calls import CHAINS, EXPAND, GOAL, Buffers, mark_passing
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State, apply_rule
+from brushfire.search.rules import status
 from brushfire.search.space import Space
 from brushfire.search.states import Layout, Words
 
 if TYPE_CHECKING:
-    from brushfire.search.compiler import Code
+    from brushfire.search.rules import Code
 
 _FIRST_MOVES, _SPARE_MOVES = 1 << 13, 1 << 12
 _PYTHON_STATES_AT_ONCE = 64

@@ -1,11 +1,11 @@
 """Counts the lines that rules run: a measure of their time that is the same on every run."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from types import CodeType, FrameType
 from typing import Any
 
-from brushfire.search.problem import Problem, State
+from brushfire.search.problem import Problem
 
 
 class LineCounter:
@@ -16,13 +16,12 @@ class LineCounter:
         sys.settrace(self._on_call)
 
     @staticmethod
-    def where_needed(problem: Problem, met: Sequence[State]) -> "LineCounter | None":
-        """Begin to count, if the rules may not go by the clock and no debugger is at work."""
-        from brushfire.search.compiler import survey
+    def of(problem: Problem) -> "LineCounter | None":
+        """Begin to count the lines of a problem's moves, unless a debugger is at work."""
+        from brushfire.search.rules.survey import steady_codes
 
-        if sys.gettrace() is not None or not survey.may_iterate_sets(problem, met):
-            return None
-        return LineCounter(codes) if (codes := survey.steady_codes(problem)) else None
+        codes = steady_codes(problem) if sys.gettrace() is None else []
+        return LineCounter(codes) if codes else None
 
     def stop(self) -> int:
         """Return the count."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import call_native
 from brushfire.runtime.kernels import Matrix, Vector, kernel, subroutine
-from brushfire.search.compiler.status import DONE, FIRST_FAULT, FOUND, FULL, SPENT, STATUS
+from brushfire.search.rules.status import DONE, FIRST_FAULT, FOUND, FULL, SPENT, STATUS
 
 Rows = Matrix[np.uint64]
 

@@ -6,6 +6,7 @@ may be lost, and the time that Python seems to have left. The compiler prices ea
 before it does it. What the allowance does not cover is postponed, and Python goes on meanwhile.
 """
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,17 +15,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from brushfire.compiler.program.refusals import Postponed
 from brushfire.runtime.errors import NotCompilable
-from brushfire.search.compiler.refusals import Postponed
 from brushfire.search.engines.line_counts import LineCounter
 from brushfire.search.problem import State
 from brushfire.search.space import Space
 
 if TYPE_CHECKING:
+    from brushfire.search.rules.cache.shelf import Shelf
     from brushfire.search.states import Layout
 
 HEAD_START = 0.07  # seconds
-HEAD_START_IF_COMPILED = 0.002
+HEAD_START_IF_COMPILED = 0.001
+HEAD_START_IF_KEPT = 0.01  # after which the cache on disk is asked about the search
 LEAST_WIDTH = 32  # of the layers of a search that returns to Python after each
 
 _AT_RISK = 0.3  # seconds of compiling that may prove wasted
@@ -34,10 +37,11 @@ _PATIENCE = 4  # head starts, for a search that may well end soon
 _HEAD_START_IF_DOUBTFUL = 15  # head starts, beside which loading the compiler in vain is little
 _RECENT_LAYERS = 32
 _SECONDS_FOR_MANY_SEARCHES = 0.4
+_TRIES_FOR_CLOSURES = 3  # the last of so many in a row gives code that they all share
 _MOST_MET = 2000
 
 # Where the clock may not be asked, time is told by moves, and by the lines that some of them run.
-_COUNTED_HEAD_START = 0.15
+_COUNTED_HEAD_START = 0.1
 _SECONDS_FOR_A_MOVE = 3e-6  # in the head start at least, and wherever lines are not counted
 _SECONDS_FOR_A_BARE_MOVE, _SECONDS_FOR_A_LINE = 1e-6, 30e-9
 _MOVES_BEFORE_COUNTING_LINES = 512
@@ -54,6 +58,7 @@ class _Account:
 
     spent: float = 0.0
     allowed: float = _SECONDS_FOR_MANY_SEARCHES
+    tries: int = 0
 
 
 _accounts: WeakKeyDictionary[Any, _Account] = WeakKeyDictionary()
@@ -67,14 +72,25 @@ class Timer:
     """Keeps the account of one search. `met` is a sample of its states, for the compiler.
 
     `recall_effort` gives the seconds that it takes to check rules that are compiled already.
+    `make_shelf` gives the search's place in the cache. If that shows that an earlier run found
+    compiling worth while, the next try comes at once, and has that `shelf`.
     """
 
     def __init__(
-        self, space: Space, is_layered: bool, recall_effort: Callable[[], float | None]
+        self,
+        space: Space,
+        is_layered: bool,
+        has_goal: bool,
+        recall_effort: Callable[[], float | None],
+        make_shelf: Callable[[], "Shelf"],
     ) -> None:
         self.met: list[State] = []
         self.is_narrow = self.is_postponed = False
-        self._space, self._is_layered, self._ask_recall_effort = space, is_layered, recall_effort
+        self.shelf: Shelf | None = None
+        self._make_shelf, self._has_asked = make_shelf, False
+        self._space, self._ask_recall_effort = space, recall_effort
+        # In a corridor, to walk the solution takes Python as long as the whole search.
+        self._least_width = LEAST_WIDTH if is_layered else min(LEAST_WIDTH, 2 * has_goal)
         self._began, self._first_work = space.budget.seconds, space.work
         moves = space.problem.moves
         self._rules = getattr(moves, "__code__", type(moves))
@@ -93,6 +109,8 @@ class Timer:
     @property
     def allowance(self) -> float:
         """The seconds that compiling may take now."""
+        if self.shelf:
+            return math.inf
         seconds = self._python_seconds
         earlier = 0.0 if self.goes_by_counts else self._earlier_seconds
         if not (self.goes_by_counts or earlier) and seconds < HEAD_START:
@@ -107,6 +125,21 @@ class Timer:
                 del self.met[-2::-2]
         if self.is_postponed:
             return self.allowance >= self._needed
+        if not (self._was_native() or self._is_worth_a_try()):
+            return False
+        budget = self._space.budget
+        self.is_narrow = budget.state_count < self._least_width * len(budget.layer_sizes)
+        return not self.is_narrow
+
+    def _was_native(self) -> bool:
+        """Ask the cache once, and not for each of many short searches."""
+        if not self._has_asked and self.seconds >= HEAD_START_IF_KEPT:
+            self._has_asked, account = True, _accounts.get(self._rules, _Account())
+            if account.spent < HEAD_START_IF_KEPT and self._recall_effort is None:
+                self.shelf = shelf if (shelf := self._make_shelf()).was_native() else None
+        return self.shelf is not None
+
+    def _is_worth_a_try(self) -> bool:
         pace = max(self._seconds_for_a_move, _SECONDS_FOR_A_MOVE)
         has_moved_enough = self._moves * pace >= _COUNTED_HEAD_START
         is_time = self._is_time()
@@ -116,19 +149,14 @@ class Timer:
             return False
         if self._python_seconds < _HEAD_START_IF_DOUBTFUL * HEAD_START and self._is_doubtful:
             return False
-        if self._table_effort > max(self.allowance, _AT_RISK):
-            return False
-        budget = self._space.budget
-        widths = LEAST_WIDTH * len(budget.layer_sizes)
-        self.is_narrow = self._is_layered and budget.state_count < widths
-        return not self.is_narrow
+        return self._table_effort <= max(self.allowance, _AT_RISK)
 
     def count_lines(self) -> None:
         """Find how slow the rules are without a clock. Call it at each pause, and then `close`."""
         if self._work_at_count is None:
             if self._moves >= _MOVES_BEFORE_COUNTING_LINES:
                 self._work_at_count = self._space.work
-                self._counter = LineCounter.where_needed(self._space.problem, self.met)
+                self._counter = LineCounter.of(self._space.problem) if self.goes_by_counts else None
         elif self._counter and (moves := self._space.work - self._work_at_count):
             lines, self._counter = self._counter.stop(), None
             self._seconds_for_a_move = (
@@ -147,7 +175,7 @@ class Timer:
         except Postponed as postponed:
             self.is_postponed, self._needed = True, postponed.args[0] + _AT_RISK / 2
             self._keeps_met = self.allowance > 0  # to suit what was translated
-        self._began = budget.seconds - seconds
+        self._began, self.shelf = budget.seconds - seconds, None
 
     def require_a_gain(self, layout: "Layout") -> None:
         """Refuse states so large that writing them out takes as long as Python's whole move.
@@ -182,15 +210,18 @@ class Timer:
         self._stop_counting()
         account = _accounts.setdefault(self._rules, _Account())
         if self._has_tried and account.spent > account.allowed:
-            account.allowed *= 2
-            account.spent *= self.is_postponed
+            account.tries += 1
+            is_closure = getattr(self._space.problem.moves, "__closure__", None)
+            if not is_closure or account.tries >= _TRIES_FOR_CLOSURES:
+                account.allowed *= 2
+                account.spent *= self.is_postponed
         if self.is_postponed or not self._has_tried:
             account.spent += self.seconds
 
     @cached_property
     def goes_by_counts(self) -> bool:
         """Sets may give their moves in another order natively, and a call must be repeatable."""
-        from brushfire.search.compiler.survey import may_iterate_sets
+        from brushfire.search.rules.survey import may_iterate_sets
 
         return may_iterate_sets(self._space.problem, self.met)
 
@@ -251,7 +282,7 @@ class Timer:
     @cached_property
     def _is_doubtful(self) -> bool:
         """Whether the rules look as if they will be refused, or gain little if they are not."""
-        from brushfire.search.compiler.survey import seem_to_need_python
+        from brushfire.search.rules.survey import seem_to_need_python
 
         is_proved = self._earlier_seconds or self._recall_effort is not None
         return (self.goes_by_counts or not is_proved) and seem_to_need_python(self._space.problem)
@@ -259,7 +290,7 @@ class Timer:
     @cached_property
     def _table_effort(self) -> float:
         """The price of a table that is in plain sight, which spares loading the compiler to ask."""
-        from brushfire.search.compiler.survey import table_effort
+        from brushfire.search.rules.survey import table_effort
 
         return table_effort(self._space.problem) if self._recall_effort is None else 0.0
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, fields
 
-from brushfire.search.compiler.recent import Recent
 from brushfire.search.problem import Problem, State
+from brushfire.search.rules.recent import Recent
 
 Key = Callable[[State], Hashable]
 Test = Callable[[State], object]

@@ -11,12 +11,12 @@ from typing import Any
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput, LimitReached
-from brushfire.search.engines.contract import Needs
+from brushfire.search.likeness import are_unlike, outline, shown
+from brushfire.search.merges import Merges, Pair
 from brushfire.search.mistakes import Slip
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State
 from brushfire.search.promises.keys import Refined
-from brushfire.search.promises.likeness import are_unlike, outline, shown
-from brushfire.search.promises.merges import Merges, Pair
 from brushfire.search.space import Move, Space
 
 ROUNDING = 1e-9  # by so much of themselves, floats may differ in states that mirror each other

@@ -7,8 +7,8 @@ and one move of every so many is tried. That costs two expansions: a twentieth o
 from collections.abc import Hashable, Sequence
 
 from brushfire.runtime.errors import InvalidInput
+from brushfire.search.likeness import shown
 from brushfire.search.problem import State
-from brushfire.search.promises.likeness import shown
 from brushfire.search.promises.pairs import outcome
 from brushfire.search.space import BrokenPath, Space
 

@@ -42,11 +42,16 @@ class Dict(Type):
     def parts(self) -> tuple[Type, ...]:
         return self.keys, self.values, self.factory
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether the keys never change."""
+        return not any(low < high for low, high in self.keys.spans)
+
     def rebuilt(self, change: Callable[[Type], Type]) -> Type:
         return replace(self, keys=change(self.keys), values=change(self.values))
 
     def stretched(self, bits: int) -> Type:
-        if not any(low < high for low, high in self.keys.spans):  # keys that never change
+        if self.is_steady:
             return replace(self, values=self.values.stretched(bits))
         return super().stretched(bits)
 
@@ -91,7 +96,7 @@ def _parts_of(value: Any) -> tuple[tuple[Any, ...], list[Any], Any]:
 
 @recognises(lambda kind: kind in DICTS)
 def _infer(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
-    if sight.is_table or sight.shares:
+    if sight.shares:
         return Symbol(values)
     keys, held, factories = zip(*map(_parts_of, values), strict=True)
     of_keys, count = sight._replace(copies=False), len(keys[0])

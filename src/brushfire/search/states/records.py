@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.search.states import classes
+from brushfire.compiler.program import classes
+from brushfire.compiler.program.arguments import stored
 from brushfire.search.states.codecs import Slots
 from brushfire.search.states.symbols import Symbol
 from brushfire.search.states.tree import (
@@ -121,7 +122,7 @@ class Record(Type):
         if not are_all(values, self.kind):
             return False
         shape, wanted = (
-            (len, len(self.items)) if self.names is None else (classes.fields_of, self.names)
+            (len, len(self.items)) if self.names is None else (_names_for(self.kind), self.names)
         )
         if self.kind is not complex and any(shape(value) != wanted for value in values):
             return False
@@ -179,6 +180,14 @@ class Record(Type):
         return f"{name}[{', '.join(shown)}]"
 
 
+def _names_for(kind: type) -> Callable[[Any], tuple[str, ...]]:
+    """What a frozen object has cached is no part of it: Python fills that in at any time."""
+    held = (each for base in kind.__mro__ for each in vars(base).values())
+    if classes.is_frozen(kind) and any(isinstance(each, cached_property) for each in held):
+        return lambda value: tuple(stored(kind, classes.fields_of(value)))
+    return classes.fields_of
+
+
 def _joined(columns: list[Slots], count: int) -> Slots:
     return np.hstack(columns) if columns else np.empty((count, 0), np.int64)
 
@@ -215,8 +224,6 @@ def _infer_complex(kind: type, values: Sequence[Any], sight: Sight) -> Type:
 @recognises(classes.is_named_tuple)
 def _infer_named_tuple(kind: Any, values: Sequence[Any], sight: Sight) -> Type:
     if kind.__eq__ is not tuple.__eq__ and not sight.copies:
-        if sight.is_table:
-            return Symbol(values)
         raise Unpackable(f"{kind.__name__} has an __eq__ of its own: say the same with key=")
     return record_of(kind, values, len(values[0]), sight)
 
@@ -226,9 +233,7 @@ def _infer_object(kind: type, values: Sequence[Any], sight: Sight) -> Type:
     is_identity = classes.has_identity(kind)
     is_value = dataclasses.is_dataclass(kind) and classes.is_frozen(kind) and not is_identity
     is_constant = is_identity and (not sight.copies or kind in sight.constants)
-    if is_constant or (
-        (sight.is_table or sight.shares) and not (is_value and classes.is_plain(kind))
-    ):
+    if is_constant or (sight.shares and not (is_value and classes.is_plain(kind))):
         return Symbol(values)
     if not classes.is_plain(kind):
         what = "NumPy array" if kind is np.ndarray else kind.__name__
@@ -237,8 +242,8 @@ def _infer_object(kind: type, values: Sequence[Any], sight: Sight) -> Type:
             " use numbers, strings, tuples, frozensets or dataclasses"
         )
     groups: dict[tuple[str, ...], list[Any]] = {}
-    for value in values:
-        groups.setdefault(classes.fields_of(value), []).append(value)
+    for value, names in zip(values, map(_names_for(kind), values), strict=True):
+        groups.setdefault(names, []).append(value)
     return join_all(
         [record_of(kind, some, len(names), sight, names) for names, some in groups.items()]
     )

@@ -94,4 +94,7 @@ def restored(data: Any, known: dict[str, Any]) -> Any:
     if word == "member":
         kind, name, value = parts
         return kind[name] if name in kind.__members__ or value is None else kind(value)
-    return Symbol(parts) if word == "symbol" else _DATACLASSES[word](*parts)
+    if word == "symbol":
+        return Symbol(parts)
+    # In folders of version 2 a sequence may end with two more flags, which are always false.
+    return _DATACLASSES[word](*parts[: len(fields(_DATACLASSES[word]))])

@@ -34,18 +34,12 @@ MOST_SEPARATE = 64  # longer sequences have one type for all their items
 
 @dataclass(frozen=True)
 class Sequence(Type):
-    """Up to `capacity` items, or exactly so many if `is_fixed`.
-
-    In translated rules a sequence lies in memory, and has no capacity unless it is fixed. There it
-    `is_shuffled` if its order came from a set, and `is_owned` if one list may change it in place.
-    """
+    """Up to `capacity` items, or exactly so many if `is_fixed`."""
 
     kind: type
     item: Type
     capacity: int = 0
     is_fixed: bool = False
-    is_shuffled: bool = False
-    is_owned: bool = False
 
     @staticmethod
     def of(kind: Type) -> "Sequence":
@@ -78,9 +72,7 @@ class Sequence(Type):
         capacity = max(self.capacity, other.capacity)
         if grow and capacity > self.capacity:
             capacity += capacity // 2 + 1
-        item, is_shuffled = join(self.item, other.item, grow), self.is_shuffled or other.is_shuffled
-        is_owned = self.is_owned or other.is_owned
-        return type(self)(self.kind, item, capacity, is_fixed, is_shuffled, is_owned)
+        return type(self)(self.kind, join(self.item, other.item, grow), capacity, is_fixed)
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -180,9 +172,8 @@ def sequence_of(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
     """Infer a record where the values have one short length, and otherwise a sequence."""
     lengths = set(map(len, values))
     is_fixed, longest = len(lengths) == 1, max(lengths)
-    if sight.is_table or (sight.shares and kind not in (tuple, bytes)):
-        is_record = kind is tuple and is_fixed and longest <= MOST_SEPARATE
-        return record_of(kind, values, longest, sight) if is_record else Symbol(values)
+    if sight.shares and kind not in (tuple, bytes):
+        return Symbol(values)
     if kind is deque and any(value.maxlen is not None for value in values):
         raise Unpackable("it has a deque with a maxlen: use a tuple")
     if is_fixed and longest <= MOST_SEPARATE:

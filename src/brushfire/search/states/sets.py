@@ -167,7 +167,7 @@ def _unsigned(kind: Type) -> Type:
 
 @recognises(lambda kind: kind in (frozenset, set))
 def _infer(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
-    if sight.is_table or (sight.shares and kind is set):
+    if sight.shares and kind is set:
         return Symbol(values)
     items = [item for value in values for item in value]
     sight = sight._replace(copies=False)

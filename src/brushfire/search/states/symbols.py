@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from brushfire.search.states import classes
+from brushfire.compiler.program import classes
 from brushfire.search.states.codecs import Slots, Span
 from brushfire.search.states.tree import (
     Misfit,
@@ -148,7 +148,7 @@ class Symbol(Type):
 
 @recognises(lambda kind: issubclass(kind, (*_SINGULAR, Enum)), rank=-1)
 def _infer(kind: type, values: Sequence[Any], sight: Sight) -> Type:
-    if not issubclass(kind, Enum) or sight.is_table:
+    if not issubclass(kind, Enum):
         return Symbol(values)
     if classes.has_written_equality(kind) and not (sight.copies or sight.shares):
         raise Unpackable(f"{kind.__name__} has an __eq__ of its own: say the same with key=")

@@ -77,7 +77,7 @@ def _infer(kind: type, values: abc.Sequence[Any], sight: Sight) -> Type:
     if not sight.spells:
         names = set(values)
         are_few = len(names) <= max(_FEW_NAMES, len(values) // 16)
-        if are_few or sight.is_table or sight.spells is False or max(map(len, names)) == 1:
+        if are_few or sight.spells is False or max(map(len, names)) == 1:
             return Symbol(sorted(names))
     letters = set("".join(values))
     if len(letters & set(string.digits)) > 4:

@@ -11,16 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brushfire.runtime.errors import NotCompilable
+from brushfire.compiler.program.classes import Unpackable as Unpackable
 from brushfire.search.states.codecs import Slots, Span, hull
 
 MOST_DEPTH = 12
 
 Family = Any  # a class, or anything else that is hashable
-
-
-class Unpackable(NotCompilable):
-    """Some value has no type."""
 
 
 class Misfit(Exception):
@@ -117,7 +113,10 @@ def adapted(new: Type, old: Type, slots: Slots) -> Slots:
     if new == old:
         return slots
     quick = new.adapt(old, slots) if type(new) is type(old) or isinstance(new, Union) else None
-    return new.pack(old.unpack(slots)) if quick is None else quick
+    if quick is not None:
+        return quick
+    distinct, places = np.unique(slots, axis=0, return_inverse=True)  # a part has few values
+    return new.pack(old.unpack(distinct))[places.ravel()]
 
 
 def within(kind: Type) -> Iterator[Type]:
@@ -269,14 +268,12 @@ class Sight(NamedTuple):
     Attributes:
         copies: Whether objects that are equal only to themselves are taken for their contents.
         constants: Classes whose objects are symbols even so.
-        is_table: Whether only numbers and records are opened, and all else is a symbol.
         shares: Whether all that can change is a symbol, so that it keeps its identity.
         spells: Whether strings are always text, or never, or (`None`) only where they are many.
     """
 
     copies: bool = False
     constants: frozenset[type] = frozenset()
-    is_table: bool = False
     shares: bool = False
     spells: bool | None = None
     depth: int = 0

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import brushfire as bf
 from brushfire.runtime.errors import NotCompilable
-from tests.search.compiler.differential import compare, exact, in_python
+from tests.exactness import exact
+from tests.search.compiler.differential import compare, in_python
 from tests.search.compiler.generated.rules import Rules
 
 _STATES = 40

@@ -17,8 +17,8 @@ from brushfire.search.algorithms.all_solutions.best import (
 from brushfire.search.algorithms.all_solutions.listing import Listing
 from brushfire.search.costs import MOST_MOVES
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.contract import Needs
 from brushfire.search.graph import StateGraph
+from brushfire.search.needs import Needs
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Solution
 from brushfire.search.space import BrokenPath, Space, Way

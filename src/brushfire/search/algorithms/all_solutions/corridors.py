@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from brushfire.search.algorithms import both_ends
 from brushfire.search.algorithms.best_first import CHEAPEST
 from brushfire.search.algorithms.breadth import Keep
-from brushfire.search.engines.contract import Algorithm, Needs
+from brushfire.search.engines.contract import Algorithm
 from brushfire.search.graph import StateGraph
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 

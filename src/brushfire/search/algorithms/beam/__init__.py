@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.breadth.plain import ROOT, trace
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 

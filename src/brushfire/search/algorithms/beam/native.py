@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.search.engines.contract import Path
+from brushfire.search.engines.memory.promise_kernels import note_all
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.memory.table import KeySet, firsts, places_for
 from brushfire.search.engines.rule_calls import FIRST_EXTRA, GOAL
-from brushfire.search.promises.kernels import note_all
 from brushfire.search.states import Words
 
 _SMALL_RANKS = 1 << 16  # NumPy sorts such integers by their digits

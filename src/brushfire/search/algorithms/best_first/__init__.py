@@ -7,7 +7,7 @@ matches in both cost and moves, since the cheapest way may have too few moves le
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from brushfire.search.engines.contract import Needs
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State
 
 

@@ -16,7 +16,6 @@ from brushfire.search.algorithms.best_first.queue import (
     pop,
     push,
 )
-from brushfire.search.compiler.status import DONE, FOUND, SPENT, STATUS
 from brushfire.search.engines.memory.index_kernels import (
     NODES,
     OPEN,
@@ -28,10 +27,11 @@ from brushfire.search.engines.memory.index_kernels import (
     locate,
     write,
 )
+from brushfire.search.engines.memory.promise_kernels import Log, note
 from brushfire.search.engines.memory.sums import plus
 from brushfire.search.engines.memory.table_kernels import copy_words
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure
-from brushfire.search.promises.kernels import Log, note
+from brushfire.search.rules.status import DONE, FOUND, SPENT, STATUS
 
 # Why a kernel returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, STOPPED, AT_GOAL, INEXACT = range(6)

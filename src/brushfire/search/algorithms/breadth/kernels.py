@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brushfire.runtime.kernels import Vector, kernel
-from brushfire.search.compiler.status import SPENT, STATUS
+from brushfire.search.engines.memory.promise_kernels import Log, list_unlike, note_claimed
 from brushfire.search.engines.memory.table_kernels import (
     INSERT,
     LOOK,
@@ -15,7 +15,7 @@ from brushfire.search.engines.memory.table_kernels import (
     copy_words,
 )
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
-from brushfire.search.promises.kernels import Log, list_unlike, note_claimed
+from brushfire.search.rules.status import SPENT, STATUS
 
 # Why `advance` returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, IS_WIDE, STOPPED_IN_MOVES, STOPPED_IN_GOAL = range(6)

@@ -9,14 +9,21 @@ from numpy.typing import NDArray
 
 from brushfire.search.algorithms.breadth import Keep, kernels
 from brushfire.search.algorithms.breadth.kernels import HEAD, LAYER_END, LAYERS, TAIL, TESTED
-from brushfire.search.compiler import status
 from brushfire.search.engines.expander import Lane
+from brushfire.search.engines.memory.promise_kernels import note_all
+from brushfire.search.engines.memory.promises import PackedReversals
 from brushfire.search.engines.memory.session import Session
-from brushfire.search.engines.memory.table import MOST_PARTS, KeySet, places_for, scratch, set_of
+from brushfire.search.engines.memory.table import (
+    MOST_PARTS,
+    KeySet,
+    places_for,
+    reserved,
+    scratch,
+    set_of,
+)
 from brushfire.search.engines.memory.table_kernels import Table
 from brushfire.search.problem import State
-from brushfire.search.promises.kernels import note_all
-from brushfire.search.promises.native import PackedReversals
+from brushfire.search.rules import status
 from brushfire.search.states import Words
 
 _BATCH_STATES, _BATCH_MOVES = 512, 4096
@@ -25,6 +32,7 @@ _LAYERS_FOR_A_STEP = 1 << 14
 _SHARED_MOVES = 1 << 18  # the candidates that threads keep, and then insert, in one round
 _SHARED_WIDTH = 1 << 14
 _ROWS_AT_ONCE = 1 << 18
+_LEAST_QUEUE = 1 << 15  # rows; a shorter queue would be moved too often
 _SMALL_TABLE = 1 << 16  # places; a smaller one grows fourfold
 
 
@@ -74,6 +82,7 @@ class Breadth:
         back = np.zeros(len(rows) * (keep is Keep.PARENTS), np.uint32)
         marks = np.array([0, len(rows), len(rows), 0, 0], np.int64)
         self._queue = kernels.Queue(rows, back, marks, np.empty(_LAYERS_FOR_A_STEP, np.int64))
+        self._room_for_rows = rows
         self._lane = session.lane(_BATCH_MOVES, _BATCH_STATES)
         self._scratch = scratch(_BATCH_MOVES)
         self._helpers: list[_Helper] = []
@@ -245,22 +254,39 @@ class Breadth:
     def _make_room(self, incoming: int) -> None:
         if self._queue.marks[TAIL] + incoming > len(self._queue.rows):
             self._move_queue(self.rows(self._first_needed()), incoming)
-        if self.count - self._forgotten + incoming > self._seen.capacity:
+        if self.count - self._forgotten + incoming <= self._seen.capacity:
+            return
+        if self.keep is Keep.LAST_LAYERS:
             self._rebuild(incoming)
+        else:
+            session, keys, places = self.session, self._seen.table.keys, self._places(incoming)
+            session.budget.reserve((places - len(keys)) * keys[0].nbytes)
+            self._seen.grow(places, session.workers, session.pulse)
+
+    def _places(self, incoming: int) -> int:
+        held = self.count - self._forgotten
+        places = places_for(held + held // 2 + incoming)
+        return 2 * places if held > 1 and places < _SMALL_TABLE else places
 
     def _move_queue(self, kept: Words, incoming: int) -> None:
-        """Put the rows that are still needed at the head of a new queue."""
-        _, back, marks, layer_ends = self._queue
+        """Put the rows that are still needed at the head of the queue, or of a larger one."""
+        rows, back, marks, layer_ends = self._queue
         capacity, row_bytes = len(kept) + incoming, 8 * kept.shape[1] + 4
-        budget = self.session.budget
-        budget.reserve(capacity * row_bytes)
-        growth = 4 if self.keep in (Keep.PARENTS, Keep.STATES) else 2  # unused pages cost nothing
-        capacity = min(growth * capacity, max(budget.room() // row_bytes, capacity))
-        rows = np.empty((capacity, kept.shape[1]), np.uint64)
+        if kept.base is not self._room_for_rows or 3 * capacity > 2 * len(rows):
+            budget = self.session.budget
+            budget.reserve(capacity * row_bytes)
+            growth = 4 if self.keep in (Keep.PARENTS, Keep.STATES) else 2  # unused pages are free
+            if growth * capacity > _LEAST_QUEUE:
+                capacity = min(growth * capacity, max(budget.room() // row_bytes, capacity))
+            else:
+                capacity = _LEAST_QUEUE
+            if kept.base is not self._room_for_rows or capacity > len(self._room_for_rows):
+                self._room_for_rows = reserved(capacity, kept.shape[1])
+            rows = self._room_for_rows[:capacity]
+            if len(back):
+                back, old = np.empty(capacity, np.uint32), back
+                back[: len(kept)] = old[: len(kept)]
         rows[: len(kept)] = kept
-        if len(back):
-            back, old = np.empty(capacity, np.uint32), back
-            back[: len(kept)] = old[: len(kept)]
         dropped = int(marks[TAIL]) - len(kept)
         marks[[HEAD, TAIL, LAYER_END, TESTED]] -= dropped
         self._dropped += dropped
@@ -276,10 +302,7 @@ class Breadth:
             self._forgotten = self._first_needed() if self.keep is Keep.LAST_LAYERS else 0
             source, old_layout = self.rows(self._forgotten), layout
             self.__dict__.pop("_seen", None)
-        held = self.count - self._forgotten
-        places = places_for(held + held // 2 + incoming)
-        places *= 2 if held > 1 and places < _SMALL_TABLE else 1
-        self._seen = session.key_set(session.encode([self._root])[0], places)
+        self._seen = session.key_set(session.encode([self._root])[0], self._places(incoming))
         for first in range(0, len(source), _ROWS_AT_ONCE):
             session.pulse()
             rows = source[first : first + _ROWS_AT_ONCE]

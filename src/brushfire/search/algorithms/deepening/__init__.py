@@ -18,9 +18,10 @@ from typing import TYPE_CHECKING
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.deepening import plain
 from brushfire.search.algorithms.deepening.passes import Passes, deepen
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.merges import FIRST_PAIRS
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
-from brushfire.search.promises.merges import FIRST_PAIRS
 from brushfire.search.promises.pairs import follow_from
 from brushfire.search.space import Space
 

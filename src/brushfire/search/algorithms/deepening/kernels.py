@@ -14,10 +14,10 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import at, atomic_add, on_stack, prefetch
 from brushfire.runtime.kernels import Matrix, Vector, kernel
-from brushfire.search.compiler.status import DONE, FOUND, SPENT, STATUS
 from brushfire.search.engines.memory.sums import plus
 from brushfire.search.engines.memory.table_kernels import copy_words, hash_of, same_key
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find, measure_all
+from brushfire.search.rules.status import DONE, FOUND, SPENT, STATUS
 
 # Why `walk` returned.
 PAUSED, EXHAUSTED, NEEDS_ROOM, STOPPED, AT_GOAL, INEXACT = range(6)

@@ -11,8 +11,8 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import atomic_or, prefetch, trailing_zeros
 from brushfire.runtime.kernels import Vector, kernel
-from brushfire.search.compiler.status import MISFIT, SPENT, STATUS
 from brushfire.search.engines.rule_calls import EXPAND, Buffers, Rows, expand, hold
+from brushfire.search.rules.status import MISFIT, SPENT, STATUS
 
 SEEN, MARK = 0, 1
 BLOCK_WORDS = 64

@@ -21,6 +21,7 @@ from brushfire.search.states.codecs import hull, spans_of, stretched
 # times of that point is likely to pass it, and loses little by starting again.
 _RANKS_FOR_EACH_STATE = 512
 _LEAST_STATES, _LEAST_WIDTH = 4096, 64
+_STATES_FOR_A_COMPILE, _STATES_IF_DOUBLING, _BYTES_FOR_A_HASHED_STATE = 1 << 20, 1 << 16, 256
 _BATCH_STATES, _BATCH_MOVES = 384, 8192
 _RANKED_AT_ONCE = 256
 _GATHERED_AT_ONCE = 1 << 16
@@ -90,9 +91,22 @@ class Chooser:
         if layout is not self._layout:
             self._layout, slots = layout, layout.slots(self._met)
             self._spans, self._orders = spans_of(slots), Packing.of_orders(slots)
-        most = _RANKS_FOR_EACH_STATE * max(state_count, self._proved_states)
+        known = max(state_count, self._proved_states)
+        is_safe = self._orders or self.shuffles is not None
+        if not (is_safe or self._repays_spans(known, depth)):
+            return None
+        most = _RANKS_FOR_EACH_STATE * known
         choice = next((each for each in self._choices() if each.count <= most), None)
         return choice if choice and choice.count // 3 < self.session.budget.room() else None
+
+    def _repays_spans(self, count: int, depth: int) -> bool:
+        """Spans can be outgrown, and each ranking is compiled anew. So hashing gets as long first.
+
+        A search that doubles with each layer will come so far, and need not wait.
+        """
+        if count >= min(max(1 << depth, _STATES_IF_DOUBLING), _STATES_FOR_A_COMPILE):
+            return True
+        return count * _BYTES_FOR_A_HASHED_STATE >= self.session.budget.memory
 
     def _choices(self) -> Iterator[Ranking]:
         size = len(self._spans)

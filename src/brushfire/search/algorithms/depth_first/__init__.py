@@ -10,7 +10,8 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.breadth.plain import ROOT, trace
-from brushfire.search.engines.contract import Algorithm, Needs, Path
+from brushfire.search.engines.contract import Algorithm, Path
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
 

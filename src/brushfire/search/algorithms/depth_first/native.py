@@ -7,7 +7,6 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import wide
 from brushfire.runtime.kernels import Vector, kernel
-from brushfire.search.compiler.status import DONE, FOUND, SPENT, STATUS
 from brushfire.search.engines.contract import Path
 from brushfire.search.engines.memory.index_kernels import (
     NODES,
@@ -19,9 +18,10 @@ from brushfire.search.engines.memory.index_kernels import (
     write,
 )
 from brushfire.search.engines.memory.nodes import Tree
+from brushfire.search.engines.memory.promise_kernels import Log, note
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.rule_calls import GOAL, Buffers, Rows, expand, find
-from brushfire.search.promises.kernels import Log, note
+from brushfire.search.rules.status import DONE, FOUND, SPENT, STATUS
 
 _PAUSED, _EXHAUSTED, _STOPPED, _AT_GOAL = range(4)
 _HEIGHT, _EXPANDED = 0, 1

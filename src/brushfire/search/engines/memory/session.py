@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.threads import Workers
-from brushfire.search.compiler import Program, status
-from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.expander import Expander, Lane
+from brushfire.search.engines.memory.promises import PackedMerges
 from brushfire.search.engines.memory.table import KeySet
 from brushfire.search.engines.rule_calls import EXPAND
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State
-from brushfire.search.promises.native import PackedMerges
+from brushfire.search.rules import Program, status
 from brushfire.search.space import Space
 from brushfire.search.states import Words
 
@@ -47,7 +47,7 @@ class Session(Expander):
             self._forget()
 
     def learn(self, stop: int, state: State) -> None:
-        if stop < status.FIRST_FAULT:
+        if stop < status.MISFIT:
             return
         if self.program.learn(stop):
             self.code = self.program.code

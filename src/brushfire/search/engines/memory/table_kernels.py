@@ -238,3 +238,36 @@ def list_new(
         found[count] = row
         count += np.uint64(merged[row])
     return int(np.int64(count))
+
+
+@kernel
+def clear(keys: Rows, root: Vector[np.uint64]) -> None:
+    """Make places empty. NumPy is slow to repeat a short row."""
+    words, width = keys.reshape(-1), len(root)
+    for at in range(len(words) if width == 1 else 0):  # this one becomes vector code
+        words[at] = root[0]
+    word = 0
+    for at in range(0 if width == 1 else len(words)):
+        words[at] = root[word]
+        word = word + 1 if word + 1 < width else 0
+
+
+@kernel
+def next_gap(table: Table, place: int) -> int:
+    """Return the first empty place from a given one on, or else the size of the table."""
+    while place < len(table.keys) and not _is_empty(table.keys, place, table.root):
+        place += 1
+    return place
+
+
+@kernel
+def list_members(table: Table, first: int, members: Rows) -> int:
+    """Copy out what so many places hold, with no branch on it, and return how many are taken."""
+    keys, root, count = table.keys[first:], table.root, _ZERO
+    for place in range(len(members)):
+        copy_words(keys, place, members, count, keys.shape[1])
+        unlike = keys[place, 0] ^ root[0]
+        for word in range(1, len(root)):
+            unlike |= keys[place, word] ^ root[word]
+        count += np.uint64(unlike != _ZERO)
+    return int(np.int64(count))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.engines.memory.promise_kernels import Log, note_all
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.engines.partitioned import kernels
 from brushfire.search.engines.partitioned.merges import Watch
-from brushfire.search.promises.kernels import Log, note_all
 from brushfire.search.states import Words
 
 Pulse = Callable[[], object]  # called often during long work, which it ends by raising

@@ -6,8 +6,8 @@ import numpy as np
 
 from brushfire.runtime.intrinsics import on_stack, prefetch
 from brushfire.runtime.kernels import Matrix, Vector, kernel, subroutine
+from brushfire.search.engines.memory.promise_kernels import Log, note_all
 from brushfire.search.engines.memory.table_kernels import INSERT, Scratch, Table, claim_all
-from brushfire.search.promises.kernels import Log, note_all
 
 Words = Matrix[np.uint64]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.search.promises.kernels import HELD, MET, Log
-from brushfire.search.promises.merges import LOTS, MOST_PAIRS
+from brushfire.search.engines.memory.promise_kernels import HELD, MET, Log
+from brushfire.search.merges import LOTS, MOST_PAIRS
 from brushfire.search.states import Words
 
 _LEAST_SHARE = 16

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from brushfire.runtime.errors import LimitReached, NotCompilable
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.partitioned.buckets import aligned
 from brushfire.search.engines.partitioned.copies import faithful
 from brushfire.search.engines.partitioned.row_rules import Misfit, RowRules, Setback
+from brushfire.search.needs import Needs
 from brushfire.search.problem import State
 from brushfire.search.space import BrokenPath
 from brushfire.search.states import Layout
 
 if TYPE_CHECKING:
-    from brushfire.search.compiler import Program
+    from brushfire.search.rules import Program
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ Each layer is tried before it becomes a checkpoint, so stopping and resuming esc
 
 from functools import partial
 
-from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.expander import Expander
+from brushfire.search.engines.memory.promises import follow_rows
 from brushfire.search.engines.partitioned.merges import Merged, Watch
 from brushfire.search.engines.partitioned.row_rules import RowRules
 from brushfire.search.engines.partitioned.store import Checkpoint, L, Store
-from brushfire.search.promises.merges import FIRST_PAIRS
-from brushfire.search.promises.native import follow_rows
+from brushfire.search.merges import FIRST_PAIRS
+from brushfire.search.needs import Needs
 from brushfire.search.promises.reversals import next_tried
 from brushfire.search.space import Space
 

@@ -13,21 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.runtime.limits import Budget
-from brushfire.search.compiler import status
-from brushfire.search.engines.contract import Needs
 from brushfire.search.engines.expander import Expander, Lane, Outgrown
+from brushfire.search.engines.memory import promise_kernels as kernels
 from brushfire.search.engines.memory.table import KeySet, places_for
 from brushfire.search.engines.partitioned.buckets import MemoryPiece, Pulse, grouped
 from brushfire.search.engines.partitioned.merges import Watch
 from brushfire.search.engines.rule_calls import GOAL
+from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
-from brushfire.search.promises import kernels
 from brushfire.search.promises.reversals import Reversals, next_tried
+from brushfire.search.rules import status
 from brushfire.search.space import Space
 from brushfire.search.states import Layout, Words
 
 if TYPE_CHECKING:
-    from brushfire.search.compiler import Source
+    from brushfire.search.rules import Source
 
 _STATES_AT_ONCE, _WORDS_AT_ONCE = 1 << 15, 1 << 17
 _SAMPLE_STATES = 32

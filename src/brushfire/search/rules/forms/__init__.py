@@ -1,0 +1,1 @@
+"""A layout as source for the compiler: `form` writes it, with `loading` and `storing`."""
