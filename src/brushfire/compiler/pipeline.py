@@ -39,6 +39,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _COMPILING = threading.RLock()
 _FRAMES = 4000  # of Python's stack, for the deepest calls that the front end follows
 _STACK_WORDS = 70_000
+_ENDLESS = "makes a chain of named tuples or of closures", "link plain tuples, or objects"
 
 
 def _recursive(stage: F) -> F:
@@ -48,9 +49,6 @@ def _recursive(stage: F) -> F:
     """
     stage.__code__ = stage.__code__.replace(co_stacksize=_STACK_WORDS)
     return stage
-
-
-_ENDLESS = "makes a chain of named tuples or of closures", "link plain tuples, or objects"
 
 
 class Typed(NamedTuple):

@@ -3,11 +3,17 @@
 import contextlib
 import gc
 import math
+import os
 import threading
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
+
+if TYPE_CHECKING:
+    import psutil
 
 _MANY_OBJECTS = 20_000
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -47,9 +53,14 @@ def format_size(count: float) -> str:
 
 def resident() -> int:
     """Return the bytes that this process occupies."""
+    return int(_process(os.getpid()).memory_info().rss)
+
+
+@cache
+def _process(pid: int) -> "psutil.Process":
     import psutil
 
-    return int(psutil.Process().memory_info().rss)
+    return psutil.Process(pid)
 
 
 class CodeMemory:

@@ -2,7 +2,6 @@
 
 import enum
 import functools
-import sys
 import types
 from collections import namedtuple
 from collections.abc import Callable
@@ -29,13 +28,11 @@ _METHODS = (types.FunctionType, type(functools.cache(len)), *UNBOUND_METHODS)
 _CLASS_METHODS = (types.ClassMethodDescriptorType, classmethod)
 _HOOKS = ("__getattr__", "__getattribute__")
 _SLICE_FIELDS = ("start", "stop", "step")
-_KNOWN_PACKAGES = {*sys.stdlib_module_names, "numpy", "brushfire"}
 
 
 def _is_known(kind: type) -> bool:
     """Tell whether the library may have stand-ins for a class's methods."""
-    package = str(kind.__module__).partition(".")[0]
-    return package in _KNOWN_PACKAGES and package != "__main__"
+    return not classes.is_users(kind.__module__)
 
 
 def inherited(b: Builder, kind: type, name: str, after: type | None = None) -> tuple[type, Any]:

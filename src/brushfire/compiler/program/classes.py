@@ -35,10 +35,23 @@ def is_library_code(code: CodeType) -> bool:
     return name.startswith("<frozen") or (name.startswith(_LIBRARY) and "-packages" not in name)
 
 
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield some code, and that of all the functions and classes that it defines."""
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from codes_in(constant)
+
+
+def is_standard(module: object) -> bool:
+    """Tell by its name whether a module is Python's or NumPy's."""
+    package = str(module).partition(".")[0]
+    return package in sys.stdlib_module_names or package == "numpy"
+
+
 def is_users(module: object) -> bool:
     """Tell by its name whether a module is other than Python's, NumPy's and brushfire's."""
-    package = str(module).partition(".")[0]
-    return package not in sys.stdlib_module_names and package not in ("numpy", "brushfire")
+    return not is_standard(module) and str(module).partition(".")[0] != "brushfire"
 
 
 def without_guard(function: FunctionType) -> Any:

@@ -11,7 +11,7 @@ import opcode
 import sys
 import types
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
 from hashlib import blake2b
@@ -21,12 +21,17 @@ from types import CodeType, FunctionType, ModuleType, NoneType
 from typing import Any, NamedTuple
 
 from brushfire.compiler.program import classes
-from brushfire.compiler.program.watches import MATCHING_FLAGS, MISSING, Watches, are_same
+from brushfire.compiler.program.watches import (
+    MATCHING_FLAGS,
+    MISSING,
+    USUAL_DEPTH,
+    Watches,
+    are_same,
+)
 
 _NUMBERS = frozenset({int, bool, float, complex})
 _SCALARS = _NUMBERS | {str, bytes, NoneType, type(...)}
 _CONTAINERS = (tuple, list, bytearray, set, frozenset, dict, defaultdict, OrderedDict)
-_USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
 _SECONDS_FOR_A_COLUMN, _SECONDS_FOR_AN_ITEM, _SECONDS_FOR_A_BYTE = 5e-6, 60e-9, 2e-9
 _SECONDS_FOR_A_THING, _ALLOWANCE_OUTSIDE = 0.5e-6, 0.003
 _COMPILER = ("brushfire.compiler.", "brushfire.search.rules.")
@@ -148,7 +153,7 @@ class Snapshot:
 
     def _take_alike(self, kind: type, values: Sequence[Any], depth: int) -> None:
         base: Any = next(each for each in kind.__mro__ if not classes.is_written_in_python(each))
-        is_value = base is tuple and depth <= _USUAL_DEPTH and not kind.__dictoffset__
+        is_value = base is tuple and depth <= USUAL_DEPTH and not kind.__dictoffset__
         self._spend(_SECONDS_FOR_A_COLUMN)
         self._write(base.__name__, is_value, len(values))
         if kind in _SCALARS:
@@ -264,7 +269,7 @@ class Snapshot:
         if classes.is_library_code(code) or str(namespace.get("__name__")).startswith("numpy."):
             return *held, code.co_qualname, code.co_firstlineno
         named: list[Any] = []
-        for each in _codes(code):
+        for each in classes.codes_in(code):
             self._spend(len(each.co_code) * _SECONDS_FOR_AN_ITEM)
             self._names.update(each.co_names)
             for name in _operands(each, "LOAD_GLOBAL", 1):
@@ -337,13 +342,6 @@ def _in_slot(slot: Any, thing: Any) -> Any:
         return slot.__get__(thing)
     except AttributeError:
         return MISSING
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if type(constant) is CodeType:
-            yield from _codes(constant)
 
 
 def _operands(code: CodeType, instruction: str, shift: int) -> Iterable[str]:

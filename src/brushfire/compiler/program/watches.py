@@ -32,7 +32,7 @@ _FILLED_ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__"
 MATCHING_FLAGS = 0b11 << 5  # whether `match` takes a class for a sequence or for a mapping
 _SECONDS_FOR_A_TEST, _SECONDS_FOR_AN_ITEM = 0.6e-6, 30e-9
 _ITEMS_FOR_A_CONTAINER = 4  # to open one takes as long as to compare so many
-_USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
+USUAL_DEPTH = 3  # deeper tuples may share their parts so much that each must be opened only once
 
 _untrack = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))
 
@@ -239,7 +239,7 @@ class Watches:
                 if not (classes.can_be_changed(kind) or issubclass(kind, _OPEN)):
                     continue
                 some = list(compress(things, map(operator.is_, kinds, repeat(kind))))
-                if kind in (tuple, frozenset) and depth <= _USUAL_DEPTH:
+                if kind in (tuple, frozenset) and depth <= USUAL_DEPTH:
                     self.meet(chain.from_iterable(some))
                 elif new := self._unmet(some):
                     self.meet(list(self._opened(kind, new)))

@@ -1,12 +1,12 @@
 """What can be told of rules without compiling them."""
 
 import dis
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from brushfire.compiler.program.classes import codes_in, is_standard
 from brushfire.compiler.program.prices import TABLES, whole_effort
 from brushfire.search.problem import Problem, State
 
@@ -23,7 +23,7 @@ def _parts(thing: Any, names: set[str]) -> Iterator[Any]:
     if isinstance(thing, FunctionType):
         yield thing.__code__
         yield from thing.__defaults__ or ()
-        used = (name for code in _codes(thing.__code__) for name in code.co_names)
+        used = (name for code in codes_in(thing.__code__) for name in code.co_names)
         yield from (thing.__globals__.get(name) for name in used)
         for cell in thing.__closure__ or ():
             try:
@@ -43,13 +43,6 @@ def _parts(thing: Any, names: set[str]) -> Iterator[Any]:
         yield from [type(thing), *getattr(thing, "__dict__", {}).values()]
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
 def may_iterate_sets(problem: Problem, met: Sequence[State]) -> bool:
     """Tell whether compiled rules may give moves in another order than Python does.
 
@@ -60,7 +53,7 @@ def may_iterate_sets(problem: Problem, met: Sequence[State]) -> bool:
         return True
     things = list(_reached([problem.moves, *map(type, states)]))
     has_sets = any(isinstance(thing, set | frozenset) for thing in things)
-    for code in (c for thing in things if isinstance(thing, CodeType) for c in _codes(thing)):
+    for code in (c for thing in things if isinstance(thing, CodeType) for c in codes_in(thing)):
         pairs = set(zip(code.co_code[::2], code.co_code[1::2], strict=True))
         if _MAKERS & set(code.co_names) or any(op == _BUILD_SET for op, _ in pairs):
             return True
@@ -85,7 +78,7 @@ def seem_to_need_python(problem: Problem) -> bool:
     """Tell whether the moves name something that only Python can run. They may never reach it."""
     for thing in _reached([problem.moves, problem.key]):
         if isinstance(thing, FunctionType) and thing.__name__[:2] != "__":
-            ops = [op for code in _codes(thing.__code__) for op in dis.get_instructions(code)]
+            ops = [op for code in codes_in(thing.__code__) for op in dis.get_instructions(code)]
             if any(_needs_python(op, thing.__globals__) for op in ops):
                 return True
     return False
@@ -113,7 +106,7 @@ def steady_codes(problem: Problem) -> list[CodeType]:
     things = list(_reached([problem.moves, problem.key, *map(type, problem.starts[:1])]))
     if any(hasattr(type(thing), "cache_info") for thing in things):
         return []
-    return [code for thing in things if isinstance(thing, CodeType) for code in _codes(thing)]
+    return [code for thing in things if isinstance(thing, CodeType) for code in codes_in(thing)]
 
 
 def _reached(roots: list[Any]) -> Iterator[Any]:
@@ -125,17 +118,12 @@ def _reached(roots: list[Any]) -> Iterator[Any]:
         module = (
             thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")
         )
-        is_standard = isinstance(thing, type | FunctionType | ModuleType) and _is_standard(module)
-        if id(thing) not in seen and not is_standard and not isinstance(thing, int | float | str):
+        is_closed = isinstance(thing, type | FunctionType | ModuleType) and is_standard(module)
+        if id(thing) not in seen and not is_closed and not isinstance(thing, int | float | str):
             seen[id(thing)] = thing
             yield thing
             if isinstance(thing, FunctionType):
-                names.update(name for code in _codes(thing.__code__) for name in code.co_names)
+                names.update(name for code in codes_in(thing.__code__) for name in code.co_names)
             waiting[:0] = (
                 [] if thing is None or isinstance(thing, CodeType) else _parts(thing, names)
             )
-
-
-def _is_standard(module: object) -> bool:
-    package = str(module).partition(".")[0]
-    return package in sys.stdlib_module_names or package == "numpy"
