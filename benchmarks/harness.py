@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -18,6 +19,15 @@ import psutil
 ROOT = Path(__file__).parent.parent
 MAPS = Path(os.environ.get("BRUSHFIRE_MAPS", ROOT.parent / "shared" / "maps"))
 LEAST_SECONDS = 1.0
+
+# A process's `ru_maxrss` begins at its parent's size, so the parent is this small program.
+_WAITER = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - began} {usage.ru_maxrss * 1024}", end="")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass
@@ -104,6 +114,14 @@ def _run_process(command: Sequence[str], options: dict[str, Any]) -> tuple[float
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return seconds, peak, printed.strip()
+
+
+def measure_with_children(command: Sequence[str], **options: Any) -> Measurement:
+    """Time a whole process once. Its peak is the greatest of its own and its children's."""
+    waiter = [sys.executable, "-I", "-S", "-c", _WAITER, *command]
+    printed, _, usage = subprocess.check_output(waiter, text=True, **options).rpartition("\n")
+    seconds, peak = usage.split()
+    return Measurement(float(seconds), float(seconds), int(peak), printed)
 
 
 def _peak(pid: int) -> int:
