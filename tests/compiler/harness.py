@@ -2,19 +2,16 @@
 
 import copy
 import ctypes
-import enum
-import struct
 
 from brushfire.compiler import pipeline
 from brushfire.compiler.backend.layout import Layouts
 from brushfire.compiler.backend.loading import NATIVE
+from brushfire.compiler.exchange import forms
+from brushfire.compiler.exchange.describing import Describer
+from brushfire.compiler.exchange.unpacking import Unpacker
 from brushfire.compiler.ir import context
 from brushfire.compiler.library.primitives import statics
 from brushfire.compiler.program.refusals import OVERFLOW
-from brushfire.compiler.types.heap import Heap
-from brushfire.compiler.types.records import Record, Union
-from brushfire.compiler.types.representations import Array, Representation
-from brushfire.compiler.types.scalars import BOOL, FLOAT, INT, Const
 from tests.exactness import exact
 
 __library__ = True
@@ -76,72 +73,13 @@ class Native:
         job = ctypes.c_int64(self.context.address)
         if (fault := NATIVE(self.code.address)(ctypes.addressof(job), place, 0, 0, 0, 0)) >= 0:
             return None, self.compiled.faults[fault]
-        address = self.context.words[context.STATICS]
-        return _Reader(self.code, self.typed).field(
-            self.typed.solver.statics, address, "result"
-        ), None
-
-
-class _Reader:
-    """Makes Python's values from those in memory."""
-
-    def __init__(self, code, typed):
-        self.layouts, self.constants = Layouts(), typed.solver.constants
-
-    def at(self, kind, address):
-        count = len(self.layouts.words(kind))
-        return self.value(kind, (ctypes.c_int64 * count).from_address(address)[:])
-
-    def field(self, owner, address, name):
-        return self.at(
-            owner.leader.fields[name], address + 8 * self.layouts.shape(owner).places[name]
-        )
-
-    def value(self, kind, words):
-        if isinstance(kind, Const):
-            return kind.value
-        if kind is FLOAT:
-            return struct.unpack("d", struct.pack("q", *words))[0]
-        if kind in (INT, BOOL):
-            return words[0] if kind is INT else bool(words[0] & 1)
-        if isinstance(kind, Union):
-            option = kind.options[words[0]]
-            return self.value(option, [words[at] for at in self.layouts.places(kind, option)])
-        if isinstance(kind, Heap):
-            return _Items(self, kind, *words) if kind.kind is Array else self.object(kind, *words)
-        assert isinstance(kind, Record), f"{kind} cannot be read"
-        parts = [
-            self.value(each, words[self.layouts.part(kind, at)])
-            for at, each in enumerate(kind.parts)
-        ]
-        if issubclass(kind.kind, Representation):
-            return _made(kind.kind, zip(kind.kind.__fields__, parts, strict=True)).__export__()
-        return slice(*parts) if kind.kind is slice else tuple.__new__(kind.kind, parts)
-
-    def object(self, kind, address):
-        shape, flags = self.layouts.shape(kind), ctypes.c_int64.from_address(address).value
-        if not kind.is_users:
-            return _made(
-                kind.kind, [(n, self.field(kind, address, n)) for n in shape.places]
-            ).__export__()
-        fields = {n: self.field(kind, address, n) for n in shape.places if flags & shape.bit(n)}
-        if issubclass(kind.kind, enum.Enum):
-            assert "_value_" in fields, "return a member's .value: nothing else of it was imported"
-            return kind.kind(fields["_value_"])
-        return _made(kind.kind, fields.items())
-
-
-def _made(kind, fields):
-    made = object.__new__(kind)
-    for name, value in fields:
-        object.__setattr__(made, name, value)
-    return made
-
-
-class _Items:
-    def __init__(self, reader, kind, address):
-        self.reader, self.item, self.address = reader, reader.layouts.item(kind), address
-
-    def __getitem__(self, place):
-        size = 8 * len(self.reader.layouts.words(self.item))
-        return self.reader.at(self.item, self.address + size * place)
+        statics, layouts, unpacker = self.typed.solver.statics, Layouts(), Unpacker()
+        describer = Describer(layouts, self.typed.solver.constants, self.typed.functions[:1])
+        form = describer.form(statics.fields["result"])
+        for each in forms.within([form]):  # constants are made anew, as any other object is
+            if isinstance(each, forms.Thing) and each.bits is not None:
+                each.assigned = list(each.fields)
+        address = self.context.words[context.STATICS] + 8 * layouts.shape(statics).places["result"]
+        result = unpacker.at(address, form)
+        unpacker.finish()
+        return result, None

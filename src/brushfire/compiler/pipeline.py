@@ -31,6 +31,7 @@ from brushfire.compiler.program.budget import Budget
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.compiler.types.scalars import INT, Const, Type
 from brushfire.runtime.errors import NotCompilable
+from brushfire.runtime.machine_code import machine_code
 from brushfire.runtime.memory import loading_code
 
 Entry = Callable[..., int]
@@ -98,7 +99,7 @@ class Compiled(NamedTuple):
     def rebound(self, cells: Sequence[CellType]) -> "Compiled | None":
         """Return the same code with other cells for those that vary, if their contents fit."""
         constants, watches = self.typed.solver.constants, Budget(within=self.typed.watches)
-        with _compiling(), constants.borrowed(watches):
+        with compiling(), constants.borrowed(watches):
             if not constants.fit(cells):
                 return None
             watches.watch_met()
@@ -137,7 +138,7 @@ def infer(
     An `earlier` program, with the same settings and watches that are current, lends its tables and
     its instances. It is of no more use afterwards, as its types may have widened.
     """
-    with _compiling():
+    with compiling():
         solver = earlier.solver if earlier else Solver(settings, control.run)
         solver.begin(settings)
         roots: dict[str, Function] = {
@@ -155,15 +156,27 @@ def generate(typed: Typed) -> Compiled:
     """Run the passes and the back end."""
     if obstacles := typed.obstacles:
         raise Refusal(obstacles[0])
-    with _compiling():
-        settings, (writer, roots) = typed.solver.settings, _writer(typed)
-        writer.export_entry(ENTRY, roots[ENTRY], roots["stopped"], settings.slot)
-        if PREPARE in roots:
-            writer.export_entry(PREPARE, roots[PREPARE], roots["failed"], 0)
+    with compiling():
+        writer, is_thorough = written(typed), typed.solver.settings.is_thorough
         image, collector = writer.image.finish(), _collector() if writer.statics else ""
-        module = Module(writer.text(), image, collector, PREPARE in roots, settings.is_thorough)
+        module = Module(writer.text(), image, collector, PREPARE in typed.roots, is_thorough)
         faults, facts = list(writer.faults), set(typed.facts)
         return Compiled(module, faults, typed.watches, facts, typed, writer.image.table)
+
+
+@_recursive
+def written(typed: Typed) -> ModuleWriter:
+    """Run the passes, and write all the functions."""
+    writer, roots = _writer(typed)
+    writer.export_entry(ENTRY, roots[ENTRY], roots["stopped"], typed.solver.settings.slot)
+    if PREPARE in roots:
+        writer.export_entry(PREPARE, roots[PREPARE], roots["failed"], 0)
+    return writer
+
+
+def collector_code() -> bytes:
+    """Return the object code that finds more memory."""
+    return machine_code(_collector(), ENTRY)[0].code
 
 
 def _root(solver: Solver, function: Any, kinds: list[Type]) -> Instance:
@@ -195,12 +208,13 @@ def _writer(typed: Typed) -> tuple[ModuleWriter, dict[str, Function]]:
         if "BRUSHFIRE_PRINT" in os.environ:
             print(printed(function), end="\n\n", file=sys.stderr)
     roots = {name: copies[root] for name, root in typed.roots.items()}
-    plan = Plan(list(roots.values()), list(copies.values()), typed.solver.settings.is_thorough)
+    is_thorough, is_region = typed.solver.settings.is_thorough, typed.solver.is_region
+    plan = Plan(list(roots.values()), list(copies.values()), is_thorough, is_region)
     return ModuleWriter(typed.solver.constants, plan), roots
 
 
 @contextmanager
-def _compiling() -> Iterator[None]:
+def compiling() -> Iterator[None]:
     """Make any trouble in the compiler a refusal."""
     if bytecode.VERSION > bytecode.NEWEST_VERSION or sys.implementation.name != "cpython":
         raise NotCompilable("this Python is newer than the compiler knows: update brushfire")

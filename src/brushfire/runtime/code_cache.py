@@ -6,7 +6,10 @@ ago. Nothing is locked, as a file that another process has just deleted is only 
 
 import hashlib
 import os
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from brushfire.runtime.errors import InvalidInput
@@ -26,6 +29,30 @@ def folder(kind: str) -> Path:
 def digest(content: bytes) -> bytes:
     """Sum up some bytes."""
     return hashlib.blake2b(content, digest_size=_DIGEST_BYTES).digest()
+
+
+def _stamps(path: str | Path) -> Iterator[tuple[str, int, int]]:
+    for each in sorted(os.scandir(path), key=lambda each: each.name):
+        if each.name.endswith(".py"):
+            yield each.path, each.stat().st_size, each.stat().st_mtime_ns
+        elif each.is_dir() and each.name != "__pycache__":
+            yield from _stamps(each.path)
+
+
+@cache
+def _versions() -> bytes:
+    """Those of Python and of brushfire, whose source may have been edited where it lies."""
+    stamps: list[object] = [sys.modules["brushfire"].__version__]
+    for name in ("compiler", "regions", "runtime", "search"):
+        with suppress(OSError):  # it may lie in an archive
+            stamps += _stamps(Path(__file__).parents[1] / name)
+    python = sys.version, sys.platform, sys.flags.optimize, sys.get_int_max_str_digits()
+    return digest(repr((python, stamps)).encode())
+
+
+def name_for(what: bytes) -> bytes:
+    """Return the name in the cache of what this version makes for something."""
+    return digest(_versions() + what)
 
 
 def sealed(code: bytes) -> bytes:

@@ -55,13 +55,14 @@ def _object_code(text: str, is_thorough: bool) -> ObjectCode:
     name = code_cache.digest(repr(made_from).encode())
     if code := code_cache.recall(name):
         return ObjectCode(code)
-    module = llvm.parse_assembly(text, llvm.create_context())
-    module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
-    module.verify()
-    _optimise(module, is_thorough)
-    declared = (each.name for each in module.functions if each.is_declaration)
-    needs = [name for name in declared if not name.startswith("llvm.")]
-    loaded = ObjectCode(code := bytes(_machine().emit_object(module)), needs)
+    # Left to the garbage collector, the context might be destroyed before its module.
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
+        module.verify()
+        _optimise(module, is_thorough)
+        declared = (each.name for each in module.functions if each.is_declaration)
+        needs = [name for name in declared if not name.startswith("llvm.")]
+        loaded = ObjectCode(code := bytes(_machine().emit_object(module)), needs)
     code_cache.keep(name, code)
     return loaded
 

@@ -55,7 +55,7 @@ class ObjectCode:
     """
 
     def __init__(self, code: bytes, needs: Iterable[str] = ()) -> None:
-        nothing = llvm.parse_assembly("", llvm.create_context())
+        self.code, nothing = code, llvm.parse_assembly("", llvm.create_context())
         self._engine = llvm.create_mcjit_compiler(nothing, target_machine(""))
         # Were the engine garbage along with a cycle, its context might be destroyed before it.
         weakref.finalize(self, self._engine.close).atexit = False

@@ -1,7 +1,8 @@
 """Whether a problem's rules compile, and if not, all that stands in the way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.runtime.checks import brief
@@ -27,10 +28,11 @@ class Explanation:
     state_type: str | None
     obstacles: list[Obstacle]
 
+    _VERDICTS = "The rules compile.", "The rules run in Python"
+
     def __str__(self) -> str:
-        count = len(self.obstacles)
-        verdict = f"The rules run in Python: {count} obstacle{'s' * (count != 1)}."
-        lines = ["The rules compile." if self.compiles else verdict]
+        count, (good, bad) = len(self.obstacles), self._VERDICTS
+        lines = [good if self.compiles else f"{bad}: {count} obstacle{'s' * (count != 1)}."]
         lines += [f"States: {self.state_type}"] * bool(self.state_type)
         for each in self.obstacles:
             place = f"{each.file}, line {each.line}" if each.line else each.file or "The states"
@@ -40,18 +42,31 @@ class Explanation:
         return "\n".join(lines)
 
 
-def explain(problem: Problem) -> Explanation:
+class _OfACall(Explanation):
+    _VERDICTS = "It compiles.", "It runs in Python"
+
+
+def explain(problem: Problem | Callable[..., Any], *arguments: Any, **named: Any) -> Explanation:
     """Report whether a problem's rules compile, the type of its states, and every obstacle found.
+
+    Given a function and the arguments of a call, it reports on that instead, and runs nothing.
 
     >>> import brushfire as bf
     >>> print(bf.explain(bf.Problem((0, "off"), lambda s: [((s[0] + 1) % 5, "on")])))
     The rules compile.
     States: tuple[int, 'off' | 'on']
     """
+    if callable(problem) and not isinstance(problem, Problem):
+        from brushfire.regions.calls import obstacles_in
+
+        found = obstacles_in(problem, arguments, named)
+        return _OfACall(not found, None, found)
     from brushfire.search.rules import Program
 
     if not isinstance(problem, Problem):
         raise InvalidInput(f"problem must be a brushfire.Problem, not {brief(problem)}")
+    if arguments or named:
+        raise InvalidInput("explain takes arguments only after a function, not after a Problem")
     try:
         measures = {"heuristic": problem.heuristic} if problem.heuristic else {}
         has_goal = problem.goal is not None

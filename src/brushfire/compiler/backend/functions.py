@@ -57,6 +57,10 @@ class _Call(BlockWriter):
     def _stop(self, op: Op) -> None:
         self.code.stop(self.module.fault(op.detail))
 
+    def _obstacle(self, op: Op) -> None:
+        self._stop(op)
+        raise NoWayOn
+
     def _stop_if(self, op: Op, condition: Value) -> None:
         self.code.stop_if(self.word(condition), self.module.fault(op.detail))
 
@@ -126,12 +130,20 @@ class _Call(BlockWriter):
         self._tick(None)
         (top,) = self.code.load(WORD, "%run", context.STACK_TOP)
         used = self.code.binary("sub", top, self._stack_pointer(None)[0])
-        self._stop_when("icmp sgt", used, _STACK_BYTES, _TOO_DEEP)
+        is_region = self.module.plan.is_region
+        most = self.code.load(WORD, "%run", context.STACK_BYTES)[0] if is_region else _STACK_BYTES
+        self._stop_when("icmp sgt", used, most, _TOO_DEEP)
 
     def _tick(self, op: Op | None) -> None:
         if self.block is self.unrolled:
             return
         code = self.code
+        if self.module.plan.is_region:
+            flag = code.get(f"load volatile i64, ptr {code.at('%run', context.ATTENTION)}")
+            code.lines, unasked = code.fork(code.binary("icmp ne", flag, 0))
+            code.do("call void @poll(ptr %run)")
+            code.merge((), [(code.lines, ()), (unasked, ())])
+            return
         fuel = code.binary(
             "sub", code.load(WORD, "%run", context.FUEL, self.module.tag(None, 0))[0], 1
         )

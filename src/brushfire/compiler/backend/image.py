@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from brushfire.compiler.backend.layout import SEALED_BIT, Layouts
 from brushfire.compiler.backend.loading import Image
 from brushfire.compiler.frontend.constants import Batch, Constants, chosen, sorts_of
-from brushfire.compiler.library.table import IMPORTERS, Column, Rows, Words
+from brushfire.compiler.library.table import Column, Rows, Words
 from brushfire.compiler.program.watches import MISSING
 from brushfire.compiler.types.heap import Heap
 from brushfire.compiler.types.records import Record, Union
@@ -168,7 +168,7 @@ class ImageWriter:
     def _family(self, sort: Any, values: Sequence[Any]) -> Any:
         if batch := self._constants.homes.get(id(values[0])):
             return batch.kind.family
-        if sort in IMPORTERS:
+        if sort in self._constants.importers:
             own = self._constants.describe(sort, values[:1])[0]
             return own, len(own.__fields__)
         return (sort, len(values[0])) if issubclass(sort, tuple) and sort is not tuple else sort

@@ -11,7 +11,8 @@ from brushfire.compiler.types.scalars import BOOL, FLOAT, INT, Type
 
 Kinds = tuple[str, ...]  # of words, by LLVM's names
 
-SEALED_BIT = 1  # of an object's flags. The others say which attributes it holds.
+# The first of an object's flags: in rules, and in a region. The others say which attributes it has.
+SEALED_BIT = CHANGED_BIT = 1
 _MOST_ATTRIBUTES = 62
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from brushfire.compiler.backend.builder import Word
-from brushfire.compiler.backend.layout import SEALED_BIT
+from brushfire.compiler.backend.layout import CHANGED_BIT, SEALED_BIT
 from brushfire.compiler.backend.registers import WORD, RegisterWriter, Words
 from brushfire.compiler.ir import context
 from brushfire.compiler.ir.form import Op, Value
@@ -74,6 +74,9 @@ class MemoryWriter(RegisterWriter):
 
     def _seal(self, op: Op, thing: Value) -> None:
         self._raise_flag(thing, SEALED_BIT)
+
+    def _mark(self, op: Op, thing: Value) -> None:
+        self._raise_flag(thing, CHANGED_BIT)
 
     def _changing(self, op: Op, thing: Value) -> None:
         """It is only a mark, for the analysis of loops over sets."""

@@ -14,7 +14,7 @@ from brushfire.compiler.backend.planning import Plan
 from brushfire.compiler.frontend.constants import Constants
 from brushfire.compiler.ir import context
 from brushfire.compiler.ir.form import Function
-from brushfire.compiler.program.refusals import Obstacle
+from brushfire.compiler.program.refusals import CALLED_OFF, Obstacle
 from brushfire.compiler.types.heap import Heap
 
 _JUMP_BUFFER_WORDS = 64  # more than any system's `jmp_buf`
@@ -71,6 +71,7 @@ class ModuleWriter:
                 f"!{number + 1} = !{{!{number}, !{number}, i64 0}}",
             ]
         own = [self._stop(), self._allocate(), self._refill() if self.statics else ""]
+        own += [self._poll()] if self.plan.is_region else []
         return "\n".join([*self.declarations.values(), *own, *self._definitions, *tags, ""])
 
     def export(self, name: str, function: Function) -> None:
@@ -139,6 +140,14 @@ class ModuleWriter:
         return code.text(
             "define internal void @stop(ptr %run, i64 %fault) cold noinline noreturn nounwind"
         )
+
+    def _poll(self) -> str:
+        code = Builder(self.declarations)
+        (service,) = code.load(_ADDRESS, "%run", context.SERVICE)
+        must_stop = code.get(f"call i64 {service}(i64 {context.POLL}, i64 0, i64 0, i64 0)")
+        code.stop_if(code.binary("icmp ne", must_stop, 0), self.fault(Obstacle("", 0, CALLED_OFF)))
+        code.do("ret void")
+        return code.text("define internal void @poll(ptr %run) cold noinline nounwind")
 
     def _allocate(self) -> str:
         """It takes the header: the size in bytes, with the flag that the collector reads."""

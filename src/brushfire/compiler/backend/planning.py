@@ -31,8 +31,13 @@ class Plan:
     """
 
     def __init__(
-        self, roots: Sequence[Function], functions: Sequence[Function], is_thorough: bool
+        self,
+        roots: Sequence[Function],
+        functions: Sequence[Function],
+        is_thorough: bool,
+        is_region: bool,
     ) -> None:
+        self.is_region = is_region
         self.most_unrolled = _UNROLLED_IF_THOROUGH if is_thorough else _UNROLLED
         self.inlined: set[Function] = set()
         self.recursive: set[Function] = set()

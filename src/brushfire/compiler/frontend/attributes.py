@@ -7,17 +7,17 @@ from collections import namedtuple
 from collections.abc import Callable
 from typing import Any
 
-from brushfire.compiler.frontend import constants, values
+from brushfire.compiler.frontend import constants, values, variables
 from brushfire.compiler.frontend.builder import Builder
 from brushfire.compiler.frontend.values import class_of, in_words
 from brushfire.compiler.ir.form import Value, constant
 from brushfire.compiler.library.objects import enums
 from brushfire.compiler.library.protocols import Shared
-from brushfire.compiler.library.table import ON_CONSTANTS, STAND_INS, method
-from brushfire.compiler.program import classes
+from brushfire.compiler.library.table import ON_CONSTANTS, method
+from brushfire.compiler.program import classes, definitions
 from brushfire.compiler.program.watches import MISSING, own_attributes
 from brushfire.compiler.types.heap import Heap
-from brushfire.compiler.types.records import Record, Union
+from brushfire.compiler.types.records import Record, Union, options_of
 from brushfire.compiler.types.representations import Representation
 from brushfire.compiler.types.scalars import Const
 
@@ -67,7 +67,7 @@ def of_class(b: Builder, kind: type, name: str, after: type | None = None) -> An
         return enums.on_value(name)
     bases = kind.__mro__[kind.__mro__.index(after) + 1 :] if after in kind.__mro__ else kind.__mro__
     for base in bases:
-        if _is_known(base) and (stand_in := STAND_INS.get(method(base, name))):
+        if _is_known(base) and (stand_in := b.solver.stand_ins.get(method(base, name))):
             return stand_in
         if base is owner:
             break
@@ -104,7 +104,7 @@ def invoke(b: Builder, value: Value, name: str, *arguments: Value) -> Value:
 
 def held(b: Builder, value: Value, name: str, otherwise: Callable[[], Value]) -> Value:
     """Return what an object itself holds under a name, or else what a function gives."""
-    if type(value.type) is Const:
+    if type((value := values.as_data(b, value)).type) is Const:
         thing = value.type.value
         found = b.watches.read(("own", name), thing, lambda: next(own_attributes([thing], name)))
         return otherwise() if found is MISSING else constant(found)
@@ -124,6 +124,8 @@ def attribute(b: Builder, value: Value, name: str) -> Value:
         return constant(own)
     if type(kind) is Const and isinstance(kind.value, type):
         return _of_a_class(b, kind.value, name)
+    if (owner := _namespace_of(b, value, name)) is not None:
+        return variables.load(b, owner, name, lambda: b.throw(AttributeError))
     if type(kind) is Const and isinstance(kind.value, types.ModuleType):
         found = b.watches.attribute(kind.value, name)
         return b.throw(AttributeError) if found is MISSING else constant(found)
@@ -133,10 +135,32 @@ def attribute(b: Builder, value: Value, name: str) -> Value:
         is_known = type(kind) is Const
         place = _SLICE_FIELDS.index(name)
         return constant(getattr(kind.value, name)) if is_known else values.part(b, value, place)
+    if type(kind) is Heap and issubclass(own, BaseException):
+        return _of_object(b, value, name)
     if issubclass(own, Representation) or not is_users(own):
         return _of_built_in(b, value, name)
     _require_plain(b, own)
     return _of_object(b, value, name)
+
+
+def _namespace_of(b: Builder, value: Value, name: str) -> dict[str, Any] | None:
+    """Return the attributes of a module or a function, if the one that is named is a variable."""
+    if type(value.type) is not Const or not variables.apply_to(b):
+        return None
+    if isinstance(thing := value.type.value, types.ModuleType):
+        return vars(thing) if name in vars(thing) or "__getattr__" not in vars(thing) else None
+    is_users = type(thing) is types.FunctionType and not definitions.is_foreign(thing.__globals__)
+    return vars(thing) if is_users and name[:2] != "__" else None
+
+
+def _class_variable(b: Builder, kind: type, name: str) -> Value | None:
+    """Return what a class has under a name, if a region may change it."""
+    owner, found = inherited(b, kind, name)
+    if b.solver.is_region and found is not MISSING and definitions.is_class_variable(owner, name):
+        if hasattr(type(found), "__get__"):
+            b.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")
+        return variables.load(b, owner, name, lambda: b.stop(f"a class lacked {name}"))
+    return None
 
 
 def is_users(kind: type) -> bool:
@@ -204,7 +228,7 @@ def _bound(b: Builder, found: Any, instance: Value | None, kind: type) -> Value:
         return bind(b, found, instance)
     if isinstance(found, property):
         return b.call(found.fget, instance)
-    if getter := STAND_INS.get(method(type(found), "__get__")):
+    if getter := b.solver.stand_ins.get(method(type(found), "__get__")):
         return b.call(getter, constant(found), instance, constant(kind))
     b.refuse(f"reads an attribute through {in_words(type(found))}", "use a property")
 
@@ -237,7 +261,7 @@ def _of_a_class(b: Builder, kind: type, name: str) -> Value:
         return bind(b, stand_in, constant(kind))
     if isinstance(found, types.ClassMethodDescriptorType):
         return constant(b.once((kind, name), lambda: getattr(kind, name)))
-    return _bound(b, found, None, kind)
+    return _class_variable(b, kind, name) or _bound(b, found, None, kind)
 
 
 def _of_super(b: Builder, value: Value, name: str) -> Value:
@@ -250,6 +274,8 @@ def _of_super(b: Builder, value: Value, name: str) -> Value:
         found = of_class(b, kind, name, after) if is_class else implementation(b, each, name, after)
         if found is MISSING:
             b.throw(AttributeError)
+        if b.solver.is_region and not definitions.is_definition(found):
+            b.refuse(f"reads .{name} through super()", "name the class")
         return _bound(b, found, None if is_class else each, kind)
 
     return b.by_option(instance, of_one)
@@ -284,16 +310,25 @@ def _of_object(b: Builder, value: Value, name: str) -> Value:
         b.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")
     if isinstance(pythons, _CLASS_METHODS):
         return held(b, value, name, lambda: _of_a_class(b, kind, name))
-    return held(b, value, name, lambda: _bound(b, found, value, kind))
+    return held(
+        b, value, name, lambda: _class_variable(b, kind, name) or _bound(b, found, value, kind)
+    )
 
 
 def assign(b: Builder, instance: Value, name: str, value: Value) -> Value:
     """Write an attribute."""
 
     def to(each: Value) -> Value:
+        each = values.as_data(b, each)
         if type(each.type) is Heap and not each.type.is_users and b.is_library:
             values.set_field(b, each, name, value)
             return constant(None)
+        if (owner := _namespace_of(b, each, name)) is not None:
+            if definitions.is_foreign(owner) and "__name__" in owner:
+                b.refuse(f"sets {owner['__name__']}.{name}", "do that before the search", True)
+            return variables.store(b, owner, name, value)
+        if variables.apply_to(b) and type(each.type) is Const and each.type.kind is type:
+            return _assign_in_class(b, each.type.value, name, value)
         found = special(b, each, "__setattr__")
         if isinstance(found, types.FunctionType):
             return b.call(found, each, constant(name), value)
@@ -302,9 +337,17 @@ def assign(b: Builder, instance: Value, name: str, value: Value) -> Value:
     return b.by_option(instance, to)
 
 
+def _assign_in_class(b: Builder, kind: type, name: str, value: Value) -> Value:
+    b.watches.meet([kind])
+    is_bound = any(class_of(Value(each)) is types.FunctionType for each in options_of(value.type))
+    if is_bound or name not in vars(kind) or not definitions.is_class_variable(kind, name):
+        b.refuse(f"gives {kind.__name__} a new attribute", "set it in the class's body first", True)
+    return variables.store(b, kind, name, value)
+
+
 def assign_plainly(b: Builder, instance: Value, name: str, value: Value) -> Value:
     """Do what `object.__setattr__` does."""
-    kind = class_of(instance)
+    kind, instance = class_of(instance), values.as_data(b, instance)
     found = inherited(b, kind, name)[1]
     if isinstance(found, property):
         return b.call(found.fset, instance, value) if found.fset else b.throw(AttributeError)

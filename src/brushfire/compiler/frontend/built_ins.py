@@ -12,7 +12,6 @@ from brushfire.compiler.frontend.primitives import ALL, known, means
 from brushfire.compiler.frontend.values import class_of
 from brushfire.compiler.ir.form import Value, constant
 from brushfire.compiler.library import protocols
-from brushfire.compiler.library.table import IMPORTERS
 from brushfire.compiler.program import classes
 from brushfire.compiler.program.watches import MISSING
 from brushfire.compiler.types.representations import Representation
@@ -66,7 +65,7 @@ def _is_subclass(b: Builder, kind: type, represented_by: Callable[[], type], wan
         b.refuse(*_WHICH_ITERATOR)
     if isinstance(wanted, type) and issubclass(wanted, Representation):
         is_possible = issubclass(kind, Representation) or not classes.is_written_in_python(kind)
-        is_possible = is_possible or kind.__module__ == "collections" or kind in IMPORTERS
+        is_possible |= kind.__module__ == "collections" or kind in b.constants.importers
         return is_possible and issubclass(represented_by(), wanted)
     if type(wanted) is type and not classes.can_be_changed(kind):
         return issubclass(kind, wanted)

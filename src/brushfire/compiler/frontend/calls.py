@@ -1,6 +1,7 @@
 """Calls: of Python functions, which are specialised, and of everything that leads to one."""
 
 import inspect
+import io
 import sys
 import types
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, NoReturn, is_typeddict
 from brushfire.compiler.frontend import (
     attributes,
     built_ins,  # noqa: F401 (it adds to the primitives)
+    exceptions,
     folding,
     iteration,
     operators,
@@ -26,8 +28,9 @@ from brushfire.compiler.ir.form import Value, constant
 from brushfire.compiler.library.objects import keywords
 from brushfire.compiler.library.objects.keywords import SPREAD_NAME, Spreading
 from brushfire.compiler.library.protocols import Keywords, Starred
-from brushfire.compiler.library.table import FOLDED, SPREAD, STAND_INS, Items, Varying, method
+from brushfire.compiler.library.table import FOLDED, REGION_FILES, SPREAD, Items, Varying, method
 from brushfire.compiler.program import classes
+from brushfire.compiler.program.definitions import is_foreign, original
 from brushfire.compiler.program.watches import MISSING
 from brushfire.compiler.types.records import Closure, Union
 from brushfire.compiler.types.representations import Representation
@@ -83,17 +86,19 @@ def _call_constant(b: Builder, function: Value, arguments: Sequence[Value], name
     if kind is FunctionType:
         return _call_function(b, target, arguments, named)
     b.watches.meet([target])
-    if target is sys.exit:
+    if target is sys.exit and not b.solver.is_region:
         b.stop("an exception was raised")
     if kind is types.MethodType:
         return call(b, constant(target.__func__), (constant(target.__self__), *arguments), named)
     is_built_in = isinstance(target, (*_BUILT_IN, *UNBOUND_METHODS, type))
     if not is_built_in:
         is_hashable = classes.has_identity(kind) and kind.__hash__ is not None
-        if is_hashable and (stand_in := STAND_INS.get(target)):
+        if is_hashable and (stand_in := b.solver.stand_ins.get(target)):
             return _call_function(b, stand_in, arguments, named)
         return _call_object(b, function, arguments, named)
     owner = getattr(target, "__self__", None) if kind in _BUILT_IN else None
+    if isinstance(owner, io.IOBase) and b.solver.is_region:
+        b.refuse(f"calls a file's {target.__name__}() by another name", "call print()", True)
     if owner is not None and not isinstance(owner, types.ModuleType | type):
         return call(b, attributes.attribute(b, constant(owner), target.__name__), arguments, named)
     if _is_starred(arguments) and target in SPREAD and len(arguments) == 1:
@@ -102,11 +107,13 @@ def _call_constant(b: Builder, function: Value, arguments: Sequence[Value], name
         return _call_primitive(b, target, primitive, arguments, named)
     if result := folding.attempt(b, target, arguments, named):
         return result
-    if stand_in := STAND_INS.get(target):
+    if stand_in := b.solver.stand_ins.get(target):
         return _call_function(b, stand_in, arguments, named)
     if isinstance(target, type):
         return _call_class(b, target, arguments, named)
-    if isinstance(owner, type) and (stand_in := STAND_INS.get(method(owner, target.__name__))):
+    if isinstance(owner, type) and (
+        stand_in := b.solver.stand_ins.get(method(owner, target.__name__))
+    ):
         is_bound = isinstance(vars(owner).get(target.__name__), types.ClassMethodDescriptorType)
         return _call_function(b, stand_in, [constant(owner)] * is_bound + [*arguments], named)
     if kind in UNBOUND_METHODS and arguments:
@@ -119,16 +126,20 @@ def _call_constant(b: Builder, function: Value, arguments: Sequence[Value], name
 
 
 def _call_function(b: Builder, target: Any, arguments: Sequence[Value], named: Named) -> Value:
-    code = target.__code__
+    code = original(target.__code__)
     if primitive := PRIMITIVES.get(target):
         return _call_primitive(b, target, primitive, arguments, named)
     if code in FOLDED:
         return _call_folded(b, target, [*arguments], 0)
-    if code in STAND_INS:
-        return _call_function(b, STAND_INS[code], arguments, named)
+    if code in b.solver.stand_ins:
+        return _call_function(b, b.solver.stand_ins[code], arguments, named)
     is_own, target = is_library(target.__globals__), classes.without_guard(target)
-    code = target.__code__
-    if not is_own and classes.is_library_code(code) and "_from_" not in code.co_name:
+    code = original(target.__code__)
+    is_closed = classes.is_library_code(code) or (
+        b.solver.is_region and is_foreign(target.__globals__) and not _is_plain(b, code)
+    )
+    is_open = "_from_" in code.co_name or (b.solver.is_region and code.co_filename in REGION_FILES)
+    if is_closed and not (is_own or is_open):
         _refuse(b, target)
     by_name = target.__kwdefaults__ or {}
     if not is_own:
@@ -145,6 +156,10 @@ def _call_function(b: Builder, target: Any, arguments: Sequence[Value], named: N
         target.__annotations__ if is_own else {},
     )
     return _enter(b, callee, arguments, named)
+
+
+def _is_plain(b: Builder, code: CodeType) -> bool:
+    return code.co_filename in b.solver.files or code.co_filename == "<string>"
 
 
 def _call_folded(b: Builder, target: Any, arguments: list[Value], first: int) -> Value:
@@ -208,7 +223,7 @@ def _call_class(b: Builder, kind: type, arguments: Sequence[Value], named: Named
         given = dict(zip(kind.__fields__, arguments, strict=False)) | named
         return values.construct(b, kind, [given[name] for name in kind.__fields__])
     if issubclass(kind, BaseException):
-        return values.record(b, kind, ())
+        return exceptions.make(b, kind, arguments, named)
     if is_typeddict(kind):
         return call(b, constant(dict), arguments, named)
     if not isinstance(found := attributes.of_class(b, type(kind), "__call__"), UNBOUND_METHODS):
@@ -249,7 +264,9 @@ def _refuse(b: Builder, target: Any) -> NoReturn:
         b.refuse(what, "use a built-in such as a tuple or a deque, or a plain class")
     if issubclass(owner or object, BaseException):
         b.refuse("reads what an exception holds", "give each case a class of its own")
-    what = f"uses .{name} of {in_words(owner)}" if owner else f"calls {name}()"
+    package = module.partition(".")[0].lstrip("_")
+    whole = name if package in ("", "builtins") else f"{package}.{name.removeprefix('openssl_')}"
+    what = f"uses .{name} of {in_words(owner)}" if owner else f"calls {whole}()"
     b.refuse(f"{what}, which does not compile", "write it out, or make a table of it beforehand")
 
 

@@ -13,11 +13,19 @@ from operator import itemgetter
 from types import CellType
 from typing import Any, NamedTuple
 
-from brushfire.compiler.library.table import BIG, IMPORTERS, Column, Known, Rows, Words
+from brushfire.compiler.library.table import (
+    BIG,
+    IMPORTERS,
+    REGION_IMPORTERS,
+    Column,
+    Known,
+    Rows,
+    Words,
+)
 from brushfire.compiler.program import classes
 from brushfire.compiler.program.prices import FEW_ITEMS
 from brushfire.compiler.program.refusals import Refusal
-from brushfire.compiler.program.watches import MISSING, Watches, are_same, own_attributes
+from brushfire.compiler.program.watches import MISSING, Watches, are_same
 from brushfire.compiler.types.heap import IMPORTED, ITEM, Heap
 from brushfire.compiler.types.lattice import Lattice
 from brushfire.compiler.types.records import Record
@@ -50,7 +58,7 @@ def is_fixed(items: tuple[Any, ...]) -> bool:
 
 def is_object(kind: type) -> bool:
     """Tell whether the objects of a class are imported attribute by attribute."""
-    if kind in IMPORTERS or kind in _MARKERS:
+    if kind in IMPORTERS or kind in REGION_IMPORTERS or kind in _MARKERS:
         return False
     is_written = classes.is_written_in_python(kind)
     return kind is types.SimpleNamespace or (
@@ -80,6 +88,7 @@ class Constants:
 
     def __init__(self, watches: Watches, varying: Sequence[CellType] = ()) -> None:
         self.watches, self.lattice, self.varying = watches, Lattice(self.type_of), varying
+        self.importers = IMPORTERS | REGION_IMPORTERS if watches.can_change else IMPORTERS
         self._data: dict[int, Type] = {}
         self.homes: dict[int, Batch] = {}
         self.batches: list[Batch] = []
@@ -110,7 +119,7 @@ class Constants:
         for given, description in earlier:
             if are_same(given, values):
                 return description  # type: ignore[no-any-return]
-        earlier.append((values, description := IMPORTERS[sort](values, self.watches)))
+        earlier.append((values, description := self.importers[sort](values, self.watches)))
         return description
 
     def require(self, kind: type, name: str | None) -> None:
@@ -120,10 +129,23 @@ class Constants:
             self._behind += [(batch, name) for batch in self._objects[kind]]
             self._catch_up()
 
+    def wanted(self, kind: type) -> list[str]:
+        """Return the attributes that are read of the imported objects of a user's class."""
+        return [name for name in self._wanted[kind] if name is not None]
+
+    def are_all_wanted(self, kind: type) -> bool:
+        """Tell whether code relies on there being no others."""
+        return None in self._wanted[kind]
+
+    def foresee(self, kind: Heap) -> None:
+        """Let objects of a type be imported at a later entry, though none is now."""
+        self._batch(kind, [], {})
+
     def to_prepare(self) -> tuple[Type, ...]:
         """Return the types of the imported objects that have a `__loaded__`."""
         kinds = dict.fromkeys(batch.kind.leader for batch in reversed(self.batches))
-        return tuple(e for e in kinds if not e.is_users and hasattr(e.kind, "__loaded__"))
+        loaded = (each for each in kinds if not each.is_users and hasattr(each.kind, "__loaded__"))
+        return tuple(sorted(loaded, key=lambda each: not hasattr(each.kind, "is_loaded_first")))
 
     def type_in(self, place: int) -> Type:
         """Return the type of the contents of one of the cells that vary."""
@@ -183,9 +205,7 @@ class Constants:
             )
             self._behind += [(batch, each) for each in dict.fromkeys(names)]
         elif name not in batch.columns:
-            batch.columns[name] = column = self.watches.read_all(
-                ("column", name), things, lambda: own_attributes(things, name)
-            )
+            batch.columns[name] = column = self.watches.attributes(things, name)
             held = [each for each in column if each is not MISSING]
             if len(held) < len(column):
                 batch.kind.learn(("lacks", name))
@@ -225,7 +245,7 @@ class Constants:
         )
 
     def _of_new(self, sort: Any, values: Sequence[Any]) -> Type:
-        importer = IMPORTERS.get(sort)
+        importer = self.importers.get(sort)
         if importer and not issubclass(self.describe(sort, values[:1])[0], Mutable):
             kind, columns = self.describe(sort, values)
             return Record(kind, tuple(self._column(columns[name]) for name in kind.__fields__))
@@ -266,7 +286,8 @@ class Constants:
             return array
         if isinstance(column, Known):
             known = Const(column.value)
-            return self.type_of(known) if self.watches.are_for_data else known
+            is_kept = column.is_usual and self.watches.can_change
+            return self.type_of(known) if self.watches.are_for_data and not is_kept else known
         return INT if isinstance(column, Words) else self._survey(column)
 
     def _tuples(self, sort: type, values: Sequence[Any]) -> Type:

@@ -2,30 +2,31 @@
 
 from typing import NoReturn
 
-from brushfire.compiler.frontend import calls, iteration, operators, values
+from brushfire.compiler.frontend import calls, exceptions, iteration, operators, values
 from brushfire.compiler.frontend.builder import Builder, DeadEnd
 from brushfire.compiler.frontend.instructions import Machine
 from brushfire.compiler.frontend.primitives import can_change
 from brushfire.compiler.frontend.solver import START, Node
 from brushfire.compiler.ir.form import Block, Step, Value, constant
 from brushfire.compiler.library import ledgers
+from brushfire.compiler.library.regions import running
 from brushfire.compiler.program.bytecode import Op
-from brushfire.compiler.program.flow import arity
+from brushfire.compiler.program.flow import BEFORE_A_MATCH, arity
 from brushfire.compiler.program.refusals import Obstacle, Refusal
-from brushfire.compiler.types.heap import CATCHES, INSPECTS
+from brushfire.compiler.types.heap import CATCHES, HANDLES_EXITS, INSPECTS
 from brushfire.compiler.types.records import Generator, Union
 from brushfire.compiler.types.representations import FixedIterator
 from brushfire.compiler.types.scalars import BOOL, FALSE, NONE, TRUE, UNBOUND, Const, Opaque, Type
 
 _TEXT = ("format", "build_string", "convert")
 _COMPUTING = ("call", "call_spread", "binary", "unary", "compare", "attribute", "contains", *_TEXT)
-_BEFORE_A_MATCH = ("load_global", "attribute", "build_tuple", "copy", "load_cell", "load", "const")
 _WITH_EFFECTS = (
     "call",
     "call_spread",
     "store_item",
     "store_attribute",
     "store_cell",
+    "store_global",
     "delete_item",
 )
 _ENDING = ("return", "raise", "give", "refuse")
@@ -54,16 +55,29 @@ class _Paths:
         machine.stack = node.block.parameters[len(node.slots) :]
         if self.routine.inspects and not self.instance.is_anonymous:
             b.solver.statics.learn(INSPECTS)
-        if node.at in self.routine.loops and not (self.instance.is_machine or self._is_short()):
+        if self.routine.handles_exits and not self.instance.is_anonymous:
+            b.solver.statics.learn(HANDLES_EXITS)
+        ticks = node.at in self.routine.loops and not (self.instance.is_machine or self._is_short())
+        if ticks:
             b.emit("tick")
+        if (ticks or node.at == START) and b.solver.is_region and not self.instance.is_anonymous:
+            self._heed(max(node.at, 0))
         self._follow(max(node.at, 0), has_arrived=node.at != START)
         while self.waiting:
             at, b.block, machine.variables, machine.stack = self.waiting.pop()
             self._follow(at, has_arrived=False)
 
+    def _heed(self, at: int) -> None:
+        """Let Ctrl-C raise its exception here, if any handler could tell."""
+        b, op = self.b, self.routine.ops[at]
+        if b.solver.statics.knows(HANDLES_EXITS, self.node):
+            b.at, b.line, b.catch = at, op.line, op.handler and self._catch
+            b.call(running.heed)
+
     def _follow(self, at: int, has_arrived: bool) -> None:
         b, ops, joins, steps = self.b, self.routine.ops, self.routine.joins, 0
-        doomed = {} if self.instance.is_anonymous else self.routine.doomed
+        may_exit = b.solver.is_region and "SystemExit" in self.instance.code.co_names
+        doomed = {} if self.instance.is_anonymous or may_exit else self.routine.doomed
         try:
             while has_arrived or at not in joins:
                 op, has_arrived, steps = ops[at], False, steps + 1
@@ -139,7 +153,7 @@ class _Paths:
         handler = self.routine.ops[self.b.at].handler
         assert handler is not None
         kept = [*self.machine.stack[: handler.depth], *[Value(NONE)] * (handler.pushes - 1)]
-        self._jump(handler.target, [*kept, values.record(self.b, error, ())])
+        self._jump(handler.target, [*kept, exceptions.caught(self.b, error)])
 
     # Branches
 
@@ -233,28 +247,16 @@ class _Paths:
         """Tell whether Python would change something here if the generator were left unfinished."""
         ops, handler = self.routine.ops, op.handler
         while handler:
-            names = [
-                each.name for each in ops[handler.target :] if each.name not in _BEFORE_A_MATCH
-            ]
+            names = [each.name for each in ops[handler.target :] if each.name not in BEFORE_A_MATCH]
             if names[0] == "begin_handler" and names[1] != "match_exception":
                 return any(name in _WITH_EFFECTS for name in names[: names.index("raise")])
             handler = ops[handler.target].handler
         return False
 
     def _raise(self, op: Op, at: int) -> NoReturn:
-        b = self.b
-
-        def throw(error: Value) -> NoReturn:
-            kind = error.type.value if type(error.type) is Const else values.class_of(error)
-            kind = kind if isinstance(kind, type) else type(kind)
-            if not issubclass(kind, Exception):
-                b.stop("an exception was raised")
-            b.throw(kind)
-
         if not op.argument:
-            b.stop("an exception was raised")
-        b.by_option(self.machine.stack[-1], throw)
-        raise DeadEnd
+            self.b.stop("an exception was raised")
+        exceptions.throw(self.b, self.machine.stack[-1])
 
     # Obstacles
 
@@ -270,6 +272,11 @@ class _Paths:
             b.unreachable()
         if not obstacle.line:
             obstacle = obstacle._replace(file=self.instance.code.co_filename, line=op.line)
+        if b.solver.is_region and at in self.routine.doomed:
+            b.stop("an exception was raised")
+        if b.solver.is_region and not b.solver.settings.lists_all:
+            self._note(obstacle)
+            b.unreachable()
         takes, gives = arity(op)
         operands = [stack.pop() for _ in range(takes)]
         is_pure = op.name in _TEXT or not any(

@@ -70,6 +70,8 @@ def _is_readable(b: Builder, function: Any, table: Any, others: list[Any]) -> bo
     kind = type(table)
     if kind not in _TABLES or function not in _READERS or not all(map(is_data, others[:1])):
         return False
+    if b.solver.is_region and kind is not tuple:
+        return False
     is_search = function is operator.contains and kind in (list, tuple)
     if is_search or (kind is list and slice in map(type, others)):
         return False
@@ -86,6 +88,8 @@ def attempt(b: Builder, function: Any, arguments: Sequence[Value], named: Named)
         return None
     given = [each.value for each in kinds]
     if not b.solver.settings.trusts_order and frozenset in map(type, given):
+        return None
+    if b.solver.is_region and (function is frozenset or any(map(_has_a_set, given))):
         return None
     is_plain = all(map(is_data, given)) and not _may_be_huge(function, given)
     if not (is_plain or (given and _is_readable(b, function, given[0], given[1:]))):

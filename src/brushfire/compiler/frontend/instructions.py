@@ -5,13 +5,17 @@ import sys
 from types import CellType
 from typing import Any
 
-from brushfire.compiler.frontend import attributes, calls, iteration, operators, values
+from brushfire.compiler.frontend import attributes, calls, iteration, operators, values, variables
 from brushfire.compiler.frontend.builder import Builder, Named
 from brushfire.compiler.frontend.primitives import known
 from brushfire.compiler.ir.form import Value, constant
+from brushfire.compiler.library import primitives
 from brushfire.compiler.library.hashed.members import Display
 from brushfire.compiler.library.objects import keywords, patterns
 from brushfire.compiler.library.protocols import Cell, Keywords
+from brushfire.compiler.library.regions import running
+from brushfire.compiler.program.definitions import is_definition
+from brushfire.compiler.program.routine import IS_DUE, IS_SHUT, LEAVE
 from brushfire.compiler.types.heap import Heap
 from brushfire.compiler.types.records import Closure, Union, options_of
 from brushfire.compiler.types.scalars import BOOL, NONE, UNBOUND, Const
@@ -20,6 +24,8 @@ _NULL = Const(type("Null", (), {})())  # what Python keeps beside a function tha
 _SUPER, _UNDEFINED = Const(super), object()
 _PARTS_OF_A_FUNCTION = {8: 0, 1: 1, 2: 2}  # cells, defaults and keyword defaults, by their flags
 _CONVERSIONS = (None, str, repr, ascii)
+_HOOKS = {LEAVE: running.leave, IS_DUE: running.is_due, IS_SHUT: primitives.is_shut}
+_CHANGES_A_GLOBAL = "changes something outside the function", "keep all that changes in the state"
 _MATCHING = {"sequence": 1 << 5, "mapping": 1 << 6}  # as Python marks the classes that match
 
 
@@ -74,8 +80,11 @@ class Machine:
         b.stop_if(b.emit("is_option", (value,), BOOL, (UNBOUND,)), "a variable had no value")
         return b.narrow(value, (each for each in kind.options if each is not UNBOUND))
 
+    def _checked(self, value: Value) -> Value:
+        return value if self.b.at in self.b.instance.routine.unchecked else self._bound(value)
+
     def load(self, slot: int) -> Value:
-        self.variables[slot] = value = self._bound(self.variables[slot])
+        self.variables[slot] = value = self._checked(self.variables[slot])
         return value
 
     def capture(self, slot: int) -> Value:
@@ -103,6 +112,8 @@ class Machine:
             if cell.type.kind is Cell:
                 return values.get_field(b, cell, "contents")
             thing = cell.type.value
+            if variables.apply_to(b):
+                return variables.contents(b, thing, name)
             for place, each in enumerate(b.constants.varying):
                 if each is thing:
                     return b.emit("datum", (), b.constants.type_in(place), place)
@@ -113,21 +124,41 @@ class Machine:
 
         held = self.variables[slot]
         first = held.type.options[0] if type(held.type) is Union else held.type
-        return self._bound(b.by_option(held, contents) if first.kind in (Cell, CellType) else held)
+        is_cell = first.kind in (Cell, CellType)
+        return self._checked(b.by_option(held, contents) if is_cell else held)
 
     def store_cell(self, slot: int, value: Value) -> None:
-        b, cell = self.b, self.variables[slot]
-        if type(cell.type) is not Heap:
-            b.refuse(
-                f"changes {self.slots[slot]} outside the function", "keep it in the state", True
-            )
-        values.changing(b, cell)
-        values.set_field(b, cell, "contents", value)
+        b, name = self.b, self.slots[slot]
+
+        def store(cell: Value) -> Value:
+            if type(cell.type) is Heap:
+                values.changing(b, cell)
+                values.set_field(b, cell, "contents", value)
+                return Value(NONE)
+            if not variables.apply_to(b):
+                b.refuse(f"changes {name} outside the function", "keep it in the state", True)
+            return variables.store(b, cell.type.value, name, value)
+
+        b.by_option(self.variables[slot], store)
+
+    def store_global(self, name: str, value: Value) -> None:
+        if not variables.apply_to(self.b):
+            self.refuse(_CHANGES_A_GLOBAL)
+        variables.store(self.b, self.b.instance.namespace, name, value)
 
     def load_global(self, name: str) -> Value:
         b, namespace = self.b, self.b.instance.namespace
         given = namespace.get("__builtins__", builtins)
         built_in = given if isinstance(given, dict) else vars(given)
+        if name in _HOOKS:
+            return constant(_HOOKS[name])
+        if variables.apply_to(b):
+
+            def absent() -> Value:
+                is_there = name in built_in and is_definition(built_in[name])
+                return constant(built_in[name]) if is_there else b.stop(f"{name} was not defined")
+
+            return variables.load(b, namespace, name, absent)
 
         def look() -> Any:
             return namespace[name] if name in namespace else built_in.get(name, _UNDEFINED)
@@ -209,7 +240,8 @@ class Machine:
     def build_set(self, count: int, *items: Value) -> Value:
         routine, listed = self.b.instance.routine, self.build_tuple(count, *items)
         after = routine.ops[at := self.b.at + 1]
-        if after.name == "binary" and after.argument[0] in "|-^" and at not in routine.joins:
+        is_operand = after.name == "binary" and after.argument[0] in "|-^"
+        if is_operand and at not in routine.joins and not self.b.solver.is_region:
             lefts = {values.class_of(Value(each)) for each in options_of(self.stack[-1].type)}
             if lefts <= {set, frozenset}:  # as in `keys | {key}`, which needs no second set
                 return values.record(self.b, Display, (listed,))

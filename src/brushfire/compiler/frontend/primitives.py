@@ -6,7 +6,14 @@ from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from brushfire.compiler.frontend import attributes, constants, iteration, operators, values
+from brushfire.compiler.frontend import (
+    attributes,
+    constants,
+    iteration,
+    operators,
+    values,
+    variables,
+)
 from brushfire.compiler.frontend.builder import Builder
 from brushfire.compiler.frontend.values import as_number, class_of, in_words
 from brushfire.compiler.ir.form import Value, constant
@@ -17,7 +24,7 @@ from brushfire.compiler.program import classes
 from brushfire.compiler.program.refusals import OVERFLOW
 from brushfire.compiler.program.watches import MISSING
 from brushfire.compiler.types import heap
-from brushfire.compiler.types.heap import ITEM, Heap
+from brushfire.compiler.types.heap import ITEM, OPEN, SHUT, Heap
 from brushfire.compiler.types.lattice import ANY_FIELD
 from brushfire.compiler.types.records import NOTHING, Generator, Record, Union, options_of
 from brushfire.compiler.types.representations import Array, VarTuple
@@ -86,6 +93,7 @@ means(primitives.overflow)(lambda b: b.stop(OVERFLOW))
 means(primitives.is_known, whole=ALL)(lambda b, value: constant(type(value.type) is Const))
 means(primitives.is_fixed)(lambda b, value: constant(values.fixed_length(value) is not None))
 means(primitives.is_unbounded)(lambda b: constant(b.solver.settings.is_unbounded))
+means(primitives.is_region)(lambda b: constant(b.solver.is_region))
 means(primitives.representation)(lambda b, value: constant(values.representation(b, value)))
 means(primitives.forget, whole=ALL)(values.forget)
 means(primitives.allocate)(lambda b, count: values.allocate(b, _number(b, count)))
@@ -175,6 +183,13 @@ def _knows(b: Builder, thing: Value, fact: Value) -> Value:
     return constant(subject is not None and subject.knows(known(b, fact), b.node))
 
 
+@means(primitives.is_shut)
+def _is_shut(b: Builder, gate: Value) -> Value:
+    statics, number = b.solver.statics, known(b, gate)
+    is_open = statics.knows((OPEN, number), b.node)
+    return constant(statics.knows((SHUT, number), b.node) or not is_open)
+
+
 @means(primitives.imported)
 def _imported(b: Builder, kind: Value) -> Value:
     array = b.once(("all of", owner := known(b, kind)), lambda: Heap(Array))
@@ -251,8 +266,8 @@ def _set_field(b: Builder, instance: Value, name: Value, value: Value) -> None:
 
 def fields_of(b: Builder, instance: Value) -> tuple[str, ...]:
     """Return the names of all the attributes that an object may hold."""
-    if type(instance.type) is Heap:
-        return _fields(b, instance.type)
+    if type((instance := values.as_data(b, instance)).type) is Heap:
+        return tuple(name for name in _fields(b, instance.type) if name != classes.IDENTITY)
     thing = known(b, instance, "an object")
     return b.watches.read_all("names", thing, lambda: classes.fields_of(thing))
 
@@ -281,7 +296,9 @@ def _seal(b: Builder, thing: Value) -> None:
 def _is_sealed(b: Builder, thing: Value) -> Value:
     kind = _in_heap(b, thing).type
     is_possible = kind.knows(heap.SEALED, b.node) or kind.knows(heap.IMPORTED, b.node)
-    return b.emit("is_sealed", (_in_heap(b, thing),), BOOL) if is_possible else constant(False)
+    if not is_possible or b.solver.is_region:
+        return constant(False)
+    return b.emit("is_sealed", (_in_heap(b, thing),), BOOL)
 
 
 @means(primitives.apply, whole=(0,))
@@ -292,6 +309,12 @@ def _apply(b: Builder, function: Value, arguments: Value, pairs: Value) -> Value
 
 
 means(primitives.separately, whole=(0, 2, 3, 4))(lambda b, *given: b.call(*given))
+
+
+@means(primitives.enter)
+def _enter(b: Builder, function: Value, inputs: Value) -> Value:
+    given = (variables.contents(b, e.owner, e.name, may_fold=False) for e in known(b, inputs))
+    return b.call(function, *given)
 
 
 @means(primitives.select, whole=ALL)

@@ -15,9 +15,17 @@ from typing import Any, NamedTuple
 from brushfire.compiler.frontend.constants import Constants
 from brushfire.compiler.ir.form import Block, Function, Op, Value
 from brushfire.compiler.library.protocols import Statics
-from brushfire.compiler.library.table import INLINING, MACHINE
+from brushfire.compiler.library.table import (
+    INLINING,
+    MACHINE,
+    REGION_FILES,
+    REGION_STAND_INS,
+    STAND_INS,
+)
 from brushfire.compiler.program.budget import Budget
 from brushfire.compiler.program.classes import CONTAINER_FILES
+from brushfire.compiler.program.definitions import Variable
+from brushfire.compiler.program.moments import Moment
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.compiler.program.routine import routine_of
 from brushfire.compiler.types.heap import Heap
@@ -40,6 +48,9 @@ class Settings(NamedTuple):
         is_thorough: Whether longer loops are unrolled, and LLVM runs all its usual passes.
         trusts_order: Whether constant sets may be relied on to keep the order that they have now.
         varying: Cells whose contents are data, so that the code can serve other closures too.
+        moment: The data of a region, which may change what lies outside it. Rules have none.
+        varying_names: The variables of a region that are never taken for constants.
+        lists_all: Whether to go on past an obstacle in a region, where it would stop.
     """
 
     slot: int = 0
@@ -49,6 +60,9 @@ class Settings(NamedTuple):
     is_thorough: bool = False
     trusts_order: bool = True
     varying: Sequence[CellType] = ()
+    moment: Moment | None = None
+    varying_names: frozenset[str] = frozenset()
+    lists_all: bool = False
 
 
 class TooLong(Exception):
@@ -102,9 +116,9 @@ class Instance(Function):
     ) -> None:
         super().__init__(code, is_library(namespace), INLINING.get(code))
         self.solver, self.namespace, self.caller, self.origin = solver, namespace, caller, origin
-        self.routine = routine_of(code, namespace)
+        self.routine = routine_of(code, namespace, solver.is_region and not self.is_library)
         is_generated = code.co_filename == "<string>" and code.co_name.startswith("__")
-        self.is_anonymous = self.is_library or is_generated or code.co_filename in CONTAINER_FILES
+        self.is_anonymous = self.is_library or is_generated or code.co_filename in solver.files
         is_inner = caller is not None and caller.is_machine and code in caller.code.co_consts
         self.is_machine: bool = code in MACHINE or is_inner
         self.depth: int = caller.depth + 1 if caller else 0
@@ -188,12 +202,21 @@ class Instance(Function):
 
 
 class Solver:
-    """One program's instances. `run` writes the operations of a node."""
+    """One program's instances. `run` writes the operations of a node.
+
+    Attributes:
+        files: Those of the standard library that are compiled as they are.
+        folded: The variables of a region that it takes for constants, other than definitions.
+    """
 
     def __init__(self, settings: Settings, run: Callable[[Node], None]) -> None:
         self.settings, self._run = settings, run
         self.watches = Budget(settings.allowance)
-        self.constants = Constants(self.watches, settings.varying)
+        self.is_region = settings.moment is not None
+        self.stand_ins = STAND_INS | REGION_STAND_INS if self.is_region else STAND_INS
+        self.files = {*CONTAINER_FILES, *(REGION_FILES if self.is_region else ())}
+        self.folded: dict[Variable, Any] = {}
+        self.constants = Constants(settings.moment or self.watches, settings.varying)
         self.lattice = self.constants.lattice
         self.statics = Heap(Statics)  # also holds the facts about the whole program
         self.waiting: dict[Instance, None] = {}

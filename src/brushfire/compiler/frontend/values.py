@@ -2,6 +2,7 @@
 
 import types
 from collections.abc import Sequence
+from enum import Enum
 from typing import Any
 
 from brushfire.compiler.frontend import constants
@@ -9,9 +10,10 @@ from brushfire.compiler.frontend.builder import Builder
 from brushfire.compiler.frontend.constants import FEW_PARTS, GREATEST, LEAST
 from brushfire.compiler.ir.form import Value, constant
 from brushfire.compiler.library.protocols import Shared
-from brushfire.compiler.library.table import BIG, IMPORTERS, Known, Rows, Words
+from brushfire.compiler.library.table import BIG, Known, Rows, Words
 from brushfire.compiler.program import classes
 from brushfire.compiler.program.classes import in_words as in_words
+from brushfire.compiler.program.definitions import is_definition
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.types import heap, representations
 from brushfire.compiler.types.heap import ITEM, Heap
@@ -47,7 +49,7 @@ def representation(b: Builder, value: Value) -> Any:
         return kind.kind if type(kind) is Heap or isinstance(kind.kind, type) else class_of(value)
     if kind.kind is tuple:
         return tuple if constants.is_fixed(kind.value) else VarTuple
-    if (sort := _sort_of(kind.value)) in IMPORTERS:
+    if (sort := _sort_of(kind.value)) in b.constants.importers:
         return b.constants.describe(sort, [kind.value])[0]
     return kind.kind
 
@@ -79,6 +81,12 @@ def forget(b: Builder, value: Value) -> Value:
     """Return a value that is no longer known to be a constant, as far as it can vary."""
     kind = b.lattice.general(value.type)
     return value if kind is value.type else b.emit("convert", (value,), kind)
+
+
+def as_data(b: Builder, value: Value) -> Value:
+    """Return a constant object as one in the heap, if a region may change it."""
+    is_data = b.solver.is_region and type(value.type) is Const
+    return forget(b, value) if is_data and not is_definition(value.type.value) else value
 
 
 def as_number(b: Builder, value: Value, wanted: Type) -> Value | None:
@@ -255,7 +263,13 @@ def store(b: Builder, array: Value, index: Value, item: Value) -> None:
 
 def changing(b: Builder, thing: Value, how: Any = None) -> None:
     """See that an object may be changed."""
-    kind = thing.type
+    kind = (thing := as_data(b, thing)).type
+    if b.solver.is_region and type(kind) is Heap and not issubclass(kind.kind, Enum):
+        kind.learn(heap.CHANGED)
+        if kind.knows(heap.IMPORTED, b.node):
+            b.emit("mark", (thing,))
+        b.emit("changing", (thing,), detail=how)
+        return
     is_outside = type(kind) is not Heap or kind.knows(heap.IMPORTED, b.node)
     if is_outside and not (type(kind) is Heap and kind.knows(heap.MADE, b.node)):
         what = f"changes {in_words(class_of(thing))} from outside the function"

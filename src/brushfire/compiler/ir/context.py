@@ -15,8 +15,33 @@
     FAULT,  # the number of the fault that stopped the code
     ESCAPE,  # the address of the `jmp_buf` by which it stops
     SCRATCH,  # free for the library
+    ROOTS,  # the address of spans outside the heap that may point into it: a start and an end each
+    ROOT_BYTES,  # the size of that list
+    ROOTED_BYTES,  # and of all the spans
+    # The rest are for regions
+    STACK_BYTES,  # how much of the stack may be used
+    ATTENTION,  # set by another thread, for the code to call `SERVICE` at its next loop or call
+    SERVICE,  # a C function of a request and three words, which returns 0 if the code may go on
+    INTERRUPT,  # whether the code is to raise `KeyboardInterrupt`
+    STEP,  # how many places have been passed at which Python could take over
+    STEP_EXIT,  # the number of the exit at the last of them
+    LAST_STEP,  # at which the code is to leave, or 0
+    EXIT,  # the number of the exit by which it has left
+    STREAM,  # to which the text that has not yet been written goes: 1 or 2
+    OUTPUT,  # where that text ends
+    OUTPUT_END,  # where its room does
+    ANSWER,  # what `SERVICE` gave: a word, or the address of some letters
+    ANSWER_SIZE,
+    SECRET,  # the two words that Python hashes strings with
+    SECRET_END,
+    HASH_OF_NONE,
+    IDENTITIES,  # the hash that was last given to a new object
+    UNSETTLED,  # how many containers are in no state for Python to be given them
     WORDS,
-) = range(15)
+) = range(36)
+
+POLL, WRITE, FLUSH, SWITCH, FORMAT, CLOCK = range(6)  # requests
+BY_RETURN, BY_ERROR = -1, -2  # the exits that every region has
 
 # An allocation begins with a header: its size in bytes, the header included, and this flag.
 HEADER_BYTES = 8

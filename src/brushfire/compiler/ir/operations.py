@@ -74,6 +74,7 @@ WRITING = {
     "initialise": "Write a field of one of the library's objects that is being made.",
     "set": "Write the field that the detail names.",
     "seal": "Forbid changes to an object.",
+    "mark": "Note that an object has changed since it was imported.",
     "changing": "Mark that an object is about to change, in the way that the detail names.",
     "store": "Write an array's item.",
     "copy_items": "Copy between arrays.",
@@ -84,7 +85,7 @@ WRITING = {
     "give": "Run the body of the loop over this generator, for what it would have returned.",
     "tick": "Count a round of a loop, and stop if there have been too many.",
     "stop_if": "Stop with the fault in the detail if a condition holds.",
-    "obstacle": "Marks what did not compile. A program that can reach one is refused.",
+    "obstacle": "Marks what did not compile. Rules that can reach one are refused; a region stops.",
     "call": "Call the function in the detail. It may stop, or raise.",
 }
 ENDINGS = {

@@ -8,11 +8,15 @@ through `table` what each function and class stands for.
 import importlib
 import sys
 
+from brushfire.compiler.library import regions
+
 _ALWAYS = ("numbers", "sequences", "iteration", "text", "hashing", "hashed", "objects")
 _SERVING = {"numpy": "numpy", "hashlib": "digests", "zlib": "digests", "binascii": "digests"}
 
 
-def load() -> None:
+def load(for_regions: bool = False) -> None:
     """Fill the table. The parts for some modules wait until the user has imported those."""
     for name in (*_ALWAYS, *(part for module, part in _SERVING.items() if module in sys.modules)):
         importlib.import_module(f"{__name__}.{name}")
+    for name in regions.PARTS if for_regions else ():
+        importlib.import_module(f"{regions.__name__}.{name}")

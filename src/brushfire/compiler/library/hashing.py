@@ -43,11 +43,11 @@ def mixed(code: int) -> int:
 def digest_of_any(value: Any) -> Any:
     """Return the digest of a value whose class in the library has no `__digest__`."""
     kind = type(value)
-    if _is_unhashable(kind):
+    if is_unhashable(kind):
         raise TypeError
-    if _is_hashed_by_address(kind):
+    if is_hashed_by_address(kind):
         return address_of(value)
-    if _has_written_hash(kind):
+    if has_written_hash(kind):
         given = value.__hash__()
         if not isinstance(given, int):
             raise TypeError
@@ -95,17 +95,17 @@ def compares_as_tuple(kind: Any) -> bool:
 
 
 @folded
-def _is_unhashable(kind: Any) -> bool:
+def is_unhashable(kind: Any) -> bool:
     return kind.__hash__ is None
 
 
 @folded
-def _has_written_hash(kind: Any) -> bool:
+def has_written_hash(kind: Any) -> bool:
     return isinstance(kind.__hash__, FunctionType)
 
 
 @folded
-def _is_hashed_by_address(kind: Any) -> bool:
+def is_hashed_by_address(kind: Any) -> bool:
     return is_written_in_python(kind) and kind.__hash__ is object.__hash__
 
 

@@ -1,7 +1,7 @@
 """Gives back all that a piece of work allocated, at once, without waiting for the collector."""
 
-from brushfire.compiler.ir.context import CHECKPOINT, CURSOR, LEDGER
-from brushfire.compiler.library.primitives import context, peek, poke, select
+from brushfire.compiler.ir.context import CHECKPOINT, CURSOR, LEDGER, UNSETTLED
+from brushfire.compiler.library.primitives import context, is_region, peek, poke, select
 from brushfire.compiler.library.table import inline, machine
 
 
@@ -24,6 +24,14 @@ def rewind(mark: int) -> None:
     cursor = context() + 8 * CURSOR
     poke(context() + 8 * LEDGER, 0)  # a loop that was left early may not have closed its own
     poke(cursor, select(peek(context() + 8 * CHECKPOINT) == mark, mark, peek(cursor)))
+
+
+@inline
+@machine
+def unsettle(change: int) -> None:
+    """Say that a container is in pieces (1), or whole again (-1). Ctrl-C waits meanwhile."""
+    if is_region():
+        poke(context() + 8 * UNSETTLED, peek(context() + 8 * UNSETTLED) + change)
 
 
 @inline

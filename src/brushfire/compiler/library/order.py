@@ -57,6 +57,13 @@ class Role(Enum):
 
 
 ROLES: dict[CodeType, Role] = {}
+ASKS_IN_ITS_OWN_ORDER: set[CodeType] = set()
+
+
+def asks_in_its_own_order(function: F) -> F:
+    """Mark a function that does not compare or hash just when Python would."""
+    ASKS_IN_ITS_OWN_ORDER.add(function.__code__)
+    return function
 
 
 def role(played: Role) -> Callable[[F], F]:

@@ -41,6 +41,10 @@ def is_unbounded() -> bool:
     """Tell whether the code is being compiled for integers of any size."""
 
 
+def is_region() -> bool:
+    """Tell whether the code is a region of the user's own search, and not a problem's rules."""
+
+
 def is_own(thing: Any) -> bool:
     """Tell whether compiled code has surely made a list, a set, a dict or an object itself."""
 
@@ -63,6 +67,13 @@ def learn(thing: Any, fact: Any) -> None:
 
 def knows(thing: Any, fact: Any) -> bool:
     """Tell whether `learn` records a fact anywhere in the program, earlier or later."""
+
+
+def is_shut(gate: int) -> bool:
+    """Tell whether the statements after a region's exit are left to Python.
+
+    A function's result could only widen, and so a gate that had been open could never be shut.
+    """
 
 
 def forget(value: T) -> T:
@@ -183,6 +194,10 @@ def is_sealed(thing: Any) -> bool:
 
 def apply(function: Any, arguments: Any, pairs: Any) -> Any:
     """Call a function with a tuple, and with pairs of keywords and values. A later pair wins."""
+
+
+def enter(function: Any, inputs: Any) -> Any:
+    """Call a region's function with the values of some variables, which may have none."""
 
 
 def separately(function: Any, value: Any, *others: Any) -> Any:

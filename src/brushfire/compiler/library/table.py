@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from types import CodeType, FunctionType
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, Protocol, TypeVar
 
 from brushfire.compiler.program.watches import Watches
 
@@ -44,6 +44,8 @@ def key_of(function: Any) -> Hashable:
 
 
 STAND_INS: dict[Hashable, Callable[..., Any]] = {}
+REGION_STAND_INS: dict[Hashable, Callable[..., Any]] = {}
+REGION_FILES: set[str] = set()  # those of Python's own that regions compile as they are
 SPREAD: dict[Any, Callable[..., Any]] = {}  # for a built-in's `*arguments` of unknown number
 MACHINE: set[CodeType] = set()
 INLINING: dict[CodeType, bool] = {}
@@ -51,7 +53,7 @@ FOLDED: set[CodeType] = set()
 ON_CONSTANTS: set[Callable[..., Any]] = set()
 
 
-def stands_for(*keys: Any) -> Callable[[F], F]:
+def stands_for(*keys: Any, table: dict[Hashable, Any] = STAND_INS) -> Callable[[F], F]:
     """Register a function in place of some built-in functions, classes, or lists of `methods`.
 
     For an attribute that is no method, such as `int.real`, it is the getter. For a class method,
@@ -61,10 +63,15 @@ def stands_for(*keys: Any) -> Callable[[F], F]:
     def register(function: F) -> F:
         for key in keys:
             for each in key if isinstance(key, list) else [key]:
-                STAND_INS[key_of(each)] = function
+                table[key_of(each)] = function
         return function
 
     return register
+
+
+def in_regions(*keys: Any) -> Callable[[F], F]:
+    """Do `stands_for` for regions alone, in place of anything that rules have."""
+    return stands_for(*keys, table=REGION_STAND_INS)
 
 
 def machine(thing: F) -> F:
@@ -122,30 +129,88 @@ class Words(NamedTuple):
 
 
 class Known(NamedTuple):
-    """A column that holds one constant throughout, which compiled code will know."""
+    """A column that holds one constant throughout, which compiled code will know.
+
+    In a region's data it does so only if the constant `is_usual`, and so will be there next time.
+    """
 
     value: Any
+    is_usual: bool = False
 
 
 Column = Sequence[Any] | Rows | Words | Known
 Importer = Callable[[Sequence[Any], Watches], tuple[type, dict[str, Column]]]
 
 IMPORTERS: dict[Hashable, Importer] = {}
+REGION_IMPORTERS: dict[Hashable, Importer] = {}
 BIG = "an int that needs more than 64 bits"
 
 
-def imports(*classes: Hashable) -> Callable[[Importer], Importer]:
+def imports(*classes: Hashable, table: dict[Hashable, Any] = IMPORTERS) -> Callable[[F], F]:
     """Register what turns Python's values of some classes, or `BIG` ones, into the library's.
 
     It is given many values of one class, and returns their representation and a column for each
     field. It must read whatever can change through the watches, and may raise `Refusal`.
 
-    A representation may also have two methods. Compiled code calls `__loaded__` on each imported
-    object before any other use. Python calls `__export__` to get its own value back.
+    If the representation has a method `__loaded__`, compiled code calls that on each imported
+    object before any other use.
+    """
+    return stands_for(*classes, table=table)
+
+
+class Fields(Protocol):
+    """The fields of many values or objects of one representation, as they lie in memory."""
+
+    def column(self, name: str) -> list[Any]:
+        """Return a field of each, as Python's values."""
+
+    def rows(
+        self, name: str, counts: Sequence[int], chosen: Sequence[Sequence[int]] | None = None
+    ) -> list[list[Any]]:
+        """Return so many items of an array of each, or only those at some places among them."""
+
+    def may_hold_objects(self, name: str) -> bool:
+        """Tell whether a field may lead to objects of the user's classes."""
+
+    def once_whole(self, finish: Callable[[], object], /) -> None:
+        """Put off what hashes any value until all have their parts. Later calls come first."""
+
+
+class Exporter(NamedTuple):
+    """Turns the library's values back into Python's.
+
+    `make` gives them all. For objects, which may hold each other, it gives blanks for `fill`.
+    That is also given the very objects that were imported, if compiled code has changed them.
     """
 
-    def register(importer: Importer) -> Importer:
-        IMPORTERS.update(dict.fromkeys(classes, importer))
-        return importer
+    make: Callable[[Fields, int], list[Any]] | None
+    fill: Callable[[Fields, list[Any]], None] | None
+
+
+EXPORTERS: dict[type, Exporter] = {}
+Making = Callable[[Fields], Iterable[Any]]
+
+
+def exports(*kinds: type) -> Callable[[Making], Making]:
+    """Register what gives Python's values for the fields of some `Value`s."""
+
+    def register(make: Making) -> Making:
+        EXPORTERS.update(dict.fromkeys(kinds, Exporter(lambda each, _: list(make(each)), None)))
+        return make
+
+    return register
+
+
+def fills(
+    *kinds: type, make: Callable[[Fields, int], list[Any]] | None = None
+) -> Callable[[Callable[[Fields, list[Any]], None]], object]:
+    """Register what gives Python's objects the contents of some `Mutable`s.
+
+    Unless something else is to `make` the blanks, their class is called without arguments.
+    """
+
+    def register(fill: Callable[[Fields, list[Any]], None]) -> object:
+        EXPORTERS.update(dict.fromkeys(kinds, Exporter(make, fill)))
+        return fill
 
     return register

@@ -59,6 +59,7 @@ _WITH_NUMBER = {
 }
 _WITH_NAME = {
     "STORE_ATTR": "store_attribute",
+    "STORE_GLOBAL": "store_global",
     "IMPORT_NAME": "import_module",
     "COMPARE_OP": "compare",
 }
@@ -101,13 +102,11 @@ _PLAIN: dict[str, list[tuple[str, Any]]] = {
     "POP_EXCEPT": [_POP],
     "RERAISE": [("raise", 1)],
 }
-_EFFECT = "changes something outside the function", "keep all that changes in the state"
 _REFUSED = {
-    "STORE_GLOBAL": _EFFECT,
-    "DELETE_GLOBAL": _EFFECT,
+    "DELETE_GLOBAL": ("deletes a global", "set it to None"),
     "DELETE_ATTR": ("deletes an attribute", "set it to None"),
     "LOAD_BUILD_CLASS": ("defines a class", "move it out of the function"),
-    **dict.fromkeys(("BEFORE_WITH", "LOAD_SPECIAL"), ("uses with", "move it out of the rules")),
+    **dict.fromkeys(("BEFORE_WITH", "LOAD_SPECIAL"), ("uses with", "move it out of the search")),
 }
 
 
@@ -184,6 +183,8 @@ def _translated(raw: dis.Instruction) -> Iterator[tuple[str, Any]]:
         yield from [("return", None)] * (name == "RETURN_CONST")
     elif name == "LOAD_COMMON_CONSTANT":
         yield "const", _common_constant(raw)
+    elif name == "LOAD_NAME":  # only the handlers of a module's own code are ever looked at
+        yield "load_global", raw.argval
     elif name == "LOAD_GLOBAL":
         pair = [_NULL] * (number & 1) + [("load_global", raw.argval)]
         yield from pair[::-1] if VERSION >= (3, 13) else pair

@@ -7,14 +7,13 @@ arguments that were *equal* to these. That is what it would give now only if
 - all that the cache already holds is still right, which is found by computing it again.
 """
 
-import gc
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Number
 from typing import Any, NamedTuple
 
-from brushfire.compiler.program import classes
+from brushfire.compiler.program import classes, insides
 from brushfire.compiler.program.arguments import Forms, Path, may_be_confused
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.compiler.program.watches import Watches, are_same
@@ -133,18 +132,11 @@ class Cache:
                 )
 
     def parts(self) -> tuple[list[Any], dict[Any, Any], object]:
-        """Return a bounded cache's entries, the dict, and the mark before a key's keywords.
-
-        Only the garbage collector is shown them. It sees the class, a key, a result and a class
-        for each entry of a bounded cache, then the dict, the function and the mark.
-        """
-        _, *parts = gc.get_referents(self.wrapper)
-        info = self.wrapper.cache_info()
-        end = 3 * info.currsize * bool(info.maxsize)
-        table, function, mark, *_ = *parts[end:], None, None, None
+        """Return a bounded cache's entries, the dict, and the mark before a key's keywords."""
+        entries, table, function, mark = insides.parts_of_cache(self.wrapper)
         if type(table) is not dict or function is not self.function:
             raise self.refusal("has a cache that cannot be read", "take the cache off")
-        return parts[:end], table, mark
+        return entries, table, mark
 
     def _contents(self) -> tuple[list[Any], list[Any], object]:
         """Return the keys, the results and the mark."""
@@ -155,15 +147,7 @@ class Cache:
         return list(table), list(table.values()), mark
 
     def _entry(self, key: Any, result: Any, mark: object) -> Entry:
-        """A key is the arguments, the mark, each keyword and its value, and then any types."""
-        if type(key) is not tuple:
-            return Entry((key,), (), result)
-        if id(mark) not in map(id, key):
-            return Entry(key[: len(key) // 2] if self.is_typed else key, (), result)
-        count = [*map(id, key)].index(id(mark))
-        named = key[count + 1 :]
-        named = named[: (len(named) - count) // 3 * 2] if self.is_typed else named
-        return Entry(key[:count] + named[1::2], named[::2], result)
+        return Entry(*insides.call_in(key, mark, self.is_typed), result)
 
     def _is_right(self, entry: Entry) -> bool:
         values, keywords, result = entry

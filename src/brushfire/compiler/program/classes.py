@@ -13,6 +13,7 @@ from typing import Any
 from brushfire.runtime.errors import NotCompilable
 
 _LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120 (a prefix)
+_LENT = ("brushfire.course.poc_", "brushfire.course.python2.library")
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _HOOKS = ("__getattribute__", "__getattr__", "__del__")
 _COMMON_NAMES = {"type": "class", "ABCMeta": "class", "ndarray": "NumPy array"}
@@ -21,6 +22,9 @@ _IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset, Enum, type(None
 # The library's containers that are plain Python, and so are read as the user's own classes are.
 PLAIN_CONTAINERS = ("ChainMap", "UserDict", "UserList")
 CONTAINER_FILES = _MIXINS, _COLLECTIONS = Mapping.get.__code__.co_filename, collections.__file__
+IDENTITY = "its hash"  # a field that a region gives to an object which is hashed by its address
+# Exceptions of these classes hold more than their arguments.
+_ELABORATE = (OSError, SyntaxError, UnicodeError, ImportError, NameError, AttributeError)
 
 
 class Unpackable(NotCompilable):
@@ -32,6 +36,11 @@ def is_library_code(code: CodeType) -> bool:
     name, owner = code.co_filename, code.co_qualname.partition(".")[0]
     if name == _MIXINS or (name == _COLLECTIONS and owner in PLAIN_CONTAINERS):
         return False
+    return is_library_file(name)
+
+
+def is_library_file(name: str) -> bool:
+    """Tell whether a file is part of Python's standard library."""
     return name.startswith("<frozen") or (name.startswith(_LIBRARY) and "-packages" not in name)
 
 
@@ -50,8 +59,12 @@ def is_standard(module: object) -> bool:
 
 
 def is_users(module: object) -> bool:
-    """Tell by its name whether a module is other than Python's, NumPy's and brushfire's."""
-    return not is_standard(module) and str(module).partition(".")[0] != "brushfire"
+    """Tell by its name whether a module is other than Python's, NumPy's and brushfire's.
+
+    Those that the course kit lends to a learner's program count as part of that.
+    """
+    is_ours = str(module).partition(".")[0] == "brushfire" and not str(module).startswith(_LENT)
+    return not (is_standard(module) or is_ours)
 
 
 def without_guard(function: FunctionType) -> Any:
@@ -85,6 +98,16 @@ def is_plain(kind: type) -> bool:
         (is_written_in_python(base) and not vars(base).keys() & _HOOKS)
         or base.__qualname__ == "Generic"
         for base in bases
+    )
+
+
+def is_plain_error(kind: type) -> bool:
+    """Tell whether an exception of a class is no more than its `args` and its attributes."""
+    written = [vars(base).keys() for base in kind.__mro__ if can_be_changed(base)]
+    return (
+        issubclass(kind, BaseException)
+        and not issubclass(kind, (*_ELABORATE, StopIteration, BaseExceptionGroup))
+        and all(names.isdisjoint((*_HOOKS, "__new__", "__setattr__")) for names in written)
     )
 
 

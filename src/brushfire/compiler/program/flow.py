@@ -1,13 +1,15 @@
 """Which instruction follows which, and which one's result each takes from the stack."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
-from brushfire.compiler.program.bytecode import Op
+from brushfire.compiler.program.bytecode import Handler, Op
 
 _ENDINGS = ("jump", "return", "raise", "refuse")
 _ADDING = ("list_append", "list_extend", "dict_merge")
+EXITS = ("BaseException", "KeyboardInterrupt", "SystemExit")
+BEFORE_A_MATCH = ("load_global", "attribute", "build_tuple", "copy", "load_cell", "load", "const")
 
 
 def _each(names: str, row: Any) -> dict[str, Any]:
@@ -18,7 +20,7 @@ _ARITIES: dict[str, tuple[int, int] | Callable[[Any], tuple[int, int]]] = {
     **_each("refuse delete make_cell swap jump nothing", (0, 0)),
     **_each("const null copy load capture take load_cell load_global loop", (0, 1)),
     **_each("pop store store_cell list_append list_extend tuple_append tuple_extend", (1, 0)),
-    **_each("set_add set_update dict_update dict_merge replace branch return", (1, 0)),
+    **_each("set_add set_update dict_update dict_merge replace branch return store_global", (1, 0)),
     **_each("attribute unary to_tuple iterator convert match_kind make_function give", (1, 1)),
     **_each("binary compare identical contains format match_keys", (2, 1)),
     **_each("equip_function match_exception import_module", (2, 1)),
@@ -51,6 +53,32 @@ def following(ops: list[Op], at: int) -> list[int]:
     if op.handler:
         onward.append(op.handler.target)
     return onward
+
+
+def may_catch_exits(
+    ops: list[Op],
+    handler: Handler | None,
+    names: Container[str] = EXITS,
+    lines: Container[int] | None = None,
+) -> bool:
+    """Tell whether a handler, or one around it, runs for any exception, or for one of some names.
+
+    Only those on some `lines` may count.
+    """
+    while handler:
+        at = handler.target + 1
+        is_clause = ops[handler.target].name == "begin_handler"  # any other only tidies up
+        is_clause = is_clause and (lines is None or ops[at].line in lines)
+        while is_clause and ops[at].name != "raise":
+            while ops[at].name in BEFORE_A_MATCH:
+                if ops[at].name == "load_global" and ops[at].argument in names:
+                    return True
+                at += 1
+            if ops[at].name != "match_exception":
+                return True
+            at = next(op.target for op in ops[at:] if op.name == "branch") or 0
+        handler = ops[handler.target].handler
+    return False
 
 
 class Flow:

@@ -9,6 +9,7 @@ from brushfire.runtime.errors import NotCompilable
 OVERFLOW = "an integer grew too large"
 STRAY_ITEM = "a set met an item that no state has held"
 NEW_KEY = "a defaultdict that the rules also search gained a key"
+LEFT, CALLED_OFF = "the region was left", "Python called the region off"
 ORDER_SHOWS = "the order of a set"  # is in the reason wherever Python takes over for its own order
 
 

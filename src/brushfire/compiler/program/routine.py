@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 from brushfire.compiler.program import bytecode, captures
 from brushfire.compiler.program.bytecode import Op
-from brushfire.compiler.program.flow import Flow, arity, following
+from brushfire.compiler.program.flow import Flow, arity, following, may_catch_exits
+
+# The calls that a region's function makes
+LEAVE, IS_DUE, IS_SHUT = "__leave_region__", "__is_step_due__", "__is_gate_shut__"
 
 _READS = ("load", "capture", "delete", "make_cell", "load_cell", "store_cell")
 _TEXT = ("format", "convert", "build_string")
@@ -27,6 +30,8 @@ class Routine(NamedTuple):
         doomed: The instructions from which every path raises an error, each with that line.
         inspects: Whether it may catch an error, or ask for a class or an identity.
         keywords: The displays of dicts that only name arguments, or their defaults.
+        handles_exits: Whether a handler may see the `KeyboardInterrupt` of a loop or a call.
+        unchecked: The loads of the variables that a region leaves with, which may have no value.
         shared: The variables of outer functions that it, or a function within it, assigns.
         kept: Those that a function within it may read after it has returned.
     """
@@ -39,17 +44,20 @@ class Routine(NamedTuple):
     doomed: dict[int, int]
     inspects: bool
     keywords: frozenset[int]
+    handles_exits: bool
+    unchecked: frozenset[int]
     shared: frozenset[str]
     kept: frozenset[str]
 
 
-def routine_of(code: CodeType, namespace: dict[str, Any]) -> Routine:
-    """Read a function's code."""
-    return _routine(code, code.co_filename, namespace.keys().isdisjoint(captures.EAGER))
+def routine_of(code: CodeType, namespace: dict[str, Any], has_messages: bool = False) -> Routine:
+    """Read a function's code. Unless it `has_messages`, the text of its exceptions is left out."""
+    has_built_ins = namespace.keys().isdisjoint(captures.EAGER)
+    return _routine(code, code.co_filename, has_built_ins, has_messages)
 
 
 @lru_cache(maxsize=2048)
-def _routine(code: CodeType, filename: str, has_built_ins: bool) -> Routine:
+def _routine(code: CodeType, filename: str, has_built_ins: bool, has_messages: bool) -> Routine:
     """Code compares without its file's name, so the cache needs that too."""
     ops = bytecode.read(code)
     cells = [name for name in code.co_cellvars if name not in code.co_varnames]
@@ -58,18 +66,27 @@ def _routine(code: CodeType, filename: str, has_built_ins: bool) -> Routine:
     if code.co_cellvars or code.co_freevars:
 
         def inner(nested: CodeType) -> tuple[frozenset[str], frozenset[str]]:
-            return _routine(nested, filename, has_built_ins)[-2:]
+            return _routine(nested, filename, has_built_ins, has_messages)[-2:]
 
         shared, kept = captures.simplify(code, slots, flow, has_built_ins, inner)
     for at, op in enumerate(ops):
-        if op.name in _SHORTCUTS and at in flow.sources:
+        if (
+            op.name in _SHORTCUTS
+            and at in flow.sources
+            and not (op.name == "raise" and has_messages)
+        ):
             _SHORTCUTS[op.name](flow, at)
     arrivals = Counter([0, *(to for at in flow.sources for to in following(ops, at))])
     joins = frozenset(at for at, count in arrivals.items() if count > 1)
     always = 1 | 1 << slots.index("__class__") if "__class__" in slots else 0  # for `super()`
     inspects = any(op.handler or op.name in _INSPECTING or _names_one(op) for op in ops)
     live, doomed, keywords = _liveness(ops, always), _doomed(ops), _keywords(flow)
-    return Routine(ops, slots, live, joins, _loops(ops), doomed, inspects, keywords, shared, kept)
+    waits = (op for op in ops if op.handler and op.name in ("call", "call_spread", "loop", "jump"))
+    handles_exits = any(may_catch_exits(ops, each) for each in {op.handler for op in waits})
+    leaving = (at for at in flow.sources if ops[at].name == "call" and flow.callee(at) == LEAVE)
+    unchecked = frozenset(source for at in leaving for source in flow.sources[at])
+    facts = doomed, inspects, keywords, handles_exits, unchecked, shared, kept
+    return Routine(ops, slots, live, joins, _loops(ops), *facts)
 
 
 def _keywords(flow: Flow) -> frozenset[int]:

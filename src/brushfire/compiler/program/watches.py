@@ -23,7 +23,15 @@ from brushfire.compiler.program.prices import FEW_ITEMS
 T = TypeVar("T")
 Question = tuple[Any, Any]  # what was asked, and of which object
 
-MISSING: Any = type("Missing", (), {})()
+
+class Missing:
+    """The class of `MISSING`."""
+
+    def __reduce__(self) -> str:
+        return "MISSING"
+
+
+MISSING: Any = Missing()
 _EMPTY_WHEN_MADE = (int, list, set, dict, tuple, frozenset, str)
 _CONTAINERS = (list, set, dict, deque, bytearray)
 _ATOMS = {int, bool, float, complex, str, bytes, type(None)}
@@ -68,6 +76,8 @@ class _Listings:
 
 class Watches:
     """A test is filed under the object that was looked at, which it keeps, and what was asked."""
+
+    can_change = False  # whether compiled code may change what is read
 
     def __init__(self) -> None:
         self._tests: dict[tuple[Hashable, int], tuple[object, Callable[[], bool]]] = {}
@@ -148,6 +158,14 @@ class Watches:
             self._listings[name] = subject, (seen := self._kept(what, subject, look))
             self.meet(seen)
         return self._listings[name][1]
+
+    def attributes(self, things: Sequence[Any], name: str) -> Sequence[Any]:
+        """Take `own_attributes`."""
+        return self.read_all(("column", name), things, lambda: own_attributes(things, name))
+
+    def as_it_was(self, cells: T) -> T:
+        """Return the array or the bytes to read. The caller must watch them."""
+        return cells
 
     def items(self, container: Any) -> tuple[Any, ...]:
         """Return what iterating over a built-in container gives."""

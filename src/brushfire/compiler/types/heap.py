@@ -28,6 +28,11 @@ TRUSTS_ORDER = "trusts order"  # the order that a constant set has in this proce
 ITERATES_SETS = "iterates sets"  # the order of the moves may be a set's
 NAME = "name"  # paired with a constant: it may be put in a state
 FOLDS_SETS = "folds sets"  # a constant set was made while compiling
+# Facts about a region. The first four are paired with a variable, a class or the number of an exit.
+ASSIGNED, CARRIED, OPEN, SHUT = "assigned", "carried", "open", "shut"
+HANDLES_EXITS = "handles exits"  # a handler may see `KeyboardInterrupt` or `SystemExit`
+PRINTS = "prints"
+UNSTEADY = "unsteady"  # Python may take another course, as it has other times and addresses
 
 _numbers = itertools.count()
 

@@ -62,9 +62,6 @@ class VarTuple(Value, represents=tuple):
     items: Array[Any]
     length: Any
 
-    def __export__(self) -> tuple[Any, ...]:
-        return tuple(self.items[place] for place in range(self.length))
-
 
 class FixedIterator(Value):
     """An iterator over a tuple of known length. While its `place` is known, loops are unrolled."""

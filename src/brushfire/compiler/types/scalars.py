@@ -71,8 +71,16 @@ def _likeness(value: Any, depth: int) -> Hashable:
     return kind, id(value)  # its class may be changed
 
 
+class Unbound:
+    """The class of `NO_VALUE`."""
+
+    def __reduce__(self) -> str:
+        return "NO_VALUE"
+
+
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
-UNBOUND = Const(type("Unbound", (), {})())  # in a variable that has no value yet
+NO_VALUE = Unbound()
+UNBOUND = Const(NO_VALUE)  # in a variable that has no value yet
 
 
 class Opaque(Type):

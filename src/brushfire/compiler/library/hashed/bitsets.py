@@ -20,7 +20,7 @@ from brushfire.compiler.library.primitives import (
     select,
     separately,
 )
-from brushfire.compiler.library.table import Items, folded, inline, machine
+from brushfire.compiler.library.table import Items, exports, folded, inline, machine
 from brushfire.compiler.program import classes
 from brushfire.compiler.program.refusals import STRAY_ITEM
 from brushfire.compiler.program.watches import Watches
@@ -66,9 +66,13 @@ class BitSet(Value, represents=frozenset):
     def __digest__(self) -> int:
         return digest_of(self)
 
-    def __export__(self) -> frozenset[Any]:
-        items = enumerate(_items_in(self.universe))
-        return frozenset(item for place, item in items if self.words[place >> 6] >> place % 64 & 1)
+
+def _members_in(universe: Any, words: Words) -> frozenset[Any]:
+    items = enumerate(_items_in(universe))
+    return frozenset(item for place, item in items if words[place >> 6] >> place % 64 & 1)
+
+
+exports(BitSet)(lambda fields: map(_members_in, *map(fields.column, BitSet.__fields__)))
 
 
 @machine

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from brushfire.compiler.library.hashed.dicts import Dict, fill, pairs_in, put
+from brushfire.compiler.library.hashed.dicts import Dict, fill, put
 from brushfire.compiler.library.hashed.entries import FEW, append, empty, seek
 from brushfire.compiler.library.order import TIES, Role, require_alike, role
 from brushfire.compiler.library.primitives import allocate, changing, knows
@@ -100,9 +100,6 @@ class Counter(Dict, represents=collections.Counter):
 
     def __gt__(self, other: Any, /) -> Any:
         return self >= other and self != other if isinstance(other, Counter) else NotImplemented
-
-    def __export__(self) -> Any:
-        return collections.Counter(dict(pairs_in(self)))
 
 
 @stands_for(collections.Counter)

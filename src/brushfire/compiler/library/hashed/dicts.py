@@ -11,7 +11,6 @@ from brushfire.compiler.library.hashed.entries import (
     append,
     are_few,
     empty,
-    exported,
     remove_at,
     room_for,
     seek,
@@ -161,9 +160,6 @@ class Dict(Pairs, represents=dict):
                 return False
         return True
 
-    def __export__(self) -> Any:
-        return dict(pairs_in(self))
-
 
 class DefaultDict(Dict, represents=collections.defaultdict):
     """A defaultdict. One from outside keeps no new key, which is right unless it is `observed`."""
@@ -191,9 +187,6 @@ class DefaultDict(Dict, represents=collections.defaultdict):
         seal_all(value := factory())
         return value
 
-    def __export__(self) -> Any:
-        return collections.defaultdict(self.default_factory, pairs_in(self))
-
 
 class OrderedDict(Dict, represents=collections.OrderedDict):
     """An ordered dict."""
@@ -213,9 +206,6 @@ class OrderedDict(Dict, represents=collections.OrderedDict):
             self.clear()
             put(self, key, value)
             fill(self, rest)
-
-    def __export__(self) -> Any:
-        return collections.OrderedDict(pairs_in(self))
 
 
 @folded
@@ -266,11 +256,6 @@ def _taken(table: Dict, place: int) -> Any:
 def _copy_as(model: Dict, source: Dict) -> Any:
     more = (model.default_factory,) if isinstance(model, DefaultDict) else ()
     return fill(empty(representation(model), 0, allocate(0), *more), source, True)
-
-
-def pairs_in(table: Dict) -> Iterator[tuple[Any, Any]]:
-    """Return the entries of a dict, to Python."""
-    return zip(exported(table, table.key_at), exported(table, table.value_at), strict=True)
 
 
 @inline

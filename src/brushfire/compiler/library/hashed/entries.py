@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 from brushfire.compiler.library.hashed import direct, index
 from brushfire.compiler.library.hashed.index import PLACE, TAG
 from brushfire.compiler.library.hashing import hash_of, is_plain
-from brushfire.compiler.library.order import SHUFFLED, Role, role
+from brushfire.compiler.library.memory import unsettle
+from brushfire.compiler.library.order import SHUFFLED, Role, asks_in_its_own_order, role
 from brushfire.compiler.library.primitives import (
     allocate,
     allocate_bytes,
@@ -22,6 +23,7 @@ from brushfire.compiler.library.primitives import (
     fill_bytes,
     instruction,
     is_fixed,
+    is_region,
     knows,
     learn,
     peek,
@@ -29,7 +31,7 @@ from brushfire.compiler.library.primitives import (
     separately,
 )
 from brushfire.compiler.library.sequences.tuples import matches
-from brushfire.compiler.library.table import Items, Varying, cold, folded, inline, machine
+from brushfire.compiler.library.table import Fields, Items, Varying, cold, folded, inline, machine
 from brushfire.compiler.types.heap import CHANGED
 from brushfire.compiler.types.representations import Array, Mutable, Value
 
@@ -51,7 +53,7 @@ class Table(Mutable):
     index: int  # or 0
     shift: int
     holes: int  # or 0
-    version: int  # counts changes. An imported table's is the address of room for an index, or 0.
+    version: int  # counts changes. A constant's is the address of room for an index, or 0.
     origin: Any  # None, or for a constant a function that gives its `Batch`
     number: int  # its place in that
 
@@ -59,6 +61,10 @@ class Table(Mutable):
         return self.length
 
     def __loaded__(self) -> None:
+        if is_region():
+            if knows(self, SEARCHED) and self.shift:
+                _make_index(self)
+            return
         # Until now it was searched one by one, as the `__hash__` of another's keys may have done.
         if knows(self, SEARCHED) and _has_indexes(self.origin) and self.version:
             _enter_all(self, self.version)
@@ -115,6 +121,7 @@ def first_place(table: Table) -> int:
 
 
 @machine
+@asks_in_its_own_order
 def seek(table: Table, key: Varying) -> int:
     """Return a key's place. If it has none, return a negative *miss*, which `append` takes."""
     origin = table.origin
@@ -215,7 +222,7 @@ def copy_into(target: Table, source: Table) -> None:
     copy_items(target.key_at, source.key_at, used)
     if isinstance(target, Pairs) and isinstance(source, Pairs):
         copy_items(target.value_at, source.value_at, used)
-    target.length, target.used, target.version = source.length, used, target.version + 1
+    target.length, target.used, target.version = source.length, used, target.version + used + 1
     target.index, target.shift, target.holes = address, source.shift, holes
     if knows(source, _HOLED) and used > 2 * source.length + FEW:
         _make_room(target)
@@ -263,7 +270,9 @@ def _moved(table: Table, items: Array[Any]) -> Array[Any]:
 @machine
 def _make_index(table: Table) -> None:
     table.shift = index.shift_for(table.room * 3 >> 1)
+    unsettle(1)  # the newest entry may have no value yet
     _enter_all(table, allocate_bytes(index.size_of(table.shift)))
+    unsettle(-1)
 
 
 @machine
@@ -333,7 +342,10 @@ def walk_back(table: Table, kind: type[Walk], version: int) -> Iterator[Any]:
     deoptimise(_UNSTEADY)
 
 
-def exported(table: Table, items: Array[Any]) -> list[Any]:
-    """Return the keys or the values of a table, to Python."""
-    holes = ctypes.string_at(table.holes, table.used) if table.holes else bytes(table.used)
-    return [items[place] for place, is_gone in enumerate(holes) if not is_gone]
+def exported(fields: Fields, name: str) -> list[list[Any]]:
+    """Return the keys or the values of some tables, to Python."""
+    used, holes = fields.column("used"), fields.column("holes")
+    if not any(holes):
+        return fields.rows(name, used)
+    gone = (ctypes.string_at(at, n) if at else bytes(n) for at, n in zip(holes, used, strict=True))
+    return fields.rows(name, used, [[at for at, e in enumerate(row) if not e] for row in gone])

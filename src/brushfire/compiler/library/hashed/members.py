@@ -9,7 +9,6 @@ from brushfire.compiler.library.hashed.entries import (
     append,
     are_few,
     empty,
-    exported,
     remove_at,
     room_for,
     seek,
@@ -52,9 +51,6 @@ class FrozenSet(Members, represents=frozenset):
     def __digest__(self) -> int:
         return digest_of(self)
 
-    def __export__(self) -> frozenset[Any]:
-        return frozenset(exported(self, self.key_at))
-
 
 class Set(Members, represents=set):
     """A set."""
@@ -81,9 +77,6 @@ class Set(Members, represents=set):
     def clear(self) -> None:
         changing(self)
         entries.clear(self)
-
-    def __export__(self) -> set[Any]:
-        return set(exported(self, self.key_at))
 
 
 class Display(Value, represents=set):

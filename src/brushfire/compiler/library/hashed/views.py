@@ -12,6 +12,7 @@ from brushfire.compiler.library.hashed.entries import (
     walk_back,
 )
 from brushfire.compiler.library.hashed.sets import ITEMS, KEYS, add_comparisons, members_of
+from brushfire.compiler.library.primitives import is_region, refuse
 from brushfire.compiler.library.sequences.tuples import matches
 from brushfire.compiler.types.representations import Value
 
@@ -41,9 +42,6 @@ class View(Value):
 class Values(View, represents=VALUES):
     """What `dict.values` returns."""
 
-    def __export__(self) -> Any:
-        return self.table.values()
-
 
 class SetView(View):
     """A view with the operators of sets."""
@@ -52,29 +50,37 @@ class SetView(View):
         """Of two items that are equal, Python keeps that of the side which it loops over."""
         if (type(other) is set and len(self) <= len(other)) or (
             isinstance(other, SetView) and len(self) < len(other)
-        ):
+        ):  # the set's own `intersection` would add the same items in the same order
             return {item for item in self if item in other}
         return {item for item in members_of(other) if item in self}
 
     __rand__ = __and__
 
     def __or__(self: Any, other: Any) -> set[Any]:
-        return set(self).union(other)
+        return _changed(self, set.update, other)
 
     def __ror__(self: Any, other: Any) -> set[Any]:
-        return set(other).union(self)
+        return _changed(other, set.update, self)
 
     def __sub__(self: Any, other: Any) -> set[Any]:
-        return set(self).difference(other)
+        return _changed(self, set.difference_update, other)
 
     def __rsub__(self: Any, other: Any) -> set[Any]:
-        return set(other).difference(self)
+        return _changed(other, set.difference_update, self)
 
     def __xor__(self: Any, other: Any) -> set[Any]:
-        return set(self).symmetric_difference(other)
+        if is_region() and isinstance(self, Entries) and isinstance(other, Entries):
+            refuse("uses ^ on the items of two dicts", "make sets of them first")
+        return _changed(self, set.symmetric_difference_update, other)
 
     def __rxor__(self: Any, other: Any) -> set[Any]:
-        return set(other).symmetric_difference(self)
+        return _changed(other, set.symmetric_difference_update, self)
+
+
+def _changed(first: Any, change: Any, other: Any) -> set[Any]:
+    is_whole = isinstance(first, Keys) and type(first.table) is dict
+    change(result := set(first.table if is_whole else first), other)
+    return result
 
 
 class Keys(SetView, represents=KEYS):
@@ -82,9 +88,6 @@ class Keys(SetView, represents=KEYS):
 
     def __contains__(self, key: Any) -> bool:
         return key in self.table
-
-    def __export__(self) -> Any:
-        return self.table.keys()
 
 
 class Entries(SetView, represents=ITEMS):
@@ -95,9 +98,6 @@ class Entries(SetView, represents=ITEMS):
             return False
         place = seek(self.table.observed(), pair[0])
         return place >= 0 and matches(self.table.value_at[place], pair[1])
-
-    def __export__(self) -> Any:
-        return self.table.items()
 
 
 add_comparisons((KEYS, ITEMS), (set, frozenset, KEYS, ITEMS))

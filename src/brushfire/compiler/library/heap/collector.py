@@ -15,6 +15,9 @@ from brushfire.compiler.ir.context import (
     REGION_COUNT,
     REGIONS,
     RELEASE,
+    ROOT_BYTES,
+    ROOTED_BYTES,
+    ROOTS,
     STACK_TOP,
     START,
     WORDS,
@@ -43,7 +46,7 @@ def collect(heap: int) -> int:
     first = heap + REGIONS
     beyond = first + peek(heap + REGION_COUNT) * REGION_BYTES
     # A span stands for an allocation that is at least as large. Few of these pages are touched.
-    region, room = first, 2 * _SPAN_BYTES
+    region, room = first, 2 * _SPAN_BYTES + peek(context() + 8 * ROOT_BYTES)
     while region < beyond:
         room += _map_headers(region) if peek(region + IS_CHUNK) else _SPAN_BYTES
         region += REGION_BYTES
@@ -52,7 +55,7 @@ def collect(heap: int) -> int:
         return -1
     live = _mark(first, beyond, spans)
     call_address(peek(heap + RELEASE), spans, 0)
-    allowance = instruction("max", live >> 1, CHUNK_BYTES)
+    allowance = instruction("max", live + peek(context() + 8 * ROOTED_BYTES) >> 1, CHUNK_BYTES)
     poke(heap + ALLOWANCE, allowance)
     _sweep(heap, beyond, live + allowance)
     return live
@@ -109,7 +112,8 @@ def _mark(first: int, beyond: int, spans: int) -> int:
     lowest, highest = peek(first + START), peek(beyond - REGION_BYTES + END)
     region, live = first, 0
     bottom, ceiling = stack_pointer(), peek(context() + 8 * STACK_TOP)
-    at, end, back, top, rounds = context(), context() + 8 * WORDS, 1, spans, 2
+    copy_bytes(spans, peek(context() + 8 * ROOTS), rooted := peek(context() + 8 * ROOT_BYTES))
+    at, end, back, top, rounds = context(), context() + 8 * WORDS, 1, spans + rooted, 2
     while True:
         while at < end:
             address = peek(at) - back

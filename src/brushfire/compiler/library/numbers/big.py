@@ -11,7 +11,7 @@ from typing import Any
 
 from brushfire.compiler.library.numbers import limbs
 from brushfire.compiler.library.primitives import deoptimise, instruction, peek, poke
-from brushfire.compiler.library.table import BIG, Column, Words, cold, imports, machine
+from brushfire.compiler.library.table import BIG, Column, Words, cold, exports, imports, machine
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
 
@@ -36,11 +36,15 @@ class Big(Value, represents=int):
             digest = instruction("rotl", digest, 29) * _SCATTER + limbs.limb(self.more, place)
         return digest
 
-    def __export__(self) -> int:
-        if not self.more:
-            return self.high << 64 | self.low & _WORD
-        count = ctypes.c_int64.from_address(self.more).value
-        return int.from_bytes(ctypes.string_at(self.more + 8, 8 * count), "little", signed=True)
+
+def _integer_in(low: int, high: int, more: int) -> int:
+    if not more:
+        return high << 64 | low & _WORD
+    count = ctypes.c_int64.from_address(more).value
+    return int.from_bytes(ctypes.string_at(more + 8, 8 * count), "little", signed=True)
+
+
+exports(Big)(lambda fields: map(_integer_in, *map(fields.column, Big.__fields__)))
 
 
 def _limbs_of(n: int) -> int | bytes:

@@ -13,7 +13,7 @@ from brushfire.compiler.library.primitives import (
     instruction,
     refuse,
 )
-from brushfire.compiler.library.table import Column, imports, stands_for
+from brushfire.compiler.library.table import Column, exports, imports, stands_for
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
 
@@ -157,8 +157,8 @@ class Complex(Value, represents=complex):
         scattered = instruction("mul", floats.digest(self.imag), _SCATTER)
         return instruction("add", floats.digest(self.real), scattered)
 
-    def __export__(self) -> complex:
-        return complex(self.real, self.imag)
+
+exports(Complex)(lambda fields: map(complex, fields.column("real"), fields.column("imag")))
 
 
 @imports(complex)

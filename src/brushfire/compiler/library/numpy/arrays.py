@@ -16,8 +16,8 @@ from brushfire.compiler.library.primitives import (
     separately,
 )
 from brushfire.compiler.library.sequences.slices import place
-from brushfire.compiler.library.table import Column, Known, Words, folded, imports, machine
-from brushfire.compiler.library.text.strings import Text, checked, import_strings
+from brushfire.compiler.library.table import Column, Known, Words, exports, folded, imports, machine
+from brushfire.compiler.library.text.strings import Text, checked, export_strings, import_strings
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
@@ -43,8 +43,8 @@ class Word(Text, represents=np.str_):
         parts = checked(self).rpartition(separator)  # type: ignore[attr-defined]
         return parts if parts[1] else ("", "", self)
 
-    def __export__(self) -> str:
-        return np.str_(super().__export__())
+
+exports(Word)(lambda fields: map(np.str_, export_strings(fields)))
 
 
 imports(np.str_)(lambda words, watches: (Word, import_strings([*map(str, words)], watches)[1]))
@@ -141,6 +141,7 @@ def _element(address: int, kind: Any, words: Any) -> Any:
 
 def _watched(array: Any, watches: Watches) -> Any:
     """Return an array in the machine's order of bytes, and see that it stays as it is."""
+    array = watches.as_it_was(array)
     facts = array.dtype, array.shape, array.tobytes()
     watches.watch("array", array, lambda: (array.dtype, array.shape, array.tobytes()) == facts)
     return array.astype(array.dtype.newbyteorder("="), copy=False)

@@ -18,7 +18,7 @@ from brushfire.compiler.library.primitives import (
     overflow,
     refuse,
 )
-from brushfire.compiler.library.table import Column, folded, imports, stands_for
+from brushfire.compiler.library.table import Column, exports, folded, imports, stands_for
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
@@ -64,9 +64,6 @@ class Scalar(Value):
     @property
     def imag(self) -> Any:
         return scalar(type(self), 0)
-
-    def __export__(self) -> Any:
-        return self.__represents__(self.held)
 
 
 class Truth(Scalar):
@@ -141,15 +138,19 @@ class Unsigned(Integer):
             return self.held
         return Big(self.held, 0, 0) if is_unbounded() else overflow()
 
-    def __export__(self) -> Any:
-        return self.__represents__(self.held % 2**64)
-
 
 def _represented(letter: str) -> tuple[type, type]:
     dtype = np.dtype(letter)
     is_unsigned_word = dtype.kind == "u" and dtype.itemsize == 8
     base = Unsigned if is_unsigned_word else {"b": Truth, "f": Floating}.get(dtype.kind, Integer)
-    return dtype.type, type(dtype.type.__name__, (base,), {}, represents=dtype.type)
+    name = f"Scalar_{dtype.type.__name__}"
+    kind = globals()[name] = type(name, (base,), {"__module__": __name__}, represents=dtype.type)
+    exports(kind)(
+        lambda fields: (
+            dtype.type(each % 2**64 if is_unsigned_word else each) for each in fields.column("held")
+        )
+    )
+    return dtype.type, kind
 
 
 SCALARS = dict(map(_represented, "?bBhHiIlLqQfd"))

@@ -18,6 +18,7 @@ from brushfire.compiler.library.primitives import (
     get_field,
     has_field,
     is_fixed,
+    is_region,
     learn,
     may_hold,
     named_tuple,
@@ -135,18 +136,31 @@ def _is_copied(kind: type) -> bool:
     return not is_own and (is_mutable or classes.is_frozen(kind))
 
 
+def _is_rebuilt(kind: type) -> bool:
+    return kind is frozenset or _is_copied(kind)
+
+
+def _may_copy(x: Any) -> bool:
+    """Python makes a frozenset anew, which may change its order, and a region keeps that order."""
+    return may_hold(x, _is_rebuilt if is_region() else _is_copied)
+
+
+def _rebuilt(x: Any) -> Any:
+    return set(list(x)) if is_region() and type(x) is set else x.copy()  # noqa: C414
+
+
 @stands_for(copy.deepcopy)
 def deep_copy(x: Any) -> Any:
-    if not may_hold((x,), _is_copied):
+    if not _may_copy((x,)):
         return x
-    if isinstance(x, CONTAINERS) and not may_hold(x, _is_copied):
-        return x.copy()
+    if isinstance(x, CONTAINERS) and not _may_copy(x):
+        return _rebuilt(x)
     learn(None, DEEP_COPIES)
     return separately(_copied, x, none_met())
 
 
 def _copied(x: Any, met: Met) -> Any:
-    if isinstance(x, _NEVER_COPIED) or not may_hold((x,), _is_copied):
+    if isinstance(x, _NEVER_COPIED) or not _may_copy((x,)):
         return x
     if is_fixed(x):
         parts: Any = ()
@@ -157,7 +171,7 @@ def _copied(x: Any, met: Met) -> Any:
         return type(x)([separately(_copied, part, met) for part in x])
     if isinstance(x, CONTAINERS):
         met.add(address_of(x), _TWICE)
-        return _container_copied(x, met) if may_hold(x, _is_copied) else x.copy()
+        return _container_copied(x, met) if _may_copy(x) else _rebuilt(x)
     if not is_object(type(x)):
         refuse("deep-copies something that does not compile", "copy its parts")
     _require_plain_copies(type(x), "__deepcopy__")

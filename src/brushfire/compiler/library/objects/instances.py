@@ -15,6 +15,7 @@ from brushfire.compiler.library.primitives import (
     has_field,
     is_known,
     is_own,
+    is_region,
     is_sealed,
     knows,
     learn,
@@ -83,7 +84,10 @@ def computed_once(descriptor: Any, instance: Any, owner: Any = None) -> Any:
     """Where the answer cannot be kept it is computed each time, from what can no longer change."""
     function, name = _parts_of(descriptor)
     result = function(instance)
-    if is_own(instance) and not is_record(type(instance)) and not is_sealed(instance):
+    if is_region():
+        changing(instance)
+        set_field(instance, name, result)
+    elif is_own(instance) and not is_record(type(instance)) and not is_sealed(instance):
         set_field(instance, name, result)
     else:
         seal_all(instance)
@@ -128,6 +132,8 @@ class Attributes(Value, represents=dict):
         return count
 
     def keys(self) -> Any:
+        if is_region():
+            refuse("goes through the attributes of an object", "name them")
         return {name for name in fields_of(self.instance) if has_field(self.instance, name)}
 
     def __iter__(self) -> Any:

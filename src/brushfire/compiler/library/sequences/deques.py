@@ -19,9 +19,11 @@ from brushfire.compiler.library.sequences.lists import buffer_columns
 from brushfire.compiler.library.sequences.slices import clamped, place, word
 from brushfire.compiler.library.table import (
     Column,
+    Fields,
     Items,
     Words,
     cold,
+    fills,
     imports,
     inline,
     machine,
@@ -43,9 +45,6 @@ class Deque(Buffer, represents=deque):
     before: int  # the room in front of the items
     changes: int  # by which a loop sees that Python would raise
     maxlen: Any
-
-    def __export__(self) -> deque[Any]:
-        return deque([self.items[at] for at in range(self.length)], self.maxlen)
 
     def __iter__(self) -> Any:
         return DequeIterator(self, 0, 1, self.length, self.changes)
@@ -238,3 +237,14 @@ def _import(deques: Sequence[Any], watches: Watches) -> tuple[type, dict[str, Co
     zeros, limits = Words([0] * len(deques)), [each.maxlen for each in deques]
     columns = buffer_columns(deques, watches)
     return Deque, columns | {"before": zeros, "changes": zeros, "maxlen": limits}
+
+
+@fills(Deque, make=lambda fields, _: [deque(maxlen=most) for most in fields.column("maxlen")])
+def _fill(fields: Fields, deques: list[Any]) -> None:
+    rows = fields.rows("items", fields.column("length"))
+    for each, items, changes in zip(deques, rows, fields.column("changes"), strict=True):
+        if changes or len(each) != len(items):
+            each.clear()
+            each.extend(items)
+        else:  # which a loop over it allows
+            deque(map(each.__setitem__, range(len(items)), items), 0)

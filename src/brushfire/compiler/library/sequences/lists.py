@@ -29,9 +29,11 @@ from brushfire.compiler.library.sequences.buffers import (
 from brushfire.compiler.library.sequences.slices import bounds, clamped, place
 from brushfire.compiler.library.table import (
     Column,
+    Fields,
     Items,
     Rows,
     Words,
+    fills,
     imports,
     inline,
     machine,
@@ -44,9 +46,6 @@ from brushfire.compiler.types.representations import Value, VarTuple
 @machine
 class List(Buffer, represents=list):
     """A list."""
-
-    def __export__(self) -> list[Any]:
-        return [self.items[at] for at in range(self.length)]
 
     def __iter__(self) -> Any:
         return ListIterator(self, 0)
@@ -246,3 +245,9 @@ def buffer_columns(buffers: Sequence[Any], watches: Watches) -> dict[str, Column
 @imports(list)
 def _import(lists: Sequence[Any], watches: Watches) -> tuple[type, dict[str, Column]]:
     return List, buffer_columns(lists, watches)
+
+
+@fills(List)
+def _fill(fields: Fields, lists: list[Any]) -> None:
+    for each, items in zip(lists, fields.rows("items", fields.column("length")), strict=True):
+        each[:] = items

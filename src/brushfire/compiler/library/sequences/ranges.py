@@ -5,7 +5,15 @@ from typing import Any
 
 from brushfire.compiler.library.primitives import deoptimise, instruction, is_known
 from brushfire.compiler.library.sequences.slices import count_between, indices, place, word
-from brushfire.compiler.library.table import Column, Known, Words, imports, machine, stands_for
+from brushfire.compiler.library.table import (
+    Column,
+    Known,
+    Words,
+    exports,
+    imports,
+    machine,
+    stands_for,
+)
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
@@ -37,9 +45,6 @@ class Range(Value, represents=range):
     start: Any
     stop: Any
     step: Any
-
-    def __export__(self) -> range:
-        return range(self.start, self.stop, self.step)
 
     def __iter__(self) -> Any:
         if (
@@ -121,5 +126,9 @@ def _import(ranges: Sequence[range], watches: Watches) -> tuple[type, dict[str, 
         numbers = [getattr(each, name) for each in ranges]
         if not all(-(1 << 63) <= number < 1 << 63 for number in numbers):
             raise Refusal.of("uses a range beyond 64 bits", "count in a while loop")
-        columns[name] = Known(numbers[0]) if len(set(numbers)) == 1 else Words(numbers)
+        is_usual = name == "step" and numbers[0] == 1
+        columns[name] = Known(numbers[0], is_usual) if len(set(numbers)) == 1 else Words(numbers)
     return Range, columns
+
+
+exports(Range)(lambda fields: map(range, *map(fields.column, Range.__fields__)))

@@ -7,7 +7,16 @@ All stable sorts agree if `<` is consistent, so this one need not compare as Pyt
 from collections.abc import Callable
 from typing import Any
 
-from brushfire.compiler.library.order import TIE, TIES, Role, is_same, is_tie_harmless, role
+from brushfire.compiler.library.memory import unsettle
+from brushfire.compiler.library.order import (
+    TIE,
+    TIES,
+    Role,
+    asks_in_its_own_order,
+    is_same,
+    is_tie_harmless,
+    role,
+)
 from brushfire.compiler.library.primitives import (
     allocate,
     allocate_like,
@@ -129,6 +138,7 @@ def _require_no_ties(items: Array[Any], count: int, rank: Any) -> None:
             deoptimise(TIE)
 
 
+@asks_in_its_own_order
 def _sort_by(items: Array[Any], count: Any, rank: Any, reverse: Any) -> None:
     if reverse:
         turn_round(items, count)
@@ -173,6 +183,7 @@ def sort(target: Any, /, *, key: Key = None, reverse: Any = False) -> None:
     changing(target)
     items, length, room = target.items, target.length, target.room
     target.length = target.room = 0
+    unsettle(1)
     try:
         _sort(items, length, key, reverse)
     except Exception:
@@ -180,3 +191,4 @@ def sort(target: Any, /, *, key: Key = None, reverse: Any = False) -> None:
     if target.length or target.room:
         deoptimise("a list changed while it was sorted")
     target.length, target.room = length, room
+    unsettle(-1)

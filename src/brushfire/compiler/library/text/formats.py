@@ -154,6 +154,8 @@ def format_integer(number: Any, spec: Any, /) -> Any:
     if spec == "":
         return str(number)
     number = operator.index(number)
+    if is_known(spec) and spec[-1] in "eEfFgG%":
+        return format(float(number), spec)
     parts = _parsed_now(spec) if is_known(spec) else _parsed(spec)
     fill, side, sign, has_prefix, has_zero, width, kind = parts
     side, mark = side or ("=" if has_zero else ">"), ""

@@ -21,9 +21,12 @@ from brushfire.compiler.library.primitives import (
 from brushfire.compiler.library.sequences.slices import bounds, clamped, place, word
 from brushfire.compiler.library.table import (
     Column,
+    Fields,
     Items,
     Words,
     cold,
+    exports,
+    fills,
     imports,
     inline,
     machine,
@@ -33,6 +36,7 @@ from brushfire.compiler.library.text.strings import (
     Text,
     codes,
     empty,
+    export_strings,
     import_strings,
     plain,
     spelt,
@@ -51,9 +55,6 @@ class Bytes(Value, represents=bytes):
 
     low: int
     high: Any
-
-    def __export__(self) -> bytes:
-        return Text.__export__(self).encode("latin-1")  # type: ignore[arg-type]
 
     def __len__(self) -> Any:
         return words.length_of(self.high)
@@ -77,9 +78,6 @@ class ByteArray(Mutable, represents=bytearray):
     address: int
     length: int
     room: int
-
-    def __export__(self) -> bytearray:
-        return bytearray(ctypes.string_at(self.address, self.length))
 
     def __len__(self) -> int:
         return self.length
@@ -263,6 +261,7 @@ def import_bytes(values: Sequence[bytes], watches: Watches) -> tuple[type, dict[
 
 @imports(bytearray)
 def import_arrays(arrays: Sequence[bytearray], watches: Watches) -> tuple[type, dict[str, Column]]:
+    arrays = list(map(watches.as_it_was, arrays))
     lengths = Words(sizes := list(map(len, arrays)))
     if max(sizes, default=0) > words.MOST_LETTERS:
         raise Refusal.of("reads a very long bytearray")
@@ -270,3 +269,13 @@ def import_arrays(arrays: Sequence[bytearray], watches: Watches) -> tuple[type, 
         watches.watch("octets", each, partial(operator.eq, each, bytes(each)))
     contents = Words([bytes(each) + bytes(PADDING) for each in arrays])
     return ByteArray, {"address": contents, "length": lengths, "room": lengths}
+
+
+exports(Bytes)(lambda fields: (each.encode("latin-1") for each in export_strings(fields)))
+
+
+@fills(ByteArray)
+def _fill(fields: Fields, arrays: list[Any]) -> None:
+    contents = map(ctypes.string_at, fields.column("address"), fields.column("length"))
+    for each, octets in zip(arrays, contents, strict=True):
+        each[:] = octets

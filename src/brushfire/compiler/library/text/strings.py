@@ -3,7 +3,7 @@
 import ctypes
 import operator
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -20,10 +20,12 @@ from brushfire.compiler.library.primitives import (
 from brushfire.compiler.library.sequences.slices import bounds, place, word
 from brushfire.compiler.library.table import (
     Column,
+    Fields,
     Items,
     Known,
     Words,
     cold,
+    exports,
     imports,
     inline,
     machine,
@@ -31,7 +33,7 @@ from brushfire.compiler.library.table import (
 )
 from brushfire.compiler.library.text import words
 from brushfire.compiler.library.text.parsing import digit_in, integer_in
-from brushfire.compiler.library.text.words import LETTER, LONG, MOST_PACKED, WIDE
+from brushfire.compiler.library.text.words import LENGTH, LETTER, LONG, MOST_PACKED, WIDE
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
@@ -46,16 +48,6 @@ class Text(Value, represents=str):
 
     low: int
     high: Any
-
-    def __export__(self) -> str:
-        count = words.length_of(self.high)
-        if self.high == LETTER:
-            return chr(self.low)
-        if self.high >= 0:
-            return array("q", (self.low, self.high)).tobytes()[:count].decode("latin-1")
-        if self.high & WIDE:
-            return ctypes.string_at(self.low, 4 * count).decode("utf-32-le", "surrogatepass")
-        return ctypes.string_at(self.low, count).decode("latin-1")
 
     @inline
     def __len__(self) -> Any:
@@ -322,4 +314,29 @@ def import_strings(texts: Sequence[str], _: Watches) -> tuple[type, dict[str, Co
     else:
         lows, highs = zip(*map(words_of, texts), strict=True)
     is_known_alike = highs and highs[0] >= 0 and highs.count(highs[0]) == len(highs)
-    return Text, {"low": Words(lows), "high": Known(highs[0]) if is_known_alike else Words(highs)}
+    high = Known(highs[0], highs[0] == LETTER) if is_known_alike else Words(highs)
+    return Text, {"low": Words(lows), "high": high}
+
+
+def text_in(low: int, high: int) -> str:
+    """Return the string of two words, to Python."""
+    if high == LETTER:
+        return chr(low)
+    if high >= 0:
+        return array("q", (low, high)).tobytes()[: high >> 56].decode("latin-1")
+    if high & WIDE:
+        return ctypes.string_at(low, 4 * (high & LENGTH)).decode("utf-32-le", "surrogatepass")
+    return ctypes.string_at(low, high & LENGTH).decode("latin-1")
+
+
+@exports(Text)
+def export_strings(fields: Fields) -> Iterable[str]:
+    lows, highs = fields.column("low"), fields.column("high")
+    if highs.count(LETTER) == len(highs):
+        return map(chr, lows)
+    if min(highs) < 0 or LETTER in highs:
+        return map(text_in, lows, highs)
+    both = array("q", [0]) * (2 * len(lows))
+    both[::2], both[1::2] = array("q", lows), array("q", highs)
+    letters, starts = (packed := both.tobytes()).decode("latin-1"), range(0, 16 * len(lows), 16)
+    return map(letters.__getitem__, map(slice, starts, map(operator.add, starts, packed[15::16])))

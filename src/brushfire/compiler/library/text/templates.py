@@ -6,11 +6,12 @@ import string
 from collections.abc import Iterator
 from typing import Any
 
+from brushfire.compiler.library.numbers.floats import real
 from brushfire.compiler.library.primitives import deoptimise, is_known, refuse
 from brushfire.compiler.library.table import folded, method, on_constants, stands_for
 from brushfire.compiler.program.refusals import Refusal
 
-_PERCENT = r"%([-+ #0]*)([0-9]*)([sradiuxXoc])|(%%)|%"
+_PERCENT = r"%([-+ #0]*)([0-9]*)([sradiuxXoc]|(?:\.[0-9]+)?[eEfFgG])|(%%)|%"
 _CONVERSIONS: dict[str | None, Any] = {"s": str, "r": repr, "a": ascii, None: None}
 _REMEDY = "use an f-string"
 _UNUSUAL = "fills in a template in a way that does not compile"
@@ -97,7 +98,8 @@ def _percents(template: str) -> tuple[int, Any]:
         if kind in "srac":
             convert, spec = _CONVERSIONS.get(kind, _character), "<>"["-" not in flags] + width
         else:
-            convert, kind = (_whole, "d") if kind in "diu" else (operator.index, kind)
+            convert = _whole if kind in "diu" else operator.index if kind in "xXo" else real
+            kind = "d" if kind in "diu" else kind
             side, zero = ("<", "") if "-" in flags else ("", "0" * ("0" in flags))
             sign = "+" if "+" in flags else " " * (" " in flags)
             spec = side + sign + "#" * ("#" in flags) + zero + width + kind

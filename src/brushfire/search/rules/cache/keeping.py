@@ -29,7 +29,7 @@ from brushfire.runtime import code_cache
 from brushfire.runtime.machine_code import target
 from brushfire.search.problem import State
 from brushfire.search.rules import facts
-from brushfire.search.rules.cache.shelf import Shelf, name_for
+from brushfire.search.rules.cache.shelf import Shelf
 from brushfire.search.rules.closures import Closures
 from brushfire.search.rules.units import Moves, Task, Unit, goal_finder, inferred
 from brushfire.search.states import Layout
@@ -254,7 +254,7 @@ def _for_this_machine(name: bytes) -> bytes:
 @cache
 def goal_module(key_words: int, number: int) -> Module:
     """Return the code that seeks rows among goal states, which is the same for all rules."""
-    name = name_for(b"goal %d %d" % (key_words, number))
+    name = code_cache.name_for(b"goal %d %d" % (key_words, number))
     if content := code_cache.recall(name):
         module: Module = pickle.loads(content)
     else:

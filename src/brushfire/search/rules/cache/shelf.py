@@ -3,45 +3,18 @@
 This imports little, since `auto` asks it whether to load NumPy and the rest.
 """
 
-import os
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from brushfire.compiler.program import classes
 from brushfire.compiler.program.snapshots import Snapshot, Unaccountable
 from brushfire.runtime import code_cache
+from brushfire.runtime.code_cache import name_for
 from brushfire.search.problem import Problem, State
 
 # The seconds that a snapshot may take. Rules with larger tables are compiled in every run.
 _ALLOWANCE_FOR_RULES, _ALLOWANCE_FOR_A_CALL = 0.05, 0.003
 _STARTS_LOOKED_AT = 8
-
-
-def _stamps(folder: str | Path) -> Iterator[tuple[str, int, int]]:
-    for each in sorted(os.scandir(folder), key=lambda each: each.name):
-        if each.name.endswith(".py"):
-            yield each.path, each.stat().st_size, each.stat().st_mtime_ns
-        elif each.is_dir() and each.name != "__pycache__":
-            yield from _stamps(each.path)
-
-
-@cache
-def _versions() -> bytes:
-    """Those of Python and of brushfire, whose source may have been edited where it lies."""
-    stamps: list[object] = [sys.modules["brushfire"].__version__]
-    for name in ("compiler", "runtime", "search"):
-        with suppress(OSError):  # it may lie in an archive
-            stamps += _stamps(Path(__file__).parents[3] / name)
-    python = sys.version, sys.platform, sys.flags.optimize, sys.get_int_max_str_digits()
-    return code_cache.digest(repr((python, stamps)).encode())
-
-
-def name_for(what: bytes) -> bytes:
-    """Return the name in the cache of what this version makes for something."""
-    return code_cache.digest(_versions() + what)
 
 
 class Shelf:

@@ -1,0 +1,3 @@
+"""What regions have and rules have not: output, exits, and state that is just as Python's is."""
+
+PARTS = ("running", "output", "hashes", "sets", "algebra", "caches", "queues", "dice", "errors")
