@@ -5,11 +5,19 @@
 7
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brushfire.runtime.lazy import lazy_names
 
 __version__ = "0.1.0"
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add `%%native` to a notebook. `%load_ext brushfire` calls this."""
+    from brushfire.regions.notebooks import run_cell
+
+    shell.register_magic_function(lambda line, cell: run_cell(shell, line, cell), "cell", "native")
+
 
 if TYPE_CHECKING:
     from brushfire import formats as formats
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
     from brushfire.grid import find_path as find_path
     from brushfire.grid.mazes import maze_openings as maze_openings
     from brushfire.grid.mazes import solve_maze as solve_maze
+    from brushfire.regions.decorator import native as native
     from brushfire.runtime.errors import BrushfireError as BrushfireError
     from brushfire.runtime.errors import InvalidInput as InvalidInput
     from brushfire.runtime.errors import LimitReached as LimitReached
@@ -55,6 +64,7 @@ else:
             "grid": "Field Grid Path distance_field distance_fields distance_matrix find_path",
             "grid.mazes": "maze_openings solve_maze",
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
+            "regions.decorator": "native",
             "runtime.limits": "Progress",
             "search.diagram": "Diagram",
             "search.explanation": "explain",

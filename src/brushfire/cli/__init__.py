@@ -18,6 +18,7 @@ from brushfire.render.text import printable
 from brushfire.runtime.errors import BrushfireError, LimitReached
 
 COMMANDS = {
+    "run": "script",
     "jugs": "search.jugs",
     "solve": "search.solve",
     "explore": "search.explore",

@@ -14,6 +14,8 @@ from types import ModuleType
 from brushfire.course import python2
 from brushfire.course.advice import explain
 from brushfire.formats.reading import UNDECODED, decode, read_bytes
+from brushfire.regions.scheduler import the_scheduler
+from brushfire.regions.sources import with_sites
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.tracebacks import is_users
 
@@ -52,9 +54,9 @@ def _check_undecoded(source: str, path: str) -> None:
 
 
 def run_file(path: str, is_python2: bool = False, encoding: str | None = None) -> None:
-    """Run a program as `python FILE` would. An error in it is raised as `InvalidInput`."""
+    """Run a program as `brushfire run` would. An error in it is raised as `InvalidInput`."""
     source = read_source(path, encoding)
-    with as_program(path, "__main__", is_python2) as module:
+    with as_program(path, "__main__", is_python2) as module, the_scheduler().ticking():
         try:
             execute(source, path, module, is_python2)
         except BrokenPipeError:
@@ -92,9 +94,9 @@ def execute(source: str, path: str, module: ModuleType, is_python2: bool) -> Non
     """Run `source` in a module: as Python 2 if that is asked for, or if it shows itself to be."""
     # Messages quote lines from this cache, and Python could not read every file that we can.
     linecache.cache[path] = (len(source), None, [f"{line}\n" for line in source.split("\n")], path)
-    code, names = python2.compiled(source, path, is_python2)
+    tree, code, names = python2.compiled(source, path, is_python2)
     vars(module).update(names)
-    exec(code, vars(module))
+    exec(with_sites(tree, code) if the_scheduler().keeps_ticking else code, vars(module))
 
 
 class _Finder:

@@ -13,17 +13,19 @@ from typing import Any
 from brushfire.course.python2 import library, operators, recognition
 
 
-def compiled(source: str, path: str, is_forced: bool) -> tuple[CodeType, dict[str, Any]]:
-    """Compile a file as whichever Python it is in. Return it with the globals that it needs.
+def compiled(
+    source: str, path: str, is_forced: bool
+) -> tuple[ast.Module, CodeType, dict[str, Any]]:
+    """Compile a file as whichever Python it is in. Return its tree, code and first globals.
 
-    >>> code, names = compiled("print 7 / 2, range(2)", "old.py", False)
+    >>> _, code, names = compiled("print 7 / 2, range(2)", "old.py", False)
     >>> exec(code, names)
     3 [0, 1]
     """
     refusal = None
     try:
-        if not (is_forced or recognition.has_old_names(_parsed(source, path))):
-            return compile(source, path, "exec", dont_inherit=True), {}
+        if not (is_forced or recognition.has_old_names(tree := _parsed(source, path))):
+            return tree, compile(source, path, "exec", dont_inherit=True), {}
     except SyntaxError as error:
         refusal = error
 
@@ -38,8 +40,8 @@ def compiled(source: str, path: str, is_forced: bool) -> tuple[CodeType, dict[st
             raise _likelier(refusal, error) from None
     futures = recognition.futures(tree)
     with warnings.catch_warnings(action="ignore"):
-        code = compile(operators.rewritten(tree, futures), path, "exec", dont_inherit=True)
-    return code, {"__builtins__": library.namespace(futures)}
+        code = compile(tree := operators.rewritten(tree, futures), path, "exec", dont_inherit=True)
+    return tree, code, {"__builtins__": library.namespace(futures)}
 
 
 def is_running_in(frame: FrameType) -> bool:
