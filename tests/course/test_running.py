@@ -137,3 +137,39 @@ def test_a_familiar_mistake_gets_advice(course, program, words):
 def test_an_ordinary_mistake_is_not_blamed_on_python_2(course, program):
     done = course(program)
     assert (done.status, "line 1" in done.err, "Python" in done.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("shown", ["print(sum(line))", "print sum(line)"])
+def test_a_learners_search_runs_natively(tmp_path, shown):
+    (tmp_path / "flood.py").write_text(f"""
+import poc_grid, poc_queue
+grid, line = poc_grid.Grid(9, 9), poc_queue.Queue()
+def flood():
+    grid.clear()
+    line.enqueue((0, 0))
+    while len(line) > 0:
+        for cell in grid.four_neighbors(*line.dequeue()):
+            if grid.is_empty(*cell):
+                grid.set_full(*cell)
+                line.enqueue(cell)
+while not __import__("__watcher__").has_run_natively():
+    for turn in range(500):
+        flood()
+line.enqueue(grid.is_empty(8, 8) + 7)
+{shown}
+""")
+    program = """
+import sys, types
+from brushfire import cli
+from brushfire.regions.scheduler import the_scheduler
+def has_run_natively():
+    records = [each.record for each in the_scheduler().sites]
+    assert sum(each.heat for each in records) < 300, [each.refusal for each in records]
+    return any(each.entries for each in records)
+sys.modules["__watcher__"] = types.SimpleNamespace(has_run_natively=has_run_natively)
+sys.exit(cli.run(["course", "flood.py"]))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (done.stdout, done.stderr) == ("7\n", "")

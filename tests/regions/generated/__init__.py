@@ -1,0 +1,1 @@
+"""Random programs with effects, sharing, exceptions and output, compared with CPython."""

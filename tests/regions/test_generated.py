@@ -1,0 +1,146 @@
+"""Random programs, and some written for one purpose, with native code entered at odd moments."""
+
+import ast
+import multiprocessing
+import textwrap
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+
+from brushfire.regions.extents import obstacle_in
+from brushfire.regions.places import Scope, Source
+from tests.regions.comparing import compare
+from tests.regions.generated.__main__ import trial
+
+_AT_A_TIME = 10
+
+CASES = {
+    "a key is deleted": """
+        table = dict.fromkeys(range(30), 0)
+        for n in range(25):
+            del table[n]
+            table[n + 100] = n
+        print(table)
+    """,
+    "a variable has no value yet": """
+        import itertools
+        tie = itertools.count()
+        for n in range(9):
+            if n > 4:
+                late = next(tie)
+        print(late, tie)
+    """,
+    "a cache is made natively, and called with keywords": """
+        from functools import lru_cache
+        def paths(size):
+            @lru_cache(None)
+            def ways(x, y=0):
+                return 1 if x == size or y == size else ways(x + 1, y=y) + ways(x, y + 1)
+            return ways(0), ways.cache_info()
+        for size in range(3, 9):
+            print(*paths(size))
+    """,
+    "a count passes 64 bits": """
+        from functools import cache
+        @cache
+        def ways(n):
+            return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+        print(ways(150), ways.cache_info())
+    """,
+    "backtracking changes what lies outside": """
+        class Tally:
+            found = 0
+        def main():
+            columns, tries, first = [], 0, []
+            def place():
+                nonlocal tries
+                if len(columns) == 6:
+                    Tally.found += 1
+                    first[:] = first or columns
+                for x in range(6):
+                    tries += 1
+                    if all(abs(x - c) not in (0, r) for r, c in enumerate(columns[::-1], 1)):
+                        columns.append(x)
+                        place()
+                        columns.pop()
+            place()
+            print(columns, tries, first, Tally.found)
+        main()
+    """,
+    "a recursive generator": """
+        def splits(n, most):
+            if n == 0:
+                yield ()
+            for first in range(min(n, most), 0, -1):
+                for rest in splits(n - first, first):
+                    yield (first, *rest)
+        for n in range(8):
+            print(list(splits(n, n))[n // 2])
+    """,
+    "an exception carries the answer out": """
+        class Found(Exception):
+            pass
+        def walk(path):
+            if sum(path) == 23:
+                raise Found(path)
+            for step in (7, 3) if len(path) < 5 else ():
+                walk(path + [step])
+        try:
+            walk([])
+        except Found as found:
+            print(found.args)
+    """,
+    "an error ends the program in a late round": """
+        seen = []
+        for n in range(20):
+            seen.append(n)
+            print(n, 100 // (15 - n))
+    """,
+    "nodes link to their parents": """
+        from queue import PriorityQueue
+        from tests.regions.dumps import dump
+        class Node:
+            def __init__(self, value, parent):
+                self.value, self.parent = value, parent
+            def __lt__(self, other):
+                return self.value < other.value
+        todo = PriorityQueue()
+        todo.put(root := Node(1, None))
+        while (node := todo.get()).value < 40:
+            todo.put(Node(node.value * 3, node))
+            todo.put(Node(node.value + 11, node))
+        print(dump(root, node, todo))
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def apart():
+    """A process with one thread, which may fork."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_runs_natively_and_as_in_python(apart, name):
+    counts, reasons = apart.submit(compare, textwrap.dedent(CASES[name]), (0, 3)).result()
+    assert counts["entered"] + counts["run again"], reasons
+
+
+@pytest.mark.parametrize("first", range(0, 200, _AT_A_TIME))
+def test_random_programs_run_as_in_python(apart, first):
+    results = list(apart.map(trial, range(first, first + _AT_A_TIME)))
+    assert [each for each in results if isinstance(each, str)] == []
+    assert any(counts["entered"] for counts, _ in results)
+
+
+def test_a_difference_is_noticed(apart):
+    with pytest.raises(AssertionError, match="out: "):
+        apart.submit(compare, "import os; print(os.getpid())").result()
+
+
+def test_a_statement_that_stays_in_python_is_named_by_its_line():
+    tree = ast.parse("for n in x:\n    if n:\n        y = 1\n        del y\n")
+    code = compile(tree, "mine.py", "exec")
+    found = obstacle_in(tree.body[0], Scope(Source(tree, code, True), tree, code))
+    assert found[:3] == ("mine.py", 4, "deletes a variable")
