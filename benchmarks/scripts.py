@@ -97,7 +97,7 @@ def _speedups(
     ours: Sequence[Measurement | None],
     against: str,
     theirs: Sequence[Measurement | None],
-    mean: float,
+    mean: float | None = None,
     each: float | None = None,
 ) -> Iterator[Row]:
     yield speedup(f"{work}: mean", geometric_mean(ours), against, geometric_mean(theirs), mean)
@@ -194,7 +194,16 @@ def larger() -> Iterator[Row]:
             yield Row(work, large.again, result, target, met, "CPython", large.cpython)
 
 
-PARTS = (samples, unhelped, decorated, larger)
+def more() -> Iterator[Row]:
+    """Twenty in other styles, written with no regard to what compiles. They have no target mean."""
+    scripts = _scripts(_FOLDER / "more")
+    names = [script.stem for script in scripts]
+    cpython, fresh, again = zip(*map(_runs, scripts), strict=True)
+    yield from _speedups("Other styles, fresh", names, fresh, "CPython", cpython, each=1)
+    yield from _speedups("Other styles, run again", names, again, "CPython", cpython)
+
+
+PARTS = (samples, unhelped, decorated, larger, more)
 
 
 def rows() -> Iterator[Row]:
