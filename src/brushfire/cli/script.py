@@ -1,5 +1,6 @@
 """`brushfire run`: run a Python file, with its busy loops and calls at native speed."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,5 +30,6 @@ def command(
     """
     from brushfire.regions.scripts import run_script
 
-    read_bytes(file, _MOST_BYTES)  # for its clear errors
+    if not (Path(file).is_fifo() or Path(file).is_char_device()):  # those can be read only once
+        read_bytes(file, _MOST_BYTES)  # for its clear errors
     run_script(file, arguments or (), report)
