@@ -8,10 +8,11 @@ def main() -> None:
     """A usual `run` needs no parser, which would take longer to import than a short script runs."""
     words = sys.argv[2:] if sys.argv[1:2] == ["run"] else []
     reports = words[:1] == ["--report"]
-    if words[reports:] and os.path.isfile(path := words[reports]) and os.access(path, os.R_OK):  # noqa: PTH113
+    at = reports + (words[reports : reports + 1] == ["--"])
+    if words[at:] and os.path.isfile(path := words[at]) and os.access(path, os.R_OK):  # noqa: PTH113
         from brushfire.regions.scripts import run_script
 
-        run_script(path, words[reports + 1 :], reports)
+        run_script(path, words[at + 1 :], reports)
     else:
         from brushfire import cli
 

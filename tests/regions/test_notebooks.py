@@ -65,9 +65,7 @@ BUSY = """\
     %%native
     steps = 0
     for n in range(1, 3000):
-        while True:
-            if n == 1:
-                break
+        while n > 1:
             n, steps = 3 * n + 1 if n % 2 else n // 2, steps + 1
 """
 FUNCTION = """\
@@ -75,9 +73,7 @@ FUNCTION = """\
     def count(limit):
         steps = 0
         for n in range(1, limit):
-            while True:
-                if n == 1:
-                    break
+            while n > 1:
                 n, steps = 3 * n + 1 if n % 2 else n // 2, steps + 1
         return steps
 """
@@ -92,7 +88,10 @@ OTHERS = {"arguments": ["%%native --fast\nran = True"]}
 if hasattr(signal, "setitimer"):
     SCHEDULER = "from brushfire.regions.scheduler import the_scheduler"
     OTHERS["busy"] = [SCHEDULER, dedent(FUNCTION), dedent(UNTIL_NATIVE)]
-    OTHERS["loop"] = [dedent(BUSY), "steps"]
+    OTHERS["timer"] = [
+        dedent(BUSY),
+        "import signal; steps, signal.getitimer(signal.ITIMER_VIRTUAL)",
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +135,6 @@ def test_it_takes_no_arguments(endings):
 
 
 @pytest.mark.skipif("busy" not in OTHERS, reason="all stays in Python")
-def test_a_busy_cell_comes_to_run_natively(endings):
+def test_a_busy_cell_comes_to_run_natively_and_leaves_no_timer(endings):
     assert endings["busy"]["value"] == "{215015}"
-    assert endings["loop"]["value"] == "215015"
+    assert endings["timer"]["value"] == "(215015, (0.0, 0.0))"

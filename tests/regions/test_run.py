@@ -39,9 +39,7 @@ def longest(limit):
     best = 0
     for n in range(1, limit):
         steps = 0
-        while True:
-            if n == 1:
-                break
+        while n > 1:
             n, steps = 3 * n + 1 if n % 2 else n // 2, steps + 1
         if steps > best:
             best = steps
@@ -324,17 +322,17 @@ def test_modules_and_packages_beside_it_are_imported():
 
 @needs_a_timer
 def test_modules_named_like_standard_ones_are_the_programs_even_while_it_is_compiled():
-    names = ["queue", "heapq", "random", "ast", "hashlib", "copy", "token", "numbers"]
-    names += ["platformdirs", "llvmlite"]
+    names = ["queue", "heapq", "random", "signal", "ast", "hashlib", "copy", "token", "numbers"]
+    names += ["platformdirs", "llvmlite", "psutil"]
     write({f"days/{name}.py": f"print('my {name}')" for name in names})
     write({"days/graphlib.py": COLLATZ, "days/waiting.py": WAITING})
     source = """
-        import queue, graphlib, waiting
+        import queue, signal, graphlib, waiting
         print(waiting.until_native(lambda: graphlib.longest(3000)))
         import ast, heapq, hashlib, queue
     """
     ending = alike(source, path="days/main.py")
-    assert ending.out == "my queue\n216\nmy ast\nmy heapq\nmy hashlib\n"
+    assert ending.out == "my queue\nmy signal\n216\nmy ast\nmy heapq\nmy hashlib\n"
 
 
 def test_its_classes_and_functions_can_be_pickled():

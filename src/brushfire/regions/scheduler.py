@@ -106,6 +106,8 @@ class Scheduler:
         try:
             yield
         finally:
+            if not before:  # a traceback may still hold the frames, and so their activations
+                self._open.clear()
             self.keeps_ticking = before
             self._rest()
 
@@ -234,7 +236,8 @@ class Scheduler:
             activation.start = start if site.record.wants_code else None
 
     def _is_allowed(self) -> bool:
-        hindrance = surroundings.hindrance()
+        with self.entrance.modules.apart():
+            hindrance = surroundings.hindrance()
         self.hindrance = hindrance or self.hindrance
         return hindrance is None
 

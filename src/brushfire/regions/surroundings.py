@@ -1,5 +1,6 @@
 """What else is going on in the process, which may forbid native code or the unwinding of frames."""
 
+import dis
 import os
 import signal
 import sys
@@ -74,7 +75,7 @@ def _is_cramped() -> bool:
     import resource
 
     limits = (resource.getrlimit(each)[0] for each in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-    if (most := min((each for each in limits if each >= 0), default=None)) is None:
+    if (most := min({*limits} - {resource.RLIM_INFINITY}, default=None)) is None:
         return False
     import psutil
 
@@ -95,8 +96,14 @@ def can_unwind(top: FrameType, last: FrameType, lines: range) -> bool:
         if code.co_exceptiontable and _has_handler(code, frame.f_lineno, within, EXITS[:1]):
             return False
         if frame is last:
-            return True
+            return _is_guarded(frame)
     return False
+
+
+def _is_guarded(frame: FrameType) -> bool:
+    """Some Pythons leave the jump that closes a loop out of the `try` around it."""
+    entries = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
+    return any(each.start <= frame.f_lasti < each.end for each in entries)
 
 
 def may_catch_ctrl_c(frames: Iterable[FrameType]) -> bool:
