@@ -1,4 +1,4 @@
-"""Compiles the kernels into a wheel. An editable install compiles them on demand instead."""
+"""Compiles the kernels and the collector into a wheel. An editable install does so on demand."""
 
 import os
 import subprocess
@@ -17,10 +17,9 @@ class KernelsHook(BuildHookInterface):
         paths = [str(Path(self.root, "src")), *sys.path]
         settings = {"PYTHONPATH": os.pathsep.join(paths), "BRUSHFIRE_KERNELS": ""}
         # Without -S, pip would take the source off the path if it is also installed as editable.
-        command = [sys.executable, "-B", "-S", "-m", "brushfire.runtime.kernels.build"]
-        subprocess.run(
-            [*command, "--into", self.folder.name], env=os.environ | settings, check=True
-        )
+        for task in ("brushfire.runtime.kernels.build", "--into"), ("brushfire.compiler.prebuilt",):
+            command = [sys.executable, "-B", "-S", "-m", *task, self.folder.name]
+            subprocess.run(command, env=os.environ | settings, check=True)
         # The wheel still suits every platform: code that does not fit is passed over.
         build_data["force_include"][self.folder.name] = "brushfire/runtime/kernels/built"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import brushfire as bf
 from brushfire import cli
+from brushfire.compiler import prebuilt
 from brushfire.runtime.kernels import build, store
 from brushfire.runtime.object_code import levels
 
@@ -31,6 +32,20 @@ assert "numba" not in sys.modules
 for name in build.kernel_modules():
     sources = store.digest(importlib.import_module(name))
     assert (store.BUILT / store.file_name(name, sources, levels()[0], False)).is_file(), name
+
+assert prebuilt.FILE.is_file()
+
+
+@bf.native(engine="compiled")
+def last_of(count):
+    """It makes far more garbage than one chunk of the heap holds."""
+    rows = [[]]
+    for n in range(count):
+        rows = [rows[-1], [n] * 100]
+    return rows
+
+
+assert last_of(500_000) == last_of.__wrapped__(500_000)
 
 with contextlib.redirect_stdout(io.StringIO()):
     assert all(cli.run([command, "--help"]) == 0 for command in cli.COMMANDS)

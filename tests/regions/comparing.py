@@ -8,11 +8,11 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from brushfire.compiler import library, pipeline
+from brushfire.compiler import library, pipeline, prebuilt
 from brushfire.regions import scripts, transactions  # noqa: F401 (each copy would import it)
 from tests.regions import eager
 
@@ -29,7 +29,7 @@ class Ending(NamedTuple):
 def _warm_up():
     library.load(for_regions=True)
     with pipeline.compiling():
-        pipeline.collector_code()
+        prebuilt.collector_code()
 
 
 def _in_a_copy(work, folder):
@@ -66,7 +66,7 @@ def _status_of(work):
     return 0
 
 
-def compare(source, seeds=(0,)):
+def compare(source, seeds=(0,), most_compilations=3):
     """Require the same output, traceback and status. Return counts, and why Python took over."""
     _warm_up()
     counts, reasons = Counter(), []
@@ -75,7 +75,7 @@ def compare(source, seeds=(0,)):
         Path(path).write_text(source, "utf-8")
         expected = _in_a_copy(lambda: runpy.run_path(path, run_name="__main__"), folder)
         for seed in seeds:
-            found = _in_a_copy(lambda: eager.run(seed, path, tally), folder)  # noqa: B023
+            found = _in_a_copy(partial(eager.run, seed, path, tally, most_compilations), folder)
             for part, mine, theirs in zip(Ending._fields, found, expected, strict=True):
                 assert mine == theirs, f"seed {seed}: {part}: {_difference(mine, theirs, found)}"
             more, why = json.loads(tally.read_text())

@@ -15,12 +15,13 @@ from brushfire.regions.plans import Order
 from brushfire.regions.starts import Start
 from brushfire.runtime.errors import NotCompilable
 
-_MOST_COMPILATIONS, _MOST_TRIES = 3, 12
+_TRIES_FOR_A_COMPILATION = 4
 
 
 class Eager(scheduler.Scheduler):
-    def __init__(self, seed):
+    def __init__(self, seed, most_compilations):
         super().__init__()
+        self.most, self.most_tries = most_compilations, most_compilations * _TRIES_FOR_A_COMPILATION
         self.dice, self.is_first = random.Random(seed), seed == 0
         self.countdown = 0 if self.is_first else self.dice.choice([0, 1, 2, 5, 12, 40])
         self.counts, self.checkpoints, self.reasons = Counter(), [], []
@@ -34,7 +35,9 @@ class Eager(scheduler.Scheduler):
         if record.passes:
             record.passes -= 1
             return
-        if self._is_busy or record.refusal or not site.extent or self.counts["tries"] > _MOST_TRIES:
+        is_over = self.counts["tries"] > self.most_tries or (self.is_first and record.entries > 2)
+        is_over |= record.wants_code and self.counts["compiled"] >= self.most
+        if self._is_busy or record.refusal or not site.extent or is_over:
             site.arm(False)
             return
         with self._turn():
@@ -86,7 +89,7 @@ class Eager(scheduler.Scheduler):
                 return
 
     def _compile_now(self, site, start):
-        if self.counts["compiled"] >= _MOST_COMPILATIONS:
+        if self.counts["compiled"] >= self.most:
             return False
         is_strict = start.moment.is_strict
         try:
@@ -104,9 +107,9 @@ class Eager(scheduler.Scheduler):
         return True
 
 
-def run(seed, path, tally):
+def run(seed, path, tally, most_compilations=3):
     """Run a script, and write what happened in a file."""
-    eager = Eager(seed)
+    eager = Eager(seed, most_compilations)
     scripts.the_scheduler = sources.the_scheduler = lambda: eager
     signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
     try:

@@ -31,7 +31,6 @@ from brushfire.compiler.program.budget import Budget
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.compiler.types.scalars import INT, Const, Type
 from brushfire.runtime.errors import NotCompilable
-from brushfire.runtime.machine_code import machine_code
 from brushfire.runtime.memory import loading_code
 
 Entry = Callable[..., int]
@@ -158,7 +157,7 @@ def generate(typed: Typed) -> Compiled:
         raise Refusal(obstacles[0])
     with compiling():
         writer, is_thorough = written(typed), typed.solver.settings.is_thorough
-        image, collector = writer.image.finish(), _collector() if writer.statics else ""
+        image, collector = writer.image.finish(), collector_text() if writer.statics else ""
         module = Module(writer.text(), image, collector, PREPARE in typed.roots, is_thorough)
         faults, facts = list(writer.faults), set(typed.facts)
         return Compiled(module, faults, typed.watches, facts, typed, writer.image.table)
@@ -172,11 +171,6 @@ def written(typed: Typed) -> ModuleWriter:
     if PREPARE in roots:
         writer.export_entry(PREPARE, roots[PREPARE], roots["failed"], 0)
     return writer
-
-
-def collector_code() -> bytes:
-    """Return the object code that finds more memory."""
-    return machine_code(_collector(), ENTRY)[0].code
 
 
 def _root(solver: Solver, function: Any, kinds: list[Type]) -> Instance:
@@ -242,7 +236,7 @@ def compiling() -> Iterator[None]:
 
 
 @cache
-def _collector() -> str:
+def collector_text() -> str:
     """Return the module that finds more memory, which is the same for every program."""
     solver = Solver(Settings(), control.run)
     root = _root(solver, refill, [INT])

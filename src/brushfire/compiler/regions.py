@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from brushfire.compiler import library, pipeline
+from brushfire.compiler import library, pipeline, prebuilt
 from brushfire.compiler.backend.image import Offset
 from brushfire.compiler.backend.loading import ENTRY, PREPARE
 from brushfire.compiler.exchange import forms
@@ -205,7 +205,7 @@ def generate(request: Request, typed: Typed) -> bytes:
         program = Program(
             *(
                 code,
-                pipeline.collector_code(),
+                prebuilt.collector_code(),
                 PREPARE in typed.roots,
                 entries,
                 list(writer.faults),

@@ -35,11 +35,11 @@ def _machine() -> llvm.TargetMachine:
     return target_machine(*_processor())
 
 
-def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
+def _optimise(module: llvm.ModuleRef, is_thorough: bool, machine: llvm.TargetMachine) -> None:
     # Rules loop over a handful of items, too few for vectors to repay their set-up.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
-    builder = llvm.create_pass_builder(_machine(), tuning)
+    builder = llvm.create_pass_builder(machine, tuning)
     passes = (
         builder.getModulePassManager() if is_thorough else llvm.create_new_module_pass_manager()
     )
@@ -50,20 +50,30 @@ def _optimise(module: llvm.ModuleRef, is_thorough: bool) -> None:
     passes.detach()
 
 
+def _emitted(text: str, is_thorough: bool, machine: llvm.TargetMachine) -> tuple[bytes, list[str]]:
+    """Return object code, and the functions that it needs from the process."""
+    # Left to the garbage collector, the context might be destroyed before its module.
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        _optimise(module, is_thorough, machine)
+        declared = (each.name for each in module.functions if each.is_declaration)
+        needs = [name for name in declared if not name.startswith("llvm.")]
+        return bytes(machine.emit_object(module)), needs
+
+
+def portable_code(text: str) -> bytes:
+    """Compile a module for any processor of this architecture."""
+    return _emitted(text, False, target_machine(""))[0]
+
+
 def _object_code(text: str, is_thorough: bool) -> ObjectCode:
     made_from = target(), _QUICK_PASSES, is_thorough, text
     name = code_cache.digest(repr(made_from).encode())
     if code := code_cache.recall(name):
         return ObjectCode(code)
-    # Left to the garbage collector, the context might be destroyed before its module.
-    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-        module.triple, module.data_layout = _machine().triple, str(_machine().target_data)
-        module.verify()
-        _optimise(module, is_thorough)
-        declared = (each.name for each in module.functions if each.is_declaration)
-        needs = [name for name in declared if not name.startswith("llvm.")]
-        loaded = ObjectCode(code := bytes(_machine().emit_object(module)), needs)
-    code_cache.keep(name, code)
+    loaded = ObjectCode(*_emitted(text, is_thorough, _machine()))
+    code_cache.keep(name, loaded.code)
     return loaded
 
 

@@ -13,7 +13,7 @@ from brushfire.compiler import pipeline
 from brushfire.runtime import code_cache
 from brushfire.search.engines import timing
 from brushfire.search.rules import program, units
-from brushfire.search.rules.cache import keeping, shelf
+from brushfire.search.rules.cache import keeping
 from brushfire.search.rules.recent import Recent
 
 
@@ -228,7 +228,7 @@ def test_damage_is_a_miss_and_is_mended(runs):
 )
 def test_another_version_is_a_miss(version, runs, monkeypatch):
     runs.explore(script := counting("", "7"))
-    monkeypatch.setattr(shelf, "_versions", shelf._versions.__wrapped__)
+    monkeypatch.setattr(code_cache, "_versions", code_cache._versions.__wrapped__)
     monkeypatch.setattr(version, "0.1")
     runs.explore(script)
     assert runs.translations

@@ -1,12 +1,13 @@
 """One thread's words, and the memory that its compiled code allocates."""
 
 import ctypes
+import sys
 import weakref
 
 from brushfire.compiler.ir import context as layout
 
 DEFAULT_CAP = 1 << 36
-_UNCOLLECTED_BYTES = 32 << 20
+_UNCOLLECTED_BYTES, _SPARE_BYTES = 32 << 20, 48 << 20
 
 # Python's raw allocator is C's under a name that every system has, and it does not need the GIL.
 _WORD = ctypes.c_ssize_t
@@ -51,6 +52,14 @@ class Context:
         self.words[layout.REFILL] = refill
         # At exit another thread may still be running in this heap.
         weakref.finalize(self, _release, heap).atexit = False
+
+    def be_lavish(self) -> None:
+        """Trade some memory for speed, in a heap that is to hold all of a program's data."""
+        heap = self.words[layout.HEAP]
+        _word(heap + layout.SPARE).value = _SPARE_BYTES
+        if sys.platform == "linux":  # a large table misses the cache of pages less with huge ones
+            advise = ctypes.cast(ctypes.CDLL(None).madvise, ctypes.c_void_p)
+            _word(heap + layout.ADVISE).value = advise.value or 0
 
     @property
     def held(self) -> int:

@@ -176,6 +176,10 @@ class MemoryWriter(RegisterWriter):
     def _copy_bytes(self, op: Op, target: Value, source: Value, count: Value) -> None:
         self.code.move(self._pointer(target), self._pointer(source), self.word(count))
 
+    def _prefetch(self, op: Op, address: Value) -> None:
+        words = self._pointer(address), 0, 3, 1  # to be read, soon, as data
+        self.code.call("void", "llvm.prefetch.p0", ("ptr", "i32", "i32", "i32"), words)
+
     def _fill_bytes(self, op: Op, target: Value, byte: Value, count: Value) -> None:
         words = (
             self._pointer(target),

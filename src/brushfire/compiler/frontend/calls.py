@@ -41,6 +41,11 @@ _EFFECTS = {
     "input": ("reads input", "read it before the search"),
     "open": ("opens a file", "read it before the search"),
 }
+_USUAL_REMEDY = "write it out, or make a table of it beforehand"
+_REMEDIES = {
+    **dict.fromkeys(("read", "readline", "__next__"), "read it all into a list beforehand"),
+    "__setitem__": "work on a list or a dict, and convert that afterwards",
+}
 _UNSTEADY = ("random", "_random", "time", "secrets", "uuid", "os", "posix", "numpy.random")
 _BUILT_IN = (types.BuiltinFunctionType, types.MethodWrapperType)
 _FORGETTING = (int, float, bool)
@@ -267,7 +272,7 @@ def _refuse(b: Builder, target: Any) -> NoReturn:
     package = module.partition(".")[0].lstrip("_")
     whole = name if package in ("", "builtins") else f"{package}.{name.removeprefix('openssl_')}"
     what = f"uses .{name} of {in_words(owner)}" if owner else f"calls {whole}()"
-    b.refuse(f"{what}, which does not compile", "write it out, or make a table of it beforehand")
+    b.refuse(f"{what}, which does not compile", _REMEDIES.get(name, _USUAL_REMEDY))
 
 
 def _closure(b: Builder, function: Value) -> Callee:

@@ -84,7 +84,7 @@ def _on_words(name: str, result: Type, b: Builder, *words: Value) -> Value:
 
 for _name, _result in {
     **dict.fromkeys(("allocate_bytes", "context", "stack_pointer", "call_address"), INT),
-    **dict.fromkeys(("copy_bytes", "fill_bytes"), NONE),
+    **dict.fromkeys(("copy_bytes", "fill_bytes", "prefetch"), NONE),
 }.items():
     means(getattr(primitives, _name))(partial(_on_words, _name, _result))
 

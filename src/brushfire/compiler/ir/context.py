@@ -52,13 +52,15 @@ HOLDS_NO_ADDRESSES = 1
 (
     OBTAIN,  # C's `calloc`
     RELEASE,  # C's `free`
+    ADVISE,  # C's `madvise` if huge pages are to be asked for, or else 0
     CAP,  # the most bytes that the regions may hold
     HELD,  # how many they do hold
     ALLOWANCE,  # how many may be handed out before the next collection
+    SPARE,  # how far a small heap may grow between collections, which are then fewer
     REGION_COUNT,
     CLASSES,  # a bit for each list of free runs that is not empty
     RUNS,  # the first run of each of 64 lists
-) = range(0, 64, 8)
+) = range(0, 80, 8)
 REGIONS = RUNS + 64 * 8  # in the order of their addresses
 
 # A region's record. A chunk's map follows its end, and has a bit for each word that is a header.

@@ -81,6 +81,7 @@ WRITING = {
     "poke": "Write as many bytes as the detail says.",
     "copy_bytes": "Copy between addresses.",
     "fill_bytes": "Set bytes.",
+    "prefetch": "Begin to fetch the memory at an address.",
     "call_address": "Call a C function.",
     "give": "Run the body of the loop over this generator, for what it would have returned.",
     "tick": "Count a round of a loop, and stop if there have been too many.",

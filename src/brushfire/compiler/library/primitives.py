@@ -119,6 +119,10 @@ def copy_bytes(target: int, source: int, count: int) -> None:
     """Copy bytes between addresses, which may overlap."""
 
 
+def prefetch(address: int) -> None:
+    """Have the processor begin to fetch some memory, which need not exist."""
+
+
 def fill_bytes(target: int, byte: int, count: int) -> None:
     """Set some bytes."""
 

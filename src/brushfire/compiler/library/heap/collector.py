@@ -18,6 +18,7 @@ from brushfire.compiler.ir.context import (
     ROOT_BYTES,
     ROOTED_BYTES,
     ROOTS,
+    SPARE,
     STACK_TOP,
     START,
     WORDS,
@@ -31,11 +32,13 @@ from brushfire.compiler.library.primitives import (
     instruction,
     peek,
     poke,
+    prefetch,
     stack_pointer,
 )
 from brushfire.compiler.library.table import cold, machine
 
 _SPAN_BYTES = 16  # of an entry in the stack of what is yet to be scanned: a start and an end
+_AHEAD = 2048  # bytes. In a walk over a chunk, each header would otherwise wait for the last
 _SCANNED_AT_ONCE = 1024  # bytes, so that a long array does not put all its items on that stack
 
 
@@ -55,7 +58,9 @@ def collect(heap: int) -> int:
         return -1
     live = _mark(first, beyond, spans)
     call_address(peek(heap + RELEASE), spans, 0)
-    allowance = instruction("max", live + peek(context() + 8 * ROOTED_BYTES) >> 1, CHUNK_BYTES)
+    scanned = live + peek(context() + 8 * ROOTED_BYTES)
+    allowance = instruction("min", 4 * scanned, peek(heap + SPARE))
+    allowance = instruction("max", instruction("max", scanned >> 1, allowance), CHUNK_BYTES)
     poke(heap + ALLOWANCE, allowance)
     _sweep(heap, beyond, live + allowance)
     return live
@@ -68,6 +73,7 @@ def _map_headers(chunk: int) -> int:
     fill_bytes(end, 0, (end - start) // BYTES_PER_MAP_BYTE)
     offset = bits = last = 0
     while start + offset < end:
+        prefetch(start + offset + _AHEAD)
         place = offset >> 9
         bits = (bits if place == last else 0) | 1 << (offset >> 3 & 63)
         poke(end + 8 * place, bits)
@@ -157,6 +163,7 @@ def _sweep(heap: int, beyond: int, wanted: int) -> None:
         start, end = peek(region + START), peek(region + END)
         at = dead = start
         while at < end:
+            prefetch(at + _AHEAD)
             header = peek(at)
             if header & MARKED:
                 poke(at, header ^ MARKED)

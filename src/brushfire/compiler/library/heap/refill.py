@@ -1,6 +1,7 @@
 """Finds room for an allocation that does not fit at the cursor."""
 
 from brushfire.compiler.ir.context import (
+    ADVISE,
     ALLOWANCE,
     BYTES_PER_MAP_BYTE,
     CAP,
@@ -31,6 +32,8 @@ from brushfire.compiler.library.primitives import (
     poke,
 )
 from brushfire.compiler.library.table import cold, machine
+
+_PAGE_BYTES, _MADV_HUGEPAGE = 4096, 14
 
 
 @machine
@@ -92,6 +95,8 @@ def _add_region(heap: int, size: int, is_chunk: int) -> int:
         return 0
     start = call_address(peek(heap + OBTAIN), size + is_chunk * size // BYTES_PER_MAP_BYTE, 1)
     if start:
+        if size >= CHUNK_BYTES and (advise := peek(heap + ADVISE)):
+            call_address(advise, start & -_PAGE_BYTES, size, _MADV_HUGEPAGE)
         count = peek(heap + REGION_COUNT)
         region = beyond = heap + REGIONS + count * REGION_BYTES
         while region > heap + REGIONS and peek(region - REGION_BYTES + START) > start:
