@@ -33,7 +33,7 @@ class Job:
     def __init__(
         self, orders: Sequence[Order], apart: Callable[[], AbstractContextManager[Any]]
     ) -> None:
-        self.orders = list(orders)
+        self.orders, self.is_near = list(orders), False
         self._source, sink = os.pipe()
         try:
             with warnings.catch_warnings(action="ignore"):  # the child takes no lock of any thread
@@ -57,7 +57,8 @@ class Job:
             except BlockingIOError:
                 return
             order, answer = self.orders[0], self._answer(int.from_bytes(header))
-            if answer is not SOON:
+            self.is_near = answer is SOON
+            if not self.is_near:
                 del self.orders[0]
             if isinstance(answer, Code) or answer is _DIED or not self.orders:
                 self.cancel()

@@ -68,7 +68,7 @@ class Entrance:
         record, began = site.record, time.perf_counter()
         if age is None:
             start.positions = self.taps.positions(is_needed=True)
-        transaction, outcome = Transaction(record, start, age), None
+        transaction, outcome, record.stop = Transaction(record, start, age), None, None
         try:
             outcome = transaction.attempt()
             record.entries += 1

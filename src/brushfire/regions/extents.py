@@ -28,12 +28,13 @@ _VARARGS, _VARKEYWORDS = 0x04, 0x08
 _MOST_STATEMENTS = 40
 _ABOVE = "move it above the loop"
 _UNUSUAL = "shares its variables in a way that does not compile", "give it a function of its own"
+_PAUSES = "yields to a loop that is in Python", "see what keeps that loop there"
 _STAY_IN_PYTHON: dict[type, tuple[str, str]] = {
     ast.Del: ("deletes a variable", "set it to None"),
     ast.With: ("uses `with`, which does not compile", "put it around the loop"),
     KeyboardInterrupt: ("may catch Ctrl-C and raise it again", "put the `try` around the loop"),
     ast.ClassDef: ("defines a class", _ABOVE),
-    **dict.fromkeys((ast.Yield, ast.YieldFrom, ast.Await), ("pauses", "collect into a list")),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom, ast.Await), _PAUSES),
 }
 _STAY_IN_A_MODULE: dict[type, tuple[str, str]] = {
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), ("defines a function", _ABOVE)),

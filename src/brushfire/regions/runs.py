@@ -96,6 +96,7 @@ class Run:
         self.program, self._machine, self.packer = program, machine, Packer(moment)
         self._table = _packed(program, self.packer)
         self._context = Context(self._table.buffer_info()[0], DEFAULT_CAP, machine.refill, machine)
+        self._context.be_lavish()
         self.words = words = self._context.words
         roots = self.packer.roots
         words[context.ROOTS], words[context.ROOT_BYTES] = roots.buffer_info()[0], 8 * len(roots)

@@ -14,7 +14,8 @@ import weakref
 from _thread import get_ident
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from types import CellType, CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -188,8 +189,9 @@ class Scheduler:
     def _look(self, top: FrameType, seconds: float) -> None:
         self.entrance.forget_landing()
         active, now = self._active(top), self._now()
-        for site in active:
+        for depth, site in enumerate(active):
             site.record.heat += seconds
+            site.record.callers.update(islice(active, depth))
         self.hear()
         if not self._activations():
             self.entrance.taps.release()
@@ -351,13 +353,15 @@ class Scheduler:
             activation.frame, activation.began = id(frame), self._now()
             site.record.activations += 1
             if not ((ref := self._open.get(site)) and ref()):
-                self._open[site] = weakref.ref(activation, lambda ref: self._close(site, ref))
+                closing = partial(self._close, site, activation.began)
+                self._open[site] = weakref.ref(activation, closing)
 
-    def _close(self, site: Site, ref: "weakref.ref[Activation]") -> None:
+    def _close(self, site: Site, began: float, ref: "weakref.ref[Activation]") -> None:
         """An activation has ended. The next may be the long one, if checkpoints are cheap here."""
         record = site.record
         if self._open.get(site) is ref:
             del self._open[site]
+        record.is_long |= record.heat >= HOT and self._now() - began >= LONG
         is_cheap = record.checkpoint_seconds < _FOR_REPEATED_CHECKPOINTS
         is_early = is_cheap and record.activations < _MOST_REPEATS
         if not record.refusal and (is_early or (record.is_long and record.wants_code and is_cheap)):
@@ -377,8 +381,15 @@ class Scheduler:
                 activation.start.positions = self.entrance.taps.positions()
             record.checkpoint_seconds += (spent := self._now() - began)
             self._checkpoint_seconds += spent
-        if record.is_long and record.wants_code and record.heat >= HOT and not self._job:
+        if record.is_long and record.wants_code and record.heat >= HOT and self._has_way(site):
             self._compile([(site, activation.start or start())], {})
+
+    def _has_way(self, site: Site) -> bool:
+        """Tell whether the compiler is free, or has not got far with what lies within a site."""
+        if not (job := self._job):
+            return True
+        records = [each.site.record for each in job.orders]
+        return not job.is_near and all(site in e.callers and not e.was_cancelled for e in records)
 
     def land(self, site: Site, frame: FrameType) -> bool:
         """See `sites.Keeper`."""

@@ -90,6 +90,7 @@ class Record:
         loss: By how much entering it has lately cost more than it has saved.
         is_long: Whether it has been seen to run for long enough at a time to be worth entering.
         wants_code: Whether none of its `plans` fits.
+        callers: The sites that it has been seen within.
         plans: Each `plans.Plan` that has been compiled for it.
         refusal: Why it is left to Python for good.
         stop: Why native code last gave it back to Python.
@@ -102,6 +103,7 @@ class Record:
         self.is_long = self.is_unbounded = self.was_cancelled = False
         self.wants_code = True
         self.plans: list[Any] = []
+        self.callers: set[Site] = set()
         self.varying: frozenset[str] = frozenset()
         self.refusal: Obstacle | None = None
         self.stop: Obstacle | None = None
