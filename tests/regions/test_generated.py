@@ -1,9 +1,7 @@
 """Random programs, and some written for one purpose, with native code entered at odd moments."""
 
 import ast
-import multiprocessing
 import textwrap
-from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -112,13 +110,6 @@ CASES = {
         print(dump(root, node, todo))
     """,
 }
-
-
-@pytest.fixture(scope="module")
-def apart():
-    """A process with one thread, which may fork."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield pool
 
 
 @pytest.mark.parametrize("name", CASES)
