@@ -44,7 +44,7 @@ def native(function: Any = None, /, *, engine: str = "auto") -> Any:
     `NotCompilable`, and `"python"` changes nothing.
 
     >>> import brushfire as bf
-    >>> @bf.native(engine="compiled")
+    >>> @bf.native
     ... def steps(n):
     ...     count = 0
     ...     while n > 1:

@@ -30,12 +30,14 @@ class Context:
         size = layout.CHUNK_BYTES if refill else _UNCOLLECTED_BYTES
         most_regions = 1 + (cap // layout.LARGE_BYTES if refill else 0)
         heap = _malloc(layout.REGIONS + most_regions * layout.REGION_BYTES)
-        chunk = _malloc(size + size // layout.BYTES_PER_MAP_BYTE)
+        maps = 2 * size // layout.BYTES_PER_MAP_BYTE if refill else 0
+        chunk = _malloc(size + maps)
         if not (heap and chunk):
             _free(heap)
             _free(chunk)
             raise MemoryError
         ctypes.memset(heap, 0, layout.REGIONS)
+        ctypes.memset(chunk + size + maps // 2, 0, maps // 2)
         for offset, word in {
             layout.OBTAIN: ctypes.cast(_calloc, ctypes.c_void_p).value or 0,
             layout.RELEASE: ctypes.cast(_free, ctypes.c_void_p).value or 0,

@@ -63,7 +63,8 @@ HOLDS_NO_ADDRESSES = 1
 ) = range(0, 80, 8)
 REGIONS = RUNS + 64 * 8  # in the order of their addresses
 
-# A region's record. A chunk's map follows its end, and has a bit for each word that is a header.
+# A region's record. Two maps follow a chunk's end, with a bit for each word: whether it is a
+# header, and whether it survived the last collection.
 START, END, IS_CHUNK, REGION_BYTES = range(0, 32, 8)
 BYTES_PER_MAP_BYTE = 64
 

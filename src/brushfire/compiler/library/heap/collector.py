@@ -23,6 +23,7 @@ from brushfire.compiler.ir.context import (
     START,
     WORDS,
 )
+from brushfire.compiler.library.heap import bitmaps
 from brushfire.compiler.library.heap.runs import FREE, MARKED, SIZE, add_run
 from brushfire.compiler.library.primitives import (
     call_address,
@@ -35,10 +36,10 @@ from brushfire.compiler.library.primitives import (
     prefetch,
     stack_pointer,
 )
-from brushfire.compiler.library.table import cold, machine
+from brushfire.compiler.library.table import cold, inline, machine
 
 _SPAN_BYTES = 16  # of an entry in the stack of what is yet to be scanned: a start and an end
-_AHEAD = 2048  # bytes. In a walk over a chunk, each header would otherwise wait for the last
+_AHEAD, _LINE = 256, 8  # words. In a walk over a chunk, each header would else wait for the last
 _SCANNED_AT_ONCE = 1024  # bytes, so that a long array does not put all its items on that stack
 
 
@@ -68,33 +69,53 @@ def collect(heap: int) -> int:
 
 @machine
 def _map_headers(chunk: int) -> int:
-    """Fill in the map of a chunk, and return its size."""
-    start, end = peek(chunk + START), peek(chunk + END)
-    fill_bytes(end, 0, (end - start) // BYTES_PER_MAP_BYTE)
-    offset = bits = last = 0
-    while start + offset < end:
-        prefetch(start + offset + _AHEAD)
-        place = offset >> 9
-        bits = (bits if place == last else 0) | 1 << (offset >> 3 & 63)
-        poke(end + 8 * place, bits)
-        last = place
-        offset += peek(start + offset) & SIZE
-    return end - start
+    """Bring a chunk's map of headers up to date, clear its marks, and return its size.
+
+    Only what was free after the last collection is walked, since each header misses the cache.
+    """
+    start, headers, marks = peek(chunk + START), peek(chunk + END), _marks_of(chunk)
+    at, words = 0, headers - start >> 3
+    while at < marks - headers:
+        poke(headers + at, peek(headers + at) & peek(marks + at))
+        at += 8
+    at = fetched = bitmaps.find(marks, 0, words, False)
+    while at < words:
+        end = bitmaps.find(marks, at, words, True)
+        while at < end:
+            fetched = instruction("max", fetched, at)
+            while fetched < at + _AHEAD:
+                prefetch(start + 8 * fetched)
+                fetched += _LINE
+            bitmaps.put(headers, at)
+            at += peek(start + 8 * at) >> 3
+        at = bitmaps.find(marks, at, words, False)
+    fill_bytes(marks, 0, marks - headers)
+    return headers - start
 
 
+@inline
 @machine
-def _header_before(region: int, address: int) -> int:
-    """Return the start of the allocation, or the free run, that holds a byte."""
+def _marks_of(chunk: int) -> int:
+    return peek(chunk + END) + (peek(chunk + END) - peek(chunk + START)) // BYTES_PER_MAP_BYTE
+
+
+@inline
+@machine
+def _claim(region: int, address: int) -> int:
+    """Mark the allocation that holds a byte, and return its start, or 0 if it needs no mark."""
     start = peek(region + START)
     if not peek(region + IS_CHUNK):
-        return start
-    place = address - start >> 9
-    bits = peek(peek(region + END) + 8 * place) & (2 << (address - start >> 3 & 63)) - 1
-    while bits == 0:
-        place -= 1
-        bits = peek(peek(region + END) + 8 * place)
-    highest: int = 63 - instruction("leading_zeros", bits)
-    return start + (place << 9) + 8 * highest
+        header = peek(start)
+        poke(start, header | MARKED)
+        return 0 if header & MARKED else start
+    marks, at = _marks_of(region), address - start >> 3
+    if bitmaps.has(marks, at):
+        return 0
+    at = bitmaps.last_up_to(peek(region + END), at)
+    if (header := peek(start + 8 * at)) & FREE:
+        return 0
+    bitmaps.fill(marks, at, at + (header >> 3))
+    return start + 8 * at
 
 
 @machine
@@ -130,11 +151,9 @@ def _mark(first: int, beyond: int, spans: int) -> int:
                 region = _region_at(first, beyond, address)
                 if address >= peek(region + END):
                     continue
-            start = _header_before(region, address)
-            header = peek(start)
-            if header & (MARKED | FREE):
+            if not (start := _claim(region, address)):
                 continue
-            poke(start, header | MARKED)
+            header = peek(start)
             live += header & SIZE
             if not header & HOLDS_NO_ADDRESSES and header > HEADER_BYTES:
                 poke(top, start + HEADER_BYTES)
@@ -161,16 +180,7 @@ def _sweep(heap: int, beyond: int, wanted: int) -> None:
     region = kept = heap + REGIONS
     while region < beyond:
         start, end = peek(region + START), peek(region + END)
-        at = dead = start
-        while at < end:
-            prefetch(at + _AHEAD)
-            header = peek(at)
-            if header & MARKED:
-                poke(at, header ^ MARKED)
-                if dead < at:
-                    add_run(heap, dead, at)
-                dead = at + (header & SIZE)
-            at += header & SIZE
+        dead = _free_between(heap, region) if peek(region + IS_CHUNK) else _unmarked(start, end)
         rest = peek(heap + HELD) - (end - start)
         if dead == start and (rest >= wanted or not peek(region + IS_CHUNK)):
             call_address(peek(heap + RELEASE), start, 0)
@@ -181,3 +191,22 @@ def _sweep(heap: int, beyond: int, wanted: int) -> None:
             kept += REGION_BYTES
         region += REGION_BYTES
     poke(heap + REGION_COUNT, (kept - heap - REGIONS) // REGION_BYTES)
+
+
+@machine
+def _free_between(heap: int, chunk: int) -> int:
+    """Free what lies before each of a chunk's survivors, and return the end of the last."""
+    start, marks = peek(chunk + START), _marks_of(chunk)
+    dead, words = 0, peek(chunk + END) - start >> 3
+    while (at := bitmaps.find(marks, dead, words, True)) < words:
+        add_run(heap, start + 8 * dead, start + 8 * at)
+        dead = bitmaps.find(marks, at, words, False)
+    return start + 8 * dead
+
+
+@machine
+def _unmarked(start: int, end: int) -> int:
+    """Clear the mark of a large allocation. Return its end if it survives, or else its start."""
+    header = peek(start)
+    poke(start, header & ~MARKED)
+    return end if header & MARKED else start

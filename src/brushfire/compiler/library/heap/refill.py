@@ -93,7 +93,7 @@ def _add_region(heap: int, size: int, is_chunk: int) -> int:
     held = peek(heap + HELD) + size
     if held > peek(heap + CAP):
         return 0
-    start = call_address(peek(heap + OBTAIN), size + is_chunk * size // BYTES_PER_MAP_BYTE, 1)
+    start = call_address(peek(heap + OBTAIN), size + is_chunk * 2 * size // BYTES_PER_MAP_BYTE, 1)
     if start:
         if size >= CHUNK_BYTES and (advise := peek(heap + ADVISE)):
             call_address(advise, start & -_PAGE_BYTES, size, _MADV_HUGEPAGE)
