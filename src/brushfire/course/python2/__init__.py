@@ -63,7 +63,8 @@ def _parsed(source: str, path: str, modern: tuple[str, list[int]] | None = None)
     for node in ast.walk(tree):
         if "lineno" in node._attributes:
             line = origins[vars(node)["lineno"] - 1]
-            vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+            last = origins[vars(node)["end_lineno"] - 1] if isinstance(node, ast.stmt) else line
+            vars(node).update(lineno=line, end_lineno=last, col_offset=0, end_col_offset=0)
     return tree
 
 
