@@ -138,6 +138,14 @@ def samples() -> Iterator[Row]:
     yield from _memory(scripts)
 
 
+def readme() -> Iterator[Row]:
+    source = (ROOT / "README.md").read_text().split("```python\n")[1].partition("```")[0]
+    with TemporaryDirectory() as folder:
+        (script := Path(folder, "knight.py")).write_text(source)
+        runs = _runs(script)
+    yield speedup("The README's script, fresh", runs.fresh, "CPython", runs.cpython, None)
+
+
 def unhelped() -> Iterator[Row]:
     """The slower of the fresh run and the next one is held to the target."""
     target = f"at most {_MOST_TIMES:g} × its time + {_MOST_MORE:g} s"
@@ -203,7 +211,7 @@ def more() -> Iterator[Row]:
     yield from _speedups("Other styles, run again", names, again, "CPython", cpython)
 
 
-PARTS = (samples, unhelped, decorated, larger, more)
+PARTS = (readme, samples, unhelped, decorated, larger, more)
 
 
 def rows() -> Iterator[Row]:
