@@ -171,7 +171,7 @@ def _of_function(function: FunctionType) -> Anatomy:
         return Anatomy([*facts, code.co_qualname], [*defaults, *(each.get() for each in cells)])
     used = [Variable(namespace, name) for name in names_in(code)[0]]
     own = [Variable(vars(function), name) for name in vars(function) if name[:2] != "__"]
-    built_ins = map(function.__builtins__.get, names_in(code)[0])
+    built_ins = map(function.__builtins__.get, names_in(code)[0])  # type: ignore[attr-defined,unused-ignore]
     parts = [code, *defaults, *filter(is_definition, built_ins)]
     return Anatomy(facts, parts, [*cells, *used, *own])
 

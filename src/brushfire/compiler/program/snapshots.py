@@ -273,7 +273,7 @@ class Snapshot:
             self._spend(len(each.co_code) * _SECONDS_FOR_AN_ITEM)
             self._names.update(each.co_names)
             for name in _operands(each, "LOAD_GLOBAL", 1):
-                built_in = function.__builtins__.get(name, MISSING)
+                built_in = function.__builtins__.get(name, MISSING)  # type: ignore[attr-defined,unused-ignore]
                 named.append(self._look_up(namespace, namespace, name, built_in))
             for name in _operands(each, "IMPORT_NAME", 2 * (sys.version_info >= (3, 15))):
                 for module in (name, name.partition(".")[0]):
