@@ -15,6 +15,7 @@ from functools import cache, lru_cache, partial
 import pytest
 
 import brushfire as bf
+from brushfire.regions import surroundings
 from brushfire.regions.scheduler import the_scheduler
 
 compiled = bf.native(engine="compiled")
@@ -27,7 +28,9 @@ def entries():
 def natively(function, *arguments, **named):
     """Make a call, which native code must take."""
     before = entries()
-    result = function(*arguments, **named)
+    with pytest.MonkeyPatch.context() as patch:  # other tests may have left threads behind
+        patch.setattr(surroundings, "hindrance", lambda: None)
+        result = function(*arguments, **named)
     assert entries() > before
     return result
 

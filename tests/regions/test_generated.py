@@ -94,6 +94,30 @@ CASES = {
             seen.append(n)
             print(n, 100 // (15 - n))
     """,
+    "the program exits with a status": """
+        import sys
+        for n in range(20):
+            if n == 17:
+                sys.exit(n)
+    """,
+    "a handler reads the status": """
+        for n in range(9):
+            try:
+                raise SystemExit(n)
+            except SystemExit as end:
+                last = end
+        print(last.code, last.args)
+    """,
+    "attributes are in the order of their making": """
+        class Node:
+            def __init__(self):
+                self.value = self.parent = None
+        node = Node()
+        for n in range(9):
+            node.mark = n
+            node = Node() if n < 8 else node
+        print(vars(node))
+    """,
     "nodes link to their parents": """
         from queue import PriorityQueue
         from tests.regions.dumps import dump

@@ -16,6 +16,7 @@ from brushfire.compiler.program.flow import EXITS, may_catch_exits
 from brushfire.compiler.program.refusals import Obstacle
 
 _ROOM_FOR_THE_COMPILER = 1 << 30  # bytes of addresses
+_IDLE_IN_A_POOL = "concurrent.futures.thread", "_worker"
 _EVERYWHERE = range(sys.maxsize)
 
 
@@ -65,8 +66,10 @@ def _has_other_threads() -> bool:
     frames.pop(next(k for k, e in frames.items() if e.f_code is _has_other_threads.__code__))
     for top in frames.values():
         spaces = [each.f_globals for each in frames_from(top)]
-        is_ours = spaces[-1].get("__name__") == "brushfire.regions.runs"
-        if any(map(is_users, spaces)) or (all(map(is_foreign, spaces)) and not is_ours):
+        is_ours = any(str(each.get("__name__")).startswith("brushfire.") for each in spaces)
+        is_idle = (spaces[0].get("__name__"), top.f_code.co_name) == _IDLE_IN_A_POOL
+        is_harmless = is_ours or is_idle or not all(map(is_foreign, spaces))
+        if any(map(is_users, spaces)) or not is_harmless:
             return True
     return False
 

@@ -19,12 +19,12 @@ from brushfire.compiler.types.representations import Array, Representation, VarT
 from brushfire.compiler.types.scalars import Const, Scalar, Type
 
 
-def _stores(function: Function, seen: set[Function]) -> Iterator[Op]:
+def _stores(function: Function, seen: set[Function]) -> Iterator[tuple[Function, Op]]:
     """Yield the operations that write a field, in about the order in which they first run."""
     seen.add(function)
     for op in function.ops():
         if op.name == "set":
-            yield op
+            yield function, op
         elif op.name == "call" and op.detail not in seen:
             yield from _stores(op.detail, seen)
 
@@ -41,8 +41,9 @@ class Describer:
     ) -> None:
         self._layouts, self._constants, self._is_portable = layouts, constants, is_portable
         self._forms: dict[Type, Form] = {}
-        stores = (op for root in roots for op in _stores(root, set()))
-        self._assigned = dict.fromkeys((op.operands[0].type.leader, op.detail) for op in stores)
+        stores = (each for root in roots for each in _stores(root, set()))
+        ranked = sorted(stores, key=lambda each: each[0].code.co_name != "__init__")
+        self._assigned = dict.fromkeys((op.operands[0].type.leader, op.detail) for _, op in ranked)
 
     def form(self, kind: Any) -> Form:
         """Return the one form of a type."""

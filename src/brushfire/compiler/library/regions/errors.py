@@ -16,9 +16,16 @@ def _arguments(error: Any) -> Any:
     return get_field(error, "args")
 
 
-@in_regions(methods(_PLAIN, "__init__"))
+@in_regions(methods([each for each in _PLAIN if each is not SystemExit], "__init__"))
 def _initialise(error: Any, /, *arguments: Any) -> None:
     set_field(error, "args", arguments)
+
+
+@in_regions(methods(SystemExit, "__init__"))
+def _initialise_an_exit(error: Any, /, *arguments: Any) -> None:
+    set_field(error, "args", arguments)
+    if arguments:
+        set_field(error, "code", arguments[0] if len(arguments) == 1 else arguments)
 
 
 @in_regions(methods(BaseException, "args"))
