@@ -9,7 +9,9 @@ from pathlib import Path
 
 import brushfire as bf
 from brushfire import cli
-from brushfire.compiler import prebuilt
+from brushfire.compiler import pipeline
+from brushfire.compiler.backend import loading
+from brushfire.runtime import code_cache
 from brushfire.runtime.kernels import build, store
 from brushfire.runtime.object_code import levels
 
@@ -31,9 +33,9 @@ assert "numba" not in sys.modules
 # Every kernel came with the wheel, so that none is ever compiled here.
 for name in build.kernel_modules():
     sources = store.digest(importlib.import_module(name))
-    assert (store.BUILT / store.file_name(name, sources, levels()[0], False)).is_file(), name
+    assert (code_cache.BUILT / store.file_name(name, sources, levels()[0], False)).is_file(), name
 
-assert prebuilt.FILE.is_file()
+assert loading.collector_file(pipeline.collector_text()).is_file()
 
 
 @bf.native(engine="compiled")

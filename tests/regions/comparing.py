@@ -1,6 +1,7 @@
 """Runs a program in two copies of this process: as it is, and with native code entered eagerly."""
 
 import faulthandler
+import gc
 import json
 import os
 import runpy
@@ -10,9 +11,12 @@ import traceback
 from collections import Counter
 from functools import cache, partial
 from pathlib import Path
+from types import FunctionType
 from typing import NamedTuple
 
-from brushfire.compiler import library, pipeline, prebuilt
+from brushfire.compiler import library, pipeline
+from brushfire.compiler.backend.loading import collector_from
+from brushfire.compiler.program.routine import routine_of
 from brushfire.regions import scripts, transactions  # noqa: F401 (each copy would import it)
 from tests.regions import eager
 
@@ -29,7 +33,11 @@ class Ending(NamedTuple):
 def _warm_up():
     library.load(for_regions=True)
     with pipeline.compiling():
-        prebuilt.collector_code()
+        collector_from(pipeline.collector_text())
+    # Each copy would read the library's bytecode anew.
+    for function in filter(lambda each: type(each) is FunctionType, gc.get_objects()):
+        if function.__code__.co_filename.startswith(library.__path__[0]):
+            routine_of(function.__code__, function.__globals__)
 
 
 def _in_a_copy(work, folder):
@@ -41,6 +49,7 @@ def _in_a_copy(work, folder):
                 os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), number)
             sys.stdout, sys.stderr = (os.fdopen(n, "w", encoding="utf-8") for n in (1, 2))
             del sys.argv[1:]
+            gc.freeze()
             faulthandler.enable()
             faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
             status = _status_of(work)

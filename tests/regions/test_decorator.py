@@ -187,8 +187,15 @@ def test_recursion_in_python_goes_as_deep_as_it_did():
         except RecursionError:
             return n
 
+    def decorating(n):
+        try:
+            return bf.native(lambda: decorating(n + 2))()
+        except RecursionError:
+            return n
+
     limit = sys.getrecursionlimit()
-    assert decorated(0) >= plain(0) - 2  # the outermost call has two frames more
+    assert decorated(0) >= plain(0)
+    assert decorating(0) >= plain(0) - 10  # the decorator itself needs a few frames
     assert sys.getrecursionlimit() == limit
 
 

@@ -13,6 +13,27 @@ from tests.regions.generated.__main__ import trial
 _AT_A_TIME = 10
 
 CASES = {
+    "large tables that give back what they outgrow": """
+        seen, table, total = {(0, 0)}, {0: (0, 0)}, 0
+        for n in range(200_000):
+            seen.add((n, n % 7))
+            table[n] = n, -n
+            if n % 5 == 0:
+                seen.discard((n // 2, n // 2 % 7))
+                table.pop(n // 3, None)
+        print(len(seen), hash(tuple(seen)), hash(tuple(table.items())))
+    """,
+    "equal sets with and without the same history": """
+        def count(sets):
+            return sum(a == b for a in sets for b in sets)
+        pairs = [{1, 9}, {9, 1}, {1, 9.0}, {1, 2}, {1, 9, 3} - {3}, {"a", 1}, {1, "a"}, set()]
+        pairs[0].add(5), pairs[0].remove(5)
+        print(count(pairs))
+    """,
+    "remainders of floats that are whole": """
+        for x in -7.0, -0.0, 0.0, 6.0, 7.5, -(2.0**53), 2.0**63, float("nan"):
+            print([x % y for y in (3.0, -3.0, 1.0, 0.5, 2.0**53, float("inf"))])
+    """,
     "a key is deleted": """
         table = dict.fromkeys(range(30), 0)
         for n in range(25):

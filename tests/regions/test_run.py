@@ -373,6 +373,33 @@ print(os.wait()[0] == child)
     assert alike(source) == (0, "278\nTrue\n", "")
 
 
+@needs_a_timer
+def test_an_idle_pool_of_threads_is_no_hindrance():
+    source = f"""{COLLATZ}
+from concurrent.futures import ThreadPoolExecutor
+from waiting import until_native
+with ThreadPoolExecutor() as pool:
+    print(pool.submit(longest, 10).result(), until_native(lambda: longest(3000)))
+"""
+    assert alike(source) == (0, "19 216\n", "")
+
+
+@needs_a_timer
+def test_a_search_that_is_timed_is_taken_from_its_start():
+    source = """
+        import time
+        def ways(n):
+            return ways(n - 1) + ways(n - 2) if n > 1 else 1
+        began = time.perf_counter()
+        print(ways(40))
+        print(time.perf_counter() > began)
+    """
+    write({"main.py": source})
+    ending = launch(*COMMAND, "--report", "main.py")
+    assert ending.out == "165580141\nTrue\n"
+    assert "lines 6 to 7: native" in ending.err
+
+
 def test_a_busy_loop_sees_what_another_thread_does():
     source = """
         import threading, time

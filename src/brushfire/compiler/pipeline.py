@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from brushfire.compiler import library
 from brushfire.compiler.backend.image import ImageWriter, Table
 from brushfire.compiler.backend.layout import TooManyAttributes
-from brushfire.compiler.backend.loading import ARGUMENTS, ENTRY, PREPARE, Module
+from brushfire.compiler.backend.loading import ARGUMENTS, COLLECTOR_TEXT, ENTRY, PREPARE, Module
 from brushfire.compiler.backend.module import ModuleWriter
 from brushfire.compiler.backend.planning import Plan
 from brushfire.compiler.frontend import control
@@ -30,6 +30,7 @@ from brushfire.compiler.program import bytecode
 from brushfire.compiler.program.budget import Budget
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.compiler.types.scalars import INT, Const, Type
+from brushfire.runtime import code_cache
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.memory import loading_code
 
@@ -238,6 +239,12 @@ def compiling() -> Iterator[None]:
 @cache
 def collector_text() -> str:
     """Return the module that finds more memory, which is the same for every program."""
+    built = code_cache.read(COLLECTOR_TEXT)
+    return built.decode() if built else compiled_collector()
+
+
+def compiled_collector() -> str:
+    """Return the same, made afresh."""
     solver = Solver(Settings(), control.run)
     root = _root(solver, refill, [INT])
     solver.solve()

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from brushfire.compiler import library, pipeline, prebuilt
+from brushfire.compiler import library, pipeline
 from brushfire.compiler.backend.image import Offset
-from brushfire.compiler.backend.loading import ENTRY, PREPARE
+from brushfire.compiler.backend.loading import ENTRY, PREPARE, collector_from
 from brushfire.compiler.exchange import forms
 from brushfire.compiler.exchange.describing import Describer
 from brushfire.compiler.exchange.programs import AT_ANY_TIME, Entry, Program, dumped
@@ -32,6 +32,10 @@ from brushfire.runtime.machine_code import machine_code, target
 
 _EFFORT_FOR_THE_REST, _TIMES_THE_FIRST = 0.15, 2  # beyond which no more statements are taken in
 _HAS_EFFECTS = "changes something, and a sort or a table here would not call it as often as Python"
+_UNREPEATABLE = (
+    "reads the clock or loops over a set of objects, so what Python had begun could not be redone",
+    "do that outside this call",
+)
 _UNFOUND = "uses a function or a class that only a large table leads to", "give it a global name"
 
 
@@ -43,6 +47,7 @@ class Request(NamedTuple):
         again: For a loop, the names of the variables that it has at exit 0, which is its head.
         may_stop_in: The code in which an obstacle is only a reason to stop, if there is any.
         needless: An exit at which nothing need go back to Python.
+        must_repeat: Whether the code is of use only to run again what Python has begun.
     """
 
     function: FunctionType
@@ -52,6 +57,7 @@ class Request(NamedTuple):
     again: Sequence[str] | None = None
     may_stop_in: CodeType | None = None
     needless: int | None = None
+    must_repeat: bool = False
     is_unbounded: bool = False
     varying_names: frozenset[str] = frozenset()
 
@@ -167,6 +173,10 @@ def infer(request: Request) -> Typed:
     """Run the front end, or raise `Refusal`."""
     inference = _Inference(request)
     if not inference.obstacles():
+        if heap.UNSTEADY not in inference.typed.facts:
+            inference.typed.solver.statics.learn(heap.REPEATABLE)
+        elif request.must_repeat:
+            raise Refusal.of(*_UNREPEATABLE)
         inference.take_in_more()
         inference.foresee()
     if obstacles := inference.obstacles():
@@ -205,7 +215,7 @@ def generate(request: Request, typed: Typed) -> bytes:
         program = Program(
             *(
                 code,
-                prebuilt.collector_code(),
+                collector_from(pipeline.collector_text()).code,
                 PREPARE in typed.roots,
                 entries,
                 list(writer.faults),

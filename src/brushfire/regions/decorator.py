@@ -10,6 +10,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from types import CodeType, FunctionType, TracebackType
 from typing import Any, TypeVar, overload
 
@@ -25,6 +26,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _PAUSING = 0x20 | 0x80 | 0x200  # the flags of a generator, a coroutine and an async generator
 _PLACEHOLDER = "\0caller"
+_OWN_FRAMES, _HIGHEST_LIMIT = 2, 1 << 30
+_MAIN_THREAD = threading.main_thread().ident  # the limit is shared, so no other may change it
 
 _sites: dict[tuple[CodeType, str, str], Site] = {}
 
@@ -115,8 +118,11 @@ class _Caller:
         function: Any = self._function()
         site, scheduler, began = self._site, self._scheduler, time.perf_counter()
         function.__code__ = self._code
-        activation = None
+        activation, limit = None, sys.getrecursionlimit()
+        makes_room = threading.get_ident() == _MAIN_THREAD and limit < _HIGHEST_LIMIT
         try:
+            if makes_room:
+                sys.setrecursionlimit(limit + _OWN_FRAMES)
             if self._is_eager or site.armed:
                 activation = Activation(site)
                 self._arrive(activation, function, given, named)
@@ -128,6 +134,9 @@ class _Caller:
             function.__code__, activation = self._short, None
             if not self._is_eager:
                 scheduler.after_a_call(site, time.perf_counter() - began)
+            if makes_room and sys.getrecursionlimit() == limit + _OWN_FRAMES:
+                with suppress(RecursionError):  # this very frame may be at the limit
+                    sys.setrecursionlimit(limit)
 
     def _arrive(
         self, activation: Activation, function: Any, given: tuple[Any, ...], named: dict[str, Any]

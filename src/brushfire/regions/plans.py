@@ -40,11 +40,14 @@ class Order:
         from brushfire.compiler.regions import Request
 
         site, extent, record = self.site, self._start.extent, self.site.record
+        comes_again = site.kind == HEAD or site.is_recursive or site.is_decorated
+        comes_again = comes_again or record.activations > 1
         return Request(
             *(self._function, self._start.moment, self.outline, extent.gates),
             again=extent.saved[AT_THE_HEAD] if site.kind == HEAD else None,
             may_stop_in=extent.code if site.kind == HEAD or site.is_recursive else None,
             needless=extent.needless,
+            must_repeat=self._start.moment.is_checkpoint and not comes_again,
             is_unbounded=record.is_unbounded,
             varying_names=record.varying,
         )

@@ -19,7 +19,7 @@ from brushfire.compiler.ir import context
 from brushfire.compiler.program.moments import Unavailable
 from brushfire.compiler.program.outlines import Outline
 from brushfire.compiler.program.refusals import CALLED_OFF, LEFT, OVERFLOW, Obstacle, Refusal
-from brushfire.compiler.types.heap import PRINTS, UNSTEADY
+from brushfire.compiler.types.heap import PRINTS, REPEATABLE
 from brushfire.compiler.types.scalars import NO_VALUE
 from brushfire.regions import starts
 from brushfire.regions.extents import AT_THE_HEAD, BY_HANDLER
@@ -143,8 +143,8 @@ class Transaction:
             is_counted and streams == {id(e.stream) for e in positions or ()}
         ):
             raise Declined(_UNKNOWN_STREAM if self._age is None else _NOT_REPEATABLE)
-        if self._age is not None and (
-            UNSTEADY in program.facts or not self._start.moment.is_steady()
+        if self._age is not None and not (
+            REPEATABLE in program.facts and self._start.moment.is_steady()
         ):
             raise Declined(_NOT_REPEATABLE)
 

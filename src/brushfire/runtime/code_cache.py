@@ -15,6 +15,8 @@ from pathlib import Path
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 
+BUILT = Path(__file__).parent / "kernels" / "built"  # the code that comes with a wheel
+
 _DIGEST_BYTES = 16
 _MOST_FILES, _MOST_BYTES = 1024, 256 << 20
 

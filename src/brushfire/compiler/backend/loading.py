@@ -3,16 +3,33 @@
 import ctypes
 from array import array
 from collections import deque
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from brushfire.compiler.backend.heap import DEFAULT_CAP, Context
+from brushfire.runtime import code_cache
 from brushfire.runtime.errors import NotCompilable
 from brushfire.runtime.machine_code import machine_code
+from brushfire.runtime.object_code import ObjectCode, triple
 
 ENTRY, PREPARE = "entry", "prepare"
 ARGUMENTS = 6  # the words that an entry takes
 NATIVE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * ARGUMENTS)
+COLLECTOR_TEXT = code_cache.BUILT / f"collector-{triple()}.ll"
 _SECONDS_FOR_A_LINE = 40e-6
+
+
+def collector_file(text: str) -> Path:
+    """Return where a wheel has the collector's machine code."""
+    return code_cache.BUILT / f"collector-{triple()}-{code_cache.digest(text.encode()).hex()}.bin"
+
+
+@cache
+def collector_from(text: str) -> ObjectCode:
+    """Return the code that finds more memory. It is compiled unless the wheel has brought it."""
+    built = code_cache.read(collector_file(text))
+    return ObjectCode(built) if built else machine_code(text, ENTRY)[0]
 
 
 class Image(NamedTuple):
@@ -69,7 +86,7 @@ class Loaded:
     def __init__(self, module: Module) -> None:
         self._code, self.address = machine_code(module.text, ENTRY, module.is_thorough)
         self._constants, self._table = module.image.load()
-        self._collector = machine_code(module.collector, ENTRY) if module.collector else (None, 0)
+        self._refill = collector_from(module.collector).address(ENTRY) if module.collector else 0
         if module.must_prepare:
             self._prepared_in = self.context()
             job = ctypes.c_int64(self._prepared_in.address)
@@ -80,4 +97,4 @@ class Loaded:
 
     def context(self, cap: int = DEFAULT_CAP) -> Context:
         """Make the words and the heap for one more thread."""
-        return Context(self._table, cap, self._collector[1], self)
+        return Context(self._table, cap, self._refill, self)

@@ -52,7 +52,7 @@ HOLDS_NO_ADDRESSES = 1
 (
     OBTAIN,  # C's `calloc`
     RELEASE,  # C's `free`
-    ADVISE,  # C's `madvise` if huge pages are to be asked for, or else 0
+    ADVISE,  # Linux's `madvise`, by which to ask for huge pages and give back old tables, or 0
     CAP,  # the most bytes that the regions may hold
     HELD,  # how many they do hold
     ALLOWANCE,  # how many may be handed out before the next collection

@@ -1,8 +1,22 @@
-"""Gives back all that a piece of work allocated, at once, without waiting for the collector."""
+"""Gives back memory without waiting for the collector: a piece of work's, or an outgrown table."""
 
-from brushfire.compiler.ir.context import CHECKPOINT, CURSOR, LEDGER, UNSETTLED
-from brushfire.compiler.library.primitives import context, is_region, peek, poke, select
-from brushfire.compiler.library.table import inline, machine
+from typing import Any
+
+from brushfire.compiler.ir.context import ADVISE, CHECKPOINT, CURSOR, HEAP, LEDGER, UNSETTLED
+from brushfire.compiler.library.primitives import (
+    address_of,
+    call_address,
+    context,
+    is_region,
+    peek,
+    poke,
+    select,
+)
+from brushfire.compiler.library.table import cold, inline, machine
+from brushfire.compiler.types.representations import Array
+
+_LEAST_DISCARDED, _LARGEST_PAGE = 1 << 20, 1 << 16
+_MADV_DONTNEED = 4
 
 
 @inline
@@ -24,6 +38,23 @@ def rewind(mark: int) -> None:
     cursor = context() + 8 * CURSOR
     poke(context() + 8 * LEDGER, 0)  # a loop that was left early may not have closed its own
     poke(cursor, select(peek(context() + 8 * CHECKPOINT) == mark, mark, peek(cursor)))
+
+
+@inline
+def discard(items: Array[Any], count: int) -> None:
+    """Say that some items, which nothing else shares, will never be read again."""
+    if is_region():
+        discard_bytes(address_of(items), address_of(items + count))
+
+
+@cold
+@machine
+def discard_bytes(start: int, end: int) -> None:
+    """Do the same for bytes. If they are many, the system has their pages back at once."""
+    if end - start >= _LEAST_DISCARDED:
+        first, advise = start + _LARGEST_PAGE & -_LARGEST_PAGE, peek(context() + 8 * HEAP) + ADVISE
+        if peek(advise):
+            call_address(peek(advise), first, (end & -_LARGEST_PAGE) - first, _MADV_DONTNEED)
 
 
 @inline

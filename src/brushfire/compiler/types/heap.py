@@ -33,6 +33,7 @@ ASSIGNED, CARRIED, OPEN, SHUT = "assigned", "carried", "open", "shut"
 HANDLES_EXITS = "handles exits"  # a handler may see `KeyboardInterrupt` or `SystemExit`
 PRINTS = "prints"
 UNSTEADY = "unsteady"  # Python may take another course, as it has other times and addresses
+REPEATABLE = "repeatable"  # it takes the same one until the first exit, so that can be run again
 
 _numbers = itertools.count()
 

@@ -19,7 +19,6 @@ from brushfire.runtime.object_code import triple
 _HERE = Path(__file__).parent
 _COMPILER = ("build.py", "entry.py", "instructions.py", "translation.py", "../object_code.py")
 
-BUILT = _HERE / "built"
 """The folder that a wheel brings."""
 
 
@@ -30,7 +29,7 @@ def cache_folder() -> Path:
 
 def folders() -> Iterator[Path]:
     """Yield the folders in which to look for code, in turn."""
-    yield BUILT
+    yield code_cache.BUILT
     yield cache_folder()
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from brushfire.compiler.library.hashed import direct, index
 from brushfire.compiler.library.hashed.index import PLACE, TAG
 from brushfire.compiler.library.hashing import hash_of, is_plain
-from brushfire.compiler.library.memory import unsettle
+from brushfire.compiler.library.memory import discard, unsettle
 from brushfire.compiler.library.order import SHUFFLED, Role, asks_in_its_own_order, role
 from brushfire.compiler.library.primitives import (
     allocate,
@@ -256,13 +256,14 @@ def _moved(table: Table, items: Array[Any]) -> Array[Any]:
     fresh = allocate_like(items, table.room)
     if not knows(table, _HOLED):
         copy_items(fresh, items, table.used)
-        return fresh
-    place = count = 0
-    while place < table.used:
-        if not is_hole(table, place):
-            fresh[count] = items[place]
-            count += 1
-        place += 1
+    else:
+        place = count = 0
+        while place < table.used:
+            if not is_hole(table, place):
+                fresh[count] = items[place]
+                count += 1
+            place += 1
+    discard(items, table.used)
     return fresh
 
 

@@ -12,12 +12,14 @@ the first entry that is left.
 """
 
 from brushfire.compiler.library.hashing import mixed
+from brushfire.compiler.library.memory import discard_bytes
 from brushfire.compiler.library.primitives import (
     allocate_bytes,
     copy_bytes,
     deoptimise,
     fill_bytes,
     instruction,
+    is_region,
     peek,
     poke,
 )
@@ -121,11 +123,13 @@ def withdraw(index: int, shift: int, word: int) -> None:
 @machine
 def resized(index: int, shift: int, new_shift: int) -> int:
     """Return an index of another size. Both are passed from end to end, which suits the cache."""
-    fresh, end = _blank(size_of(new_shift)), index + size_of(shift)
-    while index < end:
-        if word := peek(index):
+    fresh, at, end = _blank(size_of(new_shift)), index, index + size_of(shift)
+    while at < end:
+        if word := peek(at):
             enter(fresh, new_shift, word)
-        index += 8
+        at += 8
+    if is_region():
+        discard_bytes(index, end)
     return fresh
 
 

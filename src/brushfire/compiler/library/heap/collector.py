@@ -41,6 +41,7 @@ from brushfire.compiler.library.table import cold, inline, machine
 _SPAN_BYTES = 16  # of an entry in the stack of what is yet to be scanned: a start and an end
 _AHEAD, _LINE = 256, 8  # words. In a walk over a chunk, each header would else wait for the last
 _SCANNED_AT_ONCE = 1024  # bytes, so that a long array does not put all its items on that stack
+_QUEUE_BYTES = 32 * 16  # a ring of addresses, each with its region, whose memory is being fetched
 
 
 @cold
@@ -50,15 +51,15 @@ def collect(heap: int) -> int:
     first = heap + REGIONS
     beyond = first + peek(heap + REGION_COUNT) * REGION_BYTES
     # A span stands for an allocation that is at least as large. Few of these pages are touched.
-    region, room = first, 2 * _SPAN_BYTES + peek(context() + 8 * ROOT_BYTES)
+    region, room = first, _QUEUE_BYTES + 2 * _SPAN_BYTES + peek(context() + 8 * ROOT_BYTES)
     while region < beyond:
         room += _map_headers(region) if peek(region + IS_CHUNK) else _SPAN_BYTES
         region += REGION_BYTES
-    spans = call_address(peek(heap + OBTAIN), room, 1)
-    if spans == 0:
+    queue = call_address(peek(heap + OBTAIN), room, 1)
+    if queue == 0:
         return -1
-    live = _mark(first, beyond, spans)
-    call_address(peek(heap + RELEASE), spans, 0)
+    live = _mark(first, beyond, queue, queue + _QUEUE_BYTES)
+    call_address(peek(heap + RELEASE), queue, 0)
     scanned = live + peek(context() + 8 * ROOTED_BYTES)
     allowance = instruction("min", 4 * scanned, peek(heap + SPARE))
     allowance = instruction("max", instruction("max", scanned >> 1, allowance), CHUNK_BYTES)
@@ -129,20 +130,32 @@ def _region_at(first: int, beyond: int, address: int) -> int:
     return first
 
 
+@inline
 @machine
-def _mark(first: int, beyond: int, spans: int) -> int:
+def _fetch(region: int, address: int) -> None:
+    """Have the processor begin to read what `_claim` will."""
+    if peek(region + IS_CHUNK):
+        place = address - peek(region + START) >> 6
+        prefetch(address)
+        prefetch(peek(region + END) + place)
+        prefetch(_marks_of(region) + place)
+
+
+@machine
+def _mark(first: int, beyond: int, queue: int, spans: int) -> int:
     """Mark all that the roots lead to, and return its size.
 
     A word keeps the allocation of the byte before it, so it may point just past the end. On the
     machine's stack it may also point at a header, so that is scanned again for the byte itself.
+    Each address waits its turn in the queue, so that many misses of the cache overlap.
     """
     lowest, highest = peek(first + START), peek(beyond - REGION_BYTES + END)
-    region, live = first, 0
+    region, live, given, taken = first, 0, 0, 0
     bottom, ceiling = stack_pointer(), peek(context() + 8 * STACK_TOP)
     copy_bytes(spans, peek(context() + 8 * ROOTS), rooted := peek(context() + 8 * ROOT_BYTES))
     at, end, back, top, rounds = context(), context() + 8 * WORDS, 1, spans + rooted, 2
     while True:
-        while at < end:
+        while at < end and given - taken < _QUEUE_BYTES:
             address = peek(at) - back
             at += 8
             if address < lowest or address >= highest:
@@ -151,26 +164,31 @@ def _mark(first: int, beyond: int, spans: int) -> int:
                 region = _region_at(first, beyond, address)
                 if address >= peek(region + END):
                     continue
-            if not (start := _claim(region, address)):
-                continue
-            header = peek(start)
-            live += header & SIZE
-            if not header & HOLDS_NO_ADDRESSES and header > HEADER_BYTES:
-                poke(top, start + HEADER_BYTES)
-                poke(top + 8, start + (header & SIZE))
-                top += _SPAN_BYTES
-        if rounds:
+            _fetch(region, address)
+            poke(entry := queue + (given & _QUEUE_BYTES - 1), address)
+            poke(entry + 8, region)
+            given += 16
+        if at >= end and rounds:
             rounds -= 1
             at, end, back = bottom, ceiling, 1 - rounds
-        elif top == spans:
-            return live
-        else:
+        elif at >= end and top > spans:
             at, end = peek(top - _SPAN_BYTES), peek(top - 8)
             if end - at > _SCANNED_AT_ONCE:
                 end = at + _SCANNED_AT_ONCE
                 poke(top - _SPAN_BYTES, end)
             else:
                 top -= _SPAN_BYTES
+        elif taken == given:
+            return live
+        else:
+            entry, taken = queue + (taken & _QUEUE_BYTES - 1), taken + 16
+            if start := _claim(peek(entry + 8), peek(entry)):
+                header = peek(start)
+                live += header & SIZE
+                if not header & HOLDS_NO_ADDRESSES and header > HEADER_BYTES:
+                    poke(top, start + HEADER_BYTES)
+                    poke(top + 8, start + (header & SIZE))
+                    top += _SPAN_BYTES
 
 
 @machine

@@ -4,7 +4,7 @@ A run has a header, so that its chunk can be walked, and then the address of the
 """
 
 from brushfire.compiler.ir.context import CLASSES, RUNS
-from brushfire.compiler.library.primitives import instruction, peek, poke
+from brushfire.compiler.library.primitives import instruction, peek, poke, prefetch
 from brushfire.compiler.library.table import machine
 
 # The other flags of a header
@@ -44,7 +44,7 @@ def take_run(heap: int, size: int) -> int:
             return 0
         number = instruction("trailing_zeros", larger)
         run = peek(heap + RUNS + 8 * number)
-    following = peek(run + 8)
+    prefetch(following := peek(run + 8))
     poke(heap + RUNS + 8 * number, following)
     if following == 0:
         poke(heap + CLASSES, peek(heap + CLASSES) ^ 1 << number)

@@ -22,7 +22,7 @@ from brushfire.compiler.library.primitives import (
     is_unbounded,
     overflow,
 )
-from brushfire.compiler.library.table import cold, method, methods, stands_for
+from brushfire.compiler.library.table import cold, machine, method, methods, stands_for
 
 _BEYOND_WORDS = 2.0**63
 
@@ -65,10 +65,20 @@ def _ratio(x: float, y: float) -> Any:
     return instruction("fdiv", x, y)
 
 
+@machine
+def _fmod(x: float, y: float) -> Any:
+    """But for the sign of a zero, this is C's. That is slow, and most operands are whole."""
+    a, b = instruction("float_to_int", x), instruction("float_to_int", y)
+    are_whole = instruction("int_to_float", a) == x and instruction("int_to_float", b) == y
+    if are_whole and b > 0 and instruction("fabs", x) + y < EXACT_FLOATS:
+        return instruction("int_to_float", instruction("rem", a, b))
+    return c_function("fmod", x, y)
+
+
 def _remainder(x: float, y: float) -> Any:
     if not y:
         raise ZeroDivisionError
-    rest = c_function("fmod", x, y)
+    rest = _fmod(x, y)
     if not rest:
         return instruction("copysign", 0.0, y)
     return rest + y if (y < 0.0) != (rest < 0.0) else rest

@@ -13,6 +13,7 @@ from brushfire.compiler.library.regions.sets import (
     empty,
     exclude,
     expect,
+    have_same_cells,
     include,
     merge,
     seek,
@@ -193,7 +194,11 @@ def _add_comparison(name: str, holds: Any) -> None:
     )
 
 
-_add_comparison("__eq__", lambda a, b: a is b or (a.used == b.used and _is_within(a, b)))
+def _are_equal(a: Any, b: Any) -> bool:
+    return a is b or (a.used == b.used and (have_same_cells(a, b) or _is_within(a, b)))
+
+
+_add_comparison("__eq__", _are_equal)
 _add_comparison("__le__", _is_within)
 _add_comparison("__ge__", lambda a, b: _is_within(b, a))
 _add_comparison("__lt__", lambda a, b: a.used < b.used and _is_within(a, b))

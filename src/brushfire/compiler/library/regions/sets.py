@@ -10,7 +10,8 @@ from itertools import compress, repeat
 from operator import lt
 from typing import Any, TypeVar
 
-from brushfire.compiler.library.hashing import is_hashed_by_address
+from brushfire.compiler.library.hashing import is_hashed_by_address, is_plain
+from brushfire.compiler.library.memory import discard, discard_bytes
 from brushfire.compiler.library.primitives import (
     allocate,
     allocate_bytes,
@@ -255,6 +256,19 @@ def seek(members: Slots, key: Varying, code: int) -> int:
 
 
 @machine
+def have_same_cells(a: Slots, b: Slots) -> bool:
+    """Tell whether two sets of one size got the same plain keys in one order. It reads no slot."""
+    at = 0
+    if not a.fill == b.fill == a.used:
+        return False
+    while at < a.used and is_plain(mine := a.key_at[at]) and is_plain(theirs := b.key_at[at]):
+        if mine != theirs:
+            break
+        at += 1
+    return at == a.used
+
+
+@machine
 def include(members: Slots, key: Varying, code: int) -> None:
     """Add a key, unless an equal one is there."""
     if (slot := -seek(members, key, code)) < 0:
@@ -317,12 +331,14 @@ def _resize(members: Slots, least: int) -> None:
     size, has_gaps = _size_for(least), members.fill != members.used
     if size == LEAST_SLOTS == members.mask + 1 and not has_gaps:
         return
-    keys, slots = allocate_like(members.key_at, _room(size - 1)), _blank(size)
+    keys = allocate_like(members.key_at, _room(size - 1))
     if has_gaps:
         _gather(keys, members)
     else:
         copy_items(keys, members.key_at, members.used)
-    _spread(slots, size - 1, members.slots, members.mask, has_gaps)
+    discard(members.key_at, members.fill)
+    _spread(slots := _blank(size), size - 1, members.slots, members.mask, has_gaps)
+    discard_bytes(members.slots, members.slots + SLOT_BYTES * members.mask)
     members.key_at, members.slots, members.mask, members.fill = keys, slots, size - 1, members.used
 
 
