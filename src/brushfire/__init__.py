@@ -53,8 +53,12 @@ if TYPE_CHECKING:
     from brushfire.search import maximize as maximize
     from brushfire.search import solutions as solutions
     from brushfire.search import solve as solve
+    from brushfire.search.calls import graph as graph
+    from brushfire.search.calls import solve_game as solve_game
     from brushfire.search.diagram import Diagram as Diagram
     from brushfire.search.explanation import explain as explain
+    from brushfire.search.graph.game import Game as Game
+    from brushfire.search.graph.state_graph import StateGraph as StateGraph
 else:
     __all__, __getattr__, __dir__ = lazy_names(
         __name__,
@@ -66,7 +70,10 @@ else:
             "runtime.errors": "BrushfireError InvalidInput LimitReached NotCompilable",
             "regions.decorator": "native",
             "runtime.limits": "Progress",
+            "search.calls": "graph solve_game",
             "search.diagram": "Diagram",
+            "search.graph.game": "Game",
+            "search.graph.state_graph": "StateGraph",
             "search.explanation": "explain",
             "search": "Exploration Problem Solution Verdict any_of check count_solutions distances "
             "explore layers maximize solutions solve",

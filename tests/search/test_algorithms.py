@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+import multiprocessing
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 
 import pytest
@@ -225,6 +227,12 @@ def test_long_queues_keep_the_order_of_python():
 @pytest.mark.native
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_star_goes_on_by_deepening_when_memory_runs_out(engine):
+    """In a new process: this one may hold enough freed memory to search without gaining any."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(run_out_of_memory, engine).result()
+
+
+def run_out_of_memory(engine):
     depth = {"python": 17, "compiled": 21}[engine]
     tree = bf.Problem(1, lambda n: [2 * n, 2 * n + 1], 2**depth, heuristic=lambda n: 0)
     with pytest.raises(bf.LimitReached, match="memory"):

@@ -1,3 +1,4 @@
+import gc
 from contextlib import ExitStack
 
 import pytest
@@ -5,6 +6,15 @@ import pytest
 from brushfire.studio import openings
 from brushfire.studio.server import Server
 from tests.studio.driver import CHROMIUM_FLAGS, Tab, find_browser
+
+
+@pytest.fixture(scope="package", autouse=True)
+def _without_what_other_tests_left():
+    """Each view that closes collects garbage, which would go through all of that every time."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="package")

@@ -75,6 +75,12 @@ class Budget:
         self._share = 1.0
         self._has_reported = False
 
+    def afresh(self) -> "Budget":
+        """Return the same limits for later work on the states that were found."""
+        later = Budget(None, self.max_seconds, self._memory, self._progress)
+        later.layer_sizes, later.state_count = self.layer_sizes, self.state_count
+        return later
+
     @cached_property
     def memory(self) -> int:
         """The most bytes that the work may hold."""

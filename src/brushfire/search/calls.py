@@ -5,8 +5,8 @@ With `max_moves`, nothing that needs more moves is part of the question.
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Unpack
+from collections.abc import Callable, Iterator
+from typing import Any, Unpack, cast
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -16,9 +16,21 @@ from brushfire.search.algorithms import all_solutions
 from brushfire.search.algorithms import layers as layering
 from brushfire.search.algorithms.distances import CostDistances, MoveDistances
 from brushfire.search.algorithms.explore import Explore
-from brushfire.search.algorithms.invariants import Invariants, Predicate
+from brushfire.search.algorithms.invariants import Predicate
 from brushfire.search.algorithms.maximum import MaximumByLayers, MaximumByPriority
+from brushfire.search.checking import (
+    Naming,
+    Pair,
+    Properties,
+    Several,
+    pairs,
+    predicates,
+    require_function,
+    verdict_on,
+)
 from brushfire.search.engines.choice import Lazily, Options, Run
+from brushfire.search.graph.game import Game, Outcome
+from brushfire.search.graph.state_graph import StateGraph
 from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
 from brushfire.search.promises.keys import refined
@@ -198,9 +210,9 @@ def maximize(
     run = Run(problem, options, max_moves)
     run.take_up(refined(problem))
     space = run.space
-    _require_function("score", score)
+    require_function("score", score)
     if bound is not None:
-        _require_function("bound", bound)
+        require_function("bound", bound)
     if problem.goal is not None and _is_hopeless(run):
         return None
     is_plain = bound is None and not space.has_costs
@@ -224,38 +236,98 @@ def maximize(
 
 def check(
     problem: Problem,
-    always: Predicate | Mapping[str, Predicate] | None = None,
+    always: Several[Predicate] = None,
     *,
     deadlock: bool = False,
+    sometimes: Several[Predicate] = None,
+    eventually: Several[Predicate] = None,
+    leads_to: Several[Pair] = None,
+    fair: Naming = None,
+    strongly_fair: Naming = None,
     max_moves: int | None = None,
     **options: Unpack[Options],
 ) -> Verdict:
-    """Look at every reachable state, and return a verdict with a shortest way to any fault.
+    """Look at every reachable state, and return a verdict with a short way to any fault.
 
-    `always` is a predicate that must hold, or a mapping from names to several. A failed `assert` in
-    the rules is a fault too, and with `deadlock` so is a state that has no move and is no goal.
+    A property may be given bare, or as several in a list or in a mapping from their names. A failed
+    `assert` in the rules is a fault too. A run goes on for ever, or ends where it has no move.
+
+    Args:
+        always: Every state has it.
+        deadlock: Whether a state that has no move and is no goal is a fault.
+        sometimes: Some state has it.
+        eventually: Every run meets a state that has it.
+        leads_to: `(p, q)`: in every run, a state with `p` has `q`, or a later one has.
+        fair: `fair(label)` names the process that makes a move, or is `None`. A run is left out if
+            some process can always move from some point on, and never does.
+        strongly_fair: The same, if it can move again and again.
 
     >>> import brushfire as bf
     >>> verdict = bf.check(bf.Problem(0, lambda n: [(n + 4) % 10]), {"small": lambda n: n < 8})
     >>> bool(verdict), verdict.broken, verdict.trace.states
     (False, 'small', [0, 4, 8])
+    >>> verdict = bf.check(bf.Problem(1, lambda n: [2 * n % 12]), eventually=lambda n: n == 0)
+    >>> verdict.trace.states, verdict.loop
+    ([1, 2, 4, 8, 4], 2)
     """
-    run = Run(problem, options, max_moves, heeds_costs=False)
-    if isinstance(always, Mapping):
-        properties = dict(always)
-    else:
-        properties = {} if always is None else {"always": always}
-    for name, predicate in properties.items():
-        _require_function(name if name == "always" else f"the property {brief(name)}", predicate)
-    run.take_up(refined(problem, properties, goal=bool(deadlock)))
-    with run.space.hashing():
-        found = run.perform(Invariants(properties, bool(deadlock)))
-        trace = None
-        if found.path is not None:
-            trace = run.solution(run.space.replay(found.path, weighed=False), optimal=True)
-    return Verdict(
-        found.broken, trace, found.state_count, found.complete, found.message, run.engine, run.note
+    properties = Properties(
+        predicates("always", always),
+        bool(deadlock),
+        predicates("sometimes", sometimes),
+        predicates("eventually", eventually),
+        pairs(leads_to),
+        fair,
+        strongly_fair,
     )
+    options = _in_memory("check", options)
+    return verdict_on(Run(problem, options, max_moves, heeds_costs=False), properties)
+
+
+def graph(problem: Problem, **options: Unpack[Options]) -> StateGraph:
+    """Return the graph of all that can be reached, going on past goals.
+
+    >>> import brushfire as bf
+    >>> g = bf.graph(bf.Problem(1, lambda n: [2 * n, n + 3] if n < 5 else [], goal=8))
+    >>> list(g.states), list(g.dead_ends), g.to_goal[1]
+    ([1, 2, 4, 5, 8, 7], [5, 7], 2)
+    """
+    return StateGraph(Run(problem, _whole("graph", options)))
+
+
+def solve_game(
+    problem: Problem, outcome: Outcome | None = None, **options: Unpack[Options]
+) -> Game:
+    """Return who wins each position of a game in which two players move in turn.
+
+    `outcome(state)` is 1, -1 or 0 for the player to move once the game is over, and `None` before.
+    To have no move is to lose, and play for ever is a draw. A move to the same state is a pass.
+    A built-in game brings its own `outcome`.
+
+    >>> import brushfire as bf
+    >>> game = bf.solve_game(bf.Problem(7, lambda n: [n - k for k in (1, 2) if k <= n]))
+    >>> game.value, game.length, game.best_moves(7)
+    (1, 5, [6])
+    """
+    run = Run(problem, _whole("solve_game", options), heeds_costs=False)
+    if outcome is not None:
+        require_function("outcome", outcome)
+    return Game(run, outcome or getattr(problem, "outcome", None))
+
+
+def _whole(call: str, options: Any) -> Options:
+    if options.pop("max_moves", None) is not None:
+        raise InvalidInput(
+            f"{call} takes no max_moves, as the edge of a search that was cut short would pass for"
+            " dead ends: set max_states to bound its work"
+        )
+    return _in_memory(call, options)
+
+
+def _in_memory(call: str, options: Any) -> Options:
+    for name in "workdir", "client":
+        if options.pop(name, None) is not None:
+            raise InvalidInput(f"{call} takes no {name}, as it works in this process's memory")
+    return cast(Options, options)
 
 
 def _run_to_goal(
@@ -279,8 +351,3 @@ def _run_by_layers(problem: Problem, options: Options, max_moves: int | None) ->
 
 def _is_hopeless(run: Run) -> bool:
     return bool(run.problem.impossible) or run.space.goal_keys == frozenset()
-
-
-def _require_function(name: str, rule: object) -> None:
-    if not callable(rule):
-        raise InvalidInput(f"{name} must be a function of a state, not {brief(rule)}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 from brushfire.search import Problem, Solution, solve
-from brushfire.search.graph import state_graph
+from brushfire.search.calls import graph
 
 if TYPE_CHECKING:
     from brushfire.render.graph import Drawing
@@ -41,7 +41,7 @@ class Diagram:
         **limits: Any,
     ) -> None:
         self._problem, self._label = problem, label or problem.draw or repr
-        self._graph = state_graph(problem, max_states=max_states, **limits)
+        self._graph = graph(problem, engine="python", max_states=max_states, **limits)
 
     def svg(self, solution: Solution | None = None) -> str:
         """Return the picture as SVG, with `solution` marked, or else a best one."""
@@ -64,12 +64,12 @@ class Diagram:
         from brushfire.render.graph import Drawing
         from brushfire.render.layout import lay_out
 
-        graph = self._graph
-        goals = {state for state, is_goal in enumerate(graph.is_goal) if is_goal}
+        graph, structure = self._graph, self._graph._structure
+        goals = {state for state, is_goal in enumerate(structure.is_goal) if is_goal}
         if goals and solution is None:
             solution = solve(self._problem, engine="python")
         return Drawing(
-            lay_out(graph.depths, graph.successors),
+            lay_out(structure.depths(), structure.successors()),
             [_cropped(str(self._label(state))) for state in graph.states],
             goals,
             [graph.index(state) for state in solution.states] if solution else [],

@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, Protocol
 
 from brushfire.runtime.checks import brief
@@ -137,6 +137,11 @@ class Problem:
         twin = copy.copy(self)
         object.__setattr__(twin, "_identity", identity)
         return twin
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        """What makes a plain `Problem` like this one."""
+        return {each.name: getattr(self, each.name) for each in fields(Problem) if each.init}
 
     @property
     def _has_costs(self) -> bool:

@@ -38,7 +38,7 @@ class _NoteField(_Later[str | None]):
     _name = "engine_note"
 
 
-class _Noted:
+class Noted:
     engine_note = _NoteField()
 
     @property
@@ -52,7 +52,7 @@ class _Noted:
 
 
 @dataclass(frozen=True)
-class Solution(_Noted):
+class Solution(Noted):
     """A way from a start to a goal. It is always truthy, even with no moves.
 
     Attributes:
@@ -84,7 +84,7 @@ class Solution(_Noted):
 
 
 @dataclass(frozen=True)
-class Exploration(_Noted):
+class Exploration(Noted):
     """All that can be reached from the start.
 
     Attributes:
@@ -111,17 +111,19 @@ class Exploration(_Noted):
 
 
 @dataclass(frozen=True)
-class Verdict(_Noted):
+class Verdict(Noted):
     """What `check` found. It is true if nothing is broken.
 
     Attributes:
-        broken: The name of the broken property, `"always"`, `"assert"` or `"deadlock"`.
-        trace: A shortest way to the fault.
+        broken: The name of the broken property, or its keyword, `"assert"` or `"deadlock"`.
+        trace: A shortest way to the fault, and then round any loop. A `sometimes` has none.
         state_count: How many states were checked.
-        complete: Whether every state was checked. A fault or `max_moves` cuts the search short.
-        message: Where a failed `assert` is, and what it said.
+        complete: Whether every state was. `max_moves` or a fault in one state cuts that short.
+        message: How the property is broken, where its name does not say all.
         engine: The engine that finished the work.
         engine_note: Why the rules were not compiled, where they were not.
+        loop: For a run that goes on for ever, the place in `trace.states` that its last repeats.
+        max_moves: What the check was given.
     """
 
     broken: str | None
@@ -131,6 +133,9 @@ class Verdict(_Noted):
     message: str | None = None
     engine: str = field(default="python", compare=False)
     engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
+
+    loop: int | None = None
+    max_moves: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def holds(self) -> bool:
@@ -159,7 +164,30 @@ class Store(Protocol):
         """Return a dict of the keys' distances; or a layout, its rows and their distances."""
 
 
-class Distances(_Noted, Mapping[State, Any]):
+@dataclass
+class HeldDistances:
+    """Distances by key, and the state of each key in the same order."""
+
+    in_order: list[State]
+    by_key: dict[Hashable, Any]
+
+    def __len__(self) -> int:
+        return len(self.in_order)
+
+    def distance_of(self, key: Hashable) -> Any:
+        return self.by_key.get(key)
+
+    def states(self) -> Iterator[State]:
+        return iter(self.in_order)
+
+    def distances(self) -> Iterator[Any]:
+        return iter(self.by_key.values())
+
+    def table(self) -> tuple[Any, ...]:
+        return (self.by_key,)
+
+
+class Distances(Noted, Mapping[State, Any]):
     """A read-only mapping from states to distances, which looks states up by their keys.
 
     Attributes:

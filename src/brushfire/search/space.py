@@ -50,6 +50,12 @@ class Way(NamedTuple):
         """Return the way through some states, whose moves have no cost or label of their own."""
         return Way(states, [1] * (len(states) - 1), [None] * (len(states) - 1))
 
+    def add(self, move: Move) -> None:
+        """Go on by one move."""
+        self.states.append(move.state)
+        self.costs.append(move.cost)
+        self.labels.append(move.label)
+
 
 class Space:
     """Calls the user's functions for one search.
@@ -69,6 +75,8 @@ class Space:
         expanded: How many states' moves the search has taken.
         on_pause: Is given a state of the search at each pause, and may end the search by raising.
         merges: Is shown every successor, if the problem's key is being watched.
+        goal_name: What the user calls the rule that is the goal.
+        kind_of: Tells from a label who makes a move, if the question is one of fairness.
     """
 
     def __init__(self, problem: Problem, budget: Budget, max_moves: int | None = None) -> None:
@@ -84,6 +92,8 @@ class Space:
         self.work = self.expanded = 0
         self.on_pause: Callable[[State], None] | None = None
         self.merges: Merges | None = None
+        self.goal_name = "goal"
+        self.kind_of: Callable[[Any], int] | None = None
         self.next_states: Callable[[State], Iterable[State]] = self._first_states
         self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
         self._parts = problem.parts
@@ -182,13 +192,13 @@ class Space:
         items, own, parts = self._items(state), self.key_of(state), self._parts
         found = []
         for item, after, key in zip(items, *self._keyed(items), strict=True):
+            label = item[parts.index("label")] if "label" in parts else None
             if key != own:
                 cost = self._cost(state, after, item) if weighed and self.has_costs else 1
-                label = item[parts.index("label")] if "label" in parts else None
                 if cost != math.inf:
                     found.append(Move(after, key, cost, label))
             elif in_place:
-                found.append(Move(after, key, 0))
+                found.append(Move(after, key, 0, label))
         return found
 
     def passable(self, state: State) -> Iterable[tuple[State, Hashable]]:
@@ -222,7 +232,7 @@ class Space:
         if self.goal_keys is not None:
             return key in self.goal_keys
         goal = self.problem.goal
-        return goal is not None and bool(apply_rule("goal", goal, state))
+        return goal is not None and bool(apply_rule(self.goal_name, goal, state))
 
     def measure(self, name: str, rule: Callable[[State], Any], state: State) -> Any:
         """Return a state's heuristic, score or bound, checked."""
@@ -244,7 +254,7 @@ class Space:
         """
         first, *rest = keys
         if first not in self.starts:
-            raise self._broken([], first)
+            raise self.broken([], first)
         with self.aside():
             states = [self.starts[first]]
             if self.problem.key is None and not self.has_costs and len(self._parts) == 1:
@@ -257,10 +267,8 @@ class Space:
                     free = self.best_moves(states[-1], weighed=False).get(key)
                     move = free and free._replace(cost=math.inf)
                 if move is None:
-                    raise self._broken(states, key)
-                states.append(move.state)
-                way.costs.append(move.cost)
-                way.labels.append(move.label)
+                    raise self.broken(states, key)
+                way.add(move)
         return way
 
     def _replay_bare(self, states: list[State], rest: list[State]) -> None:
@@ -434,7 +442,8 @@ class Space:
             return zip(self._states_in(items), repeat(1))
         return map(itemgetter(self._parts.index("state"), self._parts.index("cost")), items)
 
-    def _broken(self, path: Sequence[State], key: Hashable) -> BrokenPath:
+    def broken(self, path: Sequence[State], key: Hashable) -> BrokenPath:
+        """Return the error for a path that the rules do not lead on to a key."""
         found = (
             f"the move from {brief(path[-1])} to {brief(key)} was found"
             if path

@@ -3,45 +3,20 @@
 The states come nearest first, and in a tie by fewest moves and then in the order met.
 """
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms.best_first import CHEAPEST
 from brushfire.search.algorithms.best_first.plain import COST, KEY, STATE, BestFirst
 from brushfire.search.algorithms.breadth import Keep, plain
 from brushfire.search.engines.contract import Algorithm
 from brushfire.search.needs import Needs
-from brushfire.search.problem import Problem, State
-from brushfire.search.results import Store
+from brushfire.search.problem import Problem
+from brushfire.search.results import HeldDistances, Store
 from brushfire.search.space import Space
 
 if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
-
-
-@dataclass
-class _Held:
-    """Distances by key, and the state of each key in the same order."""
-
-    in_order: list[State]
-    by_key: dict[Hashable, Any]
-
-    def __len__(self) -> int:
-        return len(self.in_order)
-
-    def distance_of(self, key: Hashable) -> Any:
-        return self.by_key.get(key)
-
-    def states(self) -> Iterator[State]:
-        return iter(self.in_order)
-
-    def distances(self) -> Iterator[Any]:
-        return iter(self.by_key.values())
-
-    def table(self) -> tuple[Any, ...]:
-        return (self.by_key,)
 
 
 class MoveDistances(Algorithm[Store]):
@@ -51,18 +26,20 @@ class MoveDistances(Algorithm[Store]):
         depths = chain.from_iterable(map(repeat, range(len(search.sizes)), search.sizes))
         by_key = search.parents
         by_key.update(zip(by_key, depths, strict=True))
-        return _Held(search.states, by_key)
+        return HeldDistances(search.states, by_key)
 
     def native(self, session: "Session") -> Store:
         import numpy as np
 
         from brushfire.search.algorithms.breadth.native import Breadth
-        from brushfire.search.engines.memory.lookup import PackedDistances
+        from brushfire.search.engines.memory.lookup import PackedDistances, PackedStates
 
         search = Breadth(session, Keep.STATES)
         search.finish()
         depths = np.arange(len(search.sizes), dtype=np.min_scalar_type(len(search.sizes)))
-        return PackedDistances(session.layout, search.rows(), np.repeat(depths, search.sizes))
+        return PackedDistances(
+            PackedStates(session.layout, search.rows()), np.repeat(depths, search.sizes)
+        )
 
 
 class CostDistances(Algorithm[Store]):
@@ -70,7 +47,7 @@ class CostDistances(Algorithm[Store]):
         return CHEAPEST.needs(goal=False)
 
     def plain(self, space: Space) -> Store:
-        search, held = BestFirst(space, CHEAPEST), _Held([], {})
+        search, held = BestFirst(space, CHEAPEST), HeldDistances([], {})
         states, by_key = held.in_order, held.by_key
         for node in search.taken(goals_only=False):
             if node[KEY] not in by_key:
@@ -84,7 +61,7 @@ class CostDistances(Algorithm[Store]):
         import numpy as np
 
         from brushfire.search.algorithms.best_first.native import BestFirst
-        from brushfire.search.engines.memory.lookup import PackedDistances
+        from brushfire.search.engines.memory.lookup import PackedDistances, PackedStates
         from brushfire.search.engines.memory.table import firsts
 
         search = BestFirst(session, CHEAPEST, keeps_order=True)
@@ -94,4 +71,6 @@ class CostDistances(Algorithm[Store]):
             first = firsts(rows, session.layout.key_words)
             rows, costs = rows[first], costs[first]
         is_float = session.program.is_float("cost") or session.space.has_float_costs
-        return PackedDistances(session.layout, rows, costs if is_float else costs.astype(np.int64))
+        return PackedDistances(
+            PackedStates(session.layout, rows), costs if is_float else costs.astype(np.int64)
+        )

@@ -147,7 +147,8 @@ class Run:
         """Return a timer for a plain search that begins now."""
         recall_effort = partial(self._recall_effort, needs)
         shelf = partial(self._shelf, needs, algorithm)
-        return Timer(self.space, is_layered, needs.goal, recall_effort, shelf)
+        has_goal = needs.goal and (algorithm is None or algorithm.walks_its_result)
+        return Timer(self.space, is_layered, has_goal, recall_effort, shelf)
 
     def compile(
         self,

@@ -24,6 +24,9 @@ class Algorithm(ABC, Generic[R]):
     is_layered = False
     """Whether `native` returns to Python after every layer, which pays only if those are wide."""
 
+    walks_its_result = True
+    """Whether Python walks the way to a goal, which in a corridor takes as long as the search."""
+
     def needs(self, problem: Problem) -> Needs:
         """Say which of the rules `native` calls."""
         return Needs()

@@ -1,7 +1,9 @@
 """Keys that never merge a state which ends a search with one which does not."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 from brushfire.search.problem import Problem, State
 from brushfire.search.rules.recent import Recent
@@ -20,26 +22,31 @@ class Refined(Problem):
     tests: Mapping[str, Test]
 
 
-def refined(problem: Problem, properties: Mapping[str, Test] = {}, goal: bool = True) -> Problem:
+def refined(
+    problem: Problem,
+    properties: Mapping[str, Test] = {},
+    goal: bool = True,
+    tests: Mapping[str, Test] = {},
+) -> Problem:
     """Return a problem whose key tells whether a state breaks a property or, if asked, is a goal.
 
-    Goal states are matched by the user's own key, so only a predicate needs a place in it.
+    It also tells the answer to each of some `tests`. Goal states are matched by the user's own key,
+    so only a predicate needs a place in it.
     """
     own_key, sought = problem.key, problem.goal if goal and callable(problem.goal) else None
-    if own_key is None or not (properties or sought) or problem._is_built_in:
+    if own_key is None or not (tests or ((properties or sought) and not problem._is_built_in)):
         return problem
-    parts = own_key, sought, *properties.values()
+    apart = {**tests, "the goal": sought} if sought else tests
+    parts = own_key, *apart.values(), None, *properties.values()
     if not (known := _keys.get(name := tuple(map(id, parts)))):
         key = _with_answer(own_key, breaks_any(properties)) if properties else own_key
-        known = [_keys.add(name, _with_answer(key, sought) if sought else key, parts)]
-    given = {each.name: getattr(problem, each.name) for each in fields(Problem) if each.init}
+        known = [_keys.add(name, reduce(_with_answer, apart.values(), key), parts)]
+    given: dict[str, Any] = problem._arguments | {"key": known[0]}
     if problem.goal is not None and not callable(problem.goal):
         goal_keys = frozenset(map(own_key, problem.goals))
         given["goal"] = lambda state: own_key(state) in goal_keys
-    tests = {f"the property {name!r}": holds for name, holds in properties.items()}
-    tests |= {"the goal": sought} if sought else {}
-    given["key"] = known[0]
-    return Refined(**given, own_key=own_key, tests=tests)
+    named = {f"the property {name!r}": holds for name, holds in properties.items()}
+    return Refined(**given, own_key=own_key, tests={**named, **apart})
 
 
 def breaks_any(properties: Mapping[str, Test]) -> Test:

@@ -21,6 +21,7 @@ from brushfire.search.space import Move, Space
 
 ROUNDING = 1e-9  # by so much of themselves, floats may differ in states that mirror each other
 _NOISE = 1e-12  # and by so much, near zero
+_UNFAIR = "other processes make their moves, so fairness cannot be judged under this key"
 _MOST_GROWTH = 4096  # in bytes: what a key leaves out may grow without end, as a path does
 
 
@@ -98,6 +99,8 @@ def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pa
             assert isinstance(error, Exception)
             raise _Parting(f"the moves of {shown(state)} raise {brief(error)}") from error
         return
+    if space.kind_of and not _are_made_alike(space.kind_of, pair, own, lefts, rights):
+        raise _Parting(_UNFAIR)
     matched: dict[tuple[int, int], tuple[Hashable, Pair]] = {}  # most are found from both sides
     for side, (moves, others) in enumerate([(lefts, rights), (rights, lefts)]):
         by_key: dict[Hashable, list[Move]] = {own: [Move(pair[1 - side], own, 0)]}
@@ -112,6 +115,17 @@ def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pa
             else:
                 raise _Parting(_unmatched(space, pair[side], move, others))
     yield from matched.values()
+
+
+def _are_made_alike(
+    kind_of: Callable[[Any], int], pair: Pair, own: Hashable, *both: list[Move]
+) -> bool:
+    """Tell whether the same processes lead from each state of a pair to the same keys."""
+    left, right = (
+        {(kind_of(e.label), e.key) for e in moves if e.key != own or are_unlike(e.state, state)}
+        for state, moves in zip(pair, both, strict=True)
+    )
+    return left == right
 
 
 def _moves(space: Space, state: State, weighed: bool) -> list[Move] | Exception:
@@ -163,6 +177,11 @@ def _truth(test: Callable[[State], object], state: State) -> bool:
 def _refusal(space: Space, pair: Pair, origin: Pair, reason: str) -> InvalidInput:
     first, second = map(shown, origin)
     later = "" if pair is origin else f"they lead to {shown(pair[0])} and {shown(pair[1])}; then "
+    if reason is _UNFAIR:
+        return InvalidInput(
+            f"key merges the states {first} and {second}, but {later}{reason}. Leave out the key,"
+            " or use one that does not swap processes"
+        )
     if space.problem.key is None:
         return InvalidInput(
             f"the states {first} and {second} are equal, but do not behave alike: {later}{reason}."

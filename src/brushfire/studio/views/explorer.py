@@ -14,7 +14,8 @@ from brushfire import search
 from brushfire.render.layout import lay_out
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
-from brushfire.search.graph import StateGraph, state_graph
+from brushfire.search import calls
+from brushfire.search.graph.state_graph import StateGraph
 from brushfire.studio import limits
 from brushfire.studio.background import BackgroundSearch, Limits, Work
 from brushfire.studio.protocol import Message
@@ -108,14 +109,14 @@ class Explorer(BaseView):
         if graph is None:
             raise InvalidInput("this puzzle has no graph")
         node, walk = whole("node", node, 0, len(graph.states) - 1), self.walk
-        trail = [graph.index(state) for state in walk.states]
+        trail, successors = list(map(graph.index, walk.states)), graph._structure.successors()
         if node in trail:
             trail = trail[: trail.index(node) + 1]
-        elif trail and node in graph.successors[trail[-1]]:
+        elif trail and node in successors[trail[-1]]:
             trail.append(node)
         else:
             starts = search.any_of(map(graph.index, walk.problem.starts))
-            shortest = search.solve(search.Problem(starts, graph.successors.__getitem__, node))
+            shortest = search.solve(search.Problem(starts, successors.__getitem__, node))
             trail = list(shortest.states) if shortest else trail
         return {"path": self.watchdog.run(lambda: walk.path_of(graph.states[n] for n in trail))}
 
@@ -239,16 +240,18 @@ class Explorer(BaseView):
 
         def work(keywords: Limits) -> Iterator[tuple[StateGraph, Message]]:
             try:
-                graph = state_graph(problem, **keywords | {"max_states": limits.MOST_DRAWN_STATES})
+                keywords |= {"engine": "python", "max_states": limits.MOST_DRAWN_STATES}
+                graph = calls.graph(problem, **keywords)
             except LimitReached:
                 return
-            layout = lay_out(graph.depths, graph.successors)
+            structure = graph._structure
+            layout = lay_out(structure.depths(), structure.successors())
             drawing = {
                 "places": layout.places,
                 "edges": layout.edges,
                 "layers": [len(layer) for layer in layout.layers],
                 "labels": [label(state) for state in graph.states],
-                "goals": [node for node, is_goal in enumerate(graph.is_goal) if is_goal],
+                "goals": [node for node, is_goal in enumerate(structure.is_goal) if is_goal],
             }
             yield graph, drawing
 

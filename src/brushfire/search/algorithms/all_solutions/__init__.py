@@ -15,13 +15,16 @@ from brushfire.search.algorithms.all_solutions.best import (
     with_move_counter,
 )
 from brushfire.search.algorithms.all_solutions.listing import Listing
+from brushfire.search.algorithms.all_solutions.neighbourhood import Neighbourhood
 from brushfire.search.costs import MOST_MOVES
 from brushfire.search.engines.choice import Run
-from brushfire.search.graph import StateGraph
+from brushfire.search.graph.building import Build
 from brushfire.search.needs import Needs
 from brushfire.search.promises.pairs import follow_merges
 from brushfire.search.results import Solution
 from brushfire.search.space import BrokenPath, Space, Way
+
+_LARGE_GRAPH = 20_000  # states
 
 
 def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution]:
@@ -29,7 +32,7 @@ def listed(run: Run, shortest: bool, max_moves: int | None) -> Iterator[Solution
     weighed = run.space.has_costs
     given = -1  # the weight up to which all solutions have been given
     least = math.inf  # the most that a best solution weighs
-    listing = Listing(StateGraph(run.space, weighed=weighed, max_moves=max_moves))
+    listing = Listing(Neighbourhood(run.space, weighed=weighed, max_moves=max_moves))
     if not weighed or max_moves is None:
         corridor = _corridor(run)
         if corridor is None:
@@ -59,7 +62,7 @@ def _dearest_tie(weight: int, moves: int) -> int:
     return weight - moves + MOST_MOVES
 
 
-def _along(run: Run, graph: StateGraph, path: list[int], optimal: bool) -> Solution:
+def _along(run: Run, graph: Neighbourhood, path: list[int], optimal: bool) -> Solution:
     path, problem = path[graph.lead :], run.problem
     if problem.key is None and problem.cost is None and len(problem.parts) == 1:
         return run.solution(Way.of([graph.states[here] for here in path]), optimal)
@@ -84,16 +87,36 @@ def counted(run: Run, shortest: bool, max_moves: int | None) -> int:
     if shortest and not run.space.has_costs:
         corridor = _corridor(run)
         return 0 if corridor is None else corridor.count()
-    if run.wanted == "compiled":
-        run.compile(Needs(run.space.has_costs, goal=True))
     if not shortest:
         run.budget.advice = "Count only the shortest solutions, or set max_moves."
-        graph = StateGraph(run.space, weighed=run.space.has_costs, max_moves=max_moves)
-        return _simple_paths(run, graph.complete().successors, graph.is_goal, graph.max_moves)
+        return _all_within(run, max_moves)
+    if run.wanted == "compiled":
+        run.compile(Needs(run.space.has_costs, goal=True))
     if max_moves is None:
         graph, successors = cheapest_moves(run.space)
         return _simple_paths(run, successors, graph.is_goal, None)
     return _cheapest_within(run, max_moves)
+
+
+def _all_within(run: Run, max_moves: int | None) -> int:
+    """Count in the whole graph. A small one is not worth loading the kernels for."""
+    graph = run.perform(Build(goal=True))
+    starts = graph.layer_sizes[0]
+    if len(graph) < _LARGE_GRAPH and run.engine == "python":
+        successors, is_goal = graph.successors(), list(map(bool, graph.is_goal))
+    else:
+        from brushfire.search.graph import ways
+
+        useful = ways.useful_states(graph, run.budget)
+        count = ways.count_without_cycles(graph, useful, max_moves, run.budget)
+        if count is not None:
+            return count
+        successors, is_goal = ways.among(graph, useful, run.budget)
+    del graph
+    if starts > 1:  # one more state, from which every solution begins
+        successors = [[1 + there for there in each] for each in (range(starts), *successors)]
+        is_goal, max_moves = [False, *is_goal], None if max_moves is None else max_moves + 1
+    return _simple_paths(run, successors, is_goal, max_moves)
 
 
 def _cheapest_within(run: Run, max_moves: int) -> int:

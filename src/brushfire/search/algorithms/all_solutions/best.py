@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from brushfire.search.graph import StateGraph
+from brushfire.search.algorithms.all_solutions.neighbourhood import Neighbourhood
 from brushfire.search.problem import Problem, State, any_of
 from brushfire.search.space import Space
 
@@ -11,7 +11,7 @@ class Corridor:
     """The moves that lie on a cheapest solution of fewest moves. They form no cycle or dead end."""
 
     def __init__(self, space: Space, keys: set[Hashable]) -> None:
-        self.graph = graph = StateGraph(space, weighed=space.has_costs, within=keys).complete()
+        self.graph = graph = Neighbourhood(space, weighed=space.has_costs, within=keys).complete()
         self.onward = [
             [
                 there
@@ -50,12 +50,12 @@ class Corridor:
         return total
 
 
-def cheapest_moves(space: Space) -> tuple[StateGraph, list[list[int]]]:
+def cheapest_moves(space: Space) -> tuple[Neighbourhood, list[list[int]]]:
     """Return the graph up to the least cost of a goal, and the moves that waste no cost.
 
     Its solutions are exactly the cheapest ones, of any length. Free moves may form cycles in it.
     """
-    graph = StateGraph(space, weighed=True)
+    graph = Neighbourhood(space, weighed=True)
     spent: dict[int, object] = {}
     least = None
     while (here := graph.nearest()) is not None:

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from brushfire.search.algorithms import both_ends
+from brushfire.search.algorithms.all_solutions.neighbourhood import Neighbourhood
 from brushfire.search.algorithms.best_first import CHEAPEST
 from brushfire.search.algorithms.breadth import Keep
 from brushfire.search.engines.contract import Algorithm
-from brushfire.search.graph import StateGraph
 from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
 from brushfire.search.space import Space
@@ -27,7 +27,7 @@ class Shortest(Algorithm[Keys]):
         return Needs(goal=True)
 
     def plain(self, space: Space) -> Keys:
-        graph = StateGraph(space, rooted=False)
+        graph = Neighbourhood(space, rooted=False)
         layer = range(len(graph.states))
         space.budget.layer_sizes = sizes = [len(layer)]
         while layer and not any(graph.is_goal[layer.start :]) and len(sizes) <= space.max_moves:
@@ -68,7 +68,7 @@ class Cheapest(Algorithm[Keys]):
         return CHEAPEST.needs(goal=True)
 
     def plain(self, space: Space) -> Keys:
-        graph = StateGraph(space, weighed=True, rooted=False)
+        graph = Neighbourhood(space, weighed=True, rooted=False)
         settled: list[int] = []
         goals: list[int] = []
         while (here := graph.nearest()) is not None:
@@ -91,7 +91,7 @@ def _between(forward: both_ends.S, backward: both_ends.S, max_moves: float) -> K
     return forward.leading_to(common) | backward.leading_to(common) if common else set()
 
 
-def _leading_to(graph: StateGraph, goals: list[int], settled: Sequence[int]) -> Keys:
+def _leading_to(graph: Neighbourhood, goals: list[int], settled: Sequence[int]) -> Keys:
     useful, labels = set(goals), graph.labels
     for here in reversed(settled):
         moves = zip(graph.successors[here], graph.weights[here], strict=True)

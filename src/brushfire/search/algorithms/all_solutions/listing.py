@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
+from brushfire.search.algorithms.all_solutions.neighbourhood import Neighbourhood
 from brushfire.search.costs import Weight
-from brushfire.search.graph import StateGraph
 
 _LEAST_GROWTH = 256
 _STEPS_BETWEEN_CHECKS = 4096
@@ -38,7 +38,7 @@ class _Family:
 class Listing:
     """Lists the paths from state 0 of a graph to its goals."""
 
-    def __init__(self, graph: StateGraph) -> None:
+    def __init__(self, graph: Neighbourhood) -> None:
         self.graph = graph
         self.heaviest: Weight = math.inf
         self._most_moves = math.inf if graph.max_moves is None else graph.max_moves

@@ -74,9 +74,11 @@ def add(nodes: Nodes, place: Any, tag: Any) -> Any:
 
 
 @kernel
-def row_of(index: Index, rows: Rows, keys: Rows) -> int:
-    """Return the row that has the first of `keys`, or -1."""
-    return locate(index, rows, keys, 0)[0]  # type: ignore[no-any-return]
+def rows_of(index: Index, rows: Rows, keys: Rows, found: Vector[np.int64]) -> None:
+    """Find the row that has each of some keys, or -1."""
+    for key in range(len(keys)):
+        foresee(index, keys, min(key + AHEAD, len(keys) - 1))
+        found[key] = locate(index, rows, keys, key)[0]
 
 
 @kernel

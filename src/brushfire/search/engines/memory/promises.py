@@ -49,7 +49,8 @@ class PackedMerges:
         marks[HELD], marks[BAR] = 0, LOTS
         if numbers:
             first = rows.reshape(len(lots), -1)[numbers]
-            self._allowance.spend(follow_rows(rules, first, steps, is_current, 2 * FIRST_PAIRS))
+            natively = is_current and not rules.space.kind_of  # rows have no labels
+            self._allowance.spend(follow_rows(rules, first, steps, natively, 2 * FIRST_PAIRS))
 
 
 def follow_rows(rules: Expander, first: Words, steps: int, natively: bool, spare: int) -> int:

@@ -1,22 +1,17 @@
-"""The part of a state space that has been met, as numbered states and their moves."""
+"""The states near the start, met only as far as a listing needs: the space may be infinite."""
 
 import heapq
 import math
 from collections.abc import Container, Hashable
-from typing import Any
 
-from brushfire.runtime.limits import Budget
 from brushfire.search.costs import Weight
-from brushfire.search.needs import Needs
-from brushfire.search.problem import Problem, State
-from brushfire.search.promises.keys import refined
-from brushfire.search.promises.pairs import follow_merges
+from brushfire.search.problem import State
 from brushfire.search.space import Space
 
 _ORIGIN: Hashable = object()
 
 
-class StateGraph:
+class Neighbourhood:
     """Grows outwards from the start, which is state 0, nearest states first.
 
     Several starts are the first states. In a `rooted` graph they follow state 0 instead, which is
@@ -38,14 +33,13 @@ class StateGraph:
         weighed: bool = False,
         max_moves: int | None = None,
         within: Container[Hashable] | None = None,
-        past_goals: bool = False,
         rooted: bool = True,
     ) -> None:
         """With `max_moves`, nearness is counted in moves even if they are `weighed`."""
         self.space, self.weighed = space, weighed
         self.lead = int(rooted and len(space.starts) > 1)  # the moves that only choose a start
         self.max_moves = None if max_moves is None else max_moves + self.lead
-        self._within, self._past_goals = within, past_goals
+        self._within = within
         self.states: list[State] = []
         self.keys: list[Hashable] = []
         self.successors: list[list[int]] = []
@@ -60,10 +54,6 @@ class StateGraph:
             self._heap.append((0, self._add(state, key)))
             self.labels[-1] = 0
 
-    def index(self, state: State) -> int:
-        """Return a state's number, or raise `KeyError`."""
-        return self._numbers[self.space.key_of(state)]
-
     def nearest(self) -> int | None:
         """Return the state that `expand` would take, or `None` if the graph is whole."""
         while self._heap and self._heap[0][1] not in self.frontier:
@@ -76,7 +66,7 @@ class StateGraph:
         if here is None:
             return False
         self.frontier.remove(here)
-        if (self.is_goal[here] and not self._past_goals) or self.depths[here] == self.max_moves:
+        if self.is_goal[here] or self.depths[here] == self.max_moves:
             return True
         self.space.expanded += 1
         if self.lead and here == 0:
@@ -96,7 +86,7 @@ class StateGraph:
                 heapq.heappush(self._heap, (label, there))
         return True
 
-    def complete(self) -> "StateGraph":
+    def complete(self) -> "Neighbourhood":
         """Expand every state."""
         while self.expand():
             pass
@@ -118,13 +108,3 @@ class StateGraph:
             self.depths.append(0)
             self.frontier.add(number)
         return number
-
-
-def state_graph(problem: Problem, *, max_states: int | None, **limits: Any) -> StateGraph:
-    """Return the whole of a small space in breadth-first order, going on past its goals."""
-    space = Space(refined(problem), Budget(max_states, **limits))
-    space.watch_merges()
-    with space.hashing():
-        graph = StateGraph(space, past_goals=True, rooted=False).complete()
-        follow_merges(space, Needs())
-    return graph

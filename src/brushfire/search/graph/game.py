@@ -1,0 +1,151 @@
+"""A game for two players, solved."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any
+
+from brushfire.runtime.checks import brief
+from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.limits import Budget
+from brushfire.search.engines.choice import Run
+from brushfire.search.graph.building import Build, moves_of
+from brushfire.search.graph.structure import Loops
+from brushfire.search.problem import Problem, State
+from brushfire.search.promises.keys import refined
+from brushfire.search.results import Noted, Solution
+from brushfire.search.rules.recent import Recent
+from brushfire.search.space import Move, Way
+
+Outcome = Callable[[State], Any]
+Worth = tuple[int, int | None]
+
+_OUTCOME = "outcome"
+
+
+_Rules = tuple[Outcome, Outcome, dict[str, Outcome]]
+_made: Recent[_Rules] = Recent(16)  # compiled rules are found again by their identity
+
+
+def _rules_for(outcome: Outcome) -> _Rules:
+    """Return the test for an end, the value there, and the tests that tell ends apart."""
+    if known := _made.get(id(outcome)):
+        return known[0]
+
+    def is_over(state: State) -> bool:
+        return outcome(state) is not None
+
+    def value(state: State) -> int:
+        given = outcome(state)
+        if isinstance(given, bool) or given not in (1, -1, 0):
+            raise _refusal(given, state)
+        return int(given)
+
+    tests: dict[str, Outcome] = {
+        "outcome == 1": lambda state: outcome(state) == 1,
+        "outcome == 0": lambda state: outcome(state) == 0,
+    }
+    return _made.add(id(outcome), (is_over, value, tests), (outcome,))
+
+
+def _refusal(given: object, state: State) -> InvalidInput:
+    return InvalidInput(
+        f"outcome returned {brief(given)} for the state {brief(state)}: it must return 1, -1 or 0"
+        " for the player to move once the game is over, and None before"
+    )
+
+
+class Game(Noted, Mapping[State, Worth]):
+    """A mapping from every position of a game to its `(value, length)`.
+
+    A value is for the player to move: 1 is a win, -1 a loss and 0 a draw. A length is the moves to
+    the end when the winner hurries and the loser delays, or `None` in a draw.
+
+    Attributes:
+        value, length: Those of the start, or of the first of several.
+        engine: The engine that finished the work.
+        engine_note: Why the rules were not compiled, where they were not.
+    """
+
+    def __init__(self, run: Run, outcome: Outcome | None) -> None:
+        from brushfire.search.graph.retrograde import values_in
+
+        is_over, value, tests = _rules_for(outcome or _never)
+        given: dict[str, Any] = run.problem._arguments | {"goal": is_over}
+        run.take_up(refined(Problem(**given), goal=bool(outcome), tests=tests if outcome else {}))
+        run.space.ends_at_goals, run.space.goal_name = True, _OUTCOME
+        with run.space.hashing():
+            graph = run.perform(Build(True, Loops.ALL, measures={_OUTCOME: value}))
+        self._values, self._lengths = values_in(graph, _OUTCOME, run.budget)
+        self._run, self._states, self._is_over = run, graph.states, graph.is_goal
+        run.budget = run.space.budget = Budget()  # the call's limits ended with it
+        run.space.merges = None
+        self.engine, self.engine_note = run.engine, run.note
+        self.value, self.length = self._worth(0)
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __iter__(self) -> Iterator[State]:
+        return self._states.at(range(len(self)))
+
+    def __getitem__(self, state: State) -> Worth:
+        return self._worth(self._number(state))
+
+    def __repr__(self) -> str:
+        return f"<game of {len(self):,} positions: {self._in_words()}>"
+
+    def __str__(self) -> str:
+        won, lost, drawn = self.counts
+        return (
+            f"With best play {self._in_words()}.\nOf {len(self):,} positions, the player to move"
+            f" wins {won:,}, loses {lost:,} and draws {drawn:,}."
+        )
+
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        """How many positions are won, lost and drawn for the player to move."""
+        won, lost = (int((self._values == value).sum()) for value in (1, -1))
+        return won, lost, len(self) - won - lost
+
+    def best_moves(self, state: State) -> list[State]:
+        """Return the next states that keep a position's value and length, in their order."""
+        return [move.state for move in self._best(state)]
+
+    def line(self) -> Solution:
+        """Return a game of best play. One that would go on for ever ends at its first repeat."""
+        space = self._run.space
+        key, state = next(iter(space.starts.items()))
+        way, met = Way([state], [], []), set[Hashable]()
+        while key not in met and (best := self._best(state)):
+            met.add(key)
+            way.add(best[0])
+            state, key = best[0][:2]
+        return self._run.solution(way, optimal=True)
+
+    def _best(self, state: State) -> list[Move]:
+        if self._is_over[number := self._number(state)]:
+            return []
+        value, length = self._worth(number)
+        wanted, best = (-value, length and length - 1), dict[Hashable, Move]()
+        for move in moves_of(self._run.space, state, Loops.ALL):
+            if move.key not in best and self[move.state] == wanted:
+                best[move.key] = move
+        return list(best.values())
+
+    def _number(self, state: State) -> int:
+        if (number := self._states.number_of(self._run.space.key_of(state))) is None:
+            raise KeyError(state)
+        return number
+
+    def _worth(self, number: int) -> Worth:
+        value = self._values.item(number)
+        return value, self._lengths.item(number) if value else None
+
+    def _in_words(self) -> str:
+        if self.length is None:
+            return "it is a draw"
+        winner = "first" if self.value > 0 else "second"
+        return f"the {winner} player wins in {self.length:,} move{'s' * (self.length != 1)}"
+
+
+def _never(state: State) -> None:
+    return None
