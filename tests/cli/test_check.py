@@ -6,7 +6,7 @@ from enum import Enum
 
 import pytest
 
-from brushfire.cli.search.changes import changes
+from brushfire.search.changes import changes
 from tests.conftest import ROOT
 
 EXAMPLES = ROOT / "examples"

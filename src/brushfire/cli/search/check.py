@@ -8,7 +8,6 @@ import typer
 import brushfire as bf
 from brushfire.cli.output import JsonOption, Status, print_json, say
 from brushfire.cli.search import options
-from brushfire.cli.search.changes import changes
 from brushfire.cli.search.listing import engine_words, limit_data
 from brushfire.cli.search.problems import (
     PuzzleArgument,
@@ -19,6 +18,7 @@ from brushfire.cli.search.problems import (
 from brushfire.cli.search.subject import Subject, show
 from brushfire.puzzles.notation import count
 from brushfire.runtime.errors import LimitReached
+from brushfire.search.changes import changes
 
 CONTEXT = options.CONTEXT
 
