@@ -19,6 +19,7 @@ SUITES = {
     "small_searches": "Small searches, and rules that stay in Python",
     "slow": "Searches that are hard to compile at a profit",
     "counting": "Counting",
+    "graph": "The whole graph: protocols and games",
     "grids": "Grids",
     "grid_jobs": "Grids in games, robots and GIS",
     "fresh": "Grids from a fresh install",

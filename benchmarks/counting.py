@@ -56,7 +56,7 @@ def graphillion(side: int) -> Work:
 def rows(listed_side: int = 6, counted_side: int = 11) -> Iterator[Row]:
     for side, name, peer, target in (
         (listed_side, "rustworkx `all_simple_paths`", rustworkx, 50),
-        (counted_side, "Graphillion", graphillion, 1),
+        (counted_side, "Graphillion", graphillion, 10),
     ):
         work = f"Count the corner-to-corner paths of a {side}×{side} grid, one thread"
         mine, theirs = measure(ours, side, 1), measure(peer, side)

@@ -47,7 +47,8 @@ class Budget:
     """Watches one piece of work. The work calls `check` between bounded batches.
 
     Memory is what the process has gained since the work began. An exception raised by the
-    `progress` callback passes through, which is how a search is cancelled.
+    `progress` callback passes through, which is how a search is cancelled. Work may go over its
+    states again, as in another engine, but what is reported of it never runs backwards.
     """
 
     def __init__(
@@ -73,7 +74,8 @@ class Budget:
         self._baseline = None if memory is None else ram.loading_code.rest()
         self._used, self._left = 0, _BYTES_UNASKED if memory is None else 0
         self._share = 1.0
-        self._has_reported = False
+        self._shown: Progress | None = None
+        self._most_found = 0
 
     def afresh(self) -> "Budget":
         """Return the same limits for later work on the states that were found."""
@@ -95,6 +97,8 @@ class Budget:
         """Record the states found so far, report progress, and raise at a limit."""
         if state_count is not None:
             self.state_count = state_count
+        if self.state_count > self._most_found:
+            self._most_found = self.state_count
         if self.max_states is not None and self.state_count > self.max_states:
             raise self.stop("max_states", f"{self.max_states:,} states")
         now = time.monotonic()
@@ -104,12 +108,14 @@ class Budget:
             )
         if now - self._polled >= _MEMORY_POLL_SECONDS:
             self.reserve(0)
-        if self._progress and (now - self._reported >= REPORT_SECONDS or not self._has_reported):
-            self._reported, self._has_reported = now, True
-            depth = max(len(self.layer_sizes) + len(self.unchecked_sizes) - 1, 0)
-            count = self.state_count + sum(self.unchecked_sizes)
+        if self._progress and (now - self._reported >= REPORT_SECONDS or not self._shown):
+            last = self._shown or Progress(0, 0, 0.0, 0)
+            depth = max(len(self.layer_sizes) + len(self.unchecked_sizes) - 1, last.depth)
+            count = max(self.state_count + sum(self.unchecked_sizes), last.state_count)
+            self._shown = Progress(depth, max(count, self._most_found), self.seconds, self._used)
+            self._reported = now
             try:
-                self._progress(Progress(depth, count, now - self._began, self._used))
+                self._progress(self._shown)
             except Exception as error:
                 error.add_note("raised by progress")  # so that it is not taken for the work's own
                 raise
@@ -156,14 +162,13 @@ class Budget:
 
     def stop(self, limit: str, amount: str) -> LimitReached:
         """Return the error for a limit, with what was learnt before it."""
-        learnt = (
-            f"{self.state_count:,} {'state was' if self.state_count == 1 else 'states were'} found"
-        )
+        count = max(self.state_count, self._most_found)
+        learnt = f"{count:,} {'state was' if count == 1 else 'states were'} found"
         if self.layer_sizes:
             learnt += f", with every layer up to depth {len(self.layer_sizes) - 1:,} complete"
         advice = self.advice or f"Raise {limit} to go further."
         message = f"stopped at the limit of {amount}: {learnt}. {advice}"
-        return LimitReached(message, limit, self.state_count, self.layer_sizes)
+        return LimitReached(message, limit, count, self.layer_sizes)
 
 
 def _print_progress(progress: Progress) -> None:

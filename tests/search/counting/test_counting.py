@@ -7,8 +7,10 @@ from itertools import islice
 import pytest
 
 import brushfire as bf
+from brushfire.runtime import limits
 from brushfire.runtime.errors import LimitReached
 from brushfire.runtime.limits import Budget
+from brushfire.search import space
 from brushfire.search.counting import count_simple_paths, frontier, order, race, split
 from tests import naive
 from tests.conftest import ROOT
@@ -212,3 +214,30 @@ for graph in graphs.lattice(8, 8), graphs.hanoi(4), graphs.complete(11):
 print({"numpy", "numba"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT).strip() == b"set()"
+
+
+@pytest.mark.parametrize(
+    ("cost", "how"),
+    [(None, {}), (None, {"shortest": True}), (1, {"shortest": True, "max_moves": 60})],
+)
+def test_progress_counts_real_states_and_never_runs_backwards(monkeypatch, cost, how):
+    def moves(cell):
+        steps = (cell - 1, cell + 1, cell - 1j, cell + 1j)
+        return [each for each in steps if 0 <= each.real < 7 and 0 <= each.imag < 7]
+
+    monkeypatch.setattr(limits, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(space, "_CHECK_SECONDS", 0)
+    problem, reports = bf.Problem(0j, moves, 6 + 6j, cost=cost and (lambda *_: cost)), []
+    bf.count_solutions(problem, progress=reports.append, max_states=49, **how)
+    for series in ([e.depth for e in reports], [e.state_count for e in reports]):
+        assert series == sorted(series)
+    assert reports[-1].state_count == 49
+
+
+def test_a_limit_reports_the_most_states_that_were_found():
+    budget = Budget(max_seconds=0.05)
+    budget.check(500)
+    budget.excuse(-1)
+    with pytest.raises(LimitReached, match="500 states were found") as stop:
+        budget.check(20)
+    assert stop.value.state_count == 500

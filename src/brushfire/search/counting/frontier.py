@@ -12,14 +12,14 @@ _BATCH = 4096
 _EFFORT_AN_OUTCOME = 10
 _BYTES_A_STATE = 200
 # Kernels take over when a step has enough states to repay its calls, and the steps that remain
-# promise enough to repay loading Numba.
-_NATIVE_STATES = 2000
-_NATIVE_EFFORT = 1_500_000
+# promise enough to repay loading NumPy.
+_NATIVE_STATES = 1000
+_NATIVE_EFFORT = 300_000
 
 
 def count_by_frontier(network: Network, job: Job) -> Attempt:
     """Tally a network, in time linear in its length and exponential in its width."""
-    edges = yield from order_edges(network, job.budget)
+    edges = yield from order_edges(network, job)
     plan = edges and make_plan(network, edges, job.budget)
     if not plan:
         return None

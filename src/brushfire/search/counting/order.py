@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from brushfire.runtime.limits import Budget
-from brushfire.search.counting.network import SOURCE, Network, distances, paced
+from brushfire.search.counting.network import SOURCE, Job, Network, distances, paced
 
 Edge = tuple[int, int]
 
@@ -22,15 +22,16 @@ _BEAM_WIDTHS = (8, 32, 128)  # each is tried after as many cheaper searches
 _MOST_BEAM_VERTICES = 10_000
 _EFFORT_AN_ARC = 8
 # Planning stops once it has cost this share of the count that it expects.
-_PLANNING_SHARE = 0.05
+_PLANNING_SHARE, _PLANNING_SHARE_IF_NATIVE = 0.05, 0.008
 # Roughly how a frontier vertex multiplies the states. With only one edge behind it, or one ahead,
 # it cannot be both untouched and passed through.
 _THIN, _THICK = 2.3, 3.0
 
 
-def order_edges(network: Network, budget: Budget) -> Generator[int, None, list[Edge] | None]:
+def order_edges(network: Network, job: Job) -> Generator[int, None, list[Edge] | None]:
     """Try several orders, yielding the effort of each. Return the best, unless all are too wide."""
-    best, least, spent = None, float("inf"), 0
+    best, least, spent, budget = None, float("inf"), 0, job.budget
+    share = _PLANNING_SHARE if job.native is False else _PLANNING_SHARE_IF_NATIVE
     effort = _EFFORT_AN_ARC * sum(map(len, network.successors))
     yield effort  # always in advance, so that a quick rival saves the trouble
     neighbours = network.neighbours(budget)
@@ -43,7 +44,7 @@ def order_edges(network: Network, budget: Budget) -> Generator[int, None, list[E
             states = _estimate_states(edges, neighbours, budget)
             if states < least:
                 best, least = edges, states
-        if spent > least * _PLANNING_SHARE:
+        if spent > least * share:
             break
     return best
 

@@ -124,7 +124,8 @@ def _cheapest_within(run: Run, max_moves: int) -> int:
     first = next(listed(run, True, max_moves), None)
     if first is None:
         return 0
-    graph, successors = cheapest_moves(Space(with_move_counter(run.space, max_moves), run.budget))
+    counting = Space(with_move_counter(run.space, max_moves), run.budget)
+    graph, successors = cheapest_moves(counting, counts_moves=True)
     if not any(1 in weights for weights in graph.weights[graph.lead :]):
         return _simple_paths(run, successors, graph.is_goal, None)
     # With free moves, a cheapest walk may repeat a state. Where the limit does not raise the least

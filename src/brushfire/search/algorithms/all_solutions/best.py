@@ -1,6 +1,7 @@
 """The best solutions alone: listing them and counting them over layers."""
 
 from collections.abc import Hashable, Iterator
+from operator import itemgetter
 
 from brushfire.search.algorithms.all_solutions.neighbourhood import Neighbourhood
 from brushfire.search.problem import Problem, State, any_of
@@ -50,12 +51,15 @@ class Corridor:
         return total
 
 
-def cheapest_moves(space: Space) -> tuple[Neighbourhood, list[list[int]]]:
+def cheapest_moves(
+    space: Space, counts_moves: bool = False
+) -> tuple[Neighbourhood, list[list[int]]]:
     """Return the graph up to the least cost of a goal, and the moves that waste no cost.
 
     Its solutions are exactly the cheapest ones, of any length. Free moves may form cycles in it.
+    A space that `counts_moves` is one `with_move_counter`.
     """
-    graph = Neighbourhood(space, weighed=True)
+    graph = Neighbourhood(space, weighed=True, real_key=itemgetter(0) if counts_moves else None)
     spent: dict[int, object] = {}
     least = None
     while (here := graph.nearest()) is not None:

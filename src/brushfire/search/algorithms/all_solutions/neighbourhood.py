@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Container, Hashable
+from collections.abc import Callable, Container, Hashable
+from typing import Any
 
 from brushfire.search.costs import Weight
 from brushfire.search.problem import State
@@ -34,8 +35,13 @@ class Neighbourhood:
         max_moves: int | None = None,
         within: Container[Hashable] | None = None,
         rooted: bool = True,
+        real_key: Callable[[Any], Hashable] | None = None,
     ) -> None:
-        """With `max_moves`, nearness is counted in moves even if they are `weighed`."""
+        """With `max_moves`, nearness is counted in moves even if they are `weighed`.
+
+        Where several keys stand for one of the user's states, `real_key` says for which.
+        """
+        self._real_key, self._real_keys = real_key, set[Hashable]()
         self.space, self.weighed = space, weighed
         self.lead = int(rooted and len(space.starts) > 1)  # the moves that only choose a start
         self.max_moves = None if max_moves is None else max_moves + self.lead
@@ -96,7 +102,9 @@ class Neighbourhood:
         number = self._numbers.setdefault(key, len(self.states))
         if number == len(self.states):
             budget = self.space.budget
-            budget.state_count = number + 1 - self.lead
+            if self._real_key and key is not _ORIGIN:
+                self._real_keys.add(self._real_key(key))
+            budget.state_count = len(self._real_keys) if self._real_key else number + 1 - self.lead
             if budget.state_count > self.space.most_states:
                 budget.check()
             self.is_goal.append(key is not _ORIGIN and self.space.is_goal(state, key))
