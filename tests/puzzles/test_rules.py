@@ -12,7 +12,7 @@ import pytest
 import brushfire as bf
 from brushfire import puzzles
 from brushfire.puzzles.pictures import Board
-from brushfire.puzzles.registry import PUZZLES, find
+from brushfire.puzzles.registry import GAMES, PUZZLES, find
 from tests import naive
 
 RUSH = "BCDDE./BCF.EG/B.FAAG/HHHI.G/..JIKK/LLJMM."
@@ -30,7 +30,8 @@ SMALL = {
 
 
 def test_every_puzzle_is_registered():
-    assert {find(name).name for name in puzzles.__all__} == set(PUZZLES) == {*SMALL, "pocket-cube"}
+    assert {find(name, PUZZLES | GAMES).name for name in puzzles.__all__} == {*PUZZLES, *GAMES}
+    assert set(PUZZLES) == {*SMALL, "pocket-cube"}
 
 
 @pytest.mark.parametrize("name", PUZZLES)

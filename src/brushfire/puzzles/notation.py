@@ -1,7 +1,7 @@
 """Numbers and lists as people type them, for the puzzles' arguments."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import Any
 
@@ -150,6 +150,6 @@ def permutation(name: str, numbers: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(number - first for number in numbers)
 
 
-def changed(before: tuple[int, ...], after: tuple[int, ...]) -> int:
+def changed(before: Sequence[object], after: Sequence[object]) -> int:
     """Return the first slot in which two states differ."""
     return next(slot for slot, value in enumerate(before) if value != after[slot])

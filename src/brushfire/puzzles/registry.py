@@ -1,4 +1,4 @@
-"""The built-in puzzles by name, for the command and the studio.
+"""The built-in puzzles and games by name, for the command and the studio.
 
 >>> import brushfire as bf
 >>> entry = find("rush_hour")
@@ -7,7 +7,7 @@
 """
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from brushfire.runtime.checks import brief
@@ -19,7 +19,7 @@ Parser = Callable[[str], Problem]
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A puzzle and its notation, which is one line of text.
+    """A puzzle or a game, and its notation, which is one line of text.
 
     Attributes:
         name: Its name in the command.
@@ -37,10 +37,13 @@ class Puzzle:
 
 
 PUZZLES: dict[str, Puzzle] = {}
+GAMES: dict[str, Puzzle] = {}  # apart from the puzzles, since they have no goal
 
 
-def register(name: str, summary: str, *, usage: str, example: str) -> Callable[[Parser], Parser]:
-    """Return a decorator that enters the parser of a puzzle's notation in `PUZZLES`."""
+def register(
+    name: str, summary: str, *, usage: str, example: str, among: dict[str, Puzzle] = PUZZLES
+) -> Callable[[Parser], Parser]:
+    """Return a decorator that enters the parser of a puzzle's notation in `PUZZLES` or `GAMES`."""
 
     def enter(parser: Parser) -> Parser:
         def parse(text: str) -> Problem:
@@ -50,18 +53,19 @@ def register(name: str, summary: str, *, usage: str, example: str) -> Callable[[
                 error.add_note(f"The form is `{name} {usage}`, as in: {name} {example}")
                 raise
 
-        PUZZLES[name] = Puzzle(name, summary, usage, example, parse)
+        among[name] = Puzzle(name, summary, usage, example, parse)
         return parser
 
     return enter
 
 
-def find(name: str) -> Puzzle:
+def find(name: str, among: Mapping[str, Puzzle] = PUZZLES) -> Puzzle:
     """Return the puzzle of a name, in either case and with hyphens or underscores."""
     spelling = name.lower().replace("_", "-")
-    if spelling in PUZZLES:
-        return PUZZLES[spelling]
-    guess = "".join(f" (try {like})" for like in difflib.get_close_matches(spelling, PUZZLES, 1))
-    raise InvalidInput(
-        f"there is no puzzle {brief(name)}{guess}. The puzzles are {', '.join(PUZZLES)}"
-    )
+    if spelling in among:
+        return among[spelling]
+    guess = "".join(f" (try {like})" for like in difflib.get_close_matches(spelling, among, 1))
+    kinds = {"puzzle": PUZZLES, "game": GAMES}
+    known = {kind: names for kind, names in kinds.items() if names.keys() <= among.keys()}
+    lists = [f"The {kind}s are {', '.join(names)}" for kind, names in known.items()]
+    raise InvalidInput(f"there is no {next(iter(known))} {brief(name)}{guess}. {'. '.join(lists)}")
