@@ -4,9 +4,12 @@ import heapq
 from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from brushfire.search.problem import State
+
+if TYPE_CHECKING:
+    from brushfire.search.accounts import Account, Trace
 
 T = TypeVar("T")
 
@@ -51,9 +54,27 @@ class Noted:
         return {name: getattr(self, name) for name in vars(self)}
 
 
-@dataclass(frozen=True)
-class Solution(Noted):
+class _Accounted(Noted):
+    """A result that prints as a short account, and is a table in a notebook."""
+
+    def _account(self) -> "Account":
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._account().summary()}>"
+
+    def __str__(self) -> str:
+        return self._account().table().text()
+
+    def _repr_html_(self) -> str:
+        return self._account().table().html()
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(_Accounted):
     """A way from a start to a goal. It is always truthy, even with no moves.
+
+    It prints as numbered steps, with what changed in each.
 
     Attributes:
         states: Every state on the way, the start and the goal included.
@@ -71,20 +92,39 @@ class Solution(Noted):
     steps: _Later[list[str]] = _Later()
     cost: Any  # type: ignore[misc]  # `steps` has no default
     engine: str = field(default="python", compare=False)
-    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
-    labels: list[Any] | None = field(default=None, repr=False)
-    optimal: bool = field(default=False, compare=False, repr=False)
-    expanded: int = field(default=0, compare=False, repr=False)
-    score: Any = field(default=None, repr=False)
+    engine_note: _NoteField = field(default=_NoteField(), compare=False)
+    labels: list[Any] | None = None
+    optimal: bool = field(default=False, compare=False)
+    expanded: int = field(default=0, compare=False)
+    score: Any = None
 
     @property
     def length(self) -> int:
         """The number of moves."""
         return len(self.states) - 1
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out `draw`, which may be a function that cannot be pickled."""
+        return super().__getstate__() | {"_draw": None}
 
-@dataclass(frozen=True)
-class Exploration(Noted):
+    def _present(self, has_words: bool, draw: Callable[[State], object] | None) -> None:
+        """Note whether `steps` say more than the states do, and how to draw a state."""
+        vars(self).update(_has_words=has_words, _draw=draw)
+
+    def _trace(self) -> "Trace":
+        from brushfire.search.accounts import Trace
+
+        words = self.steps if vars(self).get("_has_words", True) else None
+        return Trace(self.states, words, vars(self).get("_draw"))
+
+    def _account(self) -> "Account":
+        from brushfire.search.accounts import SolutionAccount
+
+        return SolutionAccount(self._trace(), self.cost, self.score)
+
+
+@dataclass(frozen=True, repr=False)
+class Exploration(_Accounted):
     """All that can be reached from the start.
 
     Attributes:
@@ -97,7 +137,7 @@ class Exploration(Noted):
     layer_sizes: list[int]
     farthest: list[State]
     engine: str = field(default="python", compare=False)
-    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
+    engine_note: _NoteField = field(default=_NoteField(), compare=False)
 
     @property
     def state_count(self) -> int:
@@ -109,10 +149,15 @@ class Exploration(Noted):
         """The most moves that any state needs."""
         return len(self.layer_sizes) - 1
 
+    def _account(self) -> "Account":
+        from brushfire.search.accounts import ExplorationAccount
 
-@dataclass(frozen=True)
-class Verdict(Noted):
-    """What `check` found. It is true if nothing is broken.
+        return ExplorationAccount(self.layer_sizes, self.farthest)
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(_Accounted):
+    """What `check` found. It is true if nothing is broken, and prints the way to any fault.
 
     Attributes:
         broken: The name of the broken property, or its keyword, `"assert"` or `"deadlock"`.
@@ -132,10 +177,9 @@ class Verdict(Noted):
     complete: bool
     message: str | None = None
     engine: str = field(default="python", compare=False)
-    engine_note: _NoteField = field(default=_NoteField(), compare=False, repr=False)
-
+    engine_note: _NoteField = field(default=_NoteField(), compare=False)
     loop: int | None = None
-    max_moves: int | None = field(default=None, compare=False, repr=False)
+    max_moves: int | None = field(default=None, compare=False)
 
     @property
     def holds(self) -> bool:
@@ -144,6 +188,33 @@ class Verdict(Noted):
 
     def __bool__(self) -> bool:
         return self.holds
+
+    def require(self) -> None:
+        """Raise `AssertionError` with the account, unless all holds and the search was complete.
+
+        >>> import brushfire as bf
+        >>> clock = bf.Problem(0, lambda hour: [(hour + 5) % 12])
+        >>> bf.check(clock, lambda hour: hour < 12).require()
+        >>> bf.check(clock, {"early": lambda hour: hour < 9}).require()
+        Traceback (most recent call last):
+        AssertionError: Broken: early, after 2 moves.
+        start  0
+            1  0 → 5
+            2  5 → 10
+        """
+        __tracebackhide__ = True  # pytest then points at the caller
+        if not self.holds:
+            raise AssertionError(str(self))
+        if not self.complete:
+            raise AssertionError(f"The check is not complete: raise max_moves.\n{self}")
+
+    def _account(self) -> "Account":
+        from brushfire.search.accounts import FaultAccount, PassAccount
+
+        if self.broken is None:
+            return PassAccount(self.state_count, self.complete, self.max_moves)
+        trace = self.trace and self.trace._trace()._replace(loop=self.loop)
+        return FaultAccount(str(self.broken), self.message, trace, self.state_count)
 
 
 class Store(Protocol):

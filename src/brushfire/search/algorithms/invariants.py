@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 
 Predicate = Callable[[State], object]
 
+# None is false, as it is from `dict.get` or `re.match`: to let it pass would hide such faults.
+_RETURNED_NONE = (
+    "it returned None, so it may lack a return; if it only asserts, end it with `return True`"
+)
+
 
 class Finding(NamedTuple):
     """How a check ended. `state_count` runs to the end of the fault's layer.
@@ -108,8 +113,8 @@ class Invariants(Algorithm[Finding]):
         """Return the name of the first property that a state breaks, and any message."""
         for name, holds in self.properties.items():
             try:
-                if not apply_rule(name, holds, state):
-                    return name, None
+                if not (answer := apply_rule(name, holds, state)):
+                    return name, _RETURNED_NONE if answer is None else None
             except AssertionError as error:
                 return "assert", _said_by(error)
         return None

@@ -139,9 +139,11 @@ class Run:
         else:  # states that need no key cannot change, so they are written out only if asked
             steps = _arrows(states) if self.problem.key else partial(_arrows, tuple(states))
         cost = total(way.costs) if self.space.has_costs else len(way.costs)
-        return Solution(
+        found = Solution(
             states, steps, cost, self.engine, self.note, labels, optimal, self.space.expanded, score
         )
+        found._present(describe is not None or labels is not None, self.problem.draw)
+        return found
 
     def timer(self, needs: Needs, is_layered: bool, algorithm: Algorithm[R] | None = None) -> Timer:
         """Return a timer for a plain search that begins now."""
