@@ -188,7 +188,7 @@ def _kept(count: int, most: int, end: int, middle: int | None = None) -> Iterato
 
 def _written(state: State) -> str:
     text = printable(shortened(spelt(state), _MOST_STATE))
-    return _cut_picture(text) if "\n" in text else "\n".join(wrapped(text, _WIDTH))
+    return _cut_picture(text) if "\n" in text else "\n  ".join(wrapped(text, _WIDTH))
 
 
 def _cut_picture(picture: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Set
-from os.path import commonprefix
+from operator import ne
 from typing import Any
 
 from brushfire.render.text import one_line
@@ -80,11 +80,17 @@ def _listed(members: Set[Any]) -> str:
     return one_line(", ".join(map(spelt, in_order(members))), _WIDTH)
 
 
+def _shared(old: str, new: str) -> int:
+    """Count the characters with which both texts begin."""
+    differing = (place for place, pair in enumerate(zip(old, new, strict=False)) if ne(*pair))
+    return next(differing, min(len(old), len(new)))
+
+
 def _arrow(old: str, new: str) -> str:
     """Join two texts. Long ones lose the ends that they share, so that the difference shows."""
     if max(len(old), len(new)) > _WIDTH:
-        head = len(commonprefix([old, new]))
-        tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+        head = _shared(old, new)
+        tail = _shared(old[head:][::-1], new[head:][::-1])
         head, tail = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
         old, new = (
             "…" * bool(head) + text[head : len(text) - tail] + "…" * bool(tail)

@@ -213,7 +213,7 @@ class Verdict(_Accounted):
 
         if self.broken is None:
             return PassAccount(self.state_count, self.complete, self.max_moves)
-        trace = self.trace and self.trace._trace()._replace(loop=self.loop)
+        trace = None if self.trace is None else self.trace._trace()._replace(loop=self.loop)
         return FaultAccount(str(self.broken), self.message, trace, self.state_count)
 
 
