@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -23,6 +25,24 @@ def test_every_model_can_be_recorded_to_its_end(tmp_path, model, ticks):
     record(running := model(), tmp_path / "run.gif", 20, every=2, pixels=90)
     with Image.open(tmp_path / "run.gif") as gif:
         assert (running.tick, gif.n_frames) == (ticks, ticks // 2 + 1)
+
+
+@pytest.mark.parametrize(
+    "begin",
+    [
+        lambda: Life(["OOO"]),
+        lambda: Balls(5, seed=1),
+        lambda: Wildfire(yard(), (0, 0)),
+        lambda: Pursuit(yard(), 3, 1, seed=1),
+    ],
+)
+def test_every_model_draws_its_current_tick_in_a_notebook(tmp_path, begin):
+    first = (model := begin())._repr_png_()
+    assert model.tick == 0
+    model.step(1)
+    record(begin(), tmp_path / "tick.png", 1, pixels=480)
+    assert first != model._repr_png_() == (tmp_path / "tick.png").read_bytes()
+    assert 240 < max(Image.open(io.BytesIO(first)).size) <= 480
 
 
 def test_statistics_are_those_of_the_runs_one_by_one():

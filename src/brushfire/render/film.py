@@ -1,5 +1,6 @@
 """A run's pictures in a file, which is put in place when the run ends."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,13 @@ def film(
             gif.finish()
         else:
             yield None
-            Image.fromarray(_sized(picture, pixels)).save(file, "PNG")
+            file.write(still(picture, pixels))
+
+
+def still(picture: Picture, pixels: int) -> bytes:
+    """Return the picture as it is now, as a PNG with at most `pixels` along a side."""
+    Image.fromarray(_sized(picture, pixels)).save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
 
 
 def _sized(picture: Picture, pixels: int) -> NDArray[np.uint8]:

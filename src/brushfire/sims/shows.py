@@ -22,6 +22,7 @@ Figures = Mapping[str, object]
 Event = tuple[int, Callable[[Any], object]]  # a tick, and what is then done to the model
 
 _BATCH_SECONDS = 0.05
+_NOTEBOOK_PIXELS = 480
 
 
 class Model(Protocol):
@@ -77,6 +78,18 @@ class Show:
             (self.advance or self.model.step)(ticks)
             batch = 2 * ticks if time.monotonic() - began < _BATCH_SECONDS else (ticks + 1) // 2
         yield done, True
+
+
+class Shown:
+    """A model that has a show, and so draws itself in a notebook."""
+
+    def _show(self) -> Show:
+        raise NotImplementedError
+
+    def _repr_png_(self) -> bytes:
+        from brushfire.render.film import still
+
+        return still(self._show().picture, _NOTEBOOK_PIXELS)
 
 
 def show_of(model: Any, events: Iterable[Event] = ()) -> Show:

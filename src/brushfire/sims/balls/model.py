@@ -11,7 +11,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.balls import overlaps, pairs, ticks
 from brushfire.sims.balls.buckets import Floats
 from brushfire.sims.balls.pairs import METHODS, MOST_BALLS, as_length, as_vectors
-from brushfire.sims.shows import Figures, Show
+from brushfire.sims.shows import Figures, Show, Shown
 
 _MOST_SPEED = 1e12  # radii a tick: beyond this, a float is too coarse for the moment of a bounce
 _COVER = 0.15  # the share of a default box that the balls cover
@@ -19,7 +19,7 @@ _ASPECT = 1.5
 _SPEED = 0.25  # radii a tick, by default
 
 
-class Balls:
+class Balls(Shown):
     """Equal discs of unit mass in a box, with elastic collisions.
 
     `count` balls are scattered without overlap, each moving `speed` a tick in a random direction.

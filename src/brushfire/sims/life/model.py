@@ -11,7 +11,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.life.kernels import SIDE, Integers, Words
 from brushfire.sims.life.plane import MOST_TILES, Plane
 from brushfire.sims.life.rules import parse_rule
-from brushfire.sims.shows import Show
+from brushfire.sims.shows import Show, Shown
 
 EDGES = ("open", "dead", "wrap")
 FARTHEST = 10**15  # exact as a float too, so cells survive JSON
@@ -21,7 +21,7 @@ _OPEN_SIDE = 2**62  # nothing can reach its edge within _MOST_TICKS
 _CELLS_A_BATCH = 2**20
 
 
-class Life:
+class Life(Shown):
     """Conway's Life, or any other birth/survival rule.
 
     `cells` is a picture, with its top-left cell at (0, 0): a 2-D array in which anything but zero

@@ -23,10 +23,10 @@ from brushfire.sims.pursuit.crowd import place
 from brushfire.sims.pursuit.rules import Rules
 from brushfire.sims.pursuit.tactics import Streets, fleeing, stalking
 from brushfire.sims.seeds import choose_seed
-from brushfire.sims.shows import Show
+from brushfire.sims.shows import Show, Shown
 
 
-class Pursuit:
+class Pursuit(Shown):
     """Humans flee and zombies stalk on a grid.
 
     By the classic rules, each human moves to the cell, of its own and its eight neighbours, that

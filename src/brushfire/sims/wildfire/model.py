@@ -22,7 +22,7 @@ from brushfire.sims.ground import (
     mask_of,
     wraps_of,
 )
-from brushfire.sims.shows import Figures, Show
+from brushfire.sims.shows import Figures, Show, Shown
 from brushfire.sims.wildfire import kernels
 
 LAST_TICK = 2**53  # times are floats, and every tick up to here is one
@@ -33,7 +33,7 @@ _DELAY_GRAIN = 1024  # delays are multiples of its inverse, so that their sums a
 _CELLS_A_DRAW = 1 << 20
 
 
-class Wildfire:
+class Wildfire(Shown):
     """A fire that spreads over a grid, a ring of cells each tick.
 
     Floor is fuel and walls do not burn. A cell burns for as many ticks as its cost, one at least,
