@@ -1,29 +1,34 @@
 """A small state space as a picture."""
 
+import math
 import os
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from brushfire.render.text import printable, wrapped
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.files import whole_file
 from brushfire.search import Problem, Solution, solve
 from brushfire.search.calls import graph
+from brushfire.search.spelling import spelt
 
 if TYPE_CHECKING:
     from brushfire.render.graph import Drawing
 
 MOST_STATES = 5000
-_LABEL_ROWS, _LABEL_COLUMNS = 12, 48
+_BOX_COLUMNS, _CAPTION_COLUMNS = 40, 24
 
 
 class Diagram:
     """Every state and move of a small problem, in columns by their moves from the start.
 
-    A notebook shows it as it stands.
+    States are shown whole, and moves have their labels or descriptions, and any costs. A notebook
+    shows it as it stands.
 
     Args:
-        label: Gives the text in a state's box. The default is the problem's `draw`, or `repr`.
+        label: Gives the text in a state's box. The default is the problem's `draw`, or the state.
         max_states: A larger space is `LimitReached`.
         limits: `max_seconds`, `memory` and `progress`, as for `solve`.
 
@@ -40,7 +45,7 @@ class Diagram:
         max_states: int | None = MOST_STATES,
         **limits: Any,
     ) -> None:
-        self._problem, self._label = problem, label or problem.draw or repr
+        self._problem, self._label = problem, label
         self._graph = graph(problem, engine="python", max_states=max_states, **limits)
 
     def svg(self, solution: Solution | None = None) -> str:
@@ -70,10 +75,34 @@ class Diagram:
             solution = solve(self._problem, engine="python")
         return Drawing(
             lay_out(structure.depths(), structure.successors()),
-            [_cropped(str(self._label(state))) for state in graph.states],
+            self._boxes(),
             goals,
             [graph.index(state) for state in solution.states] if solution else [],
+            self._captions(),
         )
+
+    def _boxes(self) -> list[str]:
+        """Return the text for each state. Where `draw` gives two the same, they are written too."""
+        draw, states = self._label or self._problem.draw or spelt, list(self._graph.states)
+        pictures = [_fitted(str(draw(state)), _BOX_COLUMNS) for state in states]
+        if draw is not self._problem.draw:
+            return pictures
+        uses = Counter(pictures)
+        return [
+            f"{picture}\n{_fitted(spelt(state), _BOX_COLUMNS)}" if uses[picture] > 1 else picture
+            for picture, state in zip(pictures, states, strict=True)
+        ]
+
+    def _captions(self) -> dict[tuple[int, int], str]:
+        captions = {}
+        for here, state in enumerate(self._graph.states):
+            for there, cost, label in self._graph._moves(state):
+                parts = [] if label is None else [str(label)]
+                if self._problem._has_costs:
+                    parts.append(f"cost {cost}")
+                if words := ", ".join(parts):
+                    captions[here, there] = _fitted(words, _CAPTION_COLUMNS)
+        return captions
 
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
@@ -83,8 +112,8 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def _cropped(picture: str) -> str:
-    """Return a picture that is small enough for a box."""
-    rows = picture.rstrip("\n").split("\n")
-    rows = [row if len(row) <= _LABEL_COLUMNS else row[: _LABEL_COLUMNS - 1] + "…" for row in rows]
-    return "\n".join(rows if len(rows) <= _LABEL_ROWS else [*rows[: _LABEL_ROWS - 1], "…"])
+def _fitted(text: str, columns: int) -> str:
+    """Wrap a long line, the wider the longer it is. A picture of several lines keeps its shape."""
+    if "\n" in (text := printable(text).rstrip("\n")):
+        return text
+    return "\n".join(wrapped(text, max(columns, 2 * math.isqrt(len(text)))))
