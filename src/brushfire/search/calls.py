@@ -47,6 +47,7 @@ def solve(
     weight: float = 1,
     width: int | None = None,
     max_moves: int | None = None,
+    max_cost: Any = None,
     workdir: Folder = None,
     client: Any = None,
     **options: Unpack[Options],
@@ -60,6 +61,7 @@ def solve(
             from `"depth"`, by a stack; from `"greedy"`, by the heuristic alone; and from `"beam"`,
             which keeps the `width` most promising states of each layer.
         weight: Multiplies the heuristic. The solution costs at most so many times the best.
+        max_cost: Nothing dearer is part of the question. Without costs, each move costs 1.
         workdir: Keeps the search on disk, where it can be resumed. The heuristic is ignored.
         client: Runs the search on a Dask cluster. The heuristic is ignored.
 
@@ -69,6 +71,7 @@ def solve(
     """
     is_partitioned = workdir is not None or client is not None
     run = _run_to_goal(problem, options, max_moves, refines=not is_partitioned)
+    run.limit_cost(max_cost)
     algorithm = solving.chosen(problem, order, weight, width)
     if is_partitioned and (order != "breadth" or run.space.has_costs):
         raise InvalidInput(
@@ -172,18 +175,26 @@ def layers(
 
 
 def distances(
-    problem: Problem, *, max_moves: int | None = None, **options: Unpack[Options]
+    problem: Problem,
+    *,
+    max_moves: int | None = None,
+    max_cost: Any = None,
+    **options: Unpack[Options],
 ) -> Distances:
     """Return a read-only mapping from each reachable state to its distance from the start.
 
     A distance is the fewest moves or, where moves have a cost, the least cost. Compiled rules can
-    read the mapping, which makes it a pattern database.
+    read the mapping, which makes it a pattern database. With `max_cost` it holds only the states
+    that are no farther than that, so the space may be infinite.
 
     >>> import brushfire as bf
     >>> dict(bf.distances(bf.Problem(1, lambda n: [2 * n % 7])))
     {1: 0, 2: 1, 4: 2}
+    >>> dict(bf.distances(bf.Problem(0, lambda n: [n + 1], cost=lambda _, n: n), max_cost=6))
+    {0: 0, 1: 1, 2: 3, 3: 6}
     """
     run = Run(problem, options, max_moves)
+    run.limit_cost(max_cost)
     with run.space.hashing():
         store = run.perform(CostDistances() if run.space.has_costs else MoveDistances())
     return Distances(problem.key, store, run.engine, run.note)

@@ -55,7 +55,25 @@ def chosen(problem: Problem, order: str, weight: Any, width: Any) -> Algorithm[P
 
 
 def solve(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> Solution | None:
-    """Search in memory, and walk the path through the rules."""
+    """Search in memory, and walk the path through the rules.
+
+    Under `max_cost`, a search for a best solution takes over where another can settle nothing. A
+    stack knows no costs. Greedy and beam search keep the first way to a state, and so may miss the
+    only one that is cheap enough.
+    """
+    if not run.space.has_costs or run.max_cost == math.inf:
+        return _search(run, algorithm, order, weight)
+    if order != "depth":
+        found = _search(run, algorithm, order, weight)
+        if found and found.cost <= run.max_cost:
+            return found
+        if order in ("breadth", "deepening") and (found is None or weight == 1):
+            return None
+    best = _search(run, chosen(run.problem, "breadth", 1, None), "breadth", 1)
+    return best if best and best.cost <= run.max_cost else None
+
+
+def _search(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> Solution | None:
     space, is_best = run.space, order in ("breadth", "deepening") and weight == 1
     is_informed = run.problem.heuristic is not None and order != "depth"
     if isinstance(algorithm, FewestMoves) and both_ends.applies(space):

@@ -71,6 +71,7 @@ class Space:
         ends_at_goals: Whether a goal's moves are no part of the question.
         heeds_costs: Whether costs, if moves had any, would change the result.
         max_moves: Nothing that needs more moves is part of the question.
+        max_cost: Nor is anything dearer.
         work: About how many moves have been tried.
         expanded: How many states' moves the search has taken.
         on_pause: Is given a state of the search at each pause, and may end the search by raising.
@@ -89,6 +90,7 @@ class Space:
         self.has_float_costs = self.heeds_costs = self.ends_at_goals = False
         self.most_states = budget.max_states or math.inf
         self.max_moves = self.horizon = math.inf if max_moves is None else max_moves
+        self.max_cost: Any = math.inf
         self.work = self.expanded = 0
         self.on_pause: Callable[[State], None] | None = None
         self.merges: Merges | None = None

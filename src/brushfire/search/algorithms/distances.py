@@ -55,6 +55,9 @@ class CostDistances(Algorithm[Store]):
                 states.append(node[STATE])
         costs = {units: search.units.cost(units) for units in set(by_key.values())}
         by_key.update(zip(by_key, map(costs.get, by_key.values()), strict=True))
+        while by_key[next(reversed(by_key))] > space.max_cost:  # within a ceiling's slack
+            by_key.popitem()
+            states.pop()
         return held
 
     def native(self, session: "Session") -> Store:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -14,7 +14,7 @@ from brushfire.runtime.errors import InvalidInput, NotCompilable
 from brushfire.runtime.limits import Budget, ProgressOption
 from brushfire.runtime.memory import loading_code
 from brushfire.runtime.threads import thread_count
-from brushfire.search.costs import total
+from brushfire.search.costs import number, total
 from brushfire.search.engines.contract import Algorithm, R
 from brushfire.search.engines.timing import Timer
 from brushfire.search.needs import Needs
@@ -65,6 +65,7 @@ class Run:
         self.wanted = one_of("engine", options.get("engine", "auto"), ENGINES)
         self.threads = thread_count(options.get("threads"))
         self.max_moves = None if max_moves is None else whole("max_moves", max_moves, 0)
+        self.max_cost: Any = math.inf
         self.budget = Budget(
             options.get("max_states"),
             options.get("max_seconds"),
@@ -124,8 +125,15 @@ class Run:
     def take_up(self, problem: Problem) -> None:
         """Go on with another version of the problem, within the same limits."""
         self.problem, self.space = problem, Space(problem, self.budget, self.max_moves)
-        self.space.heeds_costs = self._heeds_costs
+        self.space.heeds_costs, self.space.max_cost = self._heeds_costs, self.max_cost
         self.space.watch_merges()
+
+    def limit_cost(self, max_cost: Any) -> None:
+        """Leave all that is dearer out of the question. Without costs, that limits the moves."""
+        space = self.space
+        self.max_cost = space.max_cost = math.inf if max_cost is None else _cost_limit(max_cost)
+        if not space.has_costs and self.max_cost < space.max_moves:
+            self.max_moves = space.max_moves = space.horizon = math.floor(self.max_cost)
 
     def solution(self, way: Way, optimal: bool, score: Any = None) -> Solution:
         """Return the solution that goes this way."""
@@ -238,7 +246,8 @@ class Run:
     def _shelf(self, needs: Needs, algorithm: Algorithm[R] | None) -> "Shelf":
         from brushfire.search.rules.cache.shelf import Shelf
 
-        call = algorithm and (algorithm, self.wanted, self.max_moves, self._heeds_costs)
+        limits = self.max_moves, self.max_cost < math.inf and self.max_cost.as_integer_ratio()
+        call = algorithm and (algorithm, self.wanted, *limits, self._heeds_costs)
         return Shelf(self.problem, call, **needs._asdict())
 
     def _recall_effort(self, needs: Needs) -> float | None:
@@ -280,6 +289,21 @@ class Lazily(Iterator[R]):
     def close(self) -> None:
         """End the search, and let go of its memory."""
         self._results = iter(())
+
+
+def _cost_limit(given: Any) -> Any:
+    """Return `max_cost` as an int, a float or a `Fraction`, which compare with any cost."""
+    cost = None
+    if type(given).__name__ not in ("bool", "bool_"):
+        with suppress(ArithmeticError):  # a signalling NaN
+            cost = number(given)
+    if cost is None or cost < 0:
+        raise InvalidInput(f"max_cost must be a number of at least 0, not {brief(given)}")
+    if isinstance(cost, int | float):
+        return cost
+    from fractions import Fraction  # slow to import, and seldom needed
+
+    return math.inf if cost == math.inf else Fraction(cost)
 
 
 def _arrows(states: Sequence[State]) -> list[str]:

@@ -3,7 +3,7 @@
 A state's promise is its cost so far plus its heuristic, added as floats; in a tie the first met
 stands. A state that has been kept is never taken again. The search ends in the first layer that
 holds a goal, at the cheapest. If it runs dry after dropping any state, it has proved nothing, and
-raises `LimitReached`.
+raises `LimitReached`. States whose promise is clearly beyond `max_cost` are no candidates.
 """
 
 import math
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.breadth.plain import ROOT, trace
+from brushfire.search.algorithms.ceiling import rank_ceiling
 from brushfire.search.engines.contract import Algorithm, Path
 from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem
@@ -39,7 +40,7 @@ class Beam(Algorithm[Path]):
         parents: dict[Hashable, Hashable] = {}
         candidates: list[Any] = [(0.0, state, key, ROOT) for key, state in space.starts.items()]
         sizes: list[int] = []
-        has_dropped = False
+        has_dropped, most = False, rank_ceiling(space.max_cost)
         while candidates:
             if goals := [each for each in candidates if space.is_goal(each[1], each[2])]:
                 _, _, key, parents[key] = min(goals, key=itemgetter(0))
@@ -51,6 +52,8 @@ class Beam(Algorithm[Path]):
             layer: list[Any] = []
             for number in sorted(range(len(ranks)), key=ranks.__getitem__):
                 _, _, key, parent = candidate = candidates[number]
+                if ranks[number] > most:
+                    break
                 if key not in parents and ranks[number] < math.inf:
                     if len(layer) == self.width:
                         has_dropped = True
@@ -68,6 +71,8 @@ class Beam(Algorithm[Path]):
                 for move in space.moves(state)
                 if move.key not in parents
             ]
+            if most < math.inf:
+                candidates = [each for each in candidates if each[0] <= most]
         self._run_dry(space, has_dropped)
         return None
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from brushfire.search.algorithms.ceiling import rank_ceiling
 from brushfire.search.engines.contract import Path
 from brushfire.search.engines.memory.promise_kernels import note_all
 from brushfire.search.engines.memory.session import Session
@@ -35,6 +36,7 @@ class Search:
         self._layers: list[tuple[Words, NDArray[np.intp]]] = []
         self._layout, self._count = session.layout, 0
         self._kept: KeySet | None = None
+        self._most = rank_ceiling(session.space.max_cost)
 
     def run(self) -> Path:
         """Return the keys of a solution, if the beam finds one."""
@@ -60,7 +62,7 @@ class Search:
     def _most_promising(self, found: Candidates) -> NDArray[np.intp]:
         session, words = self.session, self.session.layout.key_words
         ranks = found.costs + session.measures_together(FIRST_EXTRA, found.rows)
-        numbers = np.flatnonzero(ranks < np.inf)
+        numbers = np.flatnonzero(ranks <= self._most if self._most < np.inf else ranks < np.inf)
         if not len(numbers):
             return numbers
         keys: Any = ranks[numbers]
@@ -108,6 +110,8 @@ class Search:
             note_all(session.merges.log, self._kept.table, out)
             new = self._kept.absent_together(out, session.workers)
             session.budget.reserve(8 * len(new) * (out.shape[1] + 1))
+            if self._most < np.inf:
+                new = new[costs[parents[new]] + out.view(np.float64)[new, -1] <= self._most]
             parents, prices = parents[new], out.view(np.float64)[new, -1]
             pieces.append(Candidates(out[new, :-1], parents, costs[parents] + prices))
         session.budget.reserve(sum(array.nbytes for piece in pieces for array in piece))

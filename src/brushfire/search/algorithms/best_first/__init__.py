@@ -1,7 +1,9 @@
 """The frontier that takes one state at a time, by a `Priority`.
 
 Costs are added exactly. With `max_moves`, a state is kept once for each way to it that no other
-matches in both cost and moves, since the cheapest way may have too few moves left.
+matches in both cost and moves, since the cheapest way may have too few moves left. With
+`max_cost`, a way is dropped before its state is counted if it is too dear, or if the unweighted
+heuristic says that it will be.
 """
 
 from collections.abc import Callable

@@ -46,7 +46,8 @@ _WORK_FOR_A_CALL = 1 << 22
 class Plan(NamedTuple):
     """A `Priority`, with functions by their numbers or 0; and the limits.
 
-    With `keeps_ties`, each equally good way to a state is kept as a twin.
+    With `keeps_ties`, each equally good way to a state is kept as a twin. No way is kept whose
+    cost exceeds `max_cost`, or whose cost and estimate exceed `max_rank`.
     """
 
     estimate: int
@@ -57,6 +58,8 @@ class Plan(NamedTuple):
     keeps_ties: bool
     max_moves: int  # or -1
     most_states: int
+    max_cost: float
+    max_rank: float
 
 
 class Frontier(NamedTuple):
@@ -131,6 +134,8 @@ def offer(
         total, rest, is_exact = plus(high, low, costs[move, nodes.rows.shape[1]])
         if plan.adds_cost and not is_exact:
             return INEXACT
+        if total > plan.max_cost:
+            continue
         node, place, tag = locate(nodes.index, nodes.rows, out, move)
         if node >= 0:
             note(frontier.log, nodes.rows, node, out, move)
@@ -151,7 +156,7 @@ def offer(
             if not measure(buffers, plan.estimate, out, move, value, least):
                 return STOPPED
             rank, residue, tie = plan.weight * value[0], 0.0, plan.weight * moves
-            if rank >= frontier.cutoff[0]:
+            if rank >= frontier.cutoff[0] or total + value[0] > plan.max_rank:
                 continue
             if plan.adds_cost:
                 rank, residue, _ = plus(total, rest, rank)

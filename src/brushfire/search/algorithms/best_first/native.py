@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.algorithms.best_first import Priority, kernels, queue
 from brushfire.search.algorithms.best_first.kernels import BEST, EXPANDED, IN_HAND, SETTLED
+from brushfire.search.algorithms.ceiling import float_ceiling, rank_ceiling
 from brushfire.search.engines.memory.nodes import Tree
 from brushfire.search.engines.memory.session import Session
 from brushfire.search.engines.memory.sums import INEXACT_NOTE
@@ -42,6 +43,8 @@ class BestFirst:
             keeps_ties,
             -1 if space.max_moves >= queue.HALF else int(space.max_moves),
             int(min(space.most_states, sys.maxsize)),
+            float_ceiling(space.max_cost),
+            rank_ceiling(space.max_cost),
         )
         self._keeps_order = keeps_order
         self._lane = session.lane(_FIRST_MOVES, kernels.BATCH)

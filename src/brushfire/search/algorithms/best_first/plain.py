@@ -8,6 +8,7 @@ from itertools import islice, repeat
 from typing import Any
 
 from brushfire.search.algorithms.best_first import Priority
+from brushfire.search.algorithms.ceiling import ceiling_of
 from brushfire.search.costs import Units
 from brushfire.search.problem import State
 from brushfire.search.space import Space
@@ -45,7 +46,8 @@ class BestFirst:
     """A search from the starts. A node's `COST` is in `units`."""
 
     def __init__(self, space: Space, priority: Priority) -> None:
-        self.space, self.priority, self.units = space, priority, Units()
+        self.space, self.priority, self._ceiling = space, priority, ceiling_of(space.max_cost)
+        self.units = Units() if self._ceiling is None else self._ceiling
         self.cutoff: Any = math.inf  # no node of this rank or more is taken
         self._known: dict[Hashable, Any] = {}  # each state's entry, or with max_moves a list
         self._is_limited = space.max_moves < math.inf
@@ -85,7 +87,7 @@ class BestFirst:
         nodes: list[Any] = [(state, key, None) for key, state in space.starts.items()]
         heap = list(range(len(nodes)))
         known.update(zip(space.starts, heap, strict=True))
-        state, get = nodes[0][0], known.get
+        state, get, ceiling = nodes[0][0], known.get, self._ceiling
         try:
             while heap:
                 room = space.room(len(nodes))
@@ -110,6 +112,8 @@ class BestFirst:
                                 continue
                             further += entry
                             if (old := get(key)) is None:
+                                if ceiling is not None and ceiling.excludes(further >> _COST_SHIFT):
+                                    continue
                                 further = known[key] = further - (_NUMBER - len(nodes))
                                 nodes.append((after, key, node))
                                 heappush(heap, further)
@@ -181,6 +185,8 @@ class BestFirst:
         parent: Any,
     ) -> None:
         """Open a node for a way to a state, unless that way is of no use."""
+        if self._ceiling is not None and self._ceiling.excludes(cost):
+            return
         old: Any = self._known.get(key)
         adds_cost = self.priority.adds_cost
         if self._is_limited:
@@ -212,16 +218,21 @@ class BestFirst:
         estimate, weight, adds_cost, _ = self.priority
         if estimate is None:
             return None
-        units = Units()
+        units, ceiling = Units(), self._ceiling
 
         def with_cost(state: State, cost: Any, _: int) -> Any:
             value = estimate(state)
             rest = units[value if weight == 1 or units[value] is None else weight * float(value)]
-            return None if rest is None else (cost + rest, value)
+            if rest is None or (ceiling is not None and ceiling.rules_out(cost + units[value])):
+                return None
+            return cost + rest, value
 
-        def alone(state: State, _: Any, moves: int) -> Any:
-            rank = weight * self._estimate(state)
-            return (rank, weight * moves) if rank < self.cutoff else None
+        def alone(state: State, cost: Any, moves: int) -> Any:
+            if (rank := weight * (value := self._estimate(state))) >= self.cutoff:
+                return None
+            if ceiling is not None and ceiling.rules_out(cost + units[value]):
+                return None
+            return rank, weight * moves
 
         return with_cost if adds_cost else alone
 

@@ -3,6 +3,7 @@
 Each pass goes depth first, as far as cost and heuristic together stay within a bound, and the next
 bound is the least that was exceeded. A table of states met cuts off ways that are dearer than a
 known one, or as dear and later. It may forget anything, and the result is the same.
+The passes end when the bound is beyond `max_cost`.
 
 Passes that hardly grow suggest a small space, which deepening alone would circle for very long.
 Then A* runs beside it, for as long as it fits its own table. That either proves that there is no

@@ -41,6 +41,7 @@ class Plan(NamedTuple):
     bound: tuple[float, float]
     heuristic: int  # or 0
     max_moves: int  # or -1
+    max_cost: float
     split: int
     first_task: int
     key_words: int
@@ -184,7 +185,7 @@ def walk(walker: Walker, plan: Plan, buffers: Buffers) -> int:
             total, rest, is_exact = plus(high, low, costs[at(count), width])
             if not is_exact:
                 return INEXACT
-            if values[at(count)] == np.inf:
+            if values[at(count)] == np.inf or total > plan.max_cost:
                 continue
             rank = plus(total, rest, values[at(count)])[:2]
             if rank <= plan.bound:

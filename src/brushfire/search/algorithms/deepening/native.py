@@ -12,6 +12,7 @@ import numpy as np
 from brushfire.runtime.errors import BrushfireError, InvalidInput, NotCompilable
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.best_first.native import BestFirst
+from brushfire.search.algorithms.ceiling import float_ceiling, rank_ceiling
 from brushfire.search.algorithms.deepening import kernels
 from brushfire.search.algorithms.deepening.kernels import EXPANDED, HEIGHT, PLACE, TASKS, TICKET
 from brushfire.search.algorithms.deepening.passes import MOST_REMEMBERED
@@ -99,7 +100,7 @@ class Passes:
         self._first_task, self._work = 1, 0
 
     def first_bound(self) -> Bound | None:
-        return _bound(min(self._estimates), 0.0)
+        return self._bound(min(self._estimates), 0.0)
 
     def run(self, bound: Bound) -> tuple[Path, Bound | None]:
         space = self.session.space
@@ -113,7 +114,7 @@ class Passes:
         self._first_task += max(int(thread.walker.marks[TASKS]) for thread in threads)
         exceeded = [(rest, 0.0) for rest in self._estimates if (rest, 0.0) > bound]
         exceeded += [tuple(thread.walker.beyond[:2].tolist()) for thread in threads]
-        return ending, _bound(*min(exceeded))
+        return ending, self._bound(*min(exceeded))
 
     def scout(self) -> Iterator[Bound | None]:
         session = self.session
@@ -210,6 +211,7 @@ class Passes:
             bound,
             FIRST_EXTRA if space.problem.heuristic else 0,
             -1 if space.max_moves > sys.maxsize else int(space.max_moves),
+            float_ceiling(space.max_cost),
             split,
             self._first_task,
             layout.key_words,
@@ -218,6 +220,6 @@ class Passes:
             shared,
         )
 
-
-def _bound(high: float, low: float) -> Bound | None:
-    return None if high == math.inf else (high, low)
+    def _bound(self, high: float, low: float) -> Bound | None:
+        is_beyond = high == math.inf or high > rank_ceiling(self.session.space.max_cost)
+        return None if is_beyond else (high, low)

@@ -6,6 +6,7 @@ from typing import Any
 
 from brushfire.search.algorithms.best_first import Priority
 from brushfire.search.algorithms.best_first.plain import COST, KEY, STATE, BestFirst
+from brushfire.search.algorithms.ceiling import ceiling_of
 from brushfire.search.algorithms.deepening.passes import MOST_REMEMBERED
 from brushfire.search.costs import Units
 from brushfire.search.engines.contract import Path
@@ -20,7 +21,7 @@ class Passes:
     """Costs and bounds are in `Units`."""
 
     def __init__(self, space: Space) -> None:
-        self._space, self._units = space, Units()
+        self._space, self._units, self._ceiling = space, Units(), ceiling_of(space.max_cost)
         self._table: dict[Hashable, tuple[Any, int, Any]] = {}  # a way's cost, moves and pass
         self._capacity = _LEAST_REMEMBERED
         self._has_measured = False
@@ -32,10 +33,11 @@ class Passes:
                 self._starts.append((rest, state, key))
 
     def first_bound(self) -> Any:
-        return min((rest for rest, _, _ in self._starts), default=None)
+        return self._bound(min((rest for rest, _, _ in self._starts), default=math.inf))
 
     def run(self, bound: Any) -> tuple[Path, Any]:
-        space, units, table = self._space, self._units, self._table
+        space, units, table, ceiling = self._space, self._units, self._table, self._ceiling
+        prices = units if ceiling is None else ceiling  # a ceiling must see no estimates
         problem, max_moves = space.problem, space.max_moves
         key_of, cost_of, heuristic = problem.key, problem.cost, problem.heuristic
         beyond = min((rest for rest, _, _ in self._starts if rest > bound), default=math.inf)
@@ -68,11 +70,13 @@ class Passes:
                     key = after if key_of is None else key_of(after)
                     if key in path:
                         continue
-                    if (further := units[cost_of(state, after) if cost_of else cost]) is None:
+                    if (further := prices[cost_of(state, after) if cost_of else cost]) is None:
                         continue
                     if (rest := units[heuristic(after)] if heuristic else 0) is None:
                         continue
                     further += spent
+                    if ceiling is not None and ceiling.excludes(further):
+                        continue
                     if further + rest <= bound:
                         onward.append((after, key, further, moves + 1))
                     elif further + rest < beyond:
@@ -81,7 +85,7 @@ class Passes:
                 space.diagnose(error, state, lambda: self._examine(state))  # noqa: B023
                 raise
             stack += reversed(onward)
-        return None, None if beyond == math.inf else beyond
+        return None, self._bound(beyond)
 
     def scout(self) -> Iterator[Any]:
         space = self._space
@@ -91,6 +95,12 @@ class Passes:
                 raise space.budget.stop("memory", "its table")
             space.expanded += 1
             yield node[COST] if space.is_goal(node[STATE], node[KEY]) else None
+
+    def _bound(self, rank: Any) -> Any:
+        is_beyond = rank == math.inf or (
+            self._ceiling is not None and self._ceiling.rules_out(rank)
+        )
+        return None if is_beyond else rank
 
     def _can_grow(self) -> bool:
         """Size the tables by the memory, once a search is large enough for that to matter."""
