@@ -74,7 +74,8 @@ def _rise(heap: _Heap, place: int, state: Any) -> None:
 def _take_least(heap: _Heap, size: int) -> Any:
     """`size` is that which is left."""
     states, least, place = heap.states, heap.states[0], 0
-    while (child := 2 * place + 1) < size:
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
         if child + 1 < size:
             other = states[child + 1]
             child += _is_less(heap, heap.highs[other], heap.lows[other], states[child])
@@ -151,7 +152,11 @@ def _in_python(graph: Graph, budget: Budget) -> Remaining:
     units, arcs, given = Units(), arcs_of(graph), graph.costs
     if not isinstance(given, list):
         given = given.tolist() if graph.has_float_costs else list(map(int, given))
-    costs = [units[cost] for cost in given]
+    costs: list[Any] = []
+    for first in range(0, len(given), _STATES_BETWEEN_CHECKS):
+        budget.check()
+        costs += map(units.__getitem__, given[first : first + _STATES_BETWEEN_CHECKS])
+    units.has_floats = graph.has_float_costs  # it takes 1.0 for a 1 that it has met
     back, moves = reversed_arcs(arcs, budget, np.arange(len(costs), dtype=np.float64))
     least: list[int | Fraction | None] = [None] * len(graph)
     goals = np.flatnonzero(flags_of(graph.is_goal)).tolist()
@@ -173,7 +178,10 @@ def _in_python(graph: Graph, budget: Budget) -> Remaining:
 
 
 def on_best_paths(graph: Graph, remaining: Remaining, budget: Budget) -> Flags:
-    """Return the states on some best solution. That ends at the first goal that it meets."""
+    """Return the states on some best solution. That ends at the first goal that it meets.
+
+    It may go round a cycle of free moves, since to tell which states need one is NP-hard.
+    """
     arcs, sources = arcs_of(graph), np.zeros(len(graph), np.bool_)
     starts = np.flatnonzero(remaining.reaches[: graph.layer_sizes[0]]).tolist()
     costs = [[part[start] for part in remaining.exact] for start in starts]
