@@ -34,9 +34,9 @@ def test_a_trace_shows_what_each_step_changed(run):
     outcome = run("check", f"{EXAMPLES}/lossy_link.py:naive")
     assert (outcome.status, outcome.out.splitlines()[0]) == (
         1,
-        "Broken: in order, once each, after 4 moves:",
+        "Broken: in order, once each, after 4 moves.",
     )
-    assert "4   receive 0\n        taken: 1 → 2\n        in_order: True → False" in outcome.out
+    assert "4 receive 0 taken: 1 → 2 in_order: True → False" in " ".join(outcome.out.split())
     verdict = run("check", f"{EXAMPLES}/lossy_link.py:alternating", "--deadlock", "--json")
     assert (verdict.status, verdict.json["holds"], verdict.json["trace"]) == (0, True, None)
 

@@ -93,11 +93,11 @@ def test_no_solution_is_status_1_with_the_reason(run, arguments, reason):
     assert reason in outcome.out
 
 
-def test_explore_draws_the_layers_and_the_hardest_states(run):
+def test_explore_draws_the_layers_and_the_farthest_states(run):
     out = run("explore", "sliding", "2x3").out
     assert "   14      44  ████" in out
     assert "360 states, all within 21 moves" in out
-    assert out.endswith("The hardest state, 21 moves away:\n\n4 5 .\n1 2 3\n")
+    assert out.endswith("The farthest state, 21 moves away:\n\n4 5 .\n1 2 3\n")
 
 
 def test_explore_prints_json(run):

@@ -23,6 +23,7 @@ COMMANDS = {
     "solve": "search.solve",
     "explore": "search.explore",
     "check": "search.check",
+    "game": "search.game",
     "explain": "search.explain",
     "field": "maps.field",
     "path": "maps.path",

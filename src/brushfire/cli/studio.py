@@ -47,7 +47,7 @@ def command(
 
 
 def _opening(file: str | None, words: list[str], options: MapOptions) -> "Opening":
-    from brushfire.cli.search import problems
+    from brushfire.cli.search import problems, properties
     from brushfire.studio import openings
 
     if file is not None and not re.search(r"\.py(:[^:/\\]*)?$", file, re.IGNORECASE):
@@ -63,7 +63,7 @@ def _opening(file: str | None, words: list[str], options: MapOptions) -> "Openin
         return openings.standard()
     with problems.opened_with_names(file, words) as (problem, names):
         title = " ".join([Path(file).name, *words])
-        return openings.for_problem(problem, title, problems.properties_in(file, names))
+        return openings.for_problem(problem, title, properties.invariants_in(names))
 
 
 def _scene(path: Path, options: MapOptions) -> "Scene":

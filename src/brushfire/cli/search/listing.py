@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -74,6 +75,8 @@ class Listing:
     def answer(self, subject: Subject, search: Search) -> tuple[bool, Solution | None]:
         """Print the answer if there is a solution. Return whether there is, and the first shown."""
         if subject.problem.goal is None and self.score is None:
+            if hasattr(subject.problem, "outcome"):
+                raise InvalidInput("this is a game for two, and has no goal: use `brushfire game`")
             raise InvalidInput("the problem has no goal: give it one, or use `brushfire explore`")
         if self.counting:
             return self._count(subject.problem, search), None
@@ -183,6 +186,19 @@ def limit_data(error: LimitReached) -> dict[str, Any]:
     return {name: getattr(error, name) for name in ("limit", "state_count", "layer_sizes")}
 
 
-def engine_words(result: "Solution | bf.Exploration | bf.Verdict") -> str:
+@contextmanager
+def stopping_in_json(search: Search, as_json: bool) -> Iterator[None]:
+    """Hold a search, and then make way for results. At a limit, print its document if asked to."""
+    try:
+        yield
+    except LimitReached as error:
+        search.wipe_progress()
+        if as_json:
+            print_json(limit_data(error))
+        raise
+    search.wipe_progress()
+
+
+def engine_words(result: "Solution | bf.Exploration | bf.Verdict | bf.StateGraph | bf.Game") -> str:
     """Say which engine did the work, and why not the compiled one."""
     return f"Engine: {result.engine}" + (f" ({result.engine_note})" if result.engine_note else "")

@@ -1,10 +1,10 @@
-"""The problem that a command line names: a built-in puzzle, or one in the user's file."""
+"""The problem that a command line names: a built-in puzzle or game, or one in the user's file."""
 
 import ast
 import inspect
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -59,38 +59,35 @@ def opened(puzzle: str, words: Sequence[str] = ()) -> Iterator[Problem]:
 
 @contextmanager
 def opened_with_names(
-    puzzle: str, words: Sequence[str]
+    puzzle: str, words: Sequence[str], is_game: bool = False
 ) -> Iterator[tuple[Problem, dict[str, Any]]]:
-    """Do `opened`, and also yield all that the user's file defines."""
+    """Do `opened`, and also yield all that the user's file defines.
+
+    A function may give a game as `(start, moves, outcome)`.
+    """
     named = _FILE.fullmatch(puzzle)
     if named is None:
-        try:
-            entry = registry.find(puzzle)
-        except InvalidInput as error:
-            error.add_note("For a puzzle of your own, name a Python file: file.py or file.py:name")
-            raise
-        yield entry.parse(" ".join(words)), {}
+        yield _built_in(puzzle, is_game).parse(" ".join(words)), {}
         return
     path = Path(named[1])
     with _blaming(path), _any_digits(), only_results():
         names = _run(path)
-        yield _choose(path, names, named[2], words), names
+        found, where = _choose(path, names, named[2], words)
+        if is_game and isinstance(found, tuple) and len(found) == 3:
+            names = names | dict(zip(("start", "moves", "outcome"), found, strict=True))
+            found = _assembled(names)
+        if not isinstance(found, Problem):
+            raise InvalidInput(f"{where} is {brief(found)}, which is not a Problem")
+        yield found, names
 
 
-def properties_in(
-    puzzle: str, names: Mapping[str, Any], asked: Sequence[str] | None = None
-) -> dict[str, Any]:
-    """Return the predicates that were asked for by name, or else those of the file's `always`."""
-    given = names.get("always", {})
-    known = dict(given) if isinstance(given, Mapping) else {"always": given}
-    found: dict[Any, Any] = {}
-    for name in asked or known:
-        if name not in known and name not in names:
-            has = f": its properties are {', '.join(map(str, known))}" if known else ""
-            raise InvalidInput(f"{puzzle} defines no {brief(name)}{has}")
-        rule = known[name] if name in known else names[name]
-        found |= rule if isinstance(rule, Mapping) else {name: rule}
-    return {str(name): rule for name, rule in found.items()}
+def _built_in(name: str, is_game: bool) -> registry.Puzzle:
+    try:
+        return registry.find(name, registry.GAMES if is_game else registry.PUZZLES | registry.GAMES)
+    except InvalidInput as error:
+        kind = "game" if is_game else "puzzle"
+        error.add_note(f"For a {kind} of your own, name a Python file: file.py or file.py:name")
+        raise
 
 
 @contextmanager
@@ -130,7 +127,10 @@ def _run(path: Path) -> dict[str, Any]:
     return vars(module)
 
 
-def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence[str]) -> Problem:
+def _choose(
+    path: Path, names: dict[str, Any], name: str | None, words: Sequence[str]
+) -> tuple[object, str]:
+    """Return what should be the problem, and what to call it if it is not."""
     problems = {key: value for key, value in names.items() if isinstance(value, Problem)}
     if not name and ("problem" in problems or callable(names.get("problem"))):
         name = "problem"
@@ -140,9 +140,11 @@ def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence
         choices = " or ".join(f"{path}:{key}" for key in problems)
         raise InvalidInput(f"{path} defines several problems: choose {choices}")
     elif not name and "start" in names and "moves" in names:
-        if words:
+        if inspect.isfunction(names["start"]):
+            names = names | {"start": _call(f"start in {path}", names["start"], words)}
+        elif words:
             raise InvalidInput(f"{path} has no function to call, so it takes no {brief(words[0])}")
-        return _assembled(names)
+        return _assembled(names), str(path)
     elif not name:
         raise InvalidInput(
             f"{path} defines no Problem: add `problem = bf.Problem(...)` at its top level, "
@@ -157,9 +159,7 @@ def _choose(path: Path, names: dict[str, Any], name: str | None, words: Sequence
         where = f"what {where} returns"
     elif words and name in problems:
         raise InvalidInput(f"{where} is not a function, so it takes no {brief(words[0])}")
-    if not isinstance(found, Problem):
-        raise InvalidInput(f"{where} is {brief(found)}, which is not a Problem")
-    return found
+    return found, where
 
 
 def _assembled(names: dict[str, Any]) -> Problem:

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import math
+import shutil
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,6 +14,8 @@ from brushfire.cli.output import results, say
 from brushfire.puzzles.notation import count, spell
 from brushfire.render.bars import TO_ASCII, picture_width, side_by_side
 from brushfire.search import Problem, Solution
+
+GAP = 4
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,18 @@ class Subject:
         for number, (picture, step) in enumerate(zip(pictures, steps, strict=True)):
             row = side_by_side([f"{number:>{digits}}", picture, step], (0, width))
             show("\n" * is_tall + row)
+
+    def show_some(self, states: Sequence[Any], total: int, noun: str, more: str = "") -> None:
+        """Draw a few of `total` states under a title, side by side if they are tall."""
+        if not (pictures := [self.picture(state) for state in states]):
+            return
+        some = f"{len(pictures)} of the {total:,}" if len(pictures) < total else "The"
+        say(f"\n{some} {noun}{'s' * (total > 1)}{more}:")
+        is_tall = any("\n" in picture for picture in pictures)
+        across = shutil.get_terminal_size().columns // (max(map(picture_width, pictures)) + GAP)
+        across = max(across, 1) if is_tall else 1
+        for first in range(0, len(pictures), across):
+            show("\n" * is_tall + side_by_side(pictures[first : first + across], gap=GAP))
 
 
 def _written_for(state: object) -> set[str]:
