@@ -170,6 +170,10 @@ def test_random_programs_run_as_in_python(apart, first):
     assert any(counts["entered"] for counts, _ in results)
 
 
+def test_frames_are_not_unwound_through_a_bare_except_from_a_line_with_no_instructions(apart):
+    assert not isinstance(apart.submit(trial, 2849).result(), str)
+
+
 def test_a_difference_is_noticed(apart):
     with pytest.raises(AssertionError, match="out: "):
         apart.submit(compare, "import os; print(os.getpid())").result()

@@ -87,7 +87,9 @@ def _is_cramped() -> bool:
 
 @lru_cache(maxsize=1024)
 def _has_handler(code: CodeType, line: int, within: range, names: tuple[str, ...]) -> bool:
+    """A line such as `try:` has no instructions of its own, and counts as the next that has."""
     ops = bytecode.read(code)
+    line = min((op.line for op in ops if op.line >= line), default=max(op.line for op in ops))
     handlers = {op.handler for op in ops if op.line == line}
     return any(may_catch_exits(ops, each, names, within) for each in handlers)
 
