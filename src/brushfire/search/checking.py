@@ -167,7 +167,7 @@ def _of_the_graph(
     with run.space.hashing():
         graph = run.perform(Build(loops=loops, tests=tests, looks_beyond=True))
         run.space.merges = None
-        runs = Runs(run, graph, loops, processes)
+        runs = Runs(run, graph, processes)
         conclude = partial(_verdict, run, len(graph), runs.is_whole)
         unmet = [e for e in properties.sometimes.items() if not has_any(graph, names[id(e[1])])]
         if unmet and runs.is_whole:

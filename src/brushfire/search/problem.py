@@ -90,6 +90,7 @@ class Problem:
     reversible: bool = False
     impossible: str | None = None
     _identity: str | None = field(default=None, init=False, repr=False)
+    _has_final_goals = False  # as in a game: `moves` must never be asked of one
 
     def __post_init__(self) -> None:
         for name in _RULES:

@@ -78,6 +78,7 @@ class Space:
         merges: Is shown every successor, if the problem's key is being watched.
         goal_name: What the user calls the rule that is the goal.
         kind_of: Tells from a label who makes a move, if the question is one of fairness.
+        is_loop: Tells from its two states whether a move that keeps the key counts, if any does.
     """
 
     def __init__(self, problem: Problem, budget: Budget, max_moves: int | None = None) -> None:
@@ -96,6 +97,7 @@ class Space:
         self.merges: Merges | None = None
         self.goal_name = "goal"
         self.kind_of: Callable[[Any], int] | None = None
+        self.is_loop: Callable[[State, State], bool] | None = None
         self.next_states: Callable[[State], Iterable[State]] = self._first_states
         self.priced: Callable[[State], Iterable[tuple[State, Any]]] = self._first_priced
         self._parts = problem.parts
@@ -186,16 +188,16 @@ class Space:
         return self._keyed(self._items(state))
 
     def moves(self, state: State, weighed: bool = True, in_place: bool = False) -> list[Move]:
-        """Return the moves that lead elsewhere. If `weighed`, none has an infinite cost.
+        """Return the moves that lead elsewhere or are loops. If `weighed`, none costs infinity.
 
-        Those that keep the state's key come too, and cost nothing, if they may be `in_place`.
+        Others that keep the state's key come too, and cost nothing, if they may be `in_place`.
         """
         self._pace(state)
         items, own, parts = self._items(state), self.key_of(state), self._parts
         found = []
         for item, after, key in zip(items, *self._keyed(items), strict=True):
             label = item[parts.index("label")] if "label" in parts else None
-            if key != own:
+            if key != own or (self.is_loop and self.is_loop(state, after)):
                 cost = self._cost(state, after, item) if weighed and self.has_costs else 1
                 if cost != math.inf:
                     found.append(Move(after, key, cost, label))

@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING, Any
 from brushfire.runtime.errors import NotCompilable
 from brushfire.search.engines.contract import Algorithm
 from brushfire.search.graph.structure import BEYOND, Graph, HeldStates, Loops
-from brushfire.search.likeness import are_unlike
 from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State, apply_rule
-from brushfire.search.space import Move, Space
+from brushfire.search.space import Space
 
 if TYPE_CHECKING:
     from brushfire.search.engines.memory.session import Session
 
-_STATES_AT_ONCE = 1 << 12
+_STATES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class Build(Algorithm[Graph]):
-    """Where the space `ends_at_goals`, they have no moves.
+    """Where the space `ends_at_goals`, they have no moves. The space is left with its `loops`.
 
     Attributes:
         goal: Whether to say which states are goals.
@@ -42,6 +41,7 @@ class Build(Algorithm[Graph]):
         return Needs(problem._has_costs, self.goal, self.tests, self.measures)
 
     def plain(self, space: Space) -> Graph:
+        space.is_loop = self.loops.test
         states, keys = list(space.starts.values()), list(space.starts)
         numbers = {key: number for number, key in enumerate(keys)}
         first, targets, costs, is_goal = array("q", [0]), array("I"), list[Any](), bytearray()
@@ -64,6 +64,8 @@ class Build(Algorithm[Graph]):
                             room = space.room(len(states))
                     targets.append(there)
                 space.budget.state_count = len(states)
+            elif not here % _STATES_AT_ONCE:
+                space.budget.check()
             first.append(len(targets))
         answers: dict[str, Any] = {
             name: bytearray(map(bool, _asked(space, name, test, states)))
@@ -81,7 +83,7 @@ class Build(Algorithm[Graph]):
         found: dict[Hashable, State] = {}
         if space.has_costs or self.loops is Loops.UNEQUAL:
             least: dict[Hashable, Any] = {}
-            for after, key, cost, _ in moves_of(space, state, self.loops):
+            for after, key, cost, _ in space.moves(state):
                 found.setdefault(key, after)
                 least[key] = min(least.get(key, cost), cost)
             costs += least.values() if space.has_costs else ()
@@ -98,16 +100,8 @@ class Build(Algorithm[Graph]):
 
         if session.needs.weighed and self.loops is not Loops.NONE:
             raise NotCompilable("moves that have costs and may stay in place: leave out the costs")
+        session.space.is_loop = self.loops.test
         return Growth(session, self.loops).finished(self.looks_beyond)
-
-
-def moves_of(space: Space, state: State, loops: Loops) -> list[Move]:
-    """Return all the moves that a graph has from a state, repeats included."""
-    moves = space.moves(state, in_place=loops is not Loops.NONE)
-    if loops is not Loops.UNEQUAL:
-        return moves
-    own = space.key_of(state)
-    return [move for move in moves if move.key != own or are_unlike(move.state, state)]
 
 
 def _asked(space: Space, name: str, rule: Callable[[State], Any], states: list[State]) -> list[Any]:

@@ -1,13 +1,14 @@
 """A game for two players, solved."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.limits import Budget
 from brushfire.search.engines.choice import Run
-from brushfire.search.graph.building import Build, moves_of
+from brushfire.search.graph.building import Build
 from brushfire.search.graph.structure import Loops
 from brushfire.search.problem import Problem, State
 from brushfire.search.promises.keys import refined
@@ -35,15 +36,29 @@ def _rules_for(outcome: Outcome) -> _Rules:
 
     def value(state: State) -> int:
         given = outcome(state)
-        if isinstance(given, bool) or given not in (1, -1, 0):
+        if not _is_among(given, (1, -1, 0)):
             raise _refusal(given, state)
         return int(given)
 
-    tests: dict[str, Outcome] = {
-        "outcome == 1": lambda state: outcome(state) == 1,
-        "outcome == 0": lambda state: outcome(state) == 0,
+    tests: dict[str, Outcome] = {  # what is no value passes neither
+        "outcome >= 0": lambda state: _is_among(outcome(state), (1, 0)),
+        "outcome <= 0": lambda state: _is_among(outcome(state), (-1, 0)),
     }
     return _made.add(id(outcome), (is_over, value, tests), (outcome,))
+
+
+def _take_up(run: Run, outcome: Outcome | None) -> None:
+    """Go on with a problem whose goals are the game's ends."""
+    is_over, _, tests = _rules_for(outcome or _never)
+    given: dict[str, Any] = run.problem._arguments | {"goal": is_over}
+    problem = refined(Problem(**given), goal=bool(outcome), tests=tests if outcome else {})
+    object.__setattr__(problem, "_has_final_goals", True)
+    run.take_up(problem)
+    run.space.ends_at_goals, run.space.goal_name = True, _OUTCOME
+
+
+def _is_among(given: Any, values: tuple[int, ...]) -> bool:
+    return not isinstance(given, bool) and given in values
 
 
 def _refusal(given: object, state: State) -> InvalidInput:
@@ -68,18 +83,20 @@ class Game(Noted, Mapping[State, Worth]):
     def __init__(self, run: Run, outcome: Outcome | None) -> None:
         from brushfire.search.graph.retrograde import values_in
 
-        is_over, value, tests = _rules_for(outcome or _never)
-        given: dict[str, Any] = run.problem._arguments | {"goal": is_over}
-        run.take_up(refined(Problem(**given), goal=bool(outcome), tests=tests if outcome else {}))
-        run.space.ends_at_goals, run.space.goal_name = True, _OUTCOME
+        self._problem, self._outcome, self._limits = run.problem, outcome, run.budget
+        _take_up(run, outcome)
+        measures = {_OUTCOME: _rules_for(outcome or _never)[1]}
         with run.space.hashing():
-            graph = run.perform(Build(True, Loops.ALL, measures={_OUTCOME: value}))
+            graph = run.perform(Build(True, Loops.ALL, measures=measures))
         self._values, self._lengths = values_in(graph, _OUTCOME, run.budget)
-        self._run, self._states, self._is_over = run, graph.states, graph.is_goal
-        run.budget = run.space.budget = Budget()  # the call's limits ended with it
-        run.space.merges = None
+        self._states, self._is_over = graph.states, graph.is_goal
         self.engine, self.engine_note = run.engine, run.note
         self.value, self.length = self._worth(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"_limits": Budget()}
+        state.pop("_run", None)
+        return state
 
     def __len__(self) -> int:
         return len(self._states)
@@ -108,11 +125,13 @@ class Game(Noted, Mapping[State, Worth]):
 
     def best_moves(self, state: State) -> list[State]:
         """Return the next states that keep a position's value and length, in their order."""
+        self._run.space.budget = Budget()
         return [move.state for move in self._best(state)]
 
     def line(self) -> Solution:
         """Return a game of best play. One that would go on for ever ends at its first repeat."""
         space = self._run.space
+        space.budget = self._limits.afresh()
         key, state = next(iter(space.starts.items()))
         way, met = Way([state], [], []), set[Hashable]()
         while key not in met and (best := self._best(state)):
@@ -121,15 +140,20 @@ class Game(Noted, Mapping[State, Worth]):
             state, key = best[0][:2]
         return self._run.solution(way, optimal=True)
 
+    @cached_property
+    def _run(self) -> Run:
+        """The rules, for the questions that come once the game is solved."""
+        _take_up(run := Run(self._problem, {}, heeds_costs=False), self._outcome)
+        run.space.is_loop, run.space.merges, run.space.expanded = Loops.ALL.test, None, len(self)
+        run.engine, run.note = self.engine, vars(self)["engine_note"]
+        return run
+
     def _best(self, state: State) -> list[Move]:
         if self._is_over[number := self._number(state)]:
             return []
         value, length = self._worth(number)
-        wanted, best = (-value, length and length - 1), dict[Hashable, Move]()
-        for move in moves_of(self._run.space, state, Loops.ALL):
-            if move.key not in best and self[move.state] == wanted:
-                best[move.key] = move
-        return list(best.values())
+        wanted, moves = (-value, length and length - 1), self._run.space.best_moves(state).values()
+        return [move for move in moves if self[move.state] == wanted]
 
     def _number(self, state: State) -> int:
         if (number := self._states.number_of(self._run.space.key_of(state))) is None:

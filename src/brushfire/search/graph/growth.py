@@ -24,6 +24,7 @@ _BATCH_STATES, _BATCH_MOVES = 512, 4096
 _LAYERS_FOR_A_STEP = 1 << 14
 _SHARED_WIDTH, _SHARED_MOVES = 1 << 13, 1 << 18  # the latter in one round, for all the threads
 _COPIED_AT_ONCE, _QUICK_GROWTH, _MOST_PLACES = 1 << 22, 1 << 20, 1 << 31
+_COSTS_SAMPLED = 64
 _NO_INDEX = Index(np.zeros(0, np.uint32), np.uint64(0), 0)
 
 
@@ -93,8 +94,20 @@ class Growth:
         for name in needs.measures:
             answers[name] = session.measures_together(session.names.index(name), rows[is_goal])
         states, kept = PackedStates(session.layout, rows), costs[:moves] if needs.weighed else None
-        is_float = session.program.is_float("cost") or space.has_float_costs
-        return Graph(states, first, targets[:moves], kept, self._sizes, is_goal, answers, is_float)
+        graph = Graph(states, first, targets[:moves], kept, self._sizes, is_goal, answers)
+        graph.has_float_costs = needs.weighed and self._has_float_costs(graph)
+        return graph
+
+    def _has_float_costs(self, graph: Graph) -> bool:
+        """The compiler knows only that one may be a float, as among ints and infinity."""
+        session, space, costs = self._session, self._session.space, graph.costs
+        if not session.program.is_float("cost"):
+            return space.has_float_costs
+        moves = np.arange(0, len(costs), len(costs) // _COSTS_SAMPLED + 1)
+        for state in graph.states.at(graph.first.searchsorted(moves, "right") - 1):
+            space.moves(state)
+        parts = (costs[at : at + _COPIED_AT_ONCE] for at in range(0, len(costs), _COPIED_AT_ONCE))
+        return space.has_float_costs or any((np.floor(part) != part).any() for part in parts)
 
     def _step(self) -> bool:
         """Do a bounded amount of work, and return whether there is more."""

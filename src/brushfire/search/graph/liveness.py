@@ -14,11 +14,10 @@ from brushfire.runtime.intrinsics import at, wide
 from brushfire.runtime.kernels import Vector, kernel
 from brushfire.search.engines.choice import Run
 from brushfire.search.graph.arcs import Arcs, Halt, arcs_of, flags_of, size_of, within_limits
-from brushfire.search.graph.building import moves_of
 from brushfire.search.graph.components import components_of
 from brushfire.search.graph.fairness import HOMELESS, Owned, fair_homes, fair_loop
 from brushfire.search.graph.processes import Processes, owned_moves
-from brushfire.search.graph.structure import BEYOND, Graph, Loops
+from brushfire.search.graph.structure import BEYOND, Graph
 from brushfire.search.space import Way
 
 _UNMET = (1 << 32) - 1
@@ -78,8 +77,8 @@ def _trace(parents: Vector[np.uint32], node: int, nodes: Vector[np.uint32]) -> i
 class Runs:
     """The runs of a graph. One more state, which answers everything, stands for all beyond it."""
 
-    def __init__(self, run: Run, graph: Graph, loops: Loops, processes: Processes | None) -> None:
-        self._run, self._graph, self._loops, self._processes = run, graph, loops, processes
+    def __init__(self, run: Run, graph: Graph, processes: Processes | None) -> None:
+        self._run, self._graph, self._processes = run, graph, processes
         first, targets = arcs_of(graph)
         self.is_whole = run.max_moves is None or not (targets == BEYOND).any()
         targets = targets if self.is_whole else np.minimum(targets, np.uint32(len(graph)))
@@ -102,9 +101,7 @@ class Runs:
         owned, homes = None, np.where(found.is_cyclic, found.numbers, HOMELESS)
         doubtful = found.is_cyclic & (tree.parents[1::2] != _UNMET)
         if self._processes is not None and doubtful.any():
-            arcs, kinds = owned_moves(
-                self._run, self._graph, doubtful, self._loops, self._processes
-            )
+            arcs, kinds = owned_moves(self._run, self._graph, doubtful, self._processes)
             owned = Owned(kinds, np.array(self._processes.kinds, np.int32))
             homes = fair_homes(arcs, owned, doubtful, budget)
         is_fault = (is_stuck | (homes != HOMELESS))[waiting]
@@ -126,7 +123,7 @@ class Runs:
         """Walk on through the rules, by moves whose labels are of the right kinds."""
         space, processes = self._run.space, self._processes
         for place, key in enumerate(self._graph.states.keys_at(numbers)):
-            moves = [e for e in moves_of(space, way.states[-1], self._loops) if e.key == key]
+            moves = [each for each in space.moves(way.states[-1]) if each.key == key]
             if processes is not None and kinds is not None:
                 moves = [each for each in moves if processes.kind_of(each.label) == kinds[place]]
             if not moves:

@@ -3,22 +3,21 @@
 import copy
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import InvalidInput, NotCompilable
+from brushfire.runtime.errors import InvalidInput
 from brushfire.search.engines.choice import Run
-from brushfire.search.engines.expander import Expander, Outgrown
+from brushfire.search.engines.expander import Expander
 from brushfire.search.engines.memory.lookup import PackedStates
 from brushfire.search.graph.arcs import Arcs, Flags
-from brushfire.search.graph.building import moves_of
-from brushfire.search.graph.structure import Graph, Loops
+from brushfire.search.graph.structure import Graph
 from brushfire.search.needs import Needs
 from brushfire.search.problem import Problem, State
+from brushfire.search.promises.pairs import is_a_stop
 
 Naming = Callable[[Any], Hashable]
 
@@ -98,7 +97,7 @@ class _Found(NamedTuple):
 
 
 def owned_moves(
-    run: Run, graph: Graph, chosen: Flags, loops: Loops, processes: Processes
+    run: Run, graph: Graph, chosen: Flags, processes: Processes
 ) -> tuple[Arcs, NDArray[np.int32]]:
     """Return all the moves of some states, repeats included, and the kind of each.
 
@@ -109,13 +108,17 @@ def owned_moves(
     is_plain = problem.key is None and not problem._has_costs
     is_large = (first[numbers + 1] - first[numbers]).sum() >= _WORTH_COMPILING
     if isinstance(graph.states, PackedStates) and is_plain and is_large:
-        _in_python(run, graph, numbers[:: len(numbers) // _SAMPLED_STATES + 1], loops, processes)
-        with suppress(NotCompilable, Outgrown):
+        _in_python(run, graph, numbers[:: len(numbers) // _SAMPLED_STATES + 1], processes)
+        try:
             found = _natively(run, graph.states, numbers, processes)
+        except Exception as error:  # Python meets a true fault again, and names the right rule
+            if is_a_stop(error):
+                raise
+        else:
             numbers = np.unique(found.sources[found.kinds == 0])
             is_known = ~np.isin(found.sources, numbers, kind="table")
             parts.append(_Found(*(each[is_known] for each in found)))
-    parts.append(_in_python(run, graph, numbers, loops, processes))
+    parts.append(_in_python(run, graph, numbers, processes))
     sources, targets, kinds = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(sources, kind="stable") if len(parts) > 1 and len(numbers) else slice(None)
     ends = np.bincount(sources, minlength=len(graph) + 1).cumsum()
@@ -123,12 +126,10 @@ def owned_moves(
     return arcs, kinds[order].astype(np.int32)
 
 
-def _in_python(
-    run: Run, graph: Graph, numbers: NDArray[np.intp], loops: Loops, processes: Processes
-) -> _Found:
+def _in_python(run: Run, graph: Graph, numbers: NDArray[np.intp], processes: Processes) -> _Found:
     sources, targets, kinds = array("i"), array("i"), array("i")
     for here, state in zip(numbers.tolist(), graph.states.at(numbers), strict=True):
-        for move in moves_of(run.space, state, loops):
+        for move in run.space.moves(state):
             sources.append(here)
             there = graph.states.number_of(move.key)
             targets.append(len(graph) if there is None else there)

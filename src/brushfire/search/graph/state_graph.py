@@ -1,8 +1,8 @@
 """The graph of states as a user sees it."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
 
 from brushfire.runtime.checks import brief
@@ -10,9 +10,10 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.limits import Budget
 from brushfire.search.engines.choice import Run
 from brushfire.search.graph.building import Build
-from brushfire.search.problem import State, apply_rule
-from brushfire.search.promises.keys import refined
+from brushfire.search.problem import Problem, State, apply_rule
+from brushfire.search.promises.keys import Refined, key_and_answer, refined
 from brushfire.search.results import Distances, Noted
+from brushfire.search.space import Space
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,10 +26,8 @@ _SHOWN = 5
 class _Listed(Sequence[State]):
     """Some of a graph's states, in its order. Each is made only when it is asked for."""
 
-    def __init__(
-        self, graph: "StateGraph", numbers: Any, has: Callable[[int], Any] = lambda number: True
-    ) -> None:
-        self._graph, self._numbers, self._has = graph, numbers, has
+    def __init__(self, graph: "StateGraph", numbers: Any, flags: Any = None) -> None:
+        self._graph, self._numbers, self._flags = graph, numbers, flags
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -49,7 +48,8 @@ class _Listed(Sequence[State]):
         return next(states.at([self._numbers[place]]))
 
     def __contains__(self, state: object) -> bool:
-        return (number := self._graph._number(state)) is not None and bool(self._has(number))
+        number = self._graph._number(state)
+        return number is not None and (self._flags is None or bool(self._flags[number]))
 
     def __repr__(self) -> str:
         shown = [*map(brief, self[:_SHOWN]), *["…"] * (len(self) > _SHOWN)]
@@ -78,14 +78,19 @@ class StateGraph(Noted):
     """
 
     def __init__(self, run: Run) -> None:
+        self._problem: Problem = run.problem
         run.take_up(refined(run.problem))
         with run.space.hashing():
             self._structure = run.perform(Build(goal=run.problem.goal is not None))
-        self._space, self._limits = run.space, run.budget
-        self._space.budget, self._space.merges = Budget(), None
+        self._limits = run.budget
         self.layer_sizes = self._structure.layer_sizes
         self.move_count = len(self._structure.targets)
         self.engine, self.engine_note = run.engine, run.note
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"_limits": Budget()}
+        state.pop("_space", None)
+        return state
 
     def __len__(self) -> int:
         return len(self._structure)
@@ -125,7 +130,10 @@ class StateGraph(Noted):
         """A mapping from each state that can reach a goal to the least cost of that."""
         (numbers,), states = self._remaining.reaches.nonzero(), self._structure.states
         store = states.with_distances(numbers, self._remaining.costs[numbers])
-        return Distances(self._space.problem.key, store, self.engine, vars(self)["engine_note"])
+        key = (problem := self._space.problem).key
+        if isinstance(problem, Refined):  # its key is a closure, which could not be pickled
+            key = partial(key_and_answer, problem.own_key, problem.goal)
+        return Distances(key, store, self.engine, vars(self)["engine_note"])
 
     @property
     def dead_ends(self) -> Set[State]:
@@ -140,7 +148,7 @@ class StateGraph(Noted):
 
     @cached_property
     def on_best_paths(self) -> Set[State]:
-        """The states on some best solution."""
+        """The states on some best solution, which may here go round a cycle of free moves."""
         from brushfire.search.graph.remaining import on_best_paths
 
         return self._chosen(on_best_paths(self._structure, self._remaining, self._limits.afresh()))
@@ -166,6 +174,7 @@ class StateGraph(Noted):
         import networkx
 
         result, states, problem = networkx.DiGraph(), list(self.states), self._space.problem
+        self._space.budget = self._limits.afresh()
         try:
             nodes = list(dict.fromkeys(states))
         except TypeError:
@@ -200,12 +209,17 @@ class StateGraph(Noted):
         return self._structure.states.number_of(self._space.key_of(state))
 
     def _chosen(self, flags: "NDArray[Any]") -> Set[State]:
-        return _Chosen(self, flags.nonzero()[0], flags.__getitem__)
+        return _Chosen(self, flags.nonzero()[0], flags)
+
+    @cached_property
+    def _space(self) -> Space:
+        """The rules, for the questions that come once the graph is built."""
+        return Space(refined(self._problem), Budget())
 
     @cached_property
     def _remaining(self) -> "Remaining":
         from brushfire.search.graph.remaining import remaining_in
 
-        if self._space.problem.goal is None:
+        if self._problem.goal is None:
             raise InvalidInput("this problem has no goal: give it goal=, to ask the way to one")
         return remaining_in(self._structure, self._limits.afresh())

@@ -1,11 +1,12 @@
 """Numbered states, and their moves in flat arrays."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import chain, pairwise, repeat
 from typing import Any, Protocol
 
+from brushfire.search.likeness import are_unlike
 from brushfire.search.problem import State
 from brushfire.search.results import HeldDistances, Store
 
@@ -18,6 +19,11 @@ class Loops(IntEnum):
     NONE = 0
     UNEQUAL = 1  # those that change the state
     ALL = 2
+
+    @property
+    def test(self) -> Callable[[State, State], bool] | None:
+        """What tells those moves from their two states, as a space's `is_loop`."""
+        return (None, are_unlike, lambda before, after: True)[self]
 
 
 class States(Protocol):

@@ -64,12 +64,17 @@ def breaks_any(properties: Mapping[str, Test]) -> Test:
     return test
 
 
+def key_and_answer(key: Key, test: Test, state: State) -> Hashable:
+    """Return a state's key, and whether it passes a test."""
+    try:
+        answer = bool(test(state))
+    except Exception:  # the search meets it again, if it comes to test this state
+        answer = True
+    return key(state), answer
+
+
 def _with_answer(key: Key, test: Test) -> Key:
     def refined_key(state: State) -> Hashable:
-        try:
-            answer = bool(test(state))
-        except Exception:  # the search meets it again, if it comes to test this state
-            answer = True
-        return key(state), answer
+        return key_and_answer(key, test, state)
 
     return refined_key

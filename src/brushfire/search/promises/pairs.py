@@ -1,7 +1,8 @@
 """Following merged states forward together, in Python, to see whether they part.
 
 Two states with one key part if they have moves to different keys or, where the search adds costs,
-at different costs; if only one's moves raise; or if their scores differ.
+at different costs; if only one's moves raise; or if their scores differ. Where loops are part
+of the question, they also part if the one that stands for both would hide the other's.
 """
 
 import math
@@ -101,6 +102,8 @@ def _step(space: Space, needs: Needs, pair: Pair) -> Iterator[tuple[Hashable, Pa
         return
     if space.kind_of and not _are_made_alike(space.kind_of, pair, own, lefts, rights):
         raise _Parting(_UNFAIR)
+    if space.is_loop:
+        _require_like_loops(space.is_loop, pair, own, lefts, rights)
     matched: dict[tuple[int, int], tuple[Hashable, Pair]] = {}  # most are found from both sides
     for side, (moves, others) in enumerate([(lefts, rights), (rights, lefts)]):
         by_key: dict[Hashable, list[Move]] = {own: [Move(pair[1 - side], own, 0)]}
@@ -128,6 +131,21 @@ def _are_made_alike(
     return left == right
 
 
+def _require_like_loops(
+    is_loop: Callable[[State, State], bool], pair: Pair, own: Hashable, *both: list[Move]
+) -> None:
+    """A loop that only the first has is a true one, but a pass changes who wins either way."""
+    first, second = (
+        any(move.key == own and is_loop(state, move.state) for move in moves)
+        for state, moves in zip(pair, both, strict=True)
+    )
+    counts_passes = is_loop(pair[0], pair[0])
+    if first != second and (second or counts_passes):
+        raise _Parting(
+            f"{shown(pair[second])} has a move that keeps its key, and the other has none"
+        )
+
+
 def _moves(space: Space, state: State, weighed: bool) -> list[Move] | Exception:
     moves: list[Move] | Exception = outcome(space.moves, state, weighed, True)
     return moves
@@ -138,10 +156,15 @@ def outcome(rule: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return rule(*arguments)
     except Exception as error:
-        is_ours = isinstance(error, LimitReached | Slip)
-        if is_ours or "raised by progress" in getattr(error, "__notes__", ()):
+        if is_a_stop(error):
             raise
         return error
+
+
+def is_a_stop(error: Exception) -> bool:
+    """Tell whether an error ends the search, whatever state it was met at."""
+    is_ours = isinstance(error, LimitReached | Slip)
+    return is_ours or "raised by progress" in getattr(error, "__notes__", ())
 
 
 def _are_close(one: Any, other: Any) -> bool:

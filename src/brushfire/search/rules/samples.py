@@ -83,6 +83,8 @@ def _magnitude(state: Any) -> float:
 def _sample(space: Space, state: State, weighed: bool) -> Sample | None:
     """Return `None` where the rules raise: the search may never come here."""
     try:
+        if space.problem._has_final_goals and space.is_goal(state, space.key_of(state)):
+            return None
         if weighed:
             moves = space.moves(state)
             successors, costs = [move.state for move in moves], [move.cost for move in moves]

@@ -19,6 +19,8 @@ from brushfire.search.promises import pairs
 from brushfire.search.promises.reversals import Reversals, next_tried
 from brushfire.search.states import Words
 
+_PAIRS_FOR_LOOPS = 256
+
 
 class PackedMerges:
     """The pairs that a native search merges. Its kernels fill the `log`."""
@@ -50,6 +52,8 @@ class PackedMerges:
         if numbers:
             first = rows.reshape(len(lots), -1)[numbers]
             natively = is_current and not rules.space.kind_of  # rows have no labels
+            if natively and rules.space.is_loop:  # and the screen passes over loops
+                _in_python(rules, first[:: len(first) // _PAIRS_FOR_LOOPS + 1], 0)
             self._allowance.spend(follow_rows(rules, first, steps, natively, 2 * FIRST_PAIRS))
 
 
