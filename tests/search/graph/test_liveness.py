@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -58,7 +59,7 @@ def judged(atlas, starts, problem, asks, fairness, engine, max_moves=None):
     run = list(map(atlas.node_of, trace.states))
     assert [verdict.broken] == list(wanted)
     atlas.assert_follows_the_rules(trace, starts)
-    assert all(map(lambda one, other: one != other, trace.states, trace.states[1:]))
+    assert all(one != other for one, other in pairwise(trace.states))
     asked = [at for at in range(way_in + 1) if (asks(run[at]) if asks else at == 0)]
     assert not any(map(answers, run[asked[-1] :]))
     if loop is None:
@@ -72,18 +73,18 @@ def judged(atlas, starts, problem, asks, fairness, engine, max_moves=None):
 
 @pytest.mark.parametrize("fairness", FAIRNESS)
 @pytest.mark.parametrize(
-    ("engine", "count", "costs", "keyed"),
+    ("count", "costs", "keyed"),
     [
-        ("python", 350, None, False),
-        ("python", 120, None, True),
-        ("python", 80, "ints and infinity", False),
-        ("python", 80, "ints and infinity", True),
+        (350, None, False),
+        (120, None, True),
+        (80, "ints and infinity", False),
+        (80, "ints and infinity", True),
     ],
 )
-def test_random_runs_are_judged_as_the_definitions_say(engine, count, costs, keyed, fairness):
+def test_random_runs_are_judged_as_the_definitions_say(count, costs, keyed, fairness):
     atlas = Atlas(count, costs, keyed, seed=fairness)
     kinds = {
-        judged(atlas, starts, problem, asks, fairness, engine)
+        judged(atlas, starts, problem, asks, fairness, "python")
         for starts, problem in atlas.problems()
         for asks in (None, atlas.asks)
     }
