@@ -191,8 +191,8 @@ def _in_words(asked_at: Any, loop: int | None) -> str:
     run = "ends, with no move left," if loop is None else "can go round this loop for ever"
     if asked_at is None:
         return f"the run {run} and never meets it"
-    place = f"by step {asked_at:,}" if asked_at else "at the start"
-    return f"the run {run} and never gives what is asked {place}"
+    place = f"step {asked_at:,}" if asked_at else "the start"
+    return f"the run {run} and never gives what {place} asks for"
 
 
 def _unsettled(run: Run, graph: Graph, name: str) -> LimitReached:

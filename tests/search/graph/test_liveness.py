@@ -252,7 +252,7 @@ def test_the_first_broken_property_is_named_and_those_of_single_states_come_firs
 def test_a_message_says_when_the_run_began_to_wait():
     ring = bf.Problem(0, lambda n: [n % 4 + 1])
     verdict = bf.check(ring, leads_to=(lambda n: n == 3, lambda n: n == 0))
-    assert verdict.message.endswith("for ever and never gives what is asked by step 3")
+    assert verdict.message.endswith("for ever and never gives what step 3 asks for")
     assert "returned None" in bf.check(ring, eventually=lambda n: None).message
 
 

@@ -67,11 +67,17 @@ def _keeps_a_view(code: CodeType) -> bool:
     """Tell whether `keys()` or `items()`, which are like sets, may be more than looped over."""
     if _VIEWS.isdisjoint(code.co_names):
         return False
-    ops = [op for op in dis.get_instructions(code) if "CALL" not in op.opname]
+    ops = [op for op in dis.get_instructions(code) if not _comes_before_a_loop(op)]
     return any(
         op.opcode in dis.hasname and op.argval in _VIEWS and after.opname != "GET_ITER"
         for op, after in pairwise(ops)
     )
+
+
+def _comes_before_a_loop(op: dis.Instruction) -> bool:
+    """A call does; and from Python 3.15, so does the beginning of a comprehension."""
+    is_empty_display = op.opname.startswith("BUILD_") and not op.arg
+    return is_empty_display or "CALL" in op.opname or op.opname in ("LOAD_FAST_AND_CLEAR", "SWAP")
 
 
 def seem_to_need_python(problem: Problem) -> bool:

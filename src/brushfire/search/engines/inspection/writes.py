@@ -70,4 +70,5 @@ def _holders(steps: Sequence[dis.Instruction], at: int) -> Iterator[str]:
     if at > 0 and (step.opname == "BINARY_SUBSCR" or step.argrepr == "[]"):
         yield from _holders(steps, _before_operand(steps, at))
     elif step.opname.startswith("LOAD_") and step.opname != "LOAD_CONST":
-        yield from step.argval if isinstance(step.argval, tuple) else [step.argval]
+        loaded = step.argval if isinstance(step.argval, tuple) else [step.argval]
+        yield from (each for each in loaded if isinstance(each, str))  # others are small constants
