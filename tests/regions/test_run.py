@@ -14,6 +14,9 @@ from typing import NamedTuple
 import psutil
 import pytest
 
+from brushfire.regions.scheduler import Scheduler
+from brushfire.regions.sites import HEAD, Site
+
 PYTHON = [sys.executable]
 MODULE = [sys.executable, "-m", "brushfire", "run"]
 COMMAND = [str(Path(sysconfig.get_path("scripts"), "brushfire")), "run"]
@@ -581,3 +584,13 @@ def test_a_second_run_takes_its_code_from_the_cache_unless_the_program_has_chang
     assert any(Path("cache/brushfire/rules", name).stat().st_mtime for name in files)
     write({"main.py": COLLATZ.replace("steps + 1", "steps + 2") + main})
     assert launch(*COMMAND, "main.py") == (0, "432\n", "")
+
+
+@pytest.mark.parametrize(("done", "is_left"), [(999_000, True), (10, False)])
+def test_a_loop_that_will_end_before_its_data_is_copied_is_left_to_python(done, is_left):
+    scheduler = Scheduler()
+    site = Site(scheduler, HEAD, alike.__code__, range(1, 2))
+    activation = site.track(range(1_000_000))
+    activation.skip(done)
+    activation.began = time.thread_time() - 0.01
+    assert scheduler._ends_too_soon(activation) is is_left

@@ -24,6 +24,7 @@ from brushfire.compiler.program.moments import Unavailable
 from brushfire.compiler.program.refusals import Obstacle, Refusal
 from brushfire.regions import starts, surroundings
 from brushfire.regions.entering import Entrance
+from brushfire.regions.extents import PLACE
 from brushfire.regions.sites import CALL, HEAD, START, Activation, Site
 from brushfire.regions.starts import Start
 
@@ -38,6 +39,8 @@ _QUICK_TICK, _SLOW_TICK, _TIMES_A_TICKS_COST = 0.004, 0.02, 40
 _FOR_A_CHECKPOINT = {CALL: 0.005, START: 0.06, HEAD: 0.001}
 _FOR_ALL_CHECKPOINTS, _SHARE_FOR_CHECKPOINTS = 0.08, 0.04
 _FOR_REPEATED_CHECKPOINTS, _MOST_REPEATS = 0.003, 30  # at one site, before it is known to be busy
+
+_FOR_A_BLOCK = 0.6e-6  # to copy one of Python's objects in, and back
 
 _MOST_COMPILATIONS = 4
 _SPARE_FRAMES = 200
@@ -340,12 +343,25 @@ class Scheduler:
             self._note(activation, frame)
             if not self.entrance.is_worth_it(site):
                 self._prepare(activation, start)
-            elif self._is_allowed():
+            elif self._is_allowed() and not self._ends_too_soon(activation):
                 activation.start = None
                 try:
                     self.entrance.enter(activation, start(), frame, None)
                 finally:
                     site.arm(self.entrance.is_worth_it(site))
+
+    def _ends_too_soon(self, activation: Activation) -> bool:
+        """Tell whether Python will finish a `for` loop before all its data could be copied."""
+        spent, record = self._now() - activation.began, activation.site.record
+        if record.entries or not (done := activation.inputs().get(PLACE)) or spent < LONG:
+            return False
+        left, copying = (
+            spent * (len(activation.items) / done - 1),
+            _FOR_A_BLOCK * sys.getallocatedblocks(),
+        )
+        if is_soon := max(left, record.heat / 2) < copying:
+            record.rests_until = record.heat + 2 * left
+        return is_soon
 
     def _note(self, activation: Activation, frame: FrameType) -> None:
         if not activation.frame:

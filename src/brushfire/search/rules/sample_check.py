@@ -67,6 +67,7 @@ def sampled(
                 samples = samples[: len(samples) // 2]
         if layout is task.layout:
             return Sampled(generated(task, first), samples, effort)
+        vet(layout)
         last = inferred(task := Task(rules, layout), earlier=first)
         return Sampled(generated(task, last), samples, effort + last.watches.effort)
 
