@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import json
 import os
+import re
 import runpy
 import sys
 import tempfile
@@ -58,7 +59,9 @@ def _in_a_copy(work, folder):
         finally:
             os._exit(status)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return Ending(status, *(each.read_text("utf-8") for each in files[:2]))
+    out, err = (each.read_text("utf-8") for each in files[:2])
+    # A RecursionError may come later than in Python, which has used some frames before the program.
+    return Ending(status, out, re.sub(r"repeated \d{3,} more times", "repeated", err))
 
 
 def _status_of(work):
