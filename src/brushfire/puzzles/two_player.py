@@ -18,3 +18,10 @@ class TwoPlayer(Problem):
 
     outcome: Callable[[State], int | None] = field(kw_only=True)
     players: Callable[[State], tuple[str, str]] = field(kw_only=True, repr=False)
+
+
+def players_of(problem: Problem) -> tuple[str, str]:
+    """Return the names of the player who moves first in any game, and of the other."""
+    if isinstance(problem, TwoPlayer):
+        return problem.players(problem.starts[0])
+    return "the first player", "the second player"

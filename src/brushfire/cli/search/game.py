@@ -13,15 +13,13 @@ from brushfire.cli.search.problems import WordsArgument, opened_with_names
 from brushfire.cli.search.subject import Subject, show
 from brushfire.puzzles.notation import count
 from brushfire.puzzles.registry import GAMES
-from brushfire.puzzles.two_player import TwoPlayer
+from brushfire.puzzles.two_player import players_of
 from brushfire.render.bars import picture_width, side_by_side
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
-from brushfire.runtime.limits import Budget
 from brushfire.search import Problem, Solution
-from brushfire.search.graph.game import Outcome
+from brushfire.search.graph.game import Outcome, ValuedMove
 from brushfire.search.problem import apply_rule
-from brushfire.search.space import Move, Space
 
 CONTEXT = options.CONTEXT
 MOST_MOVES_SHOWN = 40
@@ -65,11 +63,10 @@ def command(
     options.refuse_unknown_options("game", [game, *(words or ())])
     search = options.Search(effort)
     with opened_with_names(game, words or (), is_game=True) as (problem, names), search.running():
-        rule, subject = _outcome_in(game, problem, names, outcome), Subject(problem)
+        rule, subject = outcome_in(game, problem, names, outcome), Subject(problem)
         with stopping_in_json(search, as_json):
             solved = bf.solve_game(problem, rule, **search.keywords)
-        is_over = rule is not None and rule(problem.starts[0]) is not None
-        openings, line = [] if is_over else _openings(subject, solved), solved.line()
+        openings, line = _openings(subject, solved), solved.line()
         if as_json:
             print_json(_data(subject, solved, openings, line))
             return
@@ -93,9 +90,10 @@ command.__doc__ = "\n".join(
 )
 
 
-def _outcome_in(
-    game: str, problem: Problem, names: dict[str, Any], asked: str | None
+def outcome_in(
+    game: str, problem: Problem, names: dict[str, Any], asked: str | None = None
 ) -> Outcome | None:
+    """Return the function that is `asked` for, or else the game's own `outcome` or its file's."""
     if asked is not None and not callable(names.get(asked)):
         raise InvalidInput(f"{game} defines no function {brief(asked)}")
     own = getattr(problem, "outcome", names.get("outcome"))
@@ -104,17 +102,14 @@ def _outcome_in(
 
 
 def _openings(subject: Subject, solved: "bf.Game") -> list[Opening]:
-    start, found = subject.problem.starts[0], {}
-    for move in Space(subject.problem, Budget()).moves(start, in_place=True):
-        if move.key not in found:
-            value, length = solved[move.state]
-            worth = -value, None if length is None else length + 1
-            step = _in_words(subject, start, move)
-            found[move.key] = Opening(step, move.state, *worth, worth == solved[start])
-    return list(found.values())
+    start = subject.problem.starts[0]
+    return [
+        Opening(_in_words(subject, start, move), move.state, move.value, move.length, move.best)
+        for move in solved.moves(start)
+    ]
 
 
-def _in_words(subject: Subject, start: Any, move: Move) -> str:
+def _in_words(subject: Subject, start: Any, move: ValuedMove) -> str:
     if subject.problem.describe is not None:
         return str(apply_rule("describe", subject.problem.describe, start, move.state))
     return str(move.label) if subject.has_words else subject.picture(move.state)
@@ -126,19 +121,13 @@ def _loop(problem: Problem, line: Solution) -> int | None:
     return earlier.index(last) if last in earlier else None
 
 
-def _players(problem: Problem) -> tuple[str, str]:
-    if isinstance(problem, TwoPlayer):
-        return problem.players(problem.starts[0])
-    return "the first player", "the second player"
-
-
 def _data(
     subject: Subject, solved: "bf.Game", openings: list[Opening], line: Solution
 ) -> dict[str, Any]:
     return {
         "value": solved.value,
         "length": solved.length,
-        "players": _players(subject.problem),
+        "players": players_of(subject.problem),
         "position_count": len(solved),
         **dict(zip(("won", "lost", "drawn"), solved.counts, strict=True)),
         "first_moves": [e._asdict() | {"state": subject.state_data(e.state)} for e in openings],
@@ -150,7 +139,7 @@ def _data(
 
 
 def _show_value(problem: Problem, solved: "bf.Game", outcome: Outcome | None) -> None:
-    winner, (won, lost, drawn) = _players(problem)[solved.value < 0], solved.counts
+    winner, (won, lost, drawn) = players_of(problem)[solved.value < 0], solved.counts
     if solved.length is None:
         say("With best play it is a draw.")
     else:
@@ -169,7 +158,7 @@ def _show_openings(problem: Problem, openings: list[Opening]) -> None:
     shown = openings
     if len(openings) > MOST_MOVES_SHOWN:
         shown = sorted(openings, key=lambda each: not each.best)[:MOST_MOVES_SHOWN]
-    say(f"\nFirst moves for {_players(problem)[0]}, with * at the best:")
+    say(f"\nFirst moves for {players_of(problem)[0]}, with * at the best:")
     width = max(picture_width(each.step) for each in shown)
     for step, _, value, length, best in shown:
         verb = "wins" if value > 0 else "loses"

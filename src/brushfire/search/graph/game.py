@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -10,7 +10,7 @@ from brushfire.runtime.limits import Budget
 from brushfire.search.engines.choice import Run
 from brushfire.search.graph.building import Build
 from brushfire.search.graph.structure import Loops
-from brushfire.search.problem import Problem, State
+from brushfire.search.problem import Problem, State, apply_rule
 from brushfire.search.promises.keys import refined
 from brushfire.search.results import Noted, Solution
 from brushfire.search.rules.recent import Recent
@@ -20,6 +20,16 @@ Outcome = Callable[[State], Any]
 Worth = tuple[int, int | None]
 
 _OUTCOME = "outcome"
+
+
+class ValuedMove(NamedTuple):
+    """A move to `state`. Its `value` is for the player who makes it, and its `length` counts it."""
+
+    state: State
+    label: Any
+    value: int
+    length: int | None
+    best: bool
 
 
 _Rules = tuple[Outcome, Outcome, dict[str, Outcome]]
@@ -45,6 +55,12 @@ def _rules_for(outcome: Outcome) -> _Rules:
         "outcome <= 0": lambda state: _is_among(outcome(state), (-1, 0)),
     }
     return _made.add(id(outcome), (is_over, value, tests), (outcome,))
+
+
+def final_value(outcome: Outcome | None, state: State) -> int | None:
+    """Return what `outcome` says of a state, checked: its value if the game is over, or `None`."""
+    is_over, value, _ = _rules_for(outcome or _never)
+    return int(value(state)) if apply_rule(_OUTCOME, is_over, state) else None
 
 
 def _take_up(run: Run, outcome: Outcome | None) -> None:
@@ -123,10 +139,24 @@ class Game(Noted, Mapping[State, Worth]):
         won, lost = (int((self._values == value).sum()) for value in (1, -1))
         return won, lost, len(self) - won - lost
 
+    def moves(self, state: State) -> list[ValuedMove]:
+        """Return a position's distinct moves, in their order, each with what it is worth.
+
+        >>> import brushfire as bf
+        >>> game = bf.solve_game(bf.Problem(4, lambda n: [n - k for k in (1, 2) if k <= n]))
+        >>> [(move.state, move.value, move.length, move.best) for move in game.moves(4)]
+        [(3, 1, 3, True), (2, -1, 2, False)]
+        """
+        self._run.space.budget = Budget()
+        here = self[state]
+        return [
+            ValuedMove(move.state, move.label, *worth, worth == here)
+            for move, worth in self._valued(state)
+        ]
+
     def best_moves(self, state: State) -> list[State]:
         """Return the next states that keep a position's value and length, in their order."""
-        self._run.space.budget = Budget()
-        return [move.state for move in self._best(state)]
+        return [move.state for move in self.moves(state) if move.best]
 
     def line(self) -> Solution:
         """Return a game of best play. One that would go on for ever ends at its first repeat."""
@@ -149,11 +179,14 @@ class Game(Noted, Mapping[State, Worth]):
         return run
 
     def _best(self, state: State) -> list[Move]:
-        if self._is_over[number := self._number(state)]:
-            return []
-        value, length = self._worth(number)
-        wanted, moves = (-value, length and length - 1), self._run.space.best_moves(state).values()
-        return [move for move in moves if self[move.state] == wanted]
+        here = self[state]
+        return [move for move, worth in self._valued(state) if worth == here]
+
+    def _valued(self, state: State) -> Iterator[tuple[Move, Worth]]:
+        if not self._is_over[self._number(state)]:
+            for move in self._run.space.best_moves(state).values():
+                value, length = self[move.state]
+                yield move, (-value, None if length is None else length + 1)
 
     def _number(self, state: State) -> int:
         if (number := self._states.number_of(self._run.space.key_of(state))) is None:
