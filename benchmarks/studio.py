@@ -45,7 +45,15 @@ _COUNT_FRAMES = """async ([witness, centre, seconds]) => {
 @contextmanager
 def _studio(browser: Any, *arguments: object) -> Iterator[Tab]:
     command = [sys.executable, "-m", "brushfire", "studio", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"BRUSHFIRE_STUDIO_KEY_FILE": str(Path(folder, "key"))},
+        ) as server,
+    ):
         try:
             address = re.findall(r"http\S+", server.stdout.readline())[0]
             with browser.new_page(viewport={"width": 1400, "height": 900}) as page:

@@ -15,6 +15,11 @@ os.environ["BRUSHFIRE_CACHE"] = "0"
 os.environ["BRUSHFIRE_VERIFY"] = "1"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _without_the_users_studio_key(tmp_path_factory):
+    os.environ["BRUSHFIRE_STUDIO_KEY_FILE"] = str(tmp_path_factory.mktemp("studio") / "key")
+
+
 def pytest_configure(config):
     if MODE == "plain":  # hashes wrap round on purpose
         config.addinivalue_line("filterwarnings", "ignore:overflow encountered:RuntimeWarning")

@@ -3,13 +3,12 @@ import signal
 import subprocess
 import sys
 import threading
-import webbrowser
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 
-from brushfire.studio import openings, server, show_learner
+from brushfire.studio import openings, secret, server, show_learner
 from tests.studio.driver import SCENES, Line, until
 
 
@@ -73,10 +72,10 @@ def test_the_usual_port_gives_way_to_a_free_one_if_it_is_taken(greet, monkeypatc
 
 def test_the_browser_is_opened_at_the_address_that_is_printed(run, greet, monkeypatch):
     opened, done = [], threading.Event()
-    monkeypatch.setattr(webbrowser, "open", lambda address: (opened.append(address), done.set()))
+    monkeypatch.setattr(secret, "open_in_browser", lambda at: (opened.append(at), done.set()))
     outcome = run("studio")
     assert done.wait(30)
-    assert opened == re.findall(r"http://127\.0\.0\.1:\d+/", outcome.out)
+    assert opened == re.findall(r"http://127\.0\.0\.1:\d+/\w{32}/", outcome.out)
 
 
 def test_a_learners_object_is_served_until_ctrl_c(greet, capsys):

@@ -18,6 +18,10 @@ CHROMIUM_FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
+DEVICES = {
+    "desktop": {"viewport": {"width": 1100, "height": 720}},
+    "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
+}
 SCENES = Path(__file__).parent.parent / "formats" / "scenes"
 PATIENCE = 120  # seconds: the first use of a view may compile its kernels
 

@@ -1,8 +1,11 @@
 import gc
 import http.client
 import itertools
+import os
+import shutil
 import threading
 import weakref
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,7 +17,7 @@ from brushfire.studio.server import Server
 from brushfire.studio.session import Opening
 from brushfire.studio.views.map import MapView
 from brushfire.studio.worker import FRAMES_IN_FLIGHT
-from tests.studio.driver import Line, until
+from tests.studio.driver import Line, expect, until
 
 HANDSHAKE = {
     "Connection": "Upgrade",
@@ -25,9 +28,11 @@ HANDSHAKE = {
 
 
 def get(server, path="/", **headers):
-    connection = http.client.HTTPConnection(urlsplit(server.address).netloc)
+    """Ask for a path under the secret."""
+    address = urlsplit(server.address)
+    connection = http.client.HTTPConnection(address.netloc)
     try:
-        connection.request("GET", path, headers=headers)
+        connection.request("GET", address.path.rstrip("/") + path, headers=headers)
         return connection.getresponse()
     finally:
         connection.close()
@@ -52,7 +57,7 @@ def test_a_foreign_host_or_origin_is_refused_for_pages_and_sockets(server, heade
 
 def test_its_own_page_is_answered_also_through_a_tunnel(server):
     tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
-    for headers in ({"Origin": server.address.rstrip("/")}, tunnel):
+    for headers in ({"Origin": f"http://{urlsplit(server.address).netloc}"}, tunnel):
         assert get(server, **headers).status == 200
         assert get(server, "/session", **HANDSHAKE, **headers).status == 101
 
@@ -67,6 +72,19 @@ def test_the_page_may_load_nothing_from_outside_and_may_not_be_framed(server):
 @pytest.mark.parametrize("path", ["/../server.py", "/%2e%2e/server.py", "/js/../../server.py"])
 def test_only_the_static_files_are_served(server, path):
     assert get(server, path).status == 404
+
+
+def test_the_page_loads_from_an_install_of_links_with_no_way_out(
+    visit, serve, monkeypatch, tmp_path
+):
+    static = Path(bf.__file__).parent / "studio" / "static"
+    shutil.copytree(static, tmp_path / "static", copy_function=os.symlink)
+    (tmp_path / "beside.txt").write_text("private")
+    monkeypatch.setattr("brushfire.studio.server._STATIC", tmp_path / "static")
+    own = serve(openings.standard())
+    expect(visit("jugs", own).status).to_contain_text("to go")
+    for path in ("/../beside.txt", "/js/%2e%2e/%2e%2e/beside.txt", f"/{tmp_path}/beside.txt"):
+        assert get(own, path).status == 404
 
 
 def test_there_is_no_other_socket(server):

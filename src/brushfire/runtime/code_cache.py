@@ -82,7 +82,7 @@ def write(path: Path, code: bytes) -> None:
 
 def is_on() -> bool:
     """Tell whether users' rules may be kept, and recalled."""
-    return os.environ.get("BRUSHFIRE_CACHE") != "0" and _is_private(folder("rules"))
+    return os.environ.get("BRUSHFIRE_CACHE") != "0" and is_private(folder("rules"))
 
 
 def recall(name: bytes) -> bytes | None:
@@ -114,8 +114,8 @@ def _place(name: bytes) -> Path:
     return folder("rules") / f"{name.hex()}.bin"
 
 
-def _is_private(path: Path) -> bool:
-    """Tell whether no other user can read the code in a folder, or put their own there."""
+def is_private(path: Path) -> bool:
+    """Tell whether no other user can read a file or a folder, or write to it."""
     try:
         status = path.stat()
     except OSError:

@@ -6,7 +6,6 @@ import mimetypes
 import socket
 import threading
 import time
-import webbrowser
 from pathlib import Path
 
 import uvicorn
@@ -17,7 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput
-from brushfire.studio import limits, protocol
+from brushfire.studio import limits, protocol, secret
 from brushfire.studio.guards import guarded
 from brushfire.studio.session import Opening, Session, Sessions
 
@@ -36,15 +35,18 @@ class Server:
         for suffix, kind in ((".js", "text/javascript"), (".css", "text/css")):
             mimetypes.add_type(kind, suffix)
         self._socket = _listen(port)
-        self.address = f"http://{_HOST}:{self._socket.getsockname()[1]}/"
+        port = self._socket.getsockname()[1]
+        word = secret.for_port(port)
+        self.address = f"http://{_HOST}:{port}/{word}/"
         self.sessions = Sessions(opening)
         routes = [
-            WebSocketRoute("/session", self._converse),
+            WebSocketRoute(f"/{word}/session", self._converse),
             WebSocketRoute("/{path:path}", WebSocket.close),
-            Mount("/", StaticFiles(directory=_STATIC, html=True)),
+            # An installer may make each file a link. A path is still held within the folder.
+            Mount(f"/{word}", StaticFiles(directory=_STATIC, html=True, follow_symlink=True)),
         ]
         config = uvicorn.Config(
-            guarded(Starlette(routes=routes)),
+            guarded(Starlette(routes=routes), word),
             interface="asgi3",
             lifespan="off",
             log_config=None,
@@ -137,5 +139,7 @@ def serve(opening: Opening, port: int | None = None, browser: bool = True) -> No
     with _on_usual_port(opening) if port is None else Server(opening, port) as server:
         print(f"The studio is at {server.address} (Ctrl-C stops it)", flush=True)
         if browser:  # on a thread, because a terminal's browser does not return
-            threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+            threading.Thread(
+                target=secret.open_in_browser, args=(server.address,), daemon=True
+            ).start()
         server.wait()

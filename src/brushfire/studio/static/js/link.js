@@ -21,7 +21,8 @@ export class Link {
   connect() {
     if (this.#socket && this.#socket.readyState !== WebSocket.CLOSED) return;
     const resume = encodeURIComponent(tabStore.get("session") ?? "");
-    this.#socket = new WebSocket(`ws://${location.host}/session?resume=${resume}`);
+    const { host, pathname } = new URL("session", location.href); // under the address's secret
+    this.#socket = new WebSocket(`ws://${host}${pathname}?resume=${resume}`);
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onmessage = ({ data }) => this.#receive(decode(data));
     this.#socket.onclose = ({ reason }) => {
