@@ -17,7 +17,7 @@ from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from brushfire.grid import Grid
+    from brushfire.grid import Frame, Grid
 
 FORMAT = "brushfire-scene"
 VERSION = 1
@@ -33,7 +33,8 @@ LISTS = {
 }
 _ON_A_MAP = ("map", "zombies", "wildfire")
 _GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "lengths")
-_PLACE = ("transform", "unit", "crs")  # the spacing of a raster whose cells differ on the ground
+_RASTER_FRAME = ("transform", "unit", "crs")
+_PLAIN_FRAME = ("resolution", "origin", "unit", "crs")
 _SIGNATURE = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _ROWS_START = re.compile(rb'"rows"\s*:\s*\[')
 _NOT_SYNTAX = bytes(set(range(256)) - set(b'[]", \t\r\n'))
@@ -54,7 +55,7 @@ class Scene:
     Attributes:
         kind: `"map"`, `"zombies"`, `"wildfire"`, `"life"` or `"balls"`.
         cost: The map as each cell's cost, 0 in a wall. `None` for Life and balls.
-        grid_options: Keyword arguments of `Grid`.
+        grid_options: Keyword arguments of `Grid`, with its `frame` if it has one.
         options: Keyword arguments of `distance_field`, `Pursuit`, `Wildfire`, `Life` or `Balls`.
         display: How the studio shows the scene. It never changes a result.
 
@@ -186,7 +187,9 @@ def dump_scene(scene: Scene) -> bytes:
         if given.get("steps"):
             raise InvalidInput("a scene cannot hold a grid's steps: pickle the grid instead")
         if surface := getattr(given.get("spacing"), "surface", None):
-            given["spacing"] = {key: getattr(surface.frame, key) for key in _PLACE}
+            given["spacing"] = _written_frame(surface.frame, _RASTER_FRAME)
+        if frame := given.pop("frame", None):
+            given["frame"] = _written_frame(frame)
         rules = "".join(f'"{key}": {json.dumps(value)}, ' for key, value in given.items())
         rows = ",\n  ".join(_written_rows(scene.cost))
         lines.append(f' "map": {{{rules}"rows": [\n  {rows}\n ]}}')
@@ -197,6 +200,13 @@ def checked_options(scene: Scene, known: Collection[str]) -> dict[str, Any]:
     """Return a copy of a scene's options, provided that all of them are `known`."""
     _only(scene.options, f"a {scene.kind} scene", known, "option")
     return dict(scene.options)
+
+
+def _written_frame(frame: "Frame", keys: Collection[str] = ()) -> dict[str, Any]:
+    from brushfire.grid import Frame
+
+    keys = keys or (_PLAIN_FRAME if type(frame) is Frame else _RASTER_FRAME)
+    return {key: getattr(frame, key) for key in keys}
 
 
 def _written_rows(cost: NDArray[Any]) -> list[str]:
@@ -239,28 +249,53 @@ def _scene(document: Any) -> Scene:
     if kind not in _ON_A_MAP:
         return scene
     rules = _table(document, "map")
-    _only(rules, "map", ("rows", *_GRID_OPTIONS))
+    _only(rules, "map", ("rows", "frame", *_GRID_OPTIONS))
     cost = _cost(rules.pop("rows", None))
     if kind == "zombies" and rules.get("moves") == "hex":  # its chase was played on squares
         del rules["moves"]
     if "lengths" in rules:
         rules["moves"] = _with_lengths(rules.get("moves"), rules.pop("lengths"))
-    if isinstance(rules.get("spacing"), dict):
-        rules["spacing"] = _on_the_ground(rules["spacing"], cost.shape)
+    display = dict(scene.display)
+    rules |= _placed(rules, display.pop("world", None), cost.shape)
     for key, cells in lists.items():
         _check_on_floor(key, cells, cost)
-    return dataclasses.replace(scene, cost=cost, grid_options=rules)
+    return dataclasses.replace(scene, cost=cost, grid_options=rules, display=display)
 
 
-def _on_the_ground(place: Mapping[str, Any], shape: tuple[int, ...]) -> tuple[float, ...]:
+def _placed(rules: Mapping[str, Any], world: Any, shape: tuple[int, ...]) -> dict[str, Any]:
+    """Return a map's `frame`, and its `spacing` if its cells differ on the ground.
+
+    Older scenes have no frame but that of such a spacing, or else the `world` in their display.
+    """
+    placed: dict[str, Any] = {}
+    if world is not None:
+        placed["frame"] = _frame("world", world, shape)
+    if isinstance(rules.get("spacing"), dict):
+        from brushfire.grid.ground.spacing import ground_spacing
+
+        placed["frame"] = _frame("spacing", rules["spacing"], shape)
+        placed["spacing"] = ground_spacing(placed["frame"], shape)
+    if "frame" in rules:
+        placed["frame"] = _frame("frame", rules["frame"], shape)
+    return placed
+
+
+def _frame(name: str, place: Any, shape: tuple[int, ...]) -> "Frame":
     from brushfire.grid import Frame
-    from brushfire.grid.ground.spacing import ground_spacing
 
-    _only(place, "spacing", _PLACE)
-    transform, unit, crs = map(place.get, _PLACE)
-    if not (isinstance(transform, list) and isinstance(unit, str) and isinstance(crs, str | None)):
-        raise InvalidInput(f"spacing must have a transform, a unit and a crs, not {brief(place)}")
-    return ground_spacing(Frame.of_raster(transform, shape[0], unit, crs, width=shape[1]), shape)
+    if not isinstance(place, dict) or not place.keys() & {"transform", "resolution"}:
+        raise InvalidInput(
+            f"{name} must have a transform, or a resolution and an origin, not {brief(place)}"
+        )
+    _only(place, name, _PLAIN_FRAME if "resolution" in place else _RASTER_FRAME)
+    unit, crs = place.get("unit", "m"), place.get("crs")
+    if not (isinstance(unit, str) and isinstance(crs, str | None)):
+        raise InvalidInput(f"the unit and the crs of {name} must be text, not {brief(place)}")
+    if "resolution" in place:
+        return Frame(place["resolution"], place.get("origin", (0, 0, 0)), shape[0], unit, crs)
+    if not isinstance(transform := place["transform"], list):
+        raise InvalidInput(f"the transform of {name} must be six numbers, not {brief(transform)}")
+    return Frame.of_raster(transform, shape[0], unit, crs, width=shape[1])
 
 
 def _with_lengths(moves: Any, lengths: Any) -> dict[tuple[int, ...], Any]:

@@ -18,7 +18,6 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.runtime.memory import format_size
 from brushfire.sims.life import Life
 from brushfire.studio import limits
-from brushfire.studio.scale import saved_world
 
 _PATTERN_EXTENSIONS = (".rle", ".cells", ".lif", ".life")
 _PATTERN_HEADER = re.compile(r"^\s*(x\s*=\s*\d+\s*,\s*y\s*=|#Life 1\.0[56]|!Name:)", re.MULTILINE)
@@ -130,11 +129,13 @@ def of_grid(grid: Grid, name: str, kind: str) -> Scene:
     del rules["zero"]
     if rules["step_cost"] == "entered":
         del rules["step_cost"]
+    if grid.frame:
+        rules["frame"] = grid.frame
     lists: dict[str, Any] = {
         key: np.array(grid.marks.get(letter, ()), np.int64).reshape(-1, 2)
         for letter, key in _MARKS[kind].items()
     }
-    return Scene(kind, cost, rules, display={"bare": True, **saved_world(grid.frame)}, **lists)
+    return Scene(kind, cost, rules, display={"bare": True}, **lists)
 
 
 def of_pattern(life: Life) -> Scene:

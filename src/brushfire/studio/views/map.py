@@ -13,7 +13,7 @@ from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import landscapes
 from brushfire.studio import limits
 from brushfire.studio.protocol import Message
-from brushfire.studio.scale import Scale, saved_world
+from brushfire.studio.scale import Scale
 from brushfire.studio.views import detail
 from brushfire.studio.views.canvas import CanvasView, among_values, whole_within
 from brushfire.studio.views.ground import Cell, Ground, among, as_cell
@@ -70,7 +70,7 @@ class MapView(SceneView):
         limits.check_count("goals", len(scene.goals), limits.MOST_MARKS)
         ground, options = Ground(scene), check_options(scene, _FIELD_DEFAULTS)
         field = distance_field(ground.grid, scene.sources, **options)
-        self._scale = Scale(ground.grid, scene.display.get("world"))
+        self._scale = Scale(ground.grid)
         self._ground, self._options, self._hovered = ground, options, None
         self._marks = {"source": scene.sources, "goal": scene.goals}
         self._changed(field)
@@ -85,7 +85,6 @@ class MapView(SceneView):
                 for name, value in self._options.items()
                 if value != _FIELD_DEFAULTS[name]
             },
-            display=saved_world(self._scale.frame),
             sources=self._marks["source"],
             goals=self._marks["goal"],
         )

@@ -3,7 +3,7 @@
 import { h, numeral, setText, whenChanged } from "../dom.js";
 import { checkField, numberField, selectField, setting } from "../fields.js";
 import { sceneCard } from "../files.js";
-import { drawGoal, drawSource } from "../marks.js";
+import { drawGoal, drawSource, markRadius } from "../marks.js";
 import { Stage } from "../stage.js";
 import { css, sourceColour } from "../theme.js";
 import { Timeline } from "../timeline.js";
@@ -13,6 +13,7 @@ import { describeFront, distance, fieldPane, SOURCE_COLOURS } from "./field.js";
 import { lastTurn, racePane, raceTable } from "./race.js";
 
 const IS_NARROW = matchMedia("(max-width: 860px)"); // then the panel is out of sight
+const MIDDLE_PIXELS = 2;
 const KNIGHT = [
   [-2, -1],
   [-2, 1],
@@ -53,13 +54,16 @@ export function map(screen) {
     return describeFront(state, share);
   });
 
-  // The kind of mark that is within reach, and its index.
+  // The kind of mark that is within reach, and its index. A tool that would remove the mark
+  // reaches less far: its own only as far as it is drawn, and Erase only to its cell or its middle.
   function markAt(spot) {
     const { sources, goals } = channel.state;
     const { camera } = stage;
     const away = ([x, y]) => Math.hypot(x - camera.x(spot.point[1]), y - camera.y(spot.point[0]));
+    const most = { erase: MIDDLE_PIXELS, source: markRadius(stage), goal: markRadius(stage) };
+    const reach = Math.min(spot.reach * camera.scale, most[tools.name] ?? Infinity);
     const isNear = (cell) =>
-      String(cell) === String(spot.cell) || away(stage.centre(...cell)) < spot.reach * camera.scale;
+      String(cell) === String(spot.cell) || away(stage.centre(...cell)) < reach;
     const found = { source: sources.findIndex(isNear), goal: goals.findIndex(isNear) };
     return Object.entries(found).find(([, index]) => index >= 0);
   }
