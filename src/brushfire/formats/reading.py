@@ -23,10 +23,6 @@ MAX_BYTES = 2_500_000_000  # holds 16,384² cells of eight bytes
 MAX_UNPACKED_BYTES = 600_000_000  # holds 16,384² cells of two bytes
 MAX_LINES = 1_000_000
 UNDECODED = "\N{REPLACEMENT CHARACTER}"  # what a byte becomes if it is not in the encoding
-WHICH_ENCODING = (
-    "a byte here is not UTF-8: name the file's encoding, as in "
-    "encoding='latin-1' (--encoding latin-1) or, for DOS, encoding='cp437' (--encoding cp437)"
-)
 
 _GZIP = b"\x1f\x8b\x08"
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")

@@ -22,7 +22,8 @@ from brushfire.formats.maps import (
     text,
     tiled,
 )
-from brushfire.formats.maps.source import MAX_CELLS, Format, MapFile, option
+from brushfire.formats.maps.source import MAX_CELLS, Format, MapFile
+from brushfire.formats.remedies import Option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import one_of, whole
 from brushfire.runtime.errors import InvalidInput
@@ -119,7 +120,7 @@ def _read(file: MapFile, options: Mapping[str, Any]) -> Grid:
         file = file.in_utf8(encoding)
     chosen = _format_of(file, given.pop("format", None))
     if useless := [key for key in given if key not in chosen.options]:
-        raise file.error(f"{option(useless[0])} does not apply to {chosen.title}: leave it out")
+        raise file.error(f"{Option(useless[0])} does not apply to {chosen.title}: leave it out")
     return chosen.read(file, **given)
 
 

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from brushfire.formats.maps import legend
-from brushfire.formats.maps.source import Array, MapFile, bands, option
+from brushfire.formats.maps.source import Array, MapFile, bands
+from brushfire.formats.remedies import NeedsOption, Option, Problem
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -84,7 +85,7 @@ def interpret(
     file: MapFile,
     values: Array,
     walls: list[float] | None,
-    fault: Callable[[str, tuple[int, ...]], InvalidInput],
+    fault: Callable[[Problem, tuple[int, ...]], InvalidInput],
     floor: Sequence[float] = (),
     absent: Array | None = None,
 ) -> tuple[Array, Array | None]:
@@ -93,7 +94,7 @@ def interpret(
     With no `walls`, the numbers are costs and 0 is a wall; but where `floor` names a negative
     number, or one of two bits, all else is wall. With `walls`, 0 is floor unless it is named. The
     rule `zero` overrules both. Infinity is always a wall, as are the cells that are `absent`.
-    `fault` makes the error for a message and a cell.
+    `fault` makes the error for a problem and a cell.
     """
     zero = file.rules.get("zero", "wall" if walls is None else None)
     closed = [math.inf, *(walls or ()), *[0] * (zero == "wall")]
@@ -122,10 +123,12 @@ def interpret(
     return passable, cost
 
 
-def _not_a_cost(number: object, walls: list[float] | None) -> str:
+def _not_a_cost(number: object, walls: list[float] | None) -> NeedsOption:
     value = str(number).removesuffix(".0")
     all_walls = ",".join([*(str(wall).removesuffix(".0") for wall in walls or ()), value])
-    remedy = f"if it stands for a wall, say so with {option('walls', all_walls)}"
+    remedy = f": if it stands for a wall, say so with {Option('walls', all_walls)}"
+    offers = [Option("walls", value, "cell")]
     if value == "-1":
-        remedy += f", or if for floor, as in Tiled's CSV, with {option('floor', value)}"
-    return f"{value} cannot be a cost: {remedy}"
+        offers.append(Option("floor", value, "cell"))
+        remedy += f", or if for floor, as in Tiled's CSV, with {offers[-1]}"
+    return NeedsOption(f"{value} cannot be a cost", remedy, offers)

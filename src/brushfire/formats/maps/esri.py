@@ -9,6 +9,7 @@ import numpy as np
 from brushfire.formats import reading
 from brushfire.formats.maps import costs, gdal, raster, sidecars
 from brushfire.formats.maps.source import Array, Format, MapFile
+from brushfire.formats.remedies import which_encoding
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -120,11 +121,7 @@ def _values(file: MapFile, text: str, start: int, count: int) -> Array:
 def _number(file: MapFile, piece: re.Match[str], word: str) -> float:
     if (number := costs.as_number(word)) is None:
         at = piece.start() + piece[0].replace(",", ".").find(word)
-        fault = (
-            reading.WHICH_ENCODING
-            if reading.UNDECODED in word
-            else f"{brief(word)} is not a number"
-        )
+        fault = which_encoding() if reading.UNDECODED in word else f"{brief(word)} is not a number"
         raise file.error(fault, piece.string.count("\n", 0, at) + 1)
     return number
 

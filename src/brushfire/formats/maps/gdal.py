@@ -19,7 +19,8 @@ import numpy as np
 from brushfire.formats import reading
 from brushfire.formats.maps import costs, raster, sidecars
 from brushfire.formats.maps.raster import Raster
-from brushfire.formats.maps.source import Array, Format, MapFile, bands, option
+from brushfire.formats.maps.source import Array, Format, MapFile, bands
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import whole
 from brushfire.runtime.errors import InvalidInput
@@ -226,8 +227,9 @@ def _band(file: MapFile, dataset: Any, band: int | None) -> int:
     if band is not None:
         return whole("band", band, 1, dataset.count)
     if sum(kind.name != "alpha" for kind in dataset.colorinterp) > 1:
-        remedy = f"say which holds the costs, as in {option('band', 1)}"
-        raise file.error(f"the raster has {dataset.count} bands: {remedy}")
+        problem, first = f"the raster has {dataset.count} bands", Option("band", 1)
+        remedy = f": say which holds the costs, as in {first}"
+        raise file.error(NeedsOption(problem, remedy, [first], "band"))
     return 1
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from brushfire.formats import reading
 from brushfire.formats.maps import costs
-from brushfire.formats.maps.source import Array, Format, MapFile, bands, option
+from brushfire.formats.maps.source import Array, Format, MapFile, bands
+from brushfire.formats.remedies import Option
 from brushfire.grid import Grid
 from brushfire.runtime.checks import one_of, real
 
@@ -61,7 +62,7 @@ def read(
         if cost is None:
             return file.grid(passable)
     elif threshold is not None:
-        raise file.error(f"a threshold parts walls from floor: add {option('walls', 'dark')}")
+        raise file.error(f"a threshold parts walls from floor: add {Option('walls', 'dark')}")
     levels, is_opaque, white = _levels(picture)
     numbers = [] if is_shade or walls is None else costs.named_numbers(file, "walls", walls)
     passable = is_opaque & (passable if is_shade else ~np.isin(levels, numbers))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from brushfire.formats.maps.source import Array, MapFile, Marks, bands, option
-from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
+from brushfire.formats.maps.source import Array, MapFile, Marks, bands
+from brushfire.formats.reading import UNDECODED
+from brushfire.formats.remedies import NeedsOption, Option, which_encoding
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -14,6 +15,8 @@ from brushfire.runtime.errors import InvalidInput
 WALL, FLOOR, FREE, MARK, UNKNOWN = 0, 1, 10, 11, 12
 
 Legend = dict[str, int]
+
+EITHER_BIT = Option("walls", 1, "cell"), Option("walls", 0, "cell")
 
 _STRAYS_LOOKED_AT = 100_000
 _LONGEST_LEGEND = 16  # box drawing has eleven signs; more than this is prose
@@ -66,7 +69,7 @@ def spell(
         if meanings.max() == UNKNOWN:
             if UNDECODED in text:  # the other strays may be no more than its misread neighbours
                 row, col = divmod(text.index(UNDECODED), width)
-                raise file.error(WHICH_ENCODING, first_line + band.start + row, col + 1)
+                raise file.error(which_encoding(), first_line + band.start + row, col + 1)
             row, col = divmod(int(meanings.argmax()), width)
             places = np.flatnonzero(meanings == UNKNOWN)[:_STRAYS_LOOKED_AT].tolist()
             strays = "".join(dict.fromkeys(text[place] for place in places))
@@ -79,23 +82,24 @@ def spell(
     return cost, marks
 
 
-def unknown(strays: str) -> str:
-    """Return the message for characters that are in no legend, at the first of them."""
+def unknown(strays: str) -> InvalidInput:
+    """Return the error for characters that are in no legend, at the first of them."""
     first, strays = strays[0], strays.replace("\t", "")
     if first == "\t":
-        return "a tab could be any number of cells: write spaces or . in its place"
+        return InvalidInput("a tab could be any number of cells: write spaces or . in its place")
     if len(strays) > _LONGEST_LEGEND:
         strays = first
     others = f" (and later {', '.join(map(repr, strays[1:]))})" * (len(strays) > 1)
-    return (
-        f"unknown character {first!r}{others}: name the characters of walls with "
-        f"{option('walls', strays)}, or of floor with {option('floor', first)}"
+    walls, floor = Option("walls", strays, "characters"), Option("floor", first, "characters")
+    return NeedsOption(
+        f"unknown character {first!r}{others}",
+        f": name the characters of walls with {walls}, or of floor with {floor}",
+        [walls, Option("walls", first, "characters"), floor],
     )
 
 
 def which_is_wall(file: MapFile) -> InvalidInput:
     """Return the error for a map of 0 and 1."""
-    return file.error(
-        "the map has only 0 and 1, and either could be the wall: "
-        f"say which with {option('walls', 1)} or {option('walls', 0)}"
-    )
+    one, zero = EITHER_BIT
+    problem = "the map has only 0 and 1, and either could be the wall"
+    return file.error(NeedsOption(problem, f": say which with {one} or {zero}", EITHER_BIT))

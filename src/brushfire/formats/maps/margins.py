@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from brushfire.formats.maps import dialect, labels
-from brushfire.formats.maps.source import MapFile, option
+from brushfire.formats.maps.source import MapFile
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -109,5 +110,6 @@ class Margins:
         return [(self.opening(row) or [""])[0] for row in starts]
 
     def _which(self, name: str, doubt: str, row: int = 0) -> InvalidInput:
-        remedy = f"{option(name, True)} for labels, or {option(name, False)} for cells"
-        return self.file.error(f"{doubt}: say {remedy}", self.rows[row][0])
+        yes, no = offers = Option(name, True), Option(name, False)
+        remedy = f": say {yes} for labels, or {no} for cells"
+        return self.file.error(NeedsOption(doubt, remedy, offers), self.rows[row][0])

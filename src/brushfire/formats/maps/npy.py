@@ -9,6 +9,7 @@ import numpy as np
 
 from brushfire.formats.maps import costs
 from brushfire.formats.maps.source import Format, MapFile
+from brushfire.formats.remedies import prefixed
 from brushfire.grid import Grid
 
 
@@ -34,7 +35,7 @@ def read(file: MapFile, walls: object = None, floor: object = ()) -> Grid:
     values = values.reshape(shape, order="F" if is_fortran else "C")
     costs.check_bits(file, values, [*(numbers or ()), *plain])
     passable, cost = costs.interpret(
-        file, values, numbers, lambda message, cell: file.error(f"at {cell}, {message}"), plain
+        file, values, numbers, lambda fault, at: file.error(prefixed(f"at {at}, ", fault)), plain
     )
     return file.grid(passable, cost=cost, moves=4 if len(shape) == 2 else 6)
 

@@ -2,7 +2,8 @@
 
 import re
 
-from brushfire.formats.maps.source import MapFile, option
+from brushfire.formats.maps.source import MapFile
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.runtime.checks import one_of
 
 Rows = list[tuple[int, str]]
@@ -60,9 +61,8 @@ def _decimal_mark(file: MapFile, rows: Rows, separator: str) -> str:
         return sure[0]
     for line, text in rows:
         if doubt := _COULD_BE_THOUSANDS.search(text):
-            raise file.error(
-                f"{doubt[0]} could have decimals or thousands: name the decimal mark with "
-                f"{option('decimal', '.')} or {option('decimal', ',')}",
-                line,
-            )
+            point, comma = offers = Option("decimal", "."), Option("decimal", ",")
+            problem = f"{doubt[0]} could have decimals or thousands"
+            remedy = f": name the decimal mark with {point} or {comma}"
+            raise file.error(NeedsOption(problem, remedy, offers), line)
     return "," if sure else "."

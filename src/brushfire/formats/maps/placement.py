@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from brushfire.formats.maps.source import Array, MapFile, option
+from brushfire.formats.maps.source import Array, MapFile
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.grid import Frame, Grid
 from brushfire.grid.ground.globe import read_crs
 from brushfire.grid.ground.spacing import ground_spacing
@@ -21,12 +22,12 @@ def placed(
         return file.grid(passable, cost=cost)
     crs, (height, width) = (crs or "").strip() or None, passable.shape
     is_told = "spacing" in file.rules
-    remedy = f", or measure the map as flat, with a cell's size as {option('spacing')}"
+    remedy = f", or measure the map as flat, with a cell's size as {Option('spacing')}"
     try:
         unit = read_crs(crs)[0] if crs else ""
     except InvalidInput as error:
         if not is_told:
-            raise file.error(f"{error}{remedy}") from None
+            raise file.error(NeedsOption(str(error), remedy)) from None
         unit = ""
     try:
         frame = Frame.of_raster(transform, height, unit, crs, width=width)
@@ -35,5 +36,5 @@ def placed(
     try:
         spacing = None if is_told else ground_spacing(frame, passable.shape)
     except InvalidInput as error:
-        raise file.error(f"{error}{remedy}") from None
+        raise file.error(NeedsOption(str(error), remedy)) from None
     return file.grid(passable, cost=cost, frame=frame, spacing=spacing)

@@ -8,7 +8,8 @@ import numpy as np
 
 from brushfire.formats.maps import costs
 from brushfire.formats.maps.placement import placed
-from brushfire.formats.maps.source import Array, MapFile, option
+from brushfire.formats.maps.source import Array, MapFile
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.grid import Grid
 from brushfire.runtime.errors import InvalidInput
 
@@ -43,7 +44,7 @@ class Raster:
         if plain and numbers is None:  # a raster's other values are costs all the same
             numbers = []
         passable, cost = costs.interpret(
-            file, values, numbers, lambda message, _: file.error(message), plain, absent
+            file, values, numbers, lambda problem, _: file.error(problem), plain, absent
         )
         return placed(file, passable, cost, self.transform, self.crs)
 
@@ -60,21 +61,21 @@ def _named_walls(file: MapFile, walls: object) -> tuple[list[float] | None, bool
 
 
 def _what_is_zero(file: MapFile, count: int, has_only_bits: bool) -> InvalidInput:
+    wall, free = Option("zero", "wall"), Option("zero", "free")
     if has_only_bits:
-        remedies = f"{option('walls', 1)}, {option('zero', 'wall')} or {option('zero', 'free')}"
-        return file.error(f"the raster has only 0 and 1, and either could be wall: say {remedies}")
-    return file.error(
-        f"{_cells(count)} 0, which could be wall or open ground: say which with "
-        f"{option('zero', 'wall')} or {option('zero', 'free')}, "
-        f"or give it a cost of 1 with {option('floor', 0)}"
-    )
+        one = Option("walls", 1, "cell")
+        problem = "the raster has only 0 and 1, and either could be wall"
+        return file.error(NeedsOption(problem, f": say {one}, {wall} or {free}", [one, wall, free]))
+    floor = Option("floor", 0, "cell")
+    problem = f"{_cells(count)} 0, which could be wall or open ground"
+    remedy = f": say which with {wall} or {free}, or give it a cost of 1 with {floor}"
+    return file.error(NeedsOption(problem, remedy, [wall, free, floor]))
 
 
 def _what_is_negative(file: MapFile, values: Array) -> InvalidInput:
-    return file.error(
-        f"{_cells(len(values))} negative, down to {values.min():g}, and a cost cannot be: "
-        f"if they are walls, say so with {option('walls', _NEGATIVE)}"
-    )
+    walls = Option("walls", _NEGATIVE, "cell")
+    problem = f"{_cells(len(values))} negative, down to {values.min():g}, and a cost cannot be"
+    return file.error(NeedsOption(problem, f": if they are walls, say so with {walls}", [walls]))
 
 
 def _cells(count: int) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 
 from brushfire.formats.maps import costs, image
 from brushfire.formats.maps.source import Array, Format, MapFile
-from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
+from brushfire.formats.reading import UNDECODED
+from brushfire.formats.remedies import prefixed, which_encoding
 from brushfire.grid import Frame, Grid
 from brushfire.runtime.checks import brief, one_of, real
 from brushfire.runtime.errors import InvalidInput
@@ -58,7 +59,7 @@ def read(file: MapFile, unknown: str = "wall") -> Grid:
         data = file.beside(settings.image)
         picture = image.decode(dataclasses.replace(file, data=data, name=settings.image))
     except InvalidInput as error:
-        raise file.error(str(error)) from error
+        raise file.error(error) from error
     occupancy = np.empty((picture.height, picture.width), np.uint8)
     of_byte = settings.occupancy(np.arange(256))
     for band, grey, alpha in image.greys(picture):
@@ -98,7 +99,7 @@ def _settings(document: dict[str, Any]) -> _Settings:
     if not (isinstance(name, str) and name.isprintable() and name):
         raise InvalidInput(f"image must be the name of a file, not {brief(name)}")
     if UNDECODED in name:
-        raise InvalidInput(f"in the image's name, {WHICH_ENCODING}")
+        raise prefixed("in the image's name, ", which_encoding())
     if not isinstance(origin, list) or len(origin) not in (2, 3):
         raise InvalidInput(f"origin must be [x, y, yaw], not {brief(origin)}")
     x, y, yaw = [*origin, "0"][:3]

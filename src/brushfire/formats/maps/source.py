@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from brushfire.formats import reading
+from brushfire.formats.remedies import NeedsOption, Option, Problem, prefixed
 from brushfire.grid import Grid
 from brushfire.runtime import memory
 from brushfire.runtime.errors import InvalidInput, LimitReached
@@ -89,19 +90,17 @@ class MapFile:
 
     def too_large(self, what: str) -> InvalidInput:
         """Return the error for a map of more than `max_cells`."""
-        return self.error(
-            f"{what} is over the limit of {self.max_cells:,} cells: "
-            f"crop it, or raise {option('max_cells')}"
-        )
+        problem = f"{what} is over the limit of {self.max_cells:,} cells"
+        return self.error(NeedsOption(problem, f": crop it, or raise {Option('max_cells')}"))
 
     def grid(self, passable: Array, **details: Any) -> Grid:
         """Build the grid. The user's rules overrule any among `details`."""
         return Grid(passable=passable, **{**details, **self.rules})
 
-    def error(self, message: str, line: int = 0, column: int = 0) -> InvalidInput:
+    def error(self, problem: Problem, line: int = 0, column: int = 0) -> InvalidInput:
         """Return an error that names this file, and the place in it if one is given."""
         place = self.name + f", line {line}" * bool(line) + f", column {column}" * bool(column)
-        return InvalidInput(f"{place}: {message}")
+        return prefixed(f"{place}: ", problem)
 
 
 @dataclass(frozen=True)
@@ -134,17 +133,3 @@ def bands(height: int, row_cells: int) -> Iterator[slice]:
     """Yield slices of rows, each small enough to keep memory low and Ctrl-C prompt."""
     rows = max(_BAND_CELLS // max(row_cells, 1), 1)
     return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
-
-
-def option(name: str, value: object = None) -> str:
-    """Spell an option for a message, as both Python and the command take it.
-
-    >>> print(option("walls", "*"), "|", option("max_cells"), "|", option("header", False))
-    walls='*' (--walls '*') | max_cells (--max-cells) | header=False (--no-header)
-    """
-    flag = name.replace("_", "-")
-    if value is None:
-        return f"{name} (--{flag})"
-    if isinstance(value, bool):
-        return f"{name}={value} (--{'' if value else 'no-'}{flag})"
-    return f"{name}={value!r} (--{flag} {value if str(value).isalnum() else repr(value)})"

@@ -11,7 +11,8 @@ import numpy as np
 from brushfire.formats import reading
 from brushfire.formats.maps import costs, dialect, legend, numerals, text
 from brushfire.formats.maps.margins import Margins, Row
-from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands, option
+from brushfire.formats.maps.source import Array, Format, MapFile, Marks, bands
+from brushfire.formats.remedies import NeedsOption, Option, Problem, which_encoding
 from brushfire.grid import Grid
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
@@ -56,17 +57,17 @@ def read(
     has_wall = kinds is not None and bool((kinds == legend.WALL).any())
     is_unused = symbols and not (numbers or has_wall) and (kinds is None or _NUMBER in kinds)
     if is_unused and (re.search(r"\w\w", symbols) or costs.has_only_bits(values)):
-        raise file.error(
-            f"no cell is {brief(walls)}: name the number of a wall, "
-            f"as in {option('walls', 1)} or {option('walls', 0)}"
-        )
+        one, zero = offers = legend.EITHER_BIT
+        remedy = f": name the number of a wall, as in {one} or {zero}"
+        raise file.error(NeedsOption(f"no cell is {brief(walls)}", remedy, offers, "walls"))
     if kinds is not None:
         has_zero = bool((values[kinds == _NUMBER] == 0).any())
         # In a spreadsheet that draws only its walls, an empty cell is floor. Elsewhere it is a gap.
         is_drawing = not has_zero and (has_wall or costs.has_only_bits(values))
         if not is_drawing and (gaps := np.argwhere(kinds == _EMPTY)).size:
-            remedy = f"give it a number, or make such cells walls with {option('walls', 'nan')}"
-            raise table.fault(f"this cell is empty: {remedy}", tuple(gaps[0]))
+            empty = Option("walls", "nan", "cell")
+            remedy = f": give it a number, or make such cells walls with {empty}"
+            raise table.fault(NeedsOption("this cell is empty", remedy, [empty]), tuple(gaps[0]))
         if numbers is None and not has_zero and (has_wall or not (kinds == _NUMBER).any()):
             numbers = None if plain else []
     if numbers is None or (numbers and not has_wall):
@@ -161,9 +162,9 @@ class _Table:
             values[place] = part
         return values, kinds
 
-    def fault(self, message: str, cell: tuple[int, ...]) -> InvalidInput:
+    def fault(self, problem: Problem, cell: tuple[int, ...]) -> InvalidInput:
         """Return an error at a cell of the map."""
-        return self.file.error(message, self.rows[cell[0]][0], cell[1] + self.skipped + 1)
+        return self.file.error(problem, self.rows[cell[0]][0], cell[1] + self.skipped + 1)
 
     def _has_word(self, word: str) -> bool:
         if len(word) < 2 or costs.as_number(word) is not None:
@@ -252,16 +253,26 @@ class _Table:
             return 1, self.symbols[cell]
         place = first[0], first[1] + cells.index(cell)
         if reading.UNDECODED in cell:
-            raise self.fault(reading.WHICH_ENCODING, place)
-        remedy = f"if it stands for a wall, say so with {option('walls', cell)}"
-        message = f"{brief(cell)} is not a number" + f": {remedy}" * (
-            _ONE_WORD.match(cell) is not None
-        )
-        if len(cell) == 1:
-            message = legend.unknown(cell)
-        if not place[0]:
-            message += f". If this row holds names, say {option('header', True)}"
-        raise self.fault(message, place)
+            raise self.fault(which_encoding(), place)
+        error = _not_a_number(cell)
+        raise self.fault(error if place[0] else _or_a_name(error), place)
+
+
+def _not_a_number(cell: str) -> InvalidInput:
+    if len(cell) == 1:
+        return legend.unknown(cell)
+    problem, wall = f"{brief(cell)} is not a number", Option("walls", cell, "cell")
+    if not _ONE_WORD.match(cell):
+        return InvalidInput(problem)
+    return NeedsOption(problem, f": if it stands for a wall, say so with {wall}", [wall])
+
+
+def _or_a_name(error: InvalidInput) -> NeedsOption:
+    """Add the remedy for a cell in the top row."""
+    header = Option("header", True)
+    doubt = error if isinstance(error, NeedsOption) else NeedsOption(str(error), "")
+    remedy = f"{doubt.remedy}. If this row holds names, say {header}"
+    return NeedsOption(doubt.problem, remedy, [*doubt.offers, header])
 
 
 FORMAT = Format(

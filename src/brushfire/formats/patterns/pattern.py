@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.formats.reading import UNDECODED, WHICH_ENCODING
+from brushfire.formats.reading import UNDECODED
+from brushfire.formats.remedies import Problem, prefixed, which_encoding
 from brushfire.runtime.checks import one_of
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims.life.kernels import SIDE, Word, Words
@@ -46,12 +47,12 @@ class Pattern:
         self._population = 0
         self._tiles = np.empty(0, np.int64)
 
-    def error(self, text: str, at: int, problem: object) -> InvalidInput:
+    def error(self, text: str, at: int, problem: Problem) -> InvalidInput:
         """Return an error that names the line and column of `text[at]`."""
         line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
         if text.startswith(UNDECODED, at):
-            problem = WHICH_ENCODING
-        return InvalidInput(f"{self.name}, line {line}, column {column}: {problem}")
+            problem = which_encoding()
+        return prefixed(f"{self.name}, line {line}, column {column}: ", problem)
 
     def too_large(self, reason: str) -> InvalidInput:
         """Return the error for a pattern past a limit."""

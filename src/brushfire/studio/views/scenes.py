@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from brushfire.formats.remedies import NeedsOption
 from brushfire.formats.scene import Scene, checked_options, dump_scene
 from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput
@@ -23,20 +24,21 @@ from brushfire.studio.views.canvas import CanvasView
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A view's scene and `epoch`, and a simulation's `run` so far with the `history` of it."""
+    """A view's scene and `epoch`, and a simulation's `start` with its `history` since."""
 
     scene: Scene
     epoch: str
-    run: Any = None
+    start: Scene | None = None
     history: Any = None
 
     @property
     def nbytes(self) -> int:
-        return sum(getattr(part, "nbytes", 0) for part in vars(self.scene).values())
+        scenes = filter(None, (self.scene, self.start))
+        return sum(getattr(part, "nbytes", 0) for scene in scenes for part in vars(scene).values())
 
     def __eq__(self, other: Any) -> bool:
         parts = zip(vars(self.scene).values(), vars(other.scene).values(), strict=True)
-        return self.run is other.run and all(
+        return self.start is other.start and all(
             np.array_equal(ours, theirs) if isinstance(ours, np.ndarray) else ours == theirs
             for ours, theirs in parts
         )
@@ -52,6 +54,8 @@ class SceneView(CanvasView):
     PRESETS: ClassVar[tuple[str, ...]]
     SIZE: ClassVar[tuple[int, int]]
     EDITS: ClassVar = (*CanvasView.EDITS, "new", "open", "restore")
+
+    _aside: tuple[Snapshot, Message] | None = None  # a tab's copy that gave way, and its files
 
     def __init__(self, scene: Scene | None = None) -> None:
         super().__init__()
@@ -107,14 +111,12 @@ class SceneView(CanvasView):
                 record=True, action="always", category=UserWarning
             ) as said:
                 scene = uploads.read(uploads.split(names, sizes, data), self.KIND, options)
-        except InvalidInput as error:
-            if question := questions.asked_by(error, options):
-                return question
-            raise
+        except NeedsOption as error:
+            return questions.asked_by(error, options)
         if scene.kind != self.KIND:
             return {"elsewhere": scene.kind}
         self.open(scene)
-        return {"notes": [questions.without_remedies(str(each.message)) for each in said]}
+        return {"notes": [str(each.message) for each in said]}
 
     def files(self) -> dict[str, bytes]:
         """Return all that the view can save, by name."""
@@ -127,10 +129,15 @@ class SceneView(CanvasView):
         return {"file": files[one_of("name", name, files)]}
 
     def backup(self) -> Message:
+        """A copy that gave way is passed on, `aside`, for as long as only Undo can find it."""
         files = {name: gzip.compress(data, 1) for name, data in self.files().items()}
+        snapshot, aside = self._aside or (None, None)
+        edits = [each for each in self.undo_stack.past if each is not snapshot]
+        is_aside = len(edits) < len(self.undo_stack.past)
         return {
             "files": {name: base64.b64encode(data).decode() for name, data in files.items()},
-            "isEdited": bool(self.undo_stack.past),
+            "aside": aside if is_aside else None,
+            "isEdited": bool(edits or (aside and not is_aside)),
         }
 
     def do_restore(self, files: Any, aside: Any = False) -> None:
@@ -138,7 +145,8 @@ class SceneView(CanvasView):
         before = self.snapshot()
         self.restore({name: self._unpacked(files[name]) for name in {"scene", "start"} & {*files}})
         if aside:
-            self.undo_stack.push(self.snapshot())
+            self._aside = self.snapshot(), files
+            self.undo_stack.push(self._aside[0])
             self.return_to(before)
 
     def restore(self, scenes: Mapping[str, Scene]) -> None:

@@ -8,9 +8,9 @@ from functools import partial
 from itertools import groupby
 
 from brushfire.formats.maps.costs import as_number
-from brushfire.formats.maps.source import option
 from brushfire.formats.maps.tiled.document import Level
 from brushfire.formats.maps.tiled.properties import Properties
+from brushfire.formats.remedies import NeedsOption, Option
 from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 
@@ -93,7 +93,8 @@ class Offer:
         """Return the function for the option `cost`. It gives NaN for a thing that has none."""
         name = str(given).removeprefix(_STATED)
         if not isinstance(given, str) or name not in self._values:
-            raise self._lacks(f"cost must name a property, and the map has no {brief(given)}")
+            problem = f"cost must name a property, and the map has no {brief(given)}"
+            raise self._lacks("cost", problem)
         self._need_tilesets()
 
         def price(thing: Thing) -> float:
@@ -110,39 +111,47 @@ class Offer:
 
         return price
 
-    def error(self, problem: str) -> InvalidInput:
-        """Return an error that lists what the map offers."""
+    def error(
+        self, option: str, problem: str, remedy: str = "", examples: Sequence[Option] = ()
+    ) -> NeedsOption:
+        """Return an error that lists what the map offers for an option."""
         runs = groupby(enumerate(self._ids), lambda pair: pair[1] - pair[0])
         spans = [[gid for _, gid in run] for _, run in runs]
-        offers = {
-            "layers": [brief(name) for name in self._layers],
-            "properties": [
-                brief(f"{name}={value}")
-                for name in self._values
-                for value in list(self._values[name])[:_MOST_VALUES]
-            ],
-            "tile ids": [f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in spans],
-        }
-        lines = [
-            f"  {title}: {', '.join(names[:_MOST_LISTED]) or 'none'}"
-            + f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
-            for title, names in offers.items()
+        layers = list(self._layers)
+        properties = [
+            f"{name}={value}"
+            for name in self._values
+            for value in list(self._values[name])[:_MOST_VALUES]
         ]
-        faults = [f"  a tileset was not read: {fault}" for fault in self._faults]
-        return InvalidInput("\n".join([f"{problem}. It has", *lines, *faults]))
+        notes = [
+            _listing("tile ids", [f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in spans]),
+            *(f"  a tileset was not read: {fault}" for fault in self._faults),
+        ]
+        lines = [
+            f"{remedy}. It has",
+            _listing("layers", list(map(brief, layers))),
+            _listing("properties", list(map(brief, properties))),
+            *notes,
+        ]
+        names = (*layers[:_MOST_LISTED], *properties[:_MOST_LISTED])
+        offers = [Option(option, name) for name in (self._values if option == "cost" else names)]
+        return NeedsOption(problem, "\n".join(lines), [*examples, *offers], option, notes)
 
-    def advice(self) -> InvalidInput:
+    def advice(self) -> NeedsOption:
         """Return the error for a map whose walls have not been named."""
         likely = [name for name in (*self._layers, *self._values) if _LIKELY_WALLS.search(name)]
-        example = (likely or self._overlays or self._ids or ["none"])[0]
+        example = Option("walls", (likely or self._overlays or self._ids or ["none"])[0])
+        none = Option("walls", "none")
         return self.error(
-            "a Tiled map does not say what is a wall: name layers, properties or tile ids, as in "
-            f"{option('walls', example)}, or give {option('walls', 'none')}"
+            "walls",
+            "a Tiled map does not say what is a wall",
+            f": name layers, properties or tile ids, as in {example}, or give {none}",
+            [example, none],
         )
 
-    def _lacks(self, problem: str) -> InvalidInput:
+    def _lacks(self, option: str, problem: str) -> NeedsOption:
         hint = f", unless as a class's default: {_PROJECT}" * self._has_unseen
-        return self.error(problem + hint)
+        return self.error(option, problem + hint)
 
     def _tests(self, name: str, text: str) -> list[tuple[str, Test]]:
         """Return each of the words in some text, with its test."""
@@ -156,15 +165,16 @@ class Offer:
         kinds, word = ([kind], word) if kind in readings else (list(_KINDS), text)
         found = {kind: test for kind in kinds if (test := readings[kind](word))}
         if len(found) > 1:
-            remedies = " or ".join(option(name, f"{kind}:{word}") for kind in found)
-            raise InvalidInput(f"{brief(word)} could be a {' or a '.join(found)}: give {remedies}")
+            offers = [Option(name, f"{kind}:{word}") for kind in found]
+            problem = f"{brief(word)} could be a {' or a '.join(found)}"
+            raise NeedsOption(problem, f": give {' or '.join(map(str, offers))}", offers)
         if found.keys() & {"property", "stated"}:
             self._need_tilesets()
         if found or text == "none":
             return [(text, test) for test in found.values()]
         if "," in text:
             return [pair for part in text.split(",") for pair in self._tests(name, part.strip())]
-        raise self._lacks(f"{name} names {brief(text)}, which the map does not have")
+        raise self._lacks(name, f"{name} names {brief(text)}, which the map does not have")
 
     def _layer(self, word: str) -> Test | None:
         paths = {path for path in self._paths if f"/{word}/" in f"/{'/'.join(path)}/"}
@@ -217,10 +227,16 @@ def _stated(word: str) -> str:
     return _STATED + word.removeprefix("property:")
 
 
-def _refusal(doubt: _Unseen, name: str, settled: str) -> InvalidInput:
-    return InvalidInput(
-        f"{doubt}: {_PROJECT}, or count only what is set, with {option(name, settled)}"
+def _refusal(doubt: _Unseen, name: str, settled: str) -> NeedsOption:
+    offer = Option(name, settled)
+    return NeedsOption(
+        str(doubt), f": {_PROJECT}, or count only what is set, with {offer}", [offer]
     )
+
+
+def _listing(title: str, names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
+    return f"  {title}: {', '.join(names[:_MOST_LISTED]) or 'none'}{more}"
 
 
 def _meaning(value: str) -> object:

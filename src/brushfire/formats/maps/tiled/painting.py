@@ -26,7 +26,7 @@ def paint(file: MapFile, walls: object, floor: object, cost: object) -> Grid:
     try:
         details = _details(file, walls, floor, cost)
     except InvalidInput as error:
-        raise (error if str(error).startswith(file.name) else file.error(str(error))) from None
+        raise (error if str(error).startswith(file.name) else file.error(error)) from None
     except (*_DAMAGE, zlib.error) as error:
         reason = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200]
         raise file.error(f"the Tiled map is damaged ({reason}): save it again") from error
