@@ -209,3 +209,14 @@ def test_among_hexagons_the_wind_acts_by_the_true_angle():
     fire = bf.sims.Wildfire(bf.Grid(walls=np.zeros((3, 3)), moves="hex"), (1, 1), wind=(0, 1))
     fire.run()
     assert fire.arrival[:, 1:].tolist() == [[2.5, 1.5], [0, 1], [2.5, 1.5]]
+
+
+def test_a_fire_resumes_from_its_ages_and_a_doused_cell_is_unburnt():
+    fire = Wildfire(bf.Grid(cost=[[1, 3, 1, 3, 1]]), [(0, 3), (0, 1)], ages=[2, 0])
+    fire.douse([(0, 1), (0, 0)])
+    assert (fire.burning_count, fire.burnt_count, fire.unburnt[0, 1]) == (1, 0, True)
+    fire.run()
+    assert fire.arrival.tolist() == [[5, 2, 1, -2, 1]]
+    for ages in (-1, [1, 2], "old"):
+        with pytest.raises(bf.InvalidInput, match="ages must be"):
+            fire.ignite((0, 0), ages)

@@ -31,6 +31,14 @@ LISTS = {
     "life": ("points",),
     "balls": ("positions", "velocities"),
 }
+# The optional lists with a number for each pair of another: that list, and the least and the most.
+CARRIED = {
+    "human_stamina": ("humans", -math.inf, 1),
+    "zombie_stamina": ("zombies", -math.inf, 1),
+    "human_origins": ("humans", 0, 2**53),
+    "zombie_origins": ("zombies", 0, 2**53),
+    "ignition_ages": ("ignitions", 0, 2**53),
+}
 _ON_A_MAP = ("map", "zombies", "wildfire")
 _GRID_OPTIONS = ("moves", "diagonal", "corners", "wrap", "spacing", "step_cost", "lengths")
 _RASTER_FRAME = ("transform", "unit", "crs")
@@ -48,6 +56,10 @@ def _no_pairs() -> NDArray[Any]:
     return np.empty((0, 2), np.int64)
 
 
+def _no_numbers() -> NDArray[np.float64]:
+    return np.empty(0)
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """What the studio saves and the commands open.
@@ -58,8 +70,11 @@ class Scene:
         grid_options: Keyword arguments of `Grid`, with its `frame` if it has one.
         options: Keyword arguments of `distance_field`, `Pursuit`, `Wildfire`, `Life` or `Balls`.
         display: How the studio shows the scene. It never changes a result.
+        walks: The half steps that a chase's humans and zombies have taken, which its random
+            choices depend on.
 
-    The lists named in `LISTS` are n×2 arrays, and empty in a scene of another kind.
+    The lists named in `LISTS` are n×2 arrays, and empty in a scene of another kind. Those named in
+    `CARRIED` let a run go on as it would have, and are empty where all their numbers are 0.
 
     >>> scene = parse_scene(b'''{"format": "brushfire-scene", "version": 1, "kind": "map",
     ...     "map": {"rows": [".#.", "..3"], "moves": 8}, "sources": [[0, 0]]}''', "yard.json")
@@ -83,6 +98,34 @@ class Scene:
     points: Cells = field(default_factory=_no_pairs)
     positions: NDArray[np.float64] = field(default_factory=_no_pairs)
     velocities: NDArray[np.float64] = field(default_factory=_no_pairs)
+    walks: tuple[int, int] = (0, 0)
+    human_stamina: NDArray[np.float64] = field(default_factory=_no_numbers)
+    zombie_stamina: NDArray[np.float64] = field(default_factory=_no_numbers)
+    human_origins: NDArray[Any] = field(default_factory=_no_numbers)
+    zombie_origins: NDArray[Any] = field(default_factory=_no_numbers)
+    ignition_ages: NDArray[np.float64] = field(default_factory=_no_numbers)
+
+    def __post_init__(self) -> None:
+        for key in CARRIED:
+            if not getattr(self, key).any():
+                object.__setattr__(self, key, _no_numbers())
+
+    def carried(self, key: str) -> NDArray[Any]:
+        """Return one of the `CARRIED` lists, with its zeros."""
+        numbers: NDArray[Any] = getattr(self, key)
+        return numbers if len(numbers) else np.zeros(len(getattr(self, CARRIED[key][0])))
+
+    def adding(self, name: str, pairs: NDArray[Any]) -> "Scene":
+        """Return the scene with more pairs in one of its lists. They carry nothing."""
+        lists: dict[str, Any] = {name: np.concatenate([getattr(self, name), pairs])}
+        lists |= {key: np.pad(self.carried(key), (0, len(pairs))) for key in _carried_by(name)}
+        return dataclasses.replace(self, **lists)
+
+    def keeping(self, name: str, staying: NDArray[np.bool_]) -> "Scene":
+        """Return the scene with only some pairs of one of its lists, and what those carry."""
+        lists: dict[str, Any] = {name: getattr(self, name)[staying]}
+        lists |= {key: self.carried(key)[staying] for key in _carried_by(name)}
+        return dataclasses.replace(self, **lists)
 
     def grid(self, **options: Any) -> "Grid":
         """Build the map. `options` are keywords of `Grid` that overrule the scene's own.
@@ -106,6 +149,10 @@ class Scene:
     def command(self) -> str:
         """The command that runs a scene of this kind."""
         return "brushfire " + {"map": "field", "wildfire": "fire"}.get(self.kind, self.kind)
+
+
+def _carried_by(*names: str) -> list[str]:
+    return [key for key, (owner, _, _) in CARRIED.items() if owner in names]
 
 
 def is_scene(data: bytes) -> bool:
@@ -180,6 +227,11 @@ def dump_scene(scene: Scene) -> bytes:
     for key in LISTS[scene.kind]:
         pairs = json.dumps(getattr(scene, key).tolist(), separators=(",", ":"))
         lines.append(f' "{key}": {pairs}')
+    if any(scene.walks):
+        lines.append(f' "walks": {json.dumps(scene.walks)}')
+    for key in CARRIED:
+        if len(numbers := getattr(scene, key)):
+            lines.append(f' "{key}": {json.dumps(numbers.tolist(), separators=(",", ":"))}')
     if scene.cost is not None:
         given = dict(scene.grid_options)
         if isinstance(moves := given.get("moves"), Mapping):
@@ -233,15 +285,23 @@ def _scene(document: Any) -> Scene:
         )
     kind = one_of("kind", document.get("kind", ""), LISTS)
     common = ("format", "version", "kind", "seed", "options", "display")
-    _only(document, f"a {kind} scene", (*common, *["map"] * (kind in _ON_A_MAP), *LISTS[kind]))
+    own = (*["map"] * (kind in _ON_A_MAP), *LISTS[kind], *["walks"] * (kind == "zombies"))
+    _only(document, f"a {kind} scene", (*common, *own, *_carried_by(*own)))
     seed = document.get("seed")
     lists: dict[str, Any] = {key: _pairs(document, key, kind) for key in LISTS[kind]}
+    carried: dict[str, Any] = {
+        key: _carried(document[key], key, len(lists[CARRIED[key][0]]))
+        for key in CARRIED
+        if key in document
+    }
     scene = Scene(
         kind,
         options=_table(document, "options"),
         display=_table(document, "display"),
         seed=None if seed is None else whole("seed", seed, 0),
+        walks=_walks(document.get("walks", [0, 0])),
         **lists,
+        **carried,
     )
     if len(scene.positions) != len(scene.velocities):
         counts = f"{len(scene.positions):,} positions and {len(scene.velocities):,} velocities"
@@ -338,6 +398,24 @@ def _pairs(document: Mapping[str, Any], key: str, kind: str) -> NDArray[Any]:
     return array.astype(dtype)
 
 
+def _carried(value: Any, key: str, count: int) -> NDArray[np.float64]:
+    owner, least, most = CARRIED[key]
+    row = _numbers([value], "if")
+    if row is None or row.size != count or ((row < least) | (row > most)).any():
+        raise InvalidInput(
+            f"{key} must have a number from {least:g} to {most:g} for each of the {count:,} "
+            f"{owner}, not {brief(value)}: mend it, or leave it out"
+        )
+    return np.asarray(row[0], np.float64)
+
+
+def _walks(value: Any) -> tuple[int, int]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InvalidInput(f"walks must be [the humans', the zombies'], not {brief(value)}")
+    humans, zombies = (whole("each of the walks", count, 0) for count in value)
+    return humans, zombies
+
+
 def _cost(rows: Any) -> NDArray[Any]:
     if not isinstance(rows, list) or not rows or not rows[0]:
         raise InvalidInput(f'map must have "rows" such as ["..#", ".5."], not {brief(rows)}')
@@ -370,5 +448,6 @@ def _check_on_floor(key: str, cells: Cells, cost: NDArray[Any]) -> None:
     if len(outside := cells[((cells < 0) | (cells >= cost.shape)).any(axis=1)]):
         cell = tuple(outside[0].tolist())
         raise InvalidInput(f"{key} has {cell}, off the map of {height:,} rows by {width:,} columns")
-    if len(walled := cells[cost[cells[:, 0], cells[:, 1]] == 0]):
+    walled = cells[cost[cells[:, 0], cells[:, 1]] == 0]
+    if len(walled) and key != "burnt":  # a firebreak may be cut through ash
         raise InvalidInput(f"{key} has {tuple(walled[0].tolist())}, a wall: move it to the floor")

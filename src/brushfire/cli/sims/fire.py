@@ -117,6 +117,8 @@ def command(
     options = stage.settings(opened, "wildfire", _OPTIONS, check, **given)
     options["burnt"] = opened.scene.burnt if opened.scene else ()
     ignitions = stage.parse_places(ignite, "--ignite", grid) if ignite else _usual_ignitions(opened)
+    if opened.scene and opened.scene.kind == "wildfire" and not ignite:
+        options["ages"] = opened.scene.carried("ignition_ages")
     events = stage.parse_events(rules.firebreak, "--firebreak", grid, Wildfire.cut)
     seed = stage.first_seed(opened, plan.seed)
     steps = sim.MOST_STEPS if plan.steps is None else plan.steps

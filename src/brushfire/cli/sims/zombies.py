@@ -107,7 +107,7 @@ def command(
         raise InvalidInput("-o draws one run: leave out --runs, and give that run's --seed")
     given = rules.keywords()
     from brushfire.sims.landscapes import city
-    from brushfire.sims.pursuit.model import Pursuit
+    from brushfire.sims.pursuit.model import Pursuit, crowds_of
     from brushfire.sims.pursuit.rules import Rules
 
     opened = stage.open_stage(file, map_options, size, lambda *shape: {"walls": city(*shape)})
@@ -128,7 +128,13 @@ def command(
     def begin(seed: int) -> Pursuit:
         grid = opened.grid.copy() if events else opened.grid
         threads = plan.threads if plan.runs is None else 1
-        return Pursuit(grid, *crowds, seed=seed, threads=threads, **options)
+        chase = Pursuit(grid, *crowds, seed=seed, threads=threads, **options)
+        if (scene := opened.scene) and scene.kind == "zombies":
+            if humans is None:
+                crowds_of(chase)[0].resume(scene.walks[0], scene.carried("human_stamina"))
+            if zombies is None:
+                crowds_of(chase)[1].resume(scene.walks[1], scene.carried("zombie_stamina"))
+        return chase
 
     if (steps := plan.steps) is None:
         steps = STEPS_TO_AN_END if options.get("catch") or len(options["exits"]) else STEPS

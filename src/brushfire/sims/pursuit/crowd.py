@@ -20,11 +20,17 @@ _MOST_SAVED = 1 - 2e-9
 
 
 class Crowd:
-    """Agents in order. `stamina` is what each has saved towards a move, or owes for its last."""
+    """Agents in order, with what each of them carries.
+
+    Attributes:
+        stamina: What each has saved towards a move, or owes for its last.
+        tags: A number by which a caller can follow each through the run. A newcomer has 0.
+        walks: The half steps so far. With the seed, they decide how the next ties are broken.
+    """
 
     def __init__(self, name: str, cells: Cells) -> None:
         self.name = name
-        self._walks = 0
+        self.walks = 0
         self.replace(cells)
 
     def __len__(self) -> int:
@@ -33,21 +39,29 @@ class Crowd:
     def replace(self, cells: Cells) -> None:
         """Put other agents in the place of these."""
         self.cells, self.stamina = cells, np.zeros(len(cells))
+        self.tags = np.zeros(len(cells), np.int64)
         self._is_rested = True  # every stamina is 0
+
+    def resume(self, walks: int, stamina: ArrayLike) -> None:
+        """Go on from where a run was stopped."""
+        self.walks, self.stamina = walks, np.array(stamina, np.float64)
+        self._is_rested = not self.stamina.any()
 
     def keep(self, staying: Mask) -> None:
         """Remove the agents that are not `staying`."""
         self.cells, self.stamina = self.cells[staying], self.stamina[staying]
+        self.tags = self.tags[staying]
 
     def add(self, cells: Cells) -> None:
         """Append agents."""
         self.cells = np.concatenate([self.cells, cells])
         self.stamina = np.concatenate([self.stamina, np.zeros(len(cells))])
+        self.tags = np.concatenate([self.tags, np.zeros(len(cells), np.int64)])
 
     def walk(self, streets: Streets, tactic: Tactic, speed: float, seed: int) -> None:
         """Take a half step: move for as long as stamina lasts and there is a better cell."""
-        shape, first_move = streets.passable.shape, self._walks * MOST_MOVES
-        self._walks += 1
+        shape, first_move = streets.passable.shape, self.walks * MOST_MOVES
+        self.walks += 1
         if speed == 1 and streets.cost is None and self._is_rested:
             key = seeds.key(seed, self.name, first_move)
             kernels.take_moves(self.cells, tactic(self.cells), shape[0], shape[1], key)

@@ -19,7 +19,7 @@ from brushfire.sims.ground import (
     frozen,
     mask_of,
 )
-from brushfire.sims.pursuit.crowd import place
+from brushfire.sims.pursuit.crowd import Crowd, place
 from brushfire.sims.pursuit.rules import Rules
 from brushfire.sims.pursuit.tactics import Streets, fleeing, stalking
 from brushfire.sims.seeds import choose_seed
@@ -239,3 +239,8 @@ class Pursuit(Shown):
             if not self._humans:
                 self.ended = self.tick + 1
         return count
+
+
+def crowds_of(chase: Pursuit) -> tuple[Crowd, Crowd]:
+    """Return the humans and the zombies themselves, to save, resume or edit them in part."""
+    return chase._humans, chase._zombies

@@ -48,6 +48,7 @@ class Wildfire(Shown):
         chance: The chance that a burning cell lights each neighbour. It has one try at each.
         density: The chance that a floor cell holds a tree. An ignition always does.
         burnt: Cells that have burnt already.
+        ages: For how many ticks each of the ignitions has been burning already.
         seed: The same seed gives the same run. `None` picks one, which `seed` then holds.
 
     Attributes:
@@ -75,6 +76,7 @@ class Wildfire(Shown):
         chance: float = 1.0,
         density: float = 1.0,
         burnt: ArrayLike = (),
+        ages: ArrayLike = 0,
         seed: int | None = None,
     ) -> None:
         self._grid = flat_grid(grid, "a fire")
@@ -87,7 +89,7 @@ class Wildfire(Shown):
         self._front, self._count = np.empty((0, 2), np.int32), 0
         self.tick = 0
         self.ended: int | None = 0
-        self.ignite(ignitions)
+        self.ignite(ignitions, ages)
 
     def __repr__(self) -> str:
         cells = f"{self.burning_count:,} burning, {self.burnt_count:,} burnt"
@@ -148,17 +150,28 @@ class Wildfire(Shown):
             self._spread.chance / kernels.CERTAIN if chance is None else chance,
         )
 
-    def ignite(self, cells: ArrayLike) -> None:
-        """Light cells now. Those that were lit before stay as they are."""
+    def ignite(self, cells: ArrayLike, ages: ArrayLike = 0) -> None:
+        """Light cells now, or `ages` ticks ago. Those that were lit before stay as they are."""
         new = cells_on_floor("ignition", cells, self._grid)
-        new = new[at(self._arrival, new) == np.inf]
-        rows, cols = divmod(np.unique(new @ (self._grid.shape[1], 1)), self._grid.shape[1])
-        self._arrival[rows, cols] = self.tick
+        times = self.tick - _ages(ages, len(new))
+        is_unlit = at(self._arrival, new) == np.inf
+        flat, first = np.unique(new[is_unlit] @ (self._grid.shape[1], 1), return_index=True)
+        rows, cols = divmod(flat, self._grid.shape[1])
+        self._arrival[rows, cols] = times[is_unlit][first]
         lit = np.stack([rows, cols], axis=1)
         self._front = np.concatenate([self._front[: self._count], lit], dtype=np.int32)
         self._count, self._lit = len(self._front), self._lit + len(lit)
         if self._count:
             self.ended = None
+
+    def douse(self, cells: ArrayLike) -> None:
+        """Put out those of the cells that are burning. They are unburnt again."""
+        weights, front = (self._grid.shape[1], 1), self._front[: self._count].astype(np.int64)
+        is_wet = np.isin(front @ weights, cells_on_map("cell", cells, self._grid.shape) @ weights)
+        self._arrival[tuple(front[is_wet].T)] = np.inf
+        self._front = front[~is_wet].astype(np.int32)
+        self._count, self._lit = len(self._front), self._lit - int(is_wet.sum())
+        self._note_end()
 
     def cut(self, cells: ArrayLike) -> None:
         """Cut a firebreak: make the cells walls of the grid, and put out any that are burning."""
@@ -238,6 +251,18 @@ class Wildfire(Shown):
             wraps_of(self._grid),
         )
         self._wind = down, across
+
+
+def _ages(ages: ArrayLike, count: int) -> NDArray[np.float64]:
+    try:
+        each = np.broadcast_to(np.asarray(ages, np.float64), count)
+    except (TypeError, ValueError, OverflowError):
+        each = None
+    if each is None or not ((each >= 0) & (each <= LAST_TICK)).all():
+        raise InvalidInput(
+            f"ages must be a number of ticks from 0 up, or one for each ignition, not {brief(ages)}"
+        )
+    return each
 
 
 def _directions(ways: int) -> NDArray[np.float64]:

@@ -107,13 +107,12 @@ class BallsView(Simulation):
             limits.check_count("balls", balls.count + 1, limits.MOST_BALLS)
             balls.add([point])
             for name in self.MOVING:
-                self.note_drawn(name, getattr(balls, name)[-1:])
+                self.add_to_start(name, getattr(balls, name)[-1:])
         elif (is_hit := self._covering(balls.positions, point)).any():
             lists: Message = {name: getattr(balls, name)[~is_hit] for name in self.MOVING}
             self.load(dataclasses.replace(self.scene(), **lists))
-            is_hit = self._covering(self.drawn("positions"), point)
-            for name in self.MOVING:
-                self.keep_drawn(name, self.drawn(name)[~is_hit])
+            for name in self.MOVING:  # the balls keep their order throughout a run
+                self.erase_places_from_start(name, np.flatnonzero(is_hit))
 
     def _covering(self, positions: Pairs, point: Any) -> NDArray[np.bool_]:
         away = positions - coordinates("point", point, "down", "right")

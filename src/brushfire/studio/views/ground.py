@@ -90,12 +90,10 @@ class Ground:
         return _nearest(self.cost, cell)
 
     def off_walls(self, cells: Cells) -> Cells:
-        """Return the cells, each that is a wall moved to the nearest floor, if there is any."""
+        """Return the cells, each that is a wall moved to the nearest floor. There must be some."""
         moved = cells.copy()
         for index in np.flatnonzero(self.cost[cells[:, 0], cells[:, 1]] == 0):
-            if not len(floor := self.nearest_floor(tuple(cells[index]))):
-                return cells[:0]
-            moved[index] = floor[0]
+            (moved[index],) = self.nearest_floor(tuple(cells[index]))
         return moved
 
     def mainland(self, down: float, across: float) -> Cells:

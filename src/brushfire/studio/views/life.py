@@ -1,6 +1,7 @@
 """The Life view."""
 
 import dataclasses
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from brushfire.formats.patterns import dump_rle, parse_life
 from brushfire.formats.scene import Cells, Scene
 from brushfire.runtime.checks import one_of, whole
+from brushfire.sims.ground import Mask
 from brushfire.sims.life import Life
 from brushfire.studio import limits, uploads
 from brushfire.studio.protocol import Message
@@ -110,12 +112,19 @@ class LifeView(Simulation):
         for axis, side in enumerate(life.shape or ()):
             along = cells[:, axis] - life.origin[axis]
             cells = cells[(along >= 0) & (along < side)] if side else cells
-        is_alive = one_of("tool", tool, ("draw", "erase")) == "draw"
-        life.set_cells(cells, is_alive)
+        if one_of("tool", tool, ("draw", "erase")) == "draw":
+            life.set_cells(cells)
+            if self._start:
+                self.add_to_start("points", cells[~_among(cells, self._start.points)])
+        else:
+            self.erase_from_start("points", partial(self._are_erased, cells))
+            life.set_cells(cells, False)
         self._is_still = False
-        drawn = self.drawn("points")
-        others = drawn[~np.isin(drawn @ (1, 1j), cells @ (1, 1j))]
-        self.keep_drawn("points", np.concatenate([others, cells]) if is_alive else others)
+
+    def _are_erased(self, stroke: Cells, points: Cells) -> Mask:
+        """Say which of the start's `points` are under a stroke and alive, so seen to be erased."""
+        is_under = _among(points, stroke)
+        return is_under & _among(points, self._life.points) if is_under.any() else is_under
 
     def _box(self, more: Cells | None = None) -> list[int]:
         """Return the board or, along a side without end, room around the cells and any `more`."""
@@ -139,3 +148,8 @@ class LifeView(Simulation):
             alive = life.window(top, left, rows, cols, scale=stride).view(np.uint8)
             frame |= {"window": self._window, "alive": alive}
         return frame
+
+
+def _among(cells: Cells, others: Cells) -> Mask:
+    """Say of each of `cells`, on the endless plane, whether it is one of `others`."""
+    return np.isin(cells @ (1, 1j), others @ (1, 1j))

@@ -33,8 +33,7 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        scenes = filter(None, (self.scene, self.start))
-        return sum(getattr(part, "nbytes", 0) for scene in scenes for part in vars(scene).values())
+        return sum(getattr(part, "nbytes", 0) for part in vars(self.scene).values())
 
     def __eq__(self, other: Any) -> bool:
         parts = zip(vars(self.scene).values(), vars(other.scene).values(), strict=True)

@@ -1,15 +1,14 @@
 """The library's models in the studio: what a run has counted, and where it started."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brushfire.formats.scene import Scene, dump_scene
+from brushfire.formats.scene import CARRIED, Scene, dump_scene
 from brushfire.runtime.checks import brief, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio.protocol import Message
@@ -21,25 +20,17 @@ Pairs = NDArray[Any]
 _MOST_TALLY = 2**52
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """The scene before the first step, and what has been `drawn` since, by the name of its list."""
-
-    start: Scene
-    drawn: Mapping[str, Pairs] = field(default_factory=dict)
-
-
 class Simulation(Player, SceneView):
     """A model that can go back to its start.
 
-    `MOVING` names the scene's lists that a run changes. Restart takes those back, with whatever
-    was drawn into them meanwhile, and leaves all else as it is now.
+    `MOVING` names the scene's lists that a run changes. Restart takes those back, and leaves all
+    else as it is now. So what is drawn or erased in them during a run is also done to the start.
     """
 
     MOVING: ClassVar[tuple[str, ...]]
     EDITS: ClassVar = (*SceneView.EDITS, "restart")
 
-    _run: Run | None = None
+    _start: Scene | None = None  # the scene before the first step, once that is taken
 
     def open(self, scene: Scene) -> None:
         super().open(scene)
@@ -48,7 +39,7 @@ class Simulation(Player, SceneView):
     def forget(self) -> None:
         super().forget()
         self.pause()
-        self._run = None
+        self._start = None
 
     def begin(self, scene: Scene) -> None:
         """Take up a scene as the start of a new run, with nothing counted."""
@@ -56,42 +47,41 @@ class Simulation(Player, SceneView):
         self.forget()
 
     def record(self) -> None:
-        self._run = self._run or Run(self.scene())
+        self._start = self._start or self.scene()
         super().record()
 
-    def drawn(self, name: str) -> Pairs:
-        """Return what has been added to one of the `MOVING` lists during this run."""
-        return (self._run.drawn if self._run else {}).get(name, np.empty((0, 2), np.int64))
+    def add_to_start(self, name: str, pairs: Pairs) -> None:
+        """Add to one of the `MOVING` lists as Restart will have it."""
+        if self._start and len(pairs):
+            self._start = self._start.adding(name, pairs)
 
-    def keep_drawn(self, name: str, pairs: Pairs) -> None:
-        """Replace what `drawn` returns. Before a run there is no need, as it starts from there."""
-        if self._run and not np.array_equal(pairs, self.drawn(name)):
-            self._run = Run(self._run.start, {**self._run.drawn, name: pairs})
+    def erase_from_start(self, name: str, is_erased: Callable[[Pairs], NDArray[np.bool_]]) -> None:
+        """Take from such a list the pairs that `is_erased` picks out of it."""
+        if self._start and (is_gone := is_erased(getattr(self._start, name))).any():
+            self._start = self._start.keeping(name, ~is_gone)
 
-    def note_drawn(self, name: str, pairs: Pairs) -> None:
-        """Add to what `drawn` returns."""
-        self.keep_drawn(name, np.concatenate([self.drawn(name), pairs]))
+    def erase_places_from_start(self, name: str, places: NDArray[np.integer[Any]]) -> None:
+        """Take from such a list the pairs at some places in it, counted from 0."""
+        self.erase_from_start(name, lambda pairs: np.isin(np.arange(len(pairs)), places))
 
     def start_scene(self) -> Scene | None:
         """Return the scene that Restart leads to, once a run has begun."""
-        if self._run is None:
+        if (start := self._start) is None:
             return None
-        start = self._run.start
-        lists: Message = {
-            name: np.concatenate([getattr(start, name), self.drawn(name)]) for name in self.MOVING
-        }
-        return self.fitted(dataclasses.replace(self.scene(), display=start.display, **lists), start)
+        parts = {name: getattr(start, name) for name in (*self.MOVING, *CARRIED, "walks")}
+        return self.fitted(dataclasses.replace(self.scene(), display=start.display, **parts), start)
 
     def fitted(self, scene: Scene, start: Scene) -> Scene:
         """Make the present scene, with the `MOVING` lists of its `start`, a sound one."""
         return scene
 
     def snapshot(self) -> Snapshot:
-        return dataclasses.replace(super().snapshot(), run=self._run, history=copy(self.history))
+        history = copy(self.history)
+        return dataclasses.replace(super().snapshot(), start=self._start, history=history)
 
     def return_to(self, snapshot: Snapshot) -> None:
         super().return_to(snapshot)
-        self._run, self.history = snapshot.run, copy(snapshot.history)
+        self._start, self.history = snapshot.start, copy(snapshot.history)
 
     def files(self) -> dict[str, bytes]:
         start = self.start_scene()
@@ -99,10 +89,10 @@ class Simulation(Player, SceneView):
 
     def restore(self, scenes: Mapping[str, Scene]) -> None:
         super().restore(scenes)
-        self._run = Run(scenes["start"]) if "start" in scenes else None
+        self._start = scenes.get("start")
 
     def frame(self) -> Message:
-        return super().frame() | {"canRestart": self._run is not None}
+        return super().frame() | {"canRestart": self._start is not None}
 
     def do_restart(self) -> None:
         if start := self.start_scene():

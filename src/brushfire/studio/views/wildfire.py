@@ -49,11 +49,11 @@ class WildfireView(Simulation):
             ground.paint(np.argwhere(~fire.unburnt & np.isinf(fire.arrival)), 0)
         fire = Wildfire(ground.grid, burnt=scene.burnt, seed=fire.seed, **options)
         (fire.tick,) = read_tally(scene, "tick")
-        fire.ignite(scene.ignitions)
+        fire.ignite(scene.ignitions, scene.carried("ignition_ages"))
         self._ground, self._options, self._fire = ground, options, fire
 
     def scene(self) -> Scene:
-        fire, ground = self._fire, self._ground
+        fire, ground, burning = self._fire, self._ground, self._fire.burning
         return Scene(
             "wildfire",
             ground.cost.copy(),
@@ -61,14 +61,9 @@ class WildfireView(Simulation):
             dict(self._options),
             fire.seed,
             tally(tick=fire.tick),
-            ignitions=np.argwhere(fire.burning),
-            burnt=ground.floor(np.argwhere(fire.burnt)),
-        )
-
-    def fitted(self, scene: Scene, start: Scene) -> Scene:
-        floor = self._ground.floor
-        return dataclasses.replace(
-            scene, ignitions=floor(scene.ignitions), burnt=floor(scene.burnt)
+            ignitions=np.argwhere(burning),
+            burnt=np.argwhere(fire.burnt),
+            ignition_ages=fire.tick - fire.arrival[burning],
         )
 
     def settings(self) -> Message:
@@ -99,7 +94,7 @@ class WildfireView(Simulation):
     def do_clear(self) -> None:
         """Put the fire out and grow back what it burnt."""
         now = self.scene()
-        self.begin(dataclasses.replace(now, ignitions=now.ignitions[:0], burnt=now.burnt[:0]))
+        self.begin(Scene("wildfire", now.cost, now.grid_options, now.options, now.seed))
 
     def do_paint(self, tool: Any, start: Any, end: Any) -> None:
         ground = self._ground
@@ -107,12 +102,13 @@ class WildfireView(Simulation):
         if one_of("tool", tool, ("ignite", "cut", "plant")) == "ignite":
             fuel = cells[self._fire.unburnt[tuple(cells.T)]]
             self._fire.ignite(fuel)
-            self.note_drawn("ignitions", fuel)
+            self.add_to_start("ignitions", fuel)
         elif tool == "plant":
             ground.paint(cells[~among(cells, ground.floor(cells))], 1)
         else:
             ground.paint(cells, 0)
-            self._fire.cut(cells)
+            self._fire.douse(cells)
+            self.erase_from_start("ignitions", lambda lit: among(lit, cells))
 
     def frame(self) -> Message:
         fire = self._fire

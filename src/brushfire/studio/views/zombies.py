@@ -8,9 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from brushfire.formats.scene import Cells, Scene
+from brushfire.grid.grid import revision
 from brushfire.runtime.checks import one_of, whole
 from brushfire.sims import landscapes
+from brushfire.sims.ground import Mask
 from brushfire.sims.pursuit import Pursuit
+from brushfire.sims.pursuit.crowd import Crowd
+from brushfire.sims.pursuit.model import crowds_of
 from brushfire.sims.pursuit.rules import Rules
 from brushfire.studio import limits
 from brushfire.studio.faults import blame
@@ -35,7 +39,6 @@ _RULE_SETS = {
     "Outbreak": Rules(catch="turn", human_speed=0.6, human_sight=5),
     "Survival": Rules(catch="die", flee=True),
 }
-_LISTS = {"human": "humans", "zombie": "zombies", "exit": "exits"}
 _FLOOR_FOR_A_HUMAN, _HUMANS_FOR_A_ZOMBIE = 22, 14
 _MOST_UNASKED = 2000  # humans
 
@@ -57,7 +60,11 @@ def crowd(humans: Cells, zombies: Cells, width: int) -> Message:
 
 
 class ZombiesView(Simulation):
-    """A `Pursuit`."""
+    """A `Pursuit`.
+
+    An agent's tag is its origin: its place in the start's list, counted from 1. A human who has
+    turned has none.
+    """
 
     KIND = "zombies"
     PRESETS = tuple(_LANDSCAPES)
@@ -91,27 +98,52 @@ class ZombiesView(Simulation):
         chase = Pursuit(
             ground.grid, scene.humans, scene.zombies, seed=scene.seed, exits=scene.exits, **rules
         )
-        chase.tick, chase.caught, chase.escaped = read_tally(scene, "tick", "caught", "escaped")
-        self._chase, self._ground, self._still_ticks = chase, ground, 0
+        counted = read_tally(scene, "tick", "caught", "escaped", "still")
+        for side, walks in zip(crowds_of(chase), scene.walks, strict=True):
+            side.resume(walks, scene.carried(f"{side.name}_stamina"))
+            side.tags = scene.carried(f"{side.name}_origins").astype(np.int64)
+        chase.tick, chase.caught, chase.escaped, self._still_ticks = counted
+        self._chase, self._ground = chase, ground
 
     def scene(self) -> Scene:
         chase = self.chase
+        humans, zombies = crowds_of(chase)
         return Scene(
             "zombies",
             self._ground.cost.copy(),
             self._ground.grid_options,
             dict(vars(chase.rules)),
             chase.seed,
-            tally(tick=chase.tick, caught=chase.caught, escaped=chase.escaped),
+            tally(
+                tick=chase.tick, caught=chase.caught, escaped=chase.escaped, still=self._still_ticks
+            ),
             humans=chase.humans,
             zombies=chase.zombies,
             exits=chase.exits,
+            walks=(humans.walks, zombies.walks),
+            human_stamina=humans.stamina.copy(),
+            zombie_stamina=zombies.stamina.copy(),
+            human_origins=humans.tags.copy(),
+            zombie_origins=zombies.tags.copy(),
         )
+
+    def record(self) -> None:
+        is_first = self._start is None
+        super().record()
+        if is_first:
+            for side in crowds_of(self.chase):
+                side.tags = np.arange(1, len(side) + 1)
 
     def fitted(self, scene: Scene, start: Scene) -> Scene:
         """Whoever started where a wall has since been drawn starts beside it."""
+        if not self._ground.cost.any():
+            return _deserted(scene)
         lists: Message = {n: self._ground.off_walls(getattr(scene, n)) for n in self.MOVING}
         return dataclasses.replace(scene, **lists)
+
+    def do_restart(self) -> None:
+        super().do_restart()
+        self._still_ticks = 0  # the map may have changed since the start
 
     def settings(self) -> Message:
         rules = self.chase.rules
@@ -182,26 +214,46 @@ class ZombiesView(Simulation):
         self.begin(_scattered(self.scene(), humans, zombies, secrets.randbits(32)))
 
     def do_paint(self, tool: Any, start: Any, end: Any) -> None:
-        chase, ground = self.chase, self._ground
+        chase, ground, before = self.chase, self._ground, self._layout()
         cells = self.brushed(start, end, ground.shape)
-        self._still_ticks = 0
-        if one_of("tool", tool, ("wall", "erase", *_LISTS)) == "wall":
+        sides = {side.name: side for side in crowds_of(chase)}
+        if one_of("tool", tool, ("wall", "erase", *sides, "exit")) == "wall":
             taken = np.concatenate([chase.humans, chase.zombies, chase.exits])
             ground.paint(cells[~among(cells, taken)], 0)
         elif tool == "erase":
             ground.paint(cells, 1)
-            for name in _LISTS.values():
-                placed, drawn = getattr(chase, name), self.drawn(name)
-                if (is_hit := among(placed, cells)).any():
-                    setattr(chase, name, placed[~is_hit])
-                    self.keep_drawn(name, drawn[~among(drawn, placed[is_hit])])
+            if (is_hit := among(chase.exits, cells)).any():
+                chase.exits = chase.exits[~is_hit]
+            for side in sides.values():
+                self._erase(side, among(side.cells, cells))
+        elif tool == "exit":
+            new = ground.floor(cells[~among(cells, chase.exits)])
+            chase.exits = np.concatenate([chase.exits, new])
         else:
-            placed = getattr(chase, _LISTS[tool])
-            new = ground.floor(cells[~among(cells, placed)])
-            count = chase.survivors + chase.zombie_count + len(new)
-            limits.check_count("agents", count, limits.MOST_AGENTS)
-            setattr(chase, _LISTS[tool], np.concatenate([placed, new]))
-            self.note_drawn(_LISTS[tool], new)
+            self._draw(sides[tool], ground.floor(cells[~among(cells, sides[tool].cells)]))
+        if self._layout() != before:
+            self._still_ticks = 0
+
+    def _layout(self) -> tuple[int, ...]:
+        """Return figures of which a stroke that changes anything changes one."""
+        chase = self.chase
+        return revision(chase.grid), chase.survivors, chase.zombie_count, len(chase.exits)
+
+    def _draw(self, side: Crowd, cells: Cells) -> None:
+        count = self.chase.survivors + self.chase.zombie_count + len(cells)
+        limits.check_count("agents", count, limits.MOST_AGENTS)
+        side.add(cells)
+        if self._start:
+            first = len(getattr(self._start, f"{side.name}s")) + 1
+            side.tags[len(side) - len(cells) :] = first + np.arange(len(cells))
+            self.add_to_start(f"{side.name}s", cells)
+
+    def _erase(self, side: Crowd, is_hit: Mask) -> None:
+        """Remove agents, from the start too, however far they have come from it."""
+        gone = np.unique(side.tags[is_hit & (side.tags > 0)])
+        side.keep(~is_hit)
+        side.tags -= np.searchsorted(gone, side.tags)
+        self.erase_places_from_start(f"{side.name}s", gone - 1)
 
     def frame(self) -> Message:
         chase, width = self.chase, self._ground.shape[1]
@@ -214,6 +266,12 @@ class ZombiesView(Simulation):
         return frame
 
 
+def _deserted(scene: Scene) -> Scene:
+    """Return a scene without its agents, and without all that they carried."""
+    parts = scene.cost, scene.grid_options, scene.options, scene.seed, scene.display
+    return Scene("zombies", *parts, exits=scene.exits)
+
+
 def _scattered(scene: Scene, humans: int, zombies: int, seed: int | None) -> Scene:
     chase = Pursuit(scene.grid(), humans, zombies, seed=seed, exits=scene.exits)
-    return dataclasses.replace(scene, humans=chase.humans, zombies=chase.zombies)
+    return dataclasses.replace(_deserted(scene), humans=chase.humans, zombies=chase.zombies)

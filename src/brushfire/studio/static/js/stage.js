@@ -40,7 +40,7 @@ export class Stage {
     const zooms = [
       ["minus", "Zoom out", "-", () => this.camera.zoom(1 / ZOOM_STEP)],
       ["plus", "Zoom in", "+=", () => this.camera.zoom(ZOOM_STEP)],
-      ["fit", "Fit", "0", () => this.#aim(this.#channel.state)],
+      ["fit", "Fit", "0", () => this.fit()],
     ].map(([symbol, title, keys, change]) => {
       const act = () => {
         if (this.camera.box) change();
@@ -73,6 +73,11 @@ export class Stage {
 
   moved() {
     this.#channel.repaint();
+  }
+
+  fit() {
+    const { box, isOpen } = this.#channel.state;
+    this.camera.aim(box, !isOpen);
   }
 
   // The middle of a cell, in pixels.
@@ -133,13 +138,9 @@ export class Stage {
     return Boolean(this.camera.box) && String(this.within(cell)) === String(cell);
   }
 
-  #aim({ box, isOpen }) {
-    this.camera.aim(box, !isOpen);
-  }
-
   // A new scene is fitted, but one that was only reloaded is shown as it was left.
   #follow = whenChanged((epoch) => {
-    this.#aim(this.#channel.state);
+    this.fit();
     const kept = tabStore.get(`camera ${this.#channel.view}`);
     if (kept?.epoch === epoch) Object.assign(this.camera, kept.view);
   });

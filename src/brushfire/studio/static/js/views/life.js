@@ -1,7 +1,7 @@
 // The Life view.
 
 import { chart } from "../chart.js";
-import { whenChanged } from "../dom.js";
+import { clamp, whenChanged } from "../dom.js";
 import { selectField, setting, textField } from "../fields.js";
 import { saveButton, sceneCard } from "../files.js";
 import { isLibrary, latest, player } from "../player.js";
@@ -22,6 +22,18 @@ function boardInSight(camera, [top, left, height, width]) {
   return [x, y, across, down];
 }
 
+// Whether the picture has a live cell within the camera's window.
+function isAnyInSight(camera, { alive, window: [top, left, rows, cols, stride] }) {
+  const [first, from, last, to] = camera.window.map((edge, side) => {
+    const inner = edge + (side < 2 ? 1 : -1); // the outermost cells may be all but hidden
+    return clamp(Math.floor((inner - [top, left][side % 2]) / stride), 0, [rows, cols][side % 2]);
+  });
+  for (let row = first; row < last; row++) {
+    if (alive.subarray(row * cols + from, row * cols + to).includes(1)) return true;
+  }
+  return false;
+}
+
 export function life(screen) {
   const { channel } = screen;
   const raster = new Raster();
@@ -31,9 +43,20 @@ export function life(screen) {
   ]);
   const look = whenChanged((code) => channel.tell("look", JSON.parse(code)));
 
+  // Restart, and its Undo, may put the cells far from where the camera has followed them.
+  let couldRestart = null;
+  function keepInSight(state) {
+    const hasJumped = couldRestart === !state.canRestart;
+    couldRestart = state.canRestart;
+    if (hasJumped && state.alive && latest(1)(state) && !isAnyInSight(stage.camera, state)) {
+      stage.fit();
+    }
+  }
+
   function draw(context, state) {
     const { camera } = stage;
     if (!state.isLearner) {
+      keepInSight(state);
       const stride = 2 ** Math.max(Math.ceil(Math.log2(1 / camera.scale)), 0);
       const block = stride * MARGIN;
       const window = camera.window.map(
