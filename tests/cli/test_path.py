@@ -96,6 +96,25 @@ def test_a_scene_brings_its_ends_and_options(path):
     assert (result["cells"], result["cost"]) == ([[0, 1], [0, 0]], 2)
 
 
+def test_a_scene_that_walks_to_its_source_or_has_a_limit_is_described_as_it_is(path):
+    def said(row, **options):
+        ends = {"sources": np.array([[0, 0]]), "goals": np.array([[0, 2]])}
+        return path(dump_scene(Scene("map", np.array([row]), {}, options, **ends)).decode()).out
+
+    assert "Path from 0,2 to 0,0: 2 steps, length 2.\n" in said([1, 1, 1], toward=True)
+    assert "Beyond the limit: 0,2 is at 2." in said([1, 1, 1], limit=1)
+    assert "No path" in said([1, 0, 1], limit=1)
+
+
+@pytest.mark.parametrize(("inside_maze", "cost"), [(True, 16), (False, 12)])
+def test_a_scene_says_whether_its_path_may_go_round_a_maze(path, inside_maze, cost):
+    rows = ["#.#######", "#.......#", "#######.#", "#.......#", "#.#######"]
+    floor = np.pad([[int(cell == ".") for cell in row] for row in rows], 1, constant_values=1)
+    ends = {"sources": np.array([[1, 2]]), "goals": np.array([[5, 2]])}
+    scene = Scene("map", floor, options={"inside_maze": inside_maze}, **ends)
+    assert path(dump_scene(scene).decode(), "--json").json["cost"] == cost
+
+
 def test_a_scenario_reports_the_lengths_that_match_and_those_that_do_not(path, tmp_path):
     scenario = tmp_path / "a.scen"
     good = "version 1\n0 a.map 5 3 0 1 4 1 6\n0 a.map 5 3 1 0 1 0 0\n"
@@ -135,7 +154,7 @@ def test_a_real_maze_is_solved_between_its_openings(run, maps):
 
 @pytest.mark.parametrize("margin", [((2, 2), (2, 2)), ((0, 0), (3, 0)), ((1, 0), (0, 1))])
 def test_a_maze_in_a_margin_is_solved_from_within(run, tmp_path, margin):
-    rows = ["#.#####", "#.....#", "#####.#", "#.....#", "#.#####"]
+    rows = ["#.#######", "#.......#", "#######.#", "#.......#", "#.#######"]
     rows += rows[1:]
     floor = np.pad([[sign == "." for sign in row] for row in rows], margin, constant_values=True)
     (file := tmp_path / "maze.png").write_bytes(image_bytes(floor.astype(np.uint8) * 255, "PNG"))

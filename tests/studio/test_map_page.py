@@ -114,7 +114,7 @@ def test_the_rules_of_movement_change_the_field_and_a_bad_limit_is_explained(tab
     tab.enter("Limit", "far")
     expect(tab.problem("Limit")).to_contain_text("'far'")
     tab.enter("Limit", 5)
-    expect(tab.figure("To the goal")).to_have_text("no way")
+    expect(tab.figure("To the goal")).to_have_text("beyond the limit")
     tab.enter("Size of a new one", "9000 x 2")
     tab.press("Maze")
     expect(tab.problem("Size of a new one")).to_contain_text("4,096")

@@ -35,9 +35,7 @@ def solve_maze(grid: Grid) -> Path | None:
         raise InvalidInput(
             f"a maze has two openings, and this has {len(ends):,}: give find_path the ends"
         )
-    if maze := inset_maze(grid, []):
-        close_margin(grid := grid.copy(), maze)
-    return find_path(grid, *ends)
+    return find_path(without_margin(grid, inset_maze(grid, [])), *ends)
 
 
 def inset_maze(grid: Grid, given: list[Cell]) -> Box | None:
@@ -65,6 +63,13 @@ def close_margin(grid: Grid, maze: Box | None) -> None:
         grid.set_passable(outside, False)
 
 
+def without_margin(grid: Grid, maze: Box | None) -> Grid:
+    """Return a copy of a grid with the margin closed or, if there is no maze, the grid itself."""
+    if maze is not None:
+        close_margin(grid := grid.copy(), maze)
+    return grid
+
+
 def openings(grid: Grid, maze: Box | None) -> list[list[Cell]]:
     """Return each run of open cells round `maze`, or else the map, in reading order."""
     if len(grid.shape) != 2 or min(grid.shape) < 2:
@@ -77,8 +82,9 @@ def openings(grid: Grid, maze: Box | None) -> list[list[Cell]]:
         *((row, left) for row in range(bottom, top, -1)),
     ]
     runs: list[list[Cell]] = [[]]
+    passable = grid.passable
     for cell in border:
-        if grid.passable[cell]:
+        if passable[cell]:
             runs[-1].append(cell)
         else:
             runs.append([])

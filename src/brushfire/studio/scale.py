@@ -13,12 +13,17 @@ class Scale:
         self.frame, self._grid = grid.frame, grid
         self.factor = self.frame.resolution if self.frame and not grid.spacing else 1
 
-    def parts(self) -> Message:
-        """Return the `unit` of distances, that of x and y, and the length of a cell's side."""
-        grid, place_unit = self._grid, self.frame.unit if self.frame else ""
-        is_priced = grid.spacing and grid.cost is not None  # a raster's costs are no lengths
+    def parts(self, is_priced: bool) -> Message:
+        """Return the `unit` of distances, those of lengths and of x and y, and a cell's side.
+
+        Where ground `is_priced`, a distance is a length times a cost.
+        """
+        frame, spacing = self.frame, self._grid.spacing
+        ground = (frame.length_unit or "units") if frame else ""
         return {
-            "unit": self.frame.length_unit if self.frame and not is_priced else "",
-            "placeUnit": place_unit,
-            "cellLength": self.factor * min(grid.spacing or (1,)),
+            "unit": f"cost·{ground}" if ground and is_priced else ground,
+            "lengthUnit": ground or ("units" if spacing else "cells"),
+            "isPriced": is_priced,
+            "placeUnit": frame.unit if frame else "",
+            "cellLength": self.factor * min(spacing or (1,)),
         }

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from brushfire.grid import Grid
     from brushfire.grid.mazes import Box
 
-_FIELD_OPTIONS = ("start_values", "limit", "toward")
+_FIELD_OPTIONS = ("start_values", "limit", "toward", "inside_maze")
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,14 @@ def snapped(grid: "Grid", cells: list[Cell]) -> list[Cell]:
     return [grid.nearest_open(cell) or cell for cell in cells]
 
 
+def maze_to_stay_in(opened: OpenMap, given: list[Cell], needs_opening: bool) -> "Box | None":
+    """Return the outline of a maze in a margin, if an end is its opening or a scene says so."""
+    from brushfire.grid.mazes import inset_maze
+
+    is_asked = opened.scene is not None and opened.scene.options.get("inside_maze") is True
+    return inset_maze(opened.grid, given) if needs_opening or is_asked else None
+
+
 def with_openings(
     grid: "Grid", maze: "Box | None", starts: list[Cell], goals: list[Cell]
 ) -> tuple[list[Cell], list[Cell]]:
@@ -82,19 +90,37 @@ def with_openings(
 
 def saved_options(opened: OpenMap, has_own_sources: bool) -> dict[str, Any]:
     """Return a saved scene's keywords of `distance_field`. Start values go with its sources."""
-    from brushfire.grid.flooding.query import checked_query
+    from brushfire.grid.flooding.query import check_flag, checked_query
     from brushfire.grid.grid import network_of
 
-    def check(start_values: Any = None, limit: Any = None, toward: Any = None) -> None:
+    def check(
+        start_values: Any = None, limit: Any = None, toward: Any = None, inside_maze: Any = False
+    ) -> None:
+        check_flag("inside_maze", inside_maze)
         sources = opened.grid.marks.get("S", [])
         toward = False if toward is None else toward
         checked_query(network_of(opened.grid), sources, start_values, limit, toward)
 
     saved = map_scene_options(opened, "map", _FIELD_OPTIONS, check)
     options = {key: value for key, value in saved.items() if value is not None}
+    options.pop("inside_maze", None)
     if has_own_sources:
         options.pop("start_values", None)
     return options
+
+
+def beyond_limit(
+    units: Units, grid: "Grid", starts: list[Cell], goals: list[Cell], options: dict[str, Any]
+) -> str | None:
+    """Return a sentence if it is only the `limit` among a field's options that hides the goals."""
+    from brushfire.grid import distance_field
+
+    if "limit" not in options:
+        return None
+    field = distance_field(grid, starts, **options | {"limit": None})
+    if not field.reached[goal := min(goals, key=field.__getitem__)]:
+        return None
+    return f"Beyond the limit: {units.place(goal)} is at {units.distance(field[goal])}."
 
 
 def for_robot(opened: OpenMap, walker: Walker, units: Units, ends: list[Cell]) -> OpenMap:

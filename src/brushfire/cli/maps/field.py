@@ -1,8 +1,10 @@
 """`brushfire field`: the distance of every cell of a map from the nearest source."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from pathlib import Path as FilePath
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
@@ -162,7 +164,7 @@ def _answer(
         raise InvalidInput("every cell is a source when fleeing: leave out --show nearest")
     starts = ends.chosen(sources, "--from", "S", units, snap)
     goals = ends.chosen(question.goal or [], "--to", "G", units, snap)
-    maze = None if starts else mazes.inset_maze(opened.grid, goals)
+    maze = ends.maze_to_stay_in(opened, starts + goals, not starts)
     starts = starts or _entrance(opened.grid, maze)
     options = ends.saved_options(opened, has_own_sources=bool(sources))
     if question.start_values:
@@ -180,7 +182,8 @@ def _answer(
         found = found.flee(factor)
     result = _of_field(found, starts, view, units, is_fleeing)
     if goals:
-        _add_path(result, found, goals, units, is_fleeing)
+        excuse = partial(ends.beyond_limit, units, opened.grid, starts, goals, options)
+        _add_path(result, found, goals, units, is_fleeing, excuse)
     result.has_missed &= bool(question.goal)  # a G that nobody asked about is not a failure
     return opened, result
 
@@ -237,7 +240,12 @@ def _of_field(
 
 
 def _add_path(
-    result: _Result, found: "Field", goals: list[Cell], units: Units, is_fleeing: bool
+    result: _Result,
+    found: "Field",
+    goals: list[Cell],
+    units: Units,
+    is_fleeing: bool,
+    excuse: Callable[[], str | None],
 ) -> None:
     """Add the path between the sources and the nearest of `goals`, or the escape from there."""
     path = found.path(min(goals, key=found.__getitem__))
@@ -247,7 +255,7 @@ def _add_path(
         result.document["path"], result.has_missed = None, True
         place = units.places(goals, f"{name}s")
         result.lines.append(
-            f"No path reaches {place}{', so there is nothing to flee' * is_fleeing}."
+            excuse() or f"No path reaches {place}{', so there is nothing to flee' * is_fleeing}."
         )
     else:
         result.document["path"] = report.path_document(path, units)
@@ -285,11 +293,7 @@ def _groups(numbers: "NDArray[Any]", label: str) -> dict[str, Any]:
 
 
 def _unit_label(units: Units) -> str:
-    return (
-        ""
-        if units.grid.frame is None or (units.grid.spacing and units.grid.cost is not None)
-        else f" in {units.name}"
-    )
+    return "" if units.grid.frame is None or units.grid.cost is not None else f" in {units.name}"
 
 
 def _highest(values: "NDArray[Any]", among: "NDArray[Any]") -> Cell:

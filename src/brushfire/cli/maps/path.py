@@ -100,7 +100,7 @@ def command(
     any_angle, closest, snap = question.any_angle, question.closest, walker.snap
     starts = ends.chosen(question.start or [], "--from", "S", units, snap)
     goals = ends.chosen(question.goal or [], "--to", "G", units, snap or closest)
-    maze = None if starts and goals else mazes.inset_maze(opened.grid, starts + goals)
+    maze = ends.maze_to_stay_in(opened, starts + goals, not (starts and goals))
     starts, goals = ends.with_openings(opened.grid, maze, starts, goals)
     must_be_open = [] if snap else starts if closest else starts + goals
     opened = ends.for_robot(opened, walker, units, must_be_open)
@@ -109,21 +109,25 @@ def command(
     if snap:
         starts, goals = ends.snapped(grid, starts), goals if closest else ends.snapped(grid, goals)
     closed = ends.chosen(question.blocked, "--blocked", "", units, True) if question.blocked else []
+    options: dict[str, Any] = {}
     if any_angle or closed or closest:
         path = _best_pair(grid, starts, goals, any_angle=any_angle, blocked=closed, closest=closest)
     else:
-        path = _best(grid, starts, goals, ends.saved_options(opened, bool(question.start)))
+        options = ends.saved_options(opened, bool(question.start))
+        path = _best(grid, starts, goals, options)
     cells = [] if path is None else path.cells
     drawing = {"path": cells, "sources": starts, "goals": goals}
     trail = _trail(cells, grid) if any_angle else cells
     report.write_outputs(outputs or [], grid, drawing, partial(_write, grid, cells, trail))
     if path is None:
         document = {"cells": None, "cost": None}
-        line = f"No path from {units.places(starts, 'starts')} to {units.places(goals, 'goals')}."
+        line = ends.beyond_limit(units, grid, starts, goals, options) or (
+            f"No path from {units.places(starts, 'starts')} to {units.places(goals, 'goals')}."
+        )
     else:
         document = report.path_document(path, units)
         line = report.path_words(path, units, step="leg" if any_angle else "step")
-        if cells[-1] not in goals:
+        if closest and cells[-1] not in goals:
             line += f" It ends as near as it can to {units.places(goals, 'goals')}."
     if as_json:
         print_json({"unit": units.name, **document})

@@ -74,9 +74,9 @@ class Units:
         return metres if self.metres or self.grid.spacing else f"{figure(length)} ({metres})"
 
     def distance(self, value: float) -> str:
-        """Return a field's value in words. On a raster of costs it is no length."""
-        is_priced = self.grid.spacing and self.grid.cost is not None
-        return f"cost {figure(value)}" if is_priced else self.length(value)
+        """Return a field's value in words. On a map with a scale and costs it is no length."""
+        is_priced = (self.grid.spacing or self.grid.frame) and self.grid.cost is not None
+        return f"cost {figure(value * self.scale)}" if is_priced else self.length(value)
 
     def place(self, cell: Cell) -> str:
         """Return a position in words, with its x and y if the map has a frame."""

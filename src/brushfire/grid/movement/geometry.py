@@ -32,14 +32,20 @@ def step_lengths(layout: Layout, moves: Moves) -> dict[Cell, Array]:
     return lengths
 
 
+def hops(cells: Array, shape: Cell, moves: Moves) -> Array:
+    """Return the offset from each cell to the next, the short way round where edges wrap."""
+    offsets = np.diff(cells, axis=0)
+    offsets -= np.sign(offsets) * shape * ((2 * np.abs(offsets) > shape) & moves.wraps)
+    return offsets
+
+
 def walked(cells: Array, shape: Cell, moves: Moves, sizes: Sequence[float], legs: bool) -> float:
     """Return the length of the steps, or the `legs`, that join cells."""
     if surface := surface_in(sizes):
-        hops = np.diff(cells, axis=0)
-        hops -= np.sign(hops) * shape * ((2 * np.abs(hops) > shape) & moves.wraps)
+        steps = hops(cells, shape, moves)
         if not legs:
-            return float(surface.step_lengths(cells[:-1], hops, moves.offsets).sum())
-        return math.fsum(surface.pieces(*leg)[1].sum() for leg in zip(cells, hops, strict=False))
+            return float(surface.step_lengths(cells[:-1], steps, moves.offsets).sum())
+        return math.fsum(surface.pieces(*leg)[1].sum() for leg in zip(cells, steps, strict=False))
     steps = np.diff(cells, axis=0).astype(float)
     if moves.is_hex:
         steps[:, 1] += 0.5 * np.diff(cells[:, 0] % 2)

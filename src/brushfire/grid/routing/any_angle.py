@@ -12,6 +12,7 @@ from brushfire.grid.cells.factors import NO_SCALE
 from brushfire.grid.ground.surface import Surface
 from brushfire.grid.kernels.routing import legs, theta
 from brushfire.grid.kernels.shared import FOUND, Array
+from brushfire.grid.movement import geometry
 from brushfire.grid.movement.moves import Moves
 from brushfire.grid.network.network import Network
 from brushfire.grid.routing.routes import Route, best_route, run
@@ -71,6 +72,20 @@ def straight_route(
         return min(priced, key=lambda route: route[1])
     cells, cost = _totalled(ground, _tightened(ground, chain))
     return cells, cost * size
+
+
+def cost_as_legs(network: Network, cells: Array) -> float:
+    """Return what a path's steps cost as legs, which is how a route at any angle is priced.
+
+    The path's cells are one a row.
+    """
+    network, size = eight_way(network)
+    hops = geometry.hops(cells, network.layout.shape, network.moves)
+    chain = np.zeros((len(cells), 3), np.int64)
+    chain[:, : legs.IS_LOOSE] = np.concatenate([cells[:1], hops]).cumsum(axis=0)
+    if surface := network.moves.surface:
+        return _price(network, surface, chain)
+    return _totalled(network.tables(_ground), chain)[1] * size
 
 
 def _ground(network: Network) -> legs.Ground:

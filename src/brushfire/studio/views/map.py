@@ -1,13 +1,13 @@
 """The Map view: a distance field that follows the walls, the costs and the sources."""
 
 import dataclasses
-import math
 from typing import Any, ClassVar
 
 import numpy as np
 
-from brushfire.formats.scene import Cells, Scene
-from brushfire.grid import Field, distance_field, find_path, mazes
+from brushfire.formats.scene import Scene
+from brushfire.grid import Field, Grid
+from brushfire.grid.flooding.query import check_flag
 from brushfire.runtime.checks import one_of, real, whole
 from brushfire.runtime.errors import InvalidInput
 from brushfire.sims import landscapes
@@ -17,9 +17,11 @@ from brushfire.studio.scale import Scale
 from brushfire.studio.views import detail
 from brushfire.studio.views.canvas import CanvasView, among_values, whole_within
 from brushfire.studio.views.ground import Cell, Ground, among, as_cell
+from brushfire.studio.views.maze import InsetMaze, at_openings
 from brushfire.studio.views.race import RACERS, race
-from brushfire.studio.views.scenes import SceneView, check_options
+from brushfire.studio.views.scenes import SceneView, Snapshot, check_options
 from brushfire.studio.views.shading import shade_field
+from brushfire.studio.views.survey import FIELD_DEFAULTS, Survey
 
 _LANDSCAPES = {
     "Rooms": landscapes.rooms,
@@ -28,9 +30,9 @@ _LANDSCAPES = {
     "Empty": landscapes.plain,
 }
 _GRID_DEFAULTS = {"moves": 4, "corners": "strict", "wrap": False}
-_FIELD_DEFAULTS = {"limit": None, "toward": False, "start_values": None}
+_OPTION_DEFAULTS = {**FIELD_DEFAULTS, "inside_maze": False}
+_FLOODED = 1  # the wavefront's time on a map that has just been opened
 _SOURCE_COLOURS = 255  # as in js/views/field.js
-_WIDEST_OPENINGS = 0.25  # of the border, for a map to count as a maze
 
 
 class MapView(SceneView):
@@ -46,7 +48,7 @@ class MapView(SceneView):
         "first": ("breadth", among_values(*RACERS)),
         "second": ("astar", among_values(*RACERS)),
         "cost": (5, whole_within(2, 9)),
-        "time": (1, lambda name, value: real(name, value, 0, 1)),
+        "time": (_FLOODED, lambda name, value: real(name, value, 0, 1)),
     }
     EDITS: ClassVar = (*SceneView.EDITS, "place")
 
@@ -59,7 +61,7 @@ class MapView(SceneView):
     def populate(self, scene: Scene) -> Scene:
         if len(scene.sources):
             return scene
-        if maze := _at_openings(scene):
+        if maze := at_openings(scene):
             return maze
         ground = Ground(scene)
         goals = scene.goals if len(scene.goals) else ground.mainland(0.72, 0.86)
@@ -68,12 +70,22 @@ class MapView(SceneView):
     def load(self, scene: Scene) -> None:
         limits.check_count("sources", len(scene.sources), limits.MOST_MARKS)
         limits.check_count("goals", len(scene.goals), limits.MOST_MARKS)
-        ground, options = Ground(scene), check_options(scene, _FIELD_DEFAULTS)
-        field = distance_field(ground.grid, scene.sources, **options)
-        self._scale = Scale(ground.grid)
-        self._ground, self._options, self._hovered = ground, options, None
+        ground, options = Ground(scene), check_options(scene, _OPTION_DEFAULTS)
+        check_flag("inside_maze", options["inside_maze"])
+        scale = Scale(ground.grid)
+        survey = Survey(ground.grid, scene.sources, options, scale.factor)
+        self._ground, self._options, self._scale, self._hovered = ground, options, scale, None
         self._marks = {"source": scene.sources, "goal": scene.goals}
-        self._changed(field)
+        self._repainted()
+        self._changed(survey)
+
+    def open(self, scene: Scene) -> None:
+        super().open(dataclasses.replace(scene, display={"time": _FLOODED, **scene.display}))
+
+    def return_to(self, snapshot: Snapshot) -> None:
+        if snapshot.epoch != self.epoch:
+            self.display["time"] = _FLOODED
+        super().return_to(snapshot)
 
     def scene(self) -> Scene:
         return Scene(
@@ -83,7 +95,7 @@ class MapView(SceneView):
             {
                 name: value
                 for name, value in self._options.items()
-                if value != _FIELD_DEFAULTS[name]
+                if value != _OPTION_DEFAULTS[name]
             },
             sources=self._marks["source"],
             goals=self._marks["goal"],
@@ -97,6 +109,7 @@ class MapView(SceneView):
         field = {
             "limit": limit and round(limit * self._scale.factor, 8),
             "toward": self._options["toward"],
+            "inside_maze": self._options["inside_maze"],
         }
         any_angle = {"anyAngle": self.display["anyAngle"] and self._has_angles()}
         return super().settings() | rules | field | any_angle
@@ -120,7 +133,7 @@ class MapView(SceneView):
             ground.paint(ground.floor(cells), self.display["cost"])
         else:
             ground.paint(cells, 1)
-        self._changed()
+        self._repainted()
 
     def do_place(self, mark: Any, index: Any, cell: Any) -> None:
         """Move a mark, or with no `cell` remove it. No `index` adds one; -1 is the last."""
@@ -137,7 +150,7 @@ class MapView(SceneView):
         self._marks[mark] = moved
         if mark == "source" and len(moved) != len(marks):
             self._options["start_values"] = None  # they went with the old list of sources
-        self._changed(self._field if mark == "goal" else None)
+        self._changed(self._survey if mark == "goal" else None)
 
     def do_clear(self) -> None:
         scene = self.scene()
@@ -150,9 +163,30 @@ class MapView(SceneView):
         """Ask for numbers and arrows, one to a square of `stride` cells, within a window."""
         self._window = None if window is None else detail.checked_window(window, stride)
 
-    def _changed(self, field: Field | None = None) -> None:
-        self._field = field
+    def _repainted(self) -> None:
+        cost = self._ground.cost
+        self._maze = InsetMaze(self._ground.grid)
+        self._is_priced = self._ground.grid.cost is not None and bool((cost != (cost > 0)).any())
+        self._changed()
+
+    def _changed(self, survey: Survey | None = None) -> None:
+        self._survey = survey
         self._drawn: tuple[list[Any], Field | None, Message] | None = None
+
+    def _is_in_maze(self) -> bool:
+        """Say whether the sources and the goals are in a maze that has a margin."""
+        return self._maze.holds(np.concatenate(list(self._marks.values())))
+
+    def _walked(self) -> Grid:
+        """Return the grid that is searched. The map itself never loses a maze's margin."""
+        stays_inside = self._options["inside_maze"] and self._is_in_maze()
+        return self._maze.inside if stays_inside else self._ground.grid
+
+    def _surveyed(self) -> Survey:
+        grid = self._walked()
+        if self._survey is None or self._survey.grid is not grid:
+            self._survey = Survey(grid, self._marks["source"], self._options, self._scale.factor)
+        return self._survey
 
     def frame(self) -> Message:
         mode, *_ = chosen = [self.display[name] for name in ("mode", "anyAngle", "first", "second")]
@@ -161,7 +195,8 @@ class MapView(SceneView):
         _, field, parts = self._drawn
         marks = {"sources": self._marks["source"].tolist(), "goals": self._marks["goal"].tolist()}
         frame = super().frame() | self._ground.parts() | marks | parts
-        frame |= self._scale.parts() | {"hasAngles": self._has_angles()}
+        frame |= self._scale.parts(self._is_priced)
+        frame |= {"hasAngles": self._has_angles(), "isInMaze": self._is_in_maze()}
         if field is not None and self._window is not None:
             frame |= detail.within(
                 self._window, field, self._scale.factor, mode in ("flow", "flee")
@@ -170,40 +205,27 @@ class MapView(SceneView):
 
     def _draw(self, mode: str) -> tuple[Field | None, Message]:
         """Return the field that a mode shows, and its picture."""
-        grid, (sources, goals) = self._ground.grid, self._marks.values()
+        sources, goals = self._marks.values()
         if mode == "race":
             racers = [self.display["first"], self.display["second"]]
-            return None, race(grid, sources, goals, racers, self._scale.factor)
-        if self._field is None:
-            self._field = distance_field(grid, sources, **self._options)
-        field = self._field.flee() if mode == "flee" else self._field
+            return None, race(self._walked(), sources, goals, racers, self._scale.factor)
+        survey, is_fleeing = self._surveyed(), mode == "flee"
+        field = survey.field.flee() if is_fleeing else survey.field
         parts = shade_field(field, self._scale.factor) | {
             "reached": int(np.count_nonzero(field.reached))
         }
         if mode == "nearest":
             parts["nearest"] = (field.nearest % _SOURCE_COLOURS).astype(np.uint8)
         if len(goals):
-            goal = goals[self._field.distances[tuple(goals.T)].argmin()].tolist()
-            path = None if mode == "flee" else _way(field, goal)  # no flight leads to the goal
-            parts |= {"goal": goal, "goalCost": self._distance(self._field, goal), "path": path}
-            if path is not None and self.display["anyAngle"] and self._has_angles():
-                parts |= self._at_any_angle(path)
+            any_angle = self.display["anyAngle"] and self._has_angles() and not is_fleeing
+            parts |= survey.to_nearest(goals, any_angle)
+            if is_fleeing:
+                parts["path"] = None  # no flight leads to the goal
         return field, parts
 
     def _has_angles(self) -> bool:
         """Say whether the map's rules allow routes at any angle."""
         return self._ground.grid.moves in (4, 8, 16)
-
-    def _at_any_angle(self, path: Cells) -> Message:
-        """Return the `route` in straight legs between a path's ends, and its cost."""
-        start, goal = map(tuple, path[[0, -1]].tolist())
-        route = find_path(self._ground.grid, start, goal, any_angle=True)
-        assert route is not None
-        return {"route": np.asarray(route, np.int16), "routeCost": route.cost * self._scale.factor}
-
-    def _distance(self, field: Field, cell: Any) -> float | None:
-        distance = field[tuple(cell)]
-        return distance * self._scale.factor if math.isfinite(distance) else None
 
     def _hover(self, field: Field) -> Message:
         if (cell := self._hovered) is None:
@@ -211,31 +233,11 @@ class MapView(SceneView):
         hover = {
             "cell": cell,
             "point": self._scale.frame and self._scale.frame.to_metres(cell),
-            "value": self._distance(field, cell),
+            "value": None,
             "cost": self._ground.cost[cell].item(),
         }
-        return {"hover": hover, "hoverPath": _way(field, cell)}
-
-
-def _at_openings(scene: Scene) -> Scene | None:
-    """Return a maze with its source and goal where `brushfire path` puts them, if it is one."""
-    assert scene.cost is not None
-    grid, goals = scene.grid(), [tuple(goal) for goal in scene.goals.tolist()]
-    outline = mazes.inset_maze(grid, goals)
-    runs = mazes.openings(grid, outline)
-    free = [[mazes.middle(run)] for run in runs if set(goals).isdisjoint(run)]
-    is_walled = sum(map(len, runs)) <= _WIDEST_OPENINGS * 2 * sum(grid.shape)
-    if not is_walled or len(free) != (1 if goals else 2):
-        return None
-    mazes.close_margin(grid, outline)
-    return dataclasses.replace(
-        scene,
-        cost=scene.cost * grid.passable,
-        sources=np.array(free[0]),
-        goals=np.array(goals or free[-1]),
-    )
-
-
-def _way(field: Field, cell: Any) -> Cells | None:
-    path = field.path(tuple(cell))
-    return None if path is None else np.asarray(path, np.int16)
+        if (path := field.path(cell)) is None:
+            why_not = self._surveyed().why_unreached(cell) if hover["cost"] else "wall"
+            return {"hover": hover | {"whyNot": why_not}}
+        hover |= {"value": path.cost * self._scale.factor, "length": path.length}
+        return {"hover": hover, "hoverPath": np.asarray(path, np.int16)}

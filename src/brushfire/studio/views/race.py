@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from brushfire import search
 from brushfire.formats.scene import Cells
-from brushfire.grid import Grid, distance_field
+from brushfire.grid import Grid, Path, distance_field
 from brushfire.grid.grid import network_of, rules_of
 from brushfire.grid.kernels.shared import scaling
 from brushfire.runtime.errors import LimitReached
@@ -119,10 +119,12 @@ class _Track:
         figures: Message = {"expanded": len(expanded), "isCut": is_cut, "path": None, "cost": None}
         if found:
             figures["path"] = self._numbers(found.states).tolist()
-            figures["cost"] = factor * math.fsum(
+            total = math.fsum(
                 min(cost for cell, cost in self.steps(here) if cell == there)
                 for here, there in pairwise(found.states)
             )
+            figures["cost"] = factor * total
+            figures["length"] = Path(np.array(found.states, np.int32), total, self._grid).length
         return lane.astype(np.int32), figures
 
     def _numbers(self, indices: list[int]) -> NDArray[np.int64]:

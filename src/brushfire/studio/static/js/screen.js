@@ -1,6 +1,6 @@
 // What every view has around it: its two columns, its notices, and its keyboard shortcuts.
 
-import { h } from "./dom.js";
+import { h, whenChanged } from "./dom.js";
 import { theme } from "./theme.js";
 import { button, iconButton } from "./widgets.js";
 
@@ -11,6 +11,10 @@ export class Screen {
   onEnter = () => {};
   onLeave = () => {};
   #fault = h("div.notice", { role: "alert", hidden: true });
+  #news = h("p.card.note", { role: "status" });
+  #notices;
+  #panel;
+  #shown = null;
   #passing = null;
   #lasting = null;
   #working;
@@ -23,8 +27,9 @@ export class Screen {
     this.#working = h("div.working", { role: "status", hidden: true }, "Working…", stop);
     this.element = h("section.view", { id: `${channel.view}-view`, "aria-label": label });
     const { scene, panel } = build(this);
-    const notices = h("div.notices", {}, this.#fault, this.#working);
-    this.element.append(h("div.scene", {}, scene, notices), h("div.panel", {}, panel));
+    this.#notices = h("div.notices", {}, this.#fault, this.#working);
+    this.#panel = h("div.panel", {}, this.#news, panel);
+    this.element.append(h("div.scene", {}, scene, this.#notices), this.#panel);
     this.element.addEventListener("pointerdown", (event) => this.#moveOn(event));
     channel.onFault = (fault) => this.showFault(fault);
     channel.onBusy = (isBusy) => this.#wait(isBusy);
@@ -63,9 +68,17 @@ export class Screen {
     }
   }
 
+  // A notice that left the panel now would move the control that is being pressed.
   #moveOn({ target }) {
-    if (!this.#fault.contains(target)) this.showFault(null);
+    const kept = this.#panel.contains(this.#fault) ? this.#panel : this.#fault;
+    if (!kept.contains(target)) this.showFault(null);
   }
+
+  // Say what became of a file that was saved. An error from before then is out of date.
+  showNews = whenChanged((words) => {
+    this.#news.textContent = words;
+    if (words) this.showFault(null);
+  });
 
   // A fault that is part of the view's state stays until it is replaced, or ended by null.
   showLastingFault(fault) {
@@ -77,7 +90,12 @@ export class Screen {
   // button and what it does, and its `form` is an element to go below them.
   showFault(passing) {
     const fault = (this.#passing = passing) ?? this.#lasting;
+    if (fault === this.#shown) return;
+    this.#shown = fault;
     this.#fault.hidden = !fault;
+    // What must be read together with the scene goes beside it, and not over it.
+    const isBeside = fault && (!passing || this.channel.hello.isLearner);
+    (isBeside ? this.#panel : this.#notices).prepend(this.#fault);
     if (!fault) return;
     const { error, trace, actions = [], form } = fault;
     const lines = trace?.length ? h("pre", {}, trace.join("\n")) : null;
@@ -89,9 +107,10 @@ export class Screen {
       }),
     );
     this.#fault.replaceChildren(
-      h("div", {}, error, lines, h("div.row", {}, offers), form),
+      h("div", {}, error, lines, h("div.row.answers", {}, offers), form),
       passing ? iconButton("close", "Dismiss", dismiss) : "",
     );
+    if (isBeside) this.#fault.scrollIntoView({ block: "nearest" });
   }
 
   #wait(isBusy) {

@@ -44,7 +44,9 @@ export class Timeline {
     screen.onLeave = () => this.#isPlaying && stop();
 
     const adopt = whenChanged((time) => (this.share = time));
+    const beginAfresh = whenChanged(() => (this.#isPlaying = false));
     channel.paintWith((state) => {
+      beginAfresh(state.epoch);
       adopt(state.settings.time, state.epoch);
       if (this.#isPlaying) {
         this.share = Math.min((performance.now() - began) / 1000 / SECONDS, 1);

@@ -1,6 +1,6 @@
 // The Map view's picture of a field, as far as the wavefront has come.
 
-import { numeral, whenChanged } from "../dom.js";
+import { numeral, plural, whenChanged } from "../dom.js";
 import { drawArrows, drawCosts, drawNumbers, drawPath } from "../marks.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { heat, mix, rgb, sourceColour, theme } from "../theme.js";
@@ -15,6 +15,9 @@ const BANDS = 16; // of distance, within a source's colour
 const frontOf = ({ shadeSteps }, share) => Math.floor(share * shadeSteps + 1e-9);
 
 export const distance = (state, value) => `${numeral(value)} ${state.unit}`.trim();
+
+export const length = ({ lengthUnit }, value) =>
+  lengthUnit === "cells" ? plural(value, "cell") : `${numeral(value)} ${lengthUnit}`;
 
 export function describeFront(state, share) {
   if (!state.range) return "No source";

@@ -9,7 +9,7 @@ import { css, sourceColour } from "../theme.js";
 import { Timeline } from "../timeline.js";
 import { sizeField, Tools } from "../tools.js";
 import { button, card, choices, figures, note, scale, shownIf } from "../widgets.js";
-import { describeFront, distance, fieldPane, SOURCE_COLOURS } from "./field.js";
+import { describeFront, distance, fieldPane, length, SOURCE_COLOURS } from "./field.js";
 import { lastTurn, racePane, raceTable } from "./race.js";
 
 const IS_NARROW = matchMedia("(max-width: 860px)"); // then the panel is out of sight
@@ -116,9 +116,10 @@ export function map(screen) {
 
   const options = Object.entries(MODES).map(([mode, [label]]) => [mode, label]);
   const modes = choices("Show", options, (value) => channel.tell("set", { name: "mode", value }));
-  const advice = note();
+  const [pricing, advice] = [note(), note()];
   channel.paintWith((state) => {
     modes.show(state.settings.mode);
+    setText(pricing, describePricing(state));
     setText(advice, MODES[state.settings.mode][1]);
   });
 
@@ -129,8 +130,11 @@ export function map(screen) {
     figures(channel, {
       "To the goal": (state) => (state.goal ? toTheGoal(state) : undefined),
       "At any angle": (state) => (state.route ? distance(state, state.routeCost) : undefined),
+      Length: (state) => lengthBeside(state, state.goalLength),
+      "Length at any angle": (state) => lengthBeside(state, state.routeLength),
       "Cells reached": (state) => state.reached ?? undefined,
     }),
+    shownIf(channel, describePricing, pricing),
     advice,
     scale(channel, scaleEnds),
   );
@@ -146,6 +150,7 @@ export function map(screen) {
     anyAngle.input.disabled = !hasAngles;
     limit.input.placeholder = unit ? `any, in ${unit}` : "any distance";
   });
+  const insideMaze = setting(channel, "inside_maze", checkField("Stay in the maze"));
   const ofTheField = h(
     "div.group",
     {},
@@ -169,6 +174,7 @@ export function map(screen) {
     setting(channel, "corners", corners),
     setting(channel, "wrap", checkField("Wrap at edges")),
     shownIf(channel, (state) => !state.race, ofTheField),
+    shownIf(channel, (state) => state.isInMaze, insideMaze),
   );
   const scene = sceneCard(
     screen,
@@ -177,9 +183,37 @@ export function map(screen) {
   return { scene: stage.element, panel: [show, rules, scene] };
 }
 
-const toTheGoal = (state) => (state.goalCost == null ? "no way" : distance(state, state.goalCost));
+// Beside a route at any angle, the path is priced as that is.
+const pathCost = (state) => state.costAsLegs ?? state.goalCost;
 
-const summary = (state) => (state.goal ? `To the goal: ${toTheGoal(state)}` : "");
+const toTheGoal = (state) => state.whyNot ?? distance(state, pathCost(state));
+
+const differ = (one, other) => numeral(one) !== numeral(other);
+
+// A length is given wherever the cost is not one.
+const lengthBeside = (state, value) =>
+  value != null && (state.isPriced || differ(state.goalLength, pathCost(state)))
+    ? length(state, value)
+    : undefined;
+
+function summary(state) {
+  if (!state.goal) return "";
+  const walked = state.unit && lengthBeside(state, state.goalLength);
+  return `To the goal: ${toTheGoal(state)}${walked ? `, length ${walked}` : ""}`;
+}
+
+function describePricing(state) {
+  const { route, goalCost, isPriced, unit, lengthUnit } = state;
+  return [
+    isPriced && unit && `${unit} is the length in ${lengthUnit} times the cost of the ground.`,
+    route &&
+      differ(pathCost(state), goalCost) &&
+      "Both ways are priced by their length within each cell. " +
+        `By the map's own rules, the path costs ${distance(state, goalCost)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
 
 function scaleEnds(state) {
   if (state.nearest || !state.range) return null;
@@ -191,15 +225,17 @@ const coordinate = ({ placeUnit }, value) =>
   placeUnit === "°" ? `${value.toFixed(5)}°` : `${numeral(value)} ${placeUnit}`.trim();
 
 function describeCell(state) {
-  const { cell, point, value, cost } = state.hover;
+  const { cell, point, value, cost, whyNot, length: walked } = state.hover;
   const found =
     state.settings.mode === "flee"
       ? `danger ${numeral(value)}, where lower is safer`
-      : `distance ${distance(state, value)}`;
+      : state.isPriced && state.unit
+        ? `${distance(state, value)} over ${length(state, walked)}`
+        : `distance ${distance(state, value)}`;
   return [
     `(${cell.join(", ")})`,
     point && `x ${coordinate(state, point[0])}, y ${coordinate(state, point[1])}`,
-    cost === 0 ? "wall" : value === null ? "not reached" : found,
+    whyNot ?? found,
     cost !== 0 && cost !== 1 && `cost ${numeral(cost)}`,
   ]
     .filter(Boolean)

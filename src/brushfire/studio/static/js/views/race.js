@@ -6,7 +6,7 @@ import { drawCaption, drawCosts, drawPath } from "../marks.js";
 import { cachedTable, drawCellLines, ground, Raster, table } from "../raster.js";
 import { heat, rgb, theme } from "../theme.js";
 import { key, shownIf } from "../widgets.js";
-import { distance } from "./field.js";
+import { distance, length } from "./field.js";
 
 const WAITING = 255;
 const SIDES = ["first", "second"];
@@ -66,7 +66,7 @@ export function racePane(side) {
     if (turn === expanded && path) {
       const cells = path.flatMap((cell) => [Math.floor(cell / width), cell % width]);
       drawPath(context, stage, cells, { wrap: state.settings.wrap });
-      news = `cost ${news}`;
+      if (!state.unit) news = `cost ${news}`;
     }
     drawCaption(context, stage, `${nameOf(state, side)}:`, `${numeral(turn)} expanded, ${news}`);
   };
@@ -77,18 +77,20 @@ export function raceTable(channel) {
   const column = (name, side) => {
     const label = side ? "Against" : "Race";
     const method = selectField(label, Object.entries(RACERS), { layout: "wide" });
-    const [cost, expanded] = ["Cost", "Expanded"].map((figure) =>
+    const [cost, walked, expanded] = ["Cost", "Length", "Expanded"].map((figure) =>
       h("dd", { "data-figure": `${figure}, ${name}` }),
     );
     channel.paintWith((state) => {
       if (!state.race) return;
       setText(cost, outcome(state, side));
+      setText(walked, state.race[side].path ? length(state, state.race[side].length) : "–");
       setText(expanded, numeral(state.race[side].expanded));
     });
     const figures = h(
       "dl.figures",
       {},
       h("div", {}, h("dt", {}, "Cost found"), cost),
+      shownIf(channel, (state) => state.isPriced, h("div", {}, h("dt", {}, "Length"), walked)),
       h("div", {}, h("dt", {}, "Cells expanded"), expanded),
     );
     return h("div.lane", {}, setting(channel, name, method), figures);
