@@ -6,6 +6,7 @@ import { Screen } from "./screen.js";
 import { tabStore } from "./storage.js";
 import { theme } from "./theme.js";
 import { balls } from "./views/balls.js";
+import { games } from "./views/games.js";
 import { jugs } from "./views/jugs.js";
 import { life } from "./views/life.js";
 import { map } from "./views/map.js";
@@ -14,7 +15,7 @@ import { wildfire } from "./views/wildfire.js";
 import { zombies } from "./views/zombies.js";
 import { button, iconButton } from "./widgets.js";
 
-const VIEWS = { jugs, puzzles, map, zombies, wildfire, life, balls };
+const VIEWS = { jugs, puzzles, games, map, zombies, wildfire, life, balls };
 
 const [nav, main, offline] = ["nav", "main", "#offline"].map((name) =>
   document.querySelector(name),
