@@ -140,6 +140,7 @@ def test_a_tiled_maps_question_is_on_the_screen_however_much_it_offers(tab):
         expect(part).to_be_in_viewport(ratio=1)
     tab.press("Walls: Decoration 59")
     expect(tab.figure("Cells reached")).to_have_text("1")
+    tab.page.set_viewport_size({"width": 640, "height": 320})
     tab.offer(files)
     expect(tab.notice).to_be_in_viewport(ratio=1)
 
