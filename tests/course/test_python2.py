@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from brushfire.course.python2 import syntax
@@ -134,3 +138,10 @@ def test_each_imported_file_is_judged_by_itself(course, tmp_path):
 def test_a_file_too_long_to_convert_is_refused(course):
     done = course("print 1\n" + "#" * syntax.MOST_CHARACTERS)
     assert (done.status, "500,000 characters at most" in done.err) == (2, True)
+
+
+def test_no_cache_folder_is_needed(tmp_path):
+    (file := tmp_path / "old.py").write_text("print 7 / 2")
+    nowhere = os.environ | {"XDG_CACHE_HOME": str(file / "cache"), "HOME": str(file / "home")}
+    command = [sys.executable, "-m", "brushfire", "course", file]
+    assert subprocess.check_output(command, env=nowhere, text=True) == "3\n"

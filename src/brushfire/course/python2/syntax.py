@@ -3,10 +3,14 @@
 from tokenize import TokenError as StandardTokenError
 from typing import Any
 
-from fissix.pgen2 import token
+from fissix.pgen2 import driver, pgen, token
 from fissix.pgen2.parse import ParseError
 from fissix.pgen2.tokenize import TokenError
-from fissix.refactor import RefactoringTool
+
+# fissix keeps its grammar in a cache folder, and cannot be imported where that cannot be made.
+driver.load_grammar = pgen.generate_grammar
+
+from fissix.refactor import RefactoringTool  # noqa: E402
 
 MOST_CHARACTERS = 500_000
 
