@@ -11,7 +11,7 @@ from brushfire.formats import parse_life
 from brushfire.formats.scene import load_scene, parse_scene
 from brushfire.studio import limits, openings
 from brushfire.studio.server import Server
-from tests.studio.driver import SCENES, expect, until
+from tests.studio.driver import DEVICES, SCENES, expect, until
 
 VIEWS = openings.standard().views
 TOOLS = {
@@ -218,6 +218,32 @@ def test_edits_to_a_file_outlive_the_studio_and_are_saved_without_it(visit):
         assert tab.figure("To the goal").inner_text() == "16"
         tab.press("Bring that back")
         assert tab.saved() == scene
+
+
+@pytest.mark.parametrize(
+    ("runs", "device"),
+    [*((runs, "desktop") for runs in ("---", "aaa", "-aa", "a-b", "abc", "aba")), ("abb", "phone")],
+)
+def test_a_drawing_outlives_two_restarts_on_any_files(visit, runs, device):
+    """Each letter is the file of one run, and a dash is none."""
+
+    def opening(name):
+        data = (SCENES / "map-1.json").read_bytes().replace(b"3.", b"%d." % ("-abc".find(name) + 2))
+        scene = parse_scene(data, "level.json")
+        return openings.standard() if name == "-" else openings.for_scene(scene, "level.json")
+
+    with Server(opening(runs[0])) as first:
+        tab, port = visit("", first, **DEVICES[device]), urlsplit(first.address).port
+        copied(tab, "map", lambda: tab.drag((4, 1), (4, 2)))
+        drawn = tab.rows()
+    for count, name in enumerate(runs[1:]):
+        tab.page.evaluate("sessionStorage.removeItem('scene map')")
+        with Server(opening(name), port):
+            reconnect(tab)
+            until(lambda: tab.page.evaluate("sessionStorage['scene map']"))
+            if count and runs not in ("---", "aaa"):
+                tab.press("Bring that back")
+            assert (tab.rows() == drawn) == (bool(count) or name in (runs[0], "-"))
 
 
 def test_without_a_studio_life_saves_its_pattern_and_the_address_stays_sound(visit):

@@ -12,7 +12,8 @@ export class Backup {
     this.#copy = tabStore.get(this.#key);
   }
 
-  // `files` are packed and by name. `fingerprint` is that of the file that the view opened on.
+  // `files` are packed and by name, as are those of an earlier copy that was put `aside`.
+  // `fingerprint` is that of the file that the view opened on.
   get copy() {
     return this.#copy?.files ? this.#copy : null;
   }

@@ -113,13 +113,16 @@ export class Channel {
   // The tab's copy gives way to another file than the one that it came from, but Undo finds it.
   async #restore() {
     const { copy } = this.backup;
-    const aside = Boolean(this.#fingerprint) && this.#fingerprint !== copy?.fingerprint;
-    if (!copy || (aside && !copy.isEdited)) return;
-    const { scene, start } = copy.files;
-    const { error } = await this.tell("restore", { files: { scene, start }, aside });
-    if (!aside || error) return;
+    if (!copy) return;
+    const givesWay = Boolean(this.#fingerprint) && this.#fingerprint !== copy.fingerprint;
+    if (!givesWay) this.tell("restore", { files: copy.files });
+    const files = givesWay && copy.isEdited ? copy.files : copy.aside;
+    if (!files) return;
+    const { error } = await this.tell("restore", { files, aside: true });
+    if (error || (copy.isEdited && !givesWay)) return;
+    const shown = this.#fingerprint ? `This is ${this.hello.title} as it is on disk. ` : "";
     this.onFault({
-      error: `This is ${this.hello.title} as it is on disk. The tab held another scene.`,
+      error: `${shown}The tab held another scene.`,
       actions: [["Bring that back", () => this.tell("undo")]],
     });
   }
