@@ -56,7 +56,8 @@ def test_run_gui_hands_the_learners_object_to_the_studio(course, monkeypatch, na
     assert course(gui_program(name, kind), "--port", 8123, "--no-browser").status == 0
     [(shown, simulation, options)] = calls
     assert (shown, type(simulation).__name__) == (shown_as, kind)
-    assert options == {"port": 8123, "browser": False, "advise": advice.advice}
+    assert (options["port"], options["browser"], options["advise"]) == (8123, False, advice.advice)
+    assert options["path"].name == "mine.py"
 
 
 @pytest.mark.parametrize(("name", "kind", "_"), GUIS)

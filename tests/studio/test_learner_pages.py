@@ -1,11 +1,12 @@
 import re
 import runpy
+import time
 
 import pytest
 
 from brushfire.course import advice, poc_gol, poc_wildfire, poc_zombie
 from brushfire.studio import limits, openings
-from tests.studio.driver import Line, expect
+from tests.studio.driver import DEVICES, Line, expect
 
 LEARNER = """
 HUMAN, ZOMBIE = {constants}
@@ -27,6 +28,11 @@ def learner(move="Base.move_humans(self, field)", constants="6, 7"):
     names = {"Base": poc_zombie.Apocalypse, "__name__": "__learner__"}
     exec(compile(LEARNER.format(move=move, constants=constants), "mine.py", "exec"), names)
     return names["Apocalypse"](3, 7, [(1, col) for col in range(7)], [(0, 0)], [(0, 2)])
+
+
+def endless(*_):
+    while True:
+        time.sleep(0.01)
 
 
 class Listed:
@@ -165,6 +171,48 @@ def test_a_learners_endless_loop_can_be_stopped(visit, serve):
     tab.button("Step").click()
     tab.press("Stop")
     expect(tab.notice).to_contain_text(re.compile("was stopped.*in move_humans", re.DOTALL))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("is_met_by_a_step", [False, True])
+def test_stop_works_while_a_field_is_shown(visit, serve, device, is_met_by_a_step):
+    obj = learner()
+    tab = visit("", serve(openings.for_learner("zombies", obj)), **DEVICES[device])
+    if is_met_by_a_step:
+        tab.choose("Distance field", "From zombies")
+    obj.compute_distance_field = endless
+    if is_met_by_a_step:
+        tab.button("Step").click(click_count=3)
+    else:
+        tab.field("Distance field").select_option(label="From zombies")
+    tab.press("Stop")
+    expect(tab.notice).to_contain_text(re.compile("was stopped.*in endless", re.DOTALL))
+    expect(tab.field("Distance field").locator(":checked")).not_to_have_text("From zombies")
+    tab.canvas.scroll_into_view_if_needed()
+    tab.drag((2, 0))
+    assert not obj.is_empty(2, 0)
+
+
+def test_a_listing_that_was_stopped_is_not_read_again_unasked(visit, serve):
+    obj = learner()
+    tab = visit("", serve(openings.for_learner("zombies", obj)))
+    obj.humans = endless
+    tab.field("Distance field").select_option(label="From zombies")
+    tab.press("Stop")
+    expect(tab.notice).to_contain_text("was stopped")
+    del obj.humans
+    tab.press("Step")
+    expect(tab.notice).to_be_hidden()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("move", ["return field[99]", "self.set_full(0, 2)"])
+def test_a_notice_is_in_sight_and_covers_neither_grid_nor_tools(visit, serve, device, move):
+    tab = visit("", serve(openings.for_learner("zombies", learner(move))), **DEVICES[device])
+    tab.press("Humans flee")
+    expect(tab.notice).to_be_in_viewport(ratio=0.99)
+    notice, card = tab.notice.bounding_box(), tab.view.locator(".card.fill").bounding_box()
+    assert notice["x"] >= card["x"] + card["width"] or notice["y"] >= card["y"] + card["height"]
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ import re
 import sys
 import tokenize
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from brushfire.course import python2
+from brushfire.course import display, python2
 from brushfire.course.advice import explain
 from brushfire.formats.reading import UNDECODED, decode, read_bytes
 from brushfire.regions.scheduler import the_scheduler
@@ -56,6 +57,8 @@ def _check_undecoded(source: str, path: str) -> None:
 def run_file(path: str, is_python2: bool = False, encoding: str | None = None) -> None:
     """Run a program as `brushfire run` would. An error in it is raised as `InvalidInput`."""
     source = read_source(path, encoding)
+    display.options.path = whole = Path(path).resolve()
+    display.options.run_again = partial(_run_again, str(whole), is_python2, encoding)
     with as_program(path, "__main__", is_python2) as module, the_scheduler().ticking():
         try:
             execute(source, path, module, is_python2)
@@ -68,7 +71,13 @@ def run_file(path: str, is_python2: bool = False, encoding: str | None = None) -
         except Exception as error:
             raise InvalidInput(explain(error)) from error
         finally:
+            display.options.path = None
             python2.library.end_line(sys.stdout)
+
+
+def _run_again(path: str, is_python2: bool, encoding: str | None) -> None:
+    with as_program(path, "__main__", is_python2) as module:
+        execute(read_source(path, encoding), path, module, is_python2)
 
 
 @contextlib.contextmanager

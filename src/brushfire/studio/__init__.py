@@ -1,6 +1,7 @@
 """The studio: a local web page on which to watch and play with every search."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 __all__ = ["show_learner"]
@@ -13,11 +14,14 @@ def show_learner(
     browser: bool = True,
     *,
     advise: Callable[[Exception], list[str]] | None = None,
+    path: Path | None = None,
+    read: Callable[[], Any] | None = None,
 ) -> None:
     """Show a learner's own object in the studio: print the address, and serve until Ctrl-C.
 
     `kind` is `"zombies"`, `"wildfire"` or `"life"`. Only the methods that the course lists for
     that kind are called. `advise` gives the lines to show under an exception from them.
+    Whenever the program at `path` is saved, `read` makes the object anew.
 
     >>> show_learner("tetris", object())
     Traceback (most recent call last):
@@ -26,4 +30,4 @@ def show_learner(
     from brushfire.studio.openings import for_learner
     from brushfire.studio.server import serve
 
-    serve(for_learner(kind, obj, advise), port, browser)
+    serve(for_learner(kind, obj, advise, path, read), port, browser)

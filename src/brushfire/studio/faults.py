@@ -1,5 +1,6 @@
 """Exceptions, as the page shows them."""
 
+import linecache
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,8 +38,15 @@ def fault_report(error: BaseException) -> Message:
     return {
         "error": "\n".join([words[:2000], *getattr(error, "__notes__", ())]),
         "field": error.field if isinstance(error, BadField) else None,
-        "trace": _trace(error.__cause__ or error),
+        "trace": _trace(error.__cause__ or error) + _unparsed(error),
     }
+
+
+def _unparsed(error: BaseException) -> list[str]:
+    """Quote the line of a syntax error, which has no frame."""
+    if not (isinstance(error, SyntaxError) and error.filename and error.lineno):
+        return []
+    return [linecache.getline(error.filename, error.lineno).strip()]
 
 
 def _trace(error: BaseException) -> list[str]:

@@ -179,4 +179,4 @@ def _lines(path: Path) -> list[str]:
         with tokenize.open(path) as file:
             return file.readlines()
     except (OSError, SyntaxError, UnicodeError):
-        return []
+        return linecache.getlines(str(path))  # the course kit reads more encodings than Python

@@ -4,7 +4,7 @@ import hmac
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose
 
@@ -15,6 +15,10 @@ _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")
 _NO_SECRET = (
     "This address lacks the studio's secret. "
     'Open the whole address that its terminal shows after "The studio is at".'
+)
+_NO_SECRET_PAGE = (
+    '<!doctype html><meta name="viewport" content="width=device-width">'
+    f"<title>brushfire studio</title><p>{_NO_SECRET}"
 )
 _CLOSE_REFUSED = 1008
 
@@ -45,7 +49,7 @@ def _begins_with(secret: str, path: str) -> bool:
 
 async def _ask_for_secret(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "http":
-        await PlainTextResponse(_NO_SECRET, 403)(scope, receive, send)
+        await HTMLResponse(_NO_SECRET_PAGE, 403)(scope, receive, send)
     else:  # a page is told why a WebSocket was closed, but not why one was refused
         line = WebSocket(scope, receive, send)
         await line.accept()

@@ -11,8 +11,12 @@ from brushfire.studio import limits
 T = TypeVar("T")
 
 
-class _Interrupted(BaseException):
+class Interrupted(BaseException):
     """Not an `Exception`, so that the user's `except Exception` lets it by."""
+
+
+class Stopped(BrushfireError):
+    """A call was ended by Stop, or by the time limit."""
 
 
 class Watchdog:
@@ -38,8 +42,8 @@ class Watchdog:
                 with self._lock:
                     self._thread = None
                 timer.cancel()
-        except _Interrupted as interrupted:
-            raise BrushfireError(self._reason) from interrupted
+        except Interrupted as interrupted:
+            raise Stopped(self._reason) from interrupted
         except (SystemExit, KeyboardInterrupt) as end:
             raise BrushfireError(f"your code raised {type(end).__name__}") from end
 
@@ -49,4 +53,4 @@ class Watchdog:
             if self._thread is not None:
                 self._reason = reason
                 thread, self._thread = ctypes.c_ulong(self._thread), None
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Interrupted))
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Interrupted))

@@ -1,28 +1,31 @@
 """Views of a learner's own object, which call only the methods that the course lists."""
 
 import threading
+import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brushfire.formats.scene import Cells
-from brushfire.runtime.checks import brief, one_of
+from brushfire.runtime.checks import brief
 from brushfire.runtime.errors import InvalidInput
 from brushfire.studio import limits
 from brushfire.studio.faults import fault_report
+from brushfire.studio.following import Followed, Version
 from brushfire.studio.protocol import Message
 from brushfire.studio.views.player import Player
 from brushfire.studio.views.record import Record
 from brushfire.studio.views.undo import Measured, UndoStack
-from brushfire.studio.views.wildfire import BURNING, COLD
+from brushfire.studio.watchdog import Stopped
 
 T = TypeVar("T")
 Advise = Callable[[Exception], list[str]]
@@ -35,9 +38,14 @@ _BYTES_A_CELL = 32  # a guess at what a learner's lists take
 class Shared:
     """The one object, and what all of its tabs know about it."""
 
-    obj: Any
+    program: Followed[Any]
+    version: Version[Any]  # the one that is shown, whose value is the object
     advise: Advise | None
+    news: str | None = None  # what became of the last save
+    fault: Message | None = None  # and what was wrong with it
+    is_changed: bool = False  # since the program made it
     lock: threading.Lock = field(default_factory=threading.Lock)
+    following: threading.Lock = field(default_factory=threading.Lock)
     views: "WeakSet[Learner]" = field(default_factory=WeakSet)
     history: Record = field(default_factory=Record)
     undo_stack: UndoStack[Measured] = field(default_factory=UndoStack)
@@ -60,6 +68,14 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class _Position:
+    """The grid, and the cells of each of a view's `LISTS`."""
+
+    is_empty: list[list[bool]]
+    lists: dict[str, list[list[int]]]
+
+
+@dataclass(frozen=True)
 class _Snapshot:
     """A copy of the object's attributes. Edits are told apart by how the object `looks`."""
 
@@ -75,17 +91,34 @@ class _Snapshot:
 
 
 class Learner(Player):
-    """The object is read after every change, and whatever is wrong with it is put on the page."""
+    """The object is read after every change, and whatever is wrong with it is put on the page.
+
+    `LISTS` names each generator of cells that a position holds, and the method that adds to it.
+    """
+
+    LISTS: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
-        self.obj, self.shared, self.history = shared.obj, shared, shared.history
+        self.shared, self.history = shared, shared.history
         self.undo_stack = shared.undo_stack
         self.shape = (1, 1)
         self.figures: tuple[int, ...] = (0, 0, 0)
         self._parts: Message = {"box": [0, 0, 1, 1], "terrain": np.ones(1, np.uint8)}
+        self._is_stopping = False  # from a press of Stop until its turn among the actions
+        self._stuck_on: Any = None  # the object, if its frame was stopped and no action followed
         with shared.lock:
             shared.views.add(self)
+        shared.program.listen(self)
+
+    @property
+    def obj(self) -> Any:
+        return self.shared.version.value
+
+    @property
+    def _is_held(self) -> bool:
+        """Code that has just been stopped must not be started again unasked."""
+        return self._is_stopping or self._stuck_on is self.obj
 
     @abstractmethod
     def read(self, is_empty: NDArray[np.bool_]) -> Message:
@@ -106,10 +139,30 @@ class Learner(Player):
     def clear(self) -> None:
         self.obj.clear()
 
+    def legal(self, cells: Cells, is_empty: NDArray[np.bool_]) -> Cells:
+        """Return those cells of a list that may be where they are."""
+        return cells
+
+    def interrupt(self) -> None:
+        self._is_stopping = True
+        super().interrupt()
+
+    def perform(self, name: object, arguments: Message) -> Message | None:
+        if name == "cancel":
+            self._is_stopping = False
+        elif self._is_stopping and name != "set":
+            return None  # it was waiting behind the call that was stopped
+        elif name not in self.READ_ONLY:
+            self._stuck_on = None
+            self._follow()
+        return super().perform(name, arguments)
+
     def call(self, work: Callable[[], T]) -> T:
         """Run the learner's code, which can be stopped, and which one tab at a time may run."""
 
         def measured() -> T:
+            if self._is_held:
+                raise Stopped("your code was stopped")
             shape = self.obj.get_grid_height(), self.obj.get_grid_width()
             limits.check_shape("the grid", shape)
             self.shape = shape
@@ -128,6 +181,7 @@ class Learner(Player):
             self.call(work)
         finally:
             with self.shared.lock:
+                self.shared.is_changed = True
                 views = list(self.shared.views)
             for view in views:
                 view.wake()
@@ -218,13 +272,71 @@ class Learner(Player):
 
     def frame(self) -> Message:
         earlier = self._parts.get("trouble")
+        if not self._is_stopping:
+            self._follow()
         try:
-            self.call(self._read)
+            if not self._is_held:
+                self.call(self._read)
         except Exception as error:
+            self._stuck_on = self.obj if isinstance(error, Stopped) else None
             self._parts = self._parts | {"trouble": fault_report(error)}
         if self._parts.get("trouble") not in (None, earlier):
             self.pause()
-        return super().frame() | self._parts | {"isLearner": True, "epoch": str(self.shape)}
+        own = {
+            "isLearner": True,
+            "epoch": str(self.shape),
+            "news": self.shared.news,
+            "trouble": self.shared.fault or self._parts.get("trouble"),
+        }
+        return super().frame() | self._parts | own
+
+    def _follow(self) -> None:
+        """Take up the last save of the learner's program, unless some tab has done so."""
+        shared = self.shared
+        with shared.following:
+            if (latest := shared.program.latest) is not shared.version:
+                self.pause()
+                shared.fault = latest.fault
+                if latest.value is self.obj:
+                    shared.version, outcome = latest, "The last good version stays."
+                else:
+                    outcome = self._take_up(latest)
+                shared.news = f"Your program was read again at {time.strftime('%X')}. {outcome}"
+
+    def _take_up(self, version: Version[Any]) -> str:
+        """Go on with a new object, from the old one's position if that can be. Say which."""
+        shared, position, self._stuck_on = self.shared, None, None
+        if shared.is_changed:
+            with suppress(Exception):  # the fault in the old object may be what has been mended
+                position = self.call(self._position)
+        with shared.lock:
+            shared.version, shared.agents, shared.misplaced = version, None, {}
+            self.undo_stack.past, self.undo_stack.future = [], []  # copies of the old object
+        try:
+            if position and self.call(partial(self._place, position)):
+                return "The position is kept."
+        except Exception as error:
+            shared.fault = fault_report(error)
+        shared.tick, shared.is_changed = 0, False
+        self.forget()
+        return "The position did not fit it." if position else "This is its own start."
+
+    def _position(self) -> _Position:
+        is_empty = self.empty_cells()
+        lists = {name: self.legal(self.listing(name).cells, is_empty) for name in self.LISTS}
+        return _Position(is_empty.tolist(), {name: cells.tolist() for name, cells in lists.items()})
+
+    def _place(self, position: _Position) -> bool:
+        """Set up a position by the object's own methods, and say whether it then has it."""
+        is_empty = np.array(position.is_empty)
+        if is_empty.shape != self.shape:
+            return False
+        self.clear()
+        self.fill(np.argwhere(~is_empty), is_full=True)
+        for name, cells in position.lists.items():
+            for row, col in cells:
+                getattr(self.obj, self.LISTS[name])(row, col)
+        return self._position() == position
 
     def _read(self) -> None:
         is_empty = self.empty_cells()
@@ -242,61 +354,3 @@ class Learner(Player):
         """Make cells full or empty."""
         for row, col in cells.tolist():
             (self.obj.set_full if is_full else self.obj.set_empty)(row, col)
-
-
-class LearnerWildfire(Learner):
-    """A `WildFire`, of which a step takes one cell from the boundary."""
-
-    def update(self) -> None:
-        if self.obj.boundary_size():
-            self.obj.update_boundary()
-
-    def ending(self) -> str | None:
-        try:
-            is_burning = self.call(self.obj.boundary_size)
-        except Exception:  # the next step will meet it too, and report it
-            return None
-        return None if is_burning else "The boundary is empty. Ignite a cell."
-
-    def clear(self) -> None:
-        self.obj.clear()
-        for _ in range(self.obj.boundary_size()):
-            self.obj.dequeue_boundary()
-
-    def paint(self, tool: str, cells: Cells) -> None:
-        for row, col in cells.tolist():
-            if self.obj.is_empty(row, col):
-                self.obj.set_full(row, col)
-                self.obj.enqueue_boundary(row, col)
-
-    def read(self, is_empty: NDArray[np.bool_]) -> Message:
-        shades = np.where(is_empty, 0, COLD).astype(np.uint8)
-        boundary = self.listing("fire_boundary")
-        shades[boundary.cells[:, 0], boundary.cells[:, 1]] = BURNING
-        burnt = int(np.count_nonzero(shades == COLD))
-        parts: Message = {"terrain": np.ones_like(shades), "shade": shades, "burnt": burnt}
-        if boundary.fault or boundary.strays:
-            parts["trouble"] = boundary.fault or {
-                "error": f"fire_boundary() gave {brief(boundary.strays[0])}, which is off the grid"
-            }
-        return parts
-
-    def census(self) -> tuple[int, ...]:
-        return (len(self.listing("fire_boundary")),)
-
-
-class LearnerLife(Learner):
-    """A `GameOfLife`."""
-
-    def update(self) -> None:
-        self.obj.update_gol()
-
-    def paint(self, tool: str, cells: Cells) -> None:
-        self.fill(cells, one_of("tool", tool, ("draw", "erase")) == "draw")
-
-    def census(self) -> tuple[int, ...]:
-        return (int(np.count_nonzero(~self.empty_cells())),)
-
-    def read(self, is_empty: NDArray[np.bool_]) -> Message:
-        board = [0, 0, *self.shape]
-        return {"board": board, "window": [*board, 1], "alive": (~is_empty).view(np.uint8)}

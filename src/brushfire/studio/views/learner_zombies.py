@@ -15,12 +15,14 @@ from brushfire.studio.views.learner import Agent, Learner
 from brushfire.studio.views.player import Player
 from brushfire.studio.views.shading import shade
 from brushfire.studio.views.zombies import OVERLAY, crowd
+from brushfire.studio.watchdog import Interrupted
 
 
 class LearnerZombies(Learner):
     """A `Zombie` or an `Apocalypse`."""
 
     DISPLAY: ClassVar = {**Player.DISPLAY, "overlay": OVERLAY}
+    LISTS: ClassVar = {"humans": "add_human", "zombies": "add_zombie"}
 
     def _watched(self, method: str, *arguments: object) -> Any:
         """Call a method, and put down to it each agent that it leaves out of place."""
@@ -66,7 +68,11 @@ class LearnerZombies(Learner):
         return {"error": f"A {name} is standing in the wall at {cell}. {cause}", "cell": cell}
 
     def _field(self, entity: str) -> Any:
-        return self._watched("compute_distance_field", _constant(self.obj, entity))
+        try:
+            return self._watched("compute_distance_field", _constant(self.obj, entity))
+        except Interrupted:
+            self.display["overlay"] = None  # or else the next frame would call it again
+            raise
 
     def _flee(self) -> None:
         self._watched("move_humans", self._field("ZOMBIE"))
@@ -85,6 +91,9 @@ class LearnerZombies(Learner):
 
     def clear(self) -> None:
         self._watched("clear")
+
+    def legal(self, cells: Cells, is_empty: NDArray[np.bool_]) -> Cells:
+        return cells[is_empty[cells[:, 0], cells[:, 1]]]
 
     def census(self) -> tuple[int, ...]:
         return len(self.listing("humans")), len(self.listing("zombies")), 0

@@ -13,7 +13,8 @@ export function player(screen, { clearLabel = "Clear", extras = [] } = {}) {
   const play = playButton("Play", toggle);
   const restart = iconButton("restart", "Restart", () => channel.tell("restart"));
   let reported = null;
-  channel.paintWith(({ isPlaying, canRestart, trouble }) => {
+  channel.paintWith(({ isPlaying, canRestart, trouble, news }) => {
+    screen.showNews(news ?? "");
     play.show(isPlaying);
     restart.disabled = !canRestart;
     if ((trouble ?? null) !== reported) screen.showLastingFault((reported = trouble ?? null));
