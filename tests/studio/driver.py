@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from brushfire.studio import protocol
+from brushfire.studio import openings, protocol
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
@@ -32,6 +32,11 @@ def until(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
     return result
+
+
+def own_view(problem):
+    """Return the Puzzles view of a user's problem, with no server."""
+    return openings.for_problem(problem, "own.py").views["puzzles"]()
 
 
 def find_browser(program, variable):

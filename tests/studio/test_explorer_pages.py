@@ -18,7 +18,7 @@ def test_pouring_by_clicks_with_undo_a_hint_and_the_back_button(visit):
     expect(levels(tab)).to_have_text(["3", "5", "0"])
     assert tab.page.url.endswith("#jugs?jugs=8,5,3&path=0")
     tab.press("Hint")
-    expect(tab.view.locator(".moves .hinted")).to_have_text("pour 3 from the 5-jug into the 3-jug")
+    expect(tab.view.locator(".moves .hinted")).to_contain_text("3 from the 5-jug into the 3-jug")
     tab.view.locator(".moves .hinted").click()
     expect(tab.status).to_have_text("2 moves made · 5 to go")
     shared = tab.page.url

@@ -8,9 +8,8 @@ import pytest
 
 import brushfire as bf
 from brushfire.studio import openings
-from brushfire.studio.views.puzzles import PuzzlesView
 from brushfire.studio.views.race import NEVER, RACERS, race
-from tests.studio.driver import expect, until
+from tests.studio.driver import expect, own_view, until
 
 KNIGHT = [(r, c) for r in (-2, -1, 1, 2) for c in (-2, -1, 1, 2) if abs(r) != abs(c)]
 
@@ -93,7 +92,7 @@ def test_the_method_decides_the_way_and_the_states_expanded(visit, serve):
 
 
 def test_every_method_on_offer_leads_to_the_goal_from_the_best_of_several_starts():
-    view = PuzzlesView(line(start=bf.any_of([-9, 7]), heuristic=lambda n: abs(12 - n)))
+    view = own_view(line(start=bf.any_of([-9, 7]), heuristic=lambda n: abs(12 - n)))
     view.do_visit({}, [])
     assert [move["words"] for move in view.frame()["moves"]] == ["start at -9", "start at 7"]
     for method in view.frame()["methods"]:
@@ -109,7 +108,7 @@ def test_every_method_on_offer_leads_to_the_goal_from_the_best_of_several_starts
 
 
 def test_a_method_that_needs_a_heuristic_is_not_offered_without_one():
-    view = PuzzlesView(line())
+    view = own_view(line())
     view.do_visit({}, [])
     with pytest.raises(bf.InvalidInput, match="not 'greedy'"):
         view.do_method("greedy")
@@ -117,7 +116,8 @@ def test_a_method_that_needs_a_heuristic_is_not_offered_without_one():
 
 def test_a_check_is_stepped_through_to_its_fault(visit, serve):
     counter = bf.Problem(0, lambda n: [n + 2, n + 3] if n < 9 else [])
-    tab = visit("", serve(openings.for_problem(counter, "a.py", {"not 7": lambda n: n != 7})))
+    properties = {"always": {"not 7": lambda n: n != 7}}
+    tab = visit("", serve(openings.for_problem(counter, "a.py", properties)))
     tab.press("Check every state")
     expect(tab.view.get_by_text("“not 7” is broken after 3 moves.")).to_be_visible()
     tab.press("Next", "Next", "Back")

@@ -16,7 +16,7 @@ from brushfire.studio.views.ground import stroke
 from brushfire.studio.views.jugs import JugsView
 from brushfire.studio.views.map import MapView
 from brushfire.studio.views.puzzles import PuzzlesView
-from tests.studio.driver import SCENES, until
+from tests.studio.driver import SCENES, own_view, until
 
 VIEWS = openings.standard().views
 KINDS = ("map", "zombies", "wildfire", "life", "balls")
@@ -198,7 +198,7 @@ def test_the_plan_of_a_built_in_puzzle_ends_at_its_goal(name):
 
 def test_a_search_that_meets_a_limit_says_so_and_keeps_its_layers(monkeypatch):
     monkeypatch.setattr(limits, "MOST_SEARCH_STATES", 100)
-    view = PuzzlesView(bf.Problem("", lambda word: [word + "a", word + "b"], goal="c"))
+    view = own_view(bf.Problem("", lambda word: [word + "a", word + "b"], goal="c"))
     view.do_visit({}, [])
     view.do_search("solve")
     until(lambda: all(job["status"] != "running" for job in view.frame()["jobs"].values()))

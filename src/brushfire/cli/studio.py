@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ from brushfire.runtime.errors import InvalidInput
 if TYPE_CHECKING:
     from brushfire.formats.scene import Scene
     from brushfire.studio.session import Opening
+    from brushfire.studio.views.checks import Model
 
 
 def command(
@@ -20,7 +22,7 @@ def command(
         str | None,
         typer.Argument(
             metavar="FILE",
-            help="A map, a Life pattern, a saved scene, or `file.py[:name]` with a Problem.",
+            help="A map, a Life pattern, a saved scene, or `file.py[:name]` with your rules.",
             show_default=False,
         ),
     ] = None,
@@ -47,7 +49,6 @@ def command(
 
 
 def _opening(file: str | None, words: list[str], options: MapOptions) -> "Opening":
-    from brushfire.cli.search import problems, properties
     from brushfire.studio import openings
 
     if file is not None and not re.search(r"\.py(:[^:/\\]*)?$", file, re.IGNORECASE):
@@ -61,9 +62,20 @@ def _opening(file: str | None, words: list[str], options: MapOptions) -> "Openin
     _refuse(options, "no map is named")
     if file is None:
         return openings.standard()
-    with problems.opened_with_names(file, words) as (problem, names):
-        title = " ".join([Path(file).name, *words])
-        return openings.for_problem(problem, title, properties.invariants_in(names))
+    read = partial(_model, file, words)
+    problem, properties, outcome = read()
+    title, path = " ".join([Path(file).name, *words]), Path(re.sub(r":[^:/\\]*$", "", file))
+    return openings.for_problem(problem, title, properties, path, read, outcome)
+
+
+def _model(file: str, words: list[str]) -> "Model":
+    from brushfire.cli.search import game, problems, properties
+    from brushfire.studio.views.checks import Model
+
+    with problems.opened_with_names(file, words, is_game=True) as (problem, names):
+        outcome = game.outcome_in(file, problem, names)
+        outcome = outcome if callable(outcome) else None  # a puzzle may use the name as it likes
+        return Model(problem, properties.keywords_in(file, names), outcome)
 
 
 def _scene(path: Path, options: MapOptions) -> "Scene":

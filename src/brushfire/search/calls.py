@@ -86,7 +86,9 @@ def solve(
         with loading_code:
             from brushfire.search.engines import scale
         keys = scale.solve(run, workdir, client)
-        return None if keys is None else run.solution(run.space.replay(keys), optimal=True)
+        if keys is None:
+            return None
+        return run.solution(run.space.replay(keys), optimal=True, method="breadth-first")
 
 
 def solutions(

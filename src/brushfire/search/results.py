@@ -86,6 +86,7 @@ class Solution(_Accounted):
         optimal: Whether the method proves that there is no better one.
         expanded: How many states' moves the search took. It may differ between engines.
         score: The score of the last state, from `maximize`.
+        method: The search that `solve` ran, such as `"IDA*"`.
     """
 
     states: list[State]
@@ -97,6 +98,7 @@ class Solution(_Accounted):
     optimal: bool = field(default=False, compare=False)
     expanded: int = field(default=0, compare=False)
     score: Any = None
+    method: str | None = field(default=None, compare=False)
 
     @property
     def length(self) -> int:

@@ -79,7 +79,9 @@ def _search(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> 
     if isinstance(algorithm, FewestMoves) and both_ends.applies(space):
         with suppress(BrokenPath):
             keys = run.perform(both_ends.BothEnds())
-            return None if keys is None else run.solution(space.replay(keys), optimal=True)
+            if keys is None:
+                return None
+            return run.solution(space.replay(keys), optimal=True, method="two-way breadth-first")
     if is_best and (sharpener := run.problem._sharpener):
         keys = _sharpening(run, sharpener)
     elif is_informed and order == "breadth":
@@ -93,7 +95,22 @@ def _search(run: Run, algorithm: Algorithm[Path], order: str, weight: float) -> 
     )
     if is_informed and order in ("breadth", "deepening"):
         is_best &= not _overestimates(run.space, way)
-    return run.solution(way, is_best)
+    return run.solution(way, is_best, method=_method(run, order, weight, space.problem))
+
+
+def _method(run: Run, order: str, weight: float, asked: Problem) -> str:
+    """Name the search that found the path, which need not be the one that `chosen` gave."""
+    if run.performed[-1] is Deepening:
+        if asked.heuristic is None:
+            return "iterative deepening"
+        if run.problem is not asked:
+            return "IDA* with pattern databases"
+        return "A*, then IDA*" if run.performed[-2:] == [ByPriority, Deepening] else "IDA*"
+    if order != "breadth":
+        return {"depth": "depth-first"}.get(order, order)
+    if asked.heuristic is None:
+        return "Dijkstra" if asked._has_costs else "breadth-first"
+    return "A*" if weight == 1 else "weighted A*"
 
 
 def _within_memory(run: Run, a_star: Algorithm[Path]) -> Path:

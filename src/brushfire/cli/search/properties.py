@@ -60,7 +60,7 @@ class Asked:
             if names.get(kind) is not None and not _could_be(kind, names[kind]):
                 form = "a pair of functions" if kind == "leads_to" else "a function"
                 complain(f"{kind} is left out, as it is not {form} but {brief(names[kind])}")
-        return {"always": invariants_in(names)} | {
+        return {"always": _named("always", names.get("always"))} | {
             kind: _defined(kind, names) for kind in KINDS[1:]
         }
 
@@ -79,9 +79,11 @@ class Asked:
         return {kind: names[kind] for kind in FAIRNESS if names.get(kind) is not None}
 
 
-def invariants_in(names: Names) -> dict[str, Any]:
-    """Return the predicates of a file's `always`, by their names."""
-    return _named("always", names.get("always"))
+def keywords_in(puzzle: str, names: Names) -> dict[str, Any]:
+    """Return the properties and the fairness that a file defines, as keywords of `check`."""
+    properties = Asked().properties_in(puzzle, names)
+    is_of_runs = bool(properties["eventually"] or properties["leads_to"])
+    return properties | Asked().fairness_in(puzzle, names, is_of_runs)
 
 
 def _flag(kind: str) -> str:

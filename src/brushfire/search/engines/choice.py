@@ -75,6 +75,7 @@ class Run:
         self._heeds_costs = heeds_costs
         self.take_up(problem)
         self._held: Held = {}
+        self.performed: list[type] = []  # the kinds of algorithm that were begun, in order
         self.engine = "python"
         self.note: Note = 'engine="python" was asked for'
         if self.wanted != "python":
@@ -87,6 +88,7 @@ class Run:
         afresh, which costs it next to nothing. If it cannot finish, Python goes on where it was.
         """
         space, needs = self.space, algorithm.needs(self.problem)
+        self.performed.append(type(algorithm))
         if self.wanted == "python":
             return self._plainly(algorithm, needs)
         if self.wanted == "compiled":
@@ -135,7 +137,9 @@ class Run:
         if not space.has_costs and self.max_cost < space.max_moves:
             self.max_moves = space.max_moves = space.horizon = math.floor(self.max_cost)
 
-    def solution(self, way: Way, optimal: bool, score: Any = None) -> Solution:
+    def solution(
+        self, way: Way, optimal: bool, score: Any = None, method: str | None = None
+    ) -> Solution:
         """Return the solution that goes this way."""
         describe, states = self.problem.describe, way.states
         labels = way.labels if "label" in self.problem.parts else None
@@ -148,7 +152,16 @@ class Run:
             steps = _arrows(states) if self.problem.key else partial(_arrows, tuple(states))
         cost = total(way.costs) if self.space.has_costs else len(way.costs)
         found = Solution(
-            states, steps, cost, self.engine, self.note, labels, optimal, self.space.expanded, score
+            states,
+            steps,
+            cost,
+            self.engine,
+            self.note,
+            labels,
+            optimal,
+            self.space.expanded,
+            score,
+            method,
         )
         found._present(describe is not None or labels is not None, self.problem.draw)
         return found

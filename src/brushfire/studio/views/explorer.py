@@ -7,6 +7,7 @@ So the page sends both with every `visit`, and everything here is only a cache o
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,9 +17,11 @@ from brushfire.runtime.checks import brief, one_of, whole
 from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.search import calls
 from brushfire.search.graph.state_graph import StateGraph
+from brushfire.search.space import Move
 from brushfire.studio import limits
 from brushfire.studio.background import BackgroundSearch, Limits, Work
 from brushfire.studio.protocol import Message
+from brushfire.studio.views import distances
 from brushfire.studio.views.base import BaseView
 from brushfire.studio.views.planner import Planner, methods_for
 from brushfire.studio.views.walk import CHOOSING, Walk
@@ -37,7 +40,7 @@ class Explorer(BaseView):
         self._puzzle: Message | None = None
         self._walk: Walk | None = None
         self._place: Message = {}
-        self._offered: list[Hashable] = []
+        self._offered: dict[Hashable, Move] = {}
         self._method = ""
         self._jobs: dict[str, BackgroundSearch] = {}
 
@@ -59,22 +62,34 @@ class Explorer(BaseView):
         if not (isinstance(puzzle, dict) and all(isinstance(v, str) for v in puzzle.values())):
             raise InvalidInput(f"a puzzle is named by text, not by {brief(puzzle)}")
         if puzzle != self._puzzle:
-            problem, facts, self._draw = self.read(puzzle)
-            walk = Walk(problem)
-            self._facts = facts | {
-                "hasGoal": problem.goal is not None,
-                "hasPicture": bool(problem.draw),
-                "hasHeuristic": bool(problem.heuristic),
-            }
-            self.stop_searches()
-            self._puzzle, self._walk, self._jobs, self._place = puzzle, walk, {}, {}
-            self._has_costs, self._methods = walk.space().has_costs, methods_for(problem)
-            self._method = self._method if self._is_offered(self._method) else ""
-            self._plan_by(self._method or next(iter(self._methods)))
+            self._open(puzzle)
         try:
             self.watchdog.run(lambda: self.walk.follow(path))
         finally:  # a path that goes wrong is shown as far as it is right
             self._arrive()
+
+    def reopen(self) -> bool:
+        """Read the puzzle again, and say whether the position could be kept."""
+        before = self.walk
+        self._open(self._puzzle or {})
+        try:
+            return self.watchdog.run(lambda: self.walk.retrace(before, self.QUICK_STATES))
+        finally:
+            self._arrive()
+
+    def _open(self, puzzle: dict[str, str]) -> None:
+        problem, facts, self._draw = self.read(puzzle)
+        walk = Walk(problem)
+        self._facts = facts | {
+            "hasGoal": problem.goal is not None,
+            "hasPicture": bool(problem.draw),
+            "hasHeuristic": bool(problem.heuristic),
+        }
+        self.stop_searches()
+        self._puzzle, self._walk, self._jobs, self._place = puzzle, walk, {}, {}
+        self._has_costs, self._methods = walk.space().has_costs, methods_for(problem)
+        self._method = self._method if self._is_offered(self._method) else ""
+        self._plan_by(self._method or next(iter(self._methods)))
 
     def do_method(self, name: Any) -> None:
         """Choose how to search, for this puzzle and for later ones that allow it."""
@@ -97,6 +112,7 @@ class Explorer(BaseView):
             "solve": self._solving,
             "layers": self._counting,
             "solutions": self._listing,
+            "distances": self._measuring,
         }
         self.start(job, works[one_of("job", job, works)]())
 
@@ -143,7 +159,7 @@ class Explorer(BaseView):
                 for name, method in self._methods.items()
             ],
             "method": self._method or next(iter(self._methods)),
-            "found": self._planner.found,
+            **self._distances(),
             "graph": drawing,
             "trail": graph and [graph.index(state) for state in self.walk.states],
             **self._layers(),
@@ -153,7 +169,7 @@ class Explorer(BaseView):
     def _arrive(self) -> None:
         walk = self.walk
         # What is shown if the user's rules fail here, so that there is still a way back.
-        self._offered = []
+        self._offered = {}
         self._place = {
             "puzzle": self._puzzle,
             "facts": self._facts,
@@ -169,7 +185,10 @@ class Explorer(BaseView):
                 job.stop()
         self.watchdog.run(self._look_around)
         quick = {"max_states": self.QUICK_STATES, "engine": "python"}
-        for name, work in (("graph", self._surveying()), ("sample", self._counting(**quick))):
+        unasked = {"graph": self._surveying(), "sample": self._counting(**quick)}
+        if walk.problem.goal is not None and not walk.problem.impossible:
+            unasked["nearby"] = self._measuring(**distances.UNASKED)
+        for name, work in unasked.items():
             if name not in self._jobs or self._jobs[name].status == "stopped":
                 self.start(name, work)
         if walk.problem.goal is not None and walk.here.key not in self._planner.plan:
@@ -184,7 +203,7 @@ class Explorer(BaseView):
             | self.caption(here, move.state)
             for move in options.values()
         ]
-        self._offered = list(options)
+        self._offered = options
         self._place |= {
             "moves": moves,
             "isGoal": walk.is_at_goal(),
@@ -208,16 +227,37 @@ class Explorer(BaseView):
         """Say how far the goal is, or why it cannot be reached, if either is known."""
         walk = self.walk
         if onward := self._planner.plan.get(walk.here.key):
-            best = (self._offered.index(key) for key in onward.next if key in self._offered)
+            best = (choice for choice, key in enumerate(self._offered) if key in onward.next)
             return {
                 "left": onward.moves,
                 "costLeft": onward.cost if self._has_costs else None,
                 "best": next(best, None),
-                "isBest": onward.is_best,
+                "isBest": onward.found["isBest"],
+                "found": onward.found if onward.found["length"] else None,
             }
-        if any(jobs.get(name, {}).get("status") == "done" for name in ("glance", "solve")):
+        is_over = any(jobs.get(name, {}).get("status") == "done" for name in ("glance", "solve"))
+        if is_over or (walk.states and self._distance(walk.here.state) == math.inf):
             return {"impossible": walk.problem.impossible or "every state in reach was searched"}
         return {}
+
+    def _measured(self) -> distances.GoalDistances | None:
+        found: distances.GoalDistances | None = self.result("nearby") or self.result("distances")
+        return found
+
+    def _distance(self, state: Any) -> float | None:
+        if self.walk.problem.impossible:
+            return math.inf
+        return measured.of(state) if (measured := self._measured()) else None
+
+    def _distances(self) -> Message:
+        """Say how far the goal is after each move on offer, where that is known."""
+        measured, after = self._measured(), (move.state for move in self._offered.values())
+        return {
+            "measured": measured and measured.state_count,
+            "distances": [
+                "dead end" if far == math.inf else far for far in map(self._distance, after)
+            ],
+        }
 
     def _layers(self) -> Message:
         """Return the layer sizes, or as many of them as are known."""
@@ -234,6 +274,9 @@ class Explorer(BaseView):
             yield
 
         return work
+
+    def _measuring(self, **overrides: Any) -> Work:
+        return partial(distances.measured, self.walk.problem, overrides)
 
     def _surveying(self) -> Work:
         problem, label = self.walk.problem, self.label

@@ -1,8 +1,9 @@
 """The ways to the goal that one method of search has found."""
 
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from brushfire import search
@@ -36,21 +37,29 @@ def methods_for(problem: search.Problem) -> dict[str, Method]:
 
 
 class Onward(NamedTuple):
-    """What remains from a state. `next` holds the key of the next state, unless this is a goal."""
+    """What remains from a state along one way, and what the search that `found` it reported.
 
-    next: tuple[Hashable, ...]
+    `keys[at:]` are those of the states that follow.
+    """
+
+    keys: list[Hashable]
+    at: int
     moves: int
     cost: float
-    is_best: bool
+    found: Message
+
+    @property
+    def next(self) -> list[Hashable]:
+        """The key of the next state, unless this is a goal."""
+        return self.keys[self.at : self.at + 1]
 
 
 class Planner:
-    """`plan` has every state on a way that was found, and `found` the last search's figures."""
+    """`plan` has every state on a way that was found. Of two ways, the later stands."""
 
     def __init__(self, method: Method) -> None:
         self.method = method
         self.plan: dict[Hashable, Onward] = {}
-        self.found: Message | None = None
 
     def solve(self, problem: search.Problem, here: Hashable, **limits: Any) -> None:
         """Search, and add the way that is found. `here` stands for the start, or for them all."""
@@ -58,19 +67,24 @@ class Planner:
             problem = dataclasses.replace(problem, heuristic=None)
         if not (solution := search.solve(problem, **self.method.options, **limits)):
             return
-        space, plan = Space(problem, Budget()), self.plan
+        space = Space(problem, Budget())
         keys = list(map(space.key_of, solution.states))
         costs = space.replay(keys, weighed=False).costs
-        self.found = {"expanded": solution.expanded}
-        plan.setdefault(keys[-1], Onward((), 0, 0, solution.optimal))
-        for before, after, price in zip(keys[-2::-1], keys[:0:-1], costs[::-1], strict=True):
-            rest = plan[after]
-            cost = rest.cost + float(price)
-            plan.setdefault(before, Onward((after,), rest.moves + 1, cost, solution.optimal))
-        plan.setdefault(here, plan[keys[0]]._replace(next=(keys[0],)))
+        found = {
+            "method": solution.method,
+            "expanded": solution.expanded,
+            "length": solution.length,
+            "isBest": solution.optimal,
+        }
+        rests = list(accumulate(map(float, reversed(costs)), initial=0.0))
+        way = {
+            key: Onward(keys, len(keys) - moves, moves, rests[moves], found)
+            for moves, key in enumerate(reversed(keys))
+        }
+        way.setdefault(here, way[keys[0]]._replace(at=0))
+        self.plan.update(way)
 
-    def keys_after(self, key: Hashable) -> Iterator[Hashable]:
-        """Yield the keys of the states from one to the goal."""
-        while key in self.plan and self.plan[key].next:
-            (key,) = self.plan[key].next
-            yield key
+    def keys_after(self, key: Hashable) -> list[Hashable]:
+        """Return the keys of the states from one to the goal."""
+        onward = self.plan.get(key)
+        return onward.keys[onward.at :] if onward else []

@@ -1,15 +1,18 @@
 """A path through a `Problem`, written as the number of each move among those on offer."""
 
+import contextlib
 import dataclasses
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from brushfire import search
 from brushfire.runtime.checks import brief
-from brushfire.runtime.errors import InvalidInput
+from brushfire.runtime.errors import InvalidInput, LimitReached
 from brushfire.runtime.limits import Budget
 from brushfire.search import Problem
 from brushfire.search.space import Move, Space
+from brushfire.search.spelling import spelt
 from brushfire.studio import limits
 
 _MOST_YIELDS = 100_000  # rules might yield moves for ever
@@ -102,6 +105,37 @@ class Walk:
             self.steps.append(self.words(self.here.state, options[choice]))
             self.path.append(choice)
             self.made.append(options[choice])
+
+    def retrace(self, other: "Walk", most_states: int) -> bool:
+        """Go to where a walk under other rules stands, and say whether that could be done.
+
+        Its moves are made for as long as they are legal, unless another way there lies within
+        `most_states`. States are compared as text, since their classes may have been made anew.
+        """
+        wanted = list(map(spelt, other.states))
+        if not wanted:
+            return True
+        if self.lead or spelt(self.here.state) == wanted[0]:
+            for text in wanted[1 - self.lead :]:
+                offered = [spelt(move.state) for move in self.options(self.here.state).values()]
+                if text not in offered:
+                    break
+                self.follow([*self.path, offered.index(text)])
+            else:
+                return True
+        if len(wanted) == 1:  # nobody has moved, so the new start is what is wanted
+            return True
+        finding = dataclasses.replace(
+            self._bounded,
+            goal=lambda state: spelt(state) == wanted[-1],
+            heuristic=None,
+            impossible=None,
+        )
+        with contextlib.suppress(LimitReached):
+            if way := search.solve(finding, engine="python", max_states=most_states):
+                self.follow(self.path_of(way.states))
+                return True
+        return False
 
     def path_of(self, states: Iterable[Any]) -> list[int]:
         """Return the path that passes `states`, of which the first is a start."""

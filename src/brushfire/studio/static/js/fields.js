@@ -19,11 +19,18 @@ function field(label, input, { layout, help, control = input, read, write }) {
     problem,
     help && h("p.note", {}, help),
   );
-  const complain = (words) => {
+  // A complaint is about one value, and shows whenever the field holds that.
+  let complaint = {};
+  const show = () => {
+    const words = complaint.value === input.value.trim() ? complaint.words : null;
     setText(problem, words ?? "");
     input.ariaInvalid = String(Boolean(words));
   };
-  input.addEventListener("input", () => complain(null));
+  const complain = (words) => {
+    complaint = { words, value: input.value.trim() };
+    show();
+  };
+  input.addEventListener("input", show);
   return { element, label, input, read, write, complain, event: "change" };
 }
 

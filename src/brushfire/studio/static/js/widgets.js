@@ -8,9 +8,39 @@ export const card = (title, ...children) => h("section.card", {}, h("h2", {}, ti
 export const row = (...children) => h("div.row.even", {}, ...children);
 export const note = (text = "") => h("p.note", {}, text);
 
-export function button(label, onclick, { symbol, primary, title } = {}) {
+// A button that gives way to another control is pressed `once`: the rest of a double click is lost,
+// wherever it lands.
+export function button(label, onclick, { symbol, primary, title, once } = {}) {
   const tag = primary ? "button.primary" : "button";
-  return h(tag, { type: "button", onclick, title }, symbol && icon(symbol), label);
+  const attributes = { type: "button", onclick, title, "data-once": once };
+  return h(tag, attributes, symbol && icon(symbol), label);
+}
+
+let wasPressedOnce = false;
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail <= 1) wasPressedOnce = Boolean(event.target.closest("[data-once]"));
+    else if (wasPressedOnce) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
+
+// Controls that are pressed again and again. While they are in use, the page scrolls by as much as
+// what lies above them grows or shrinks.
+export function heldStill(screen, element) {
+  const top = () => element.getBoundingClientRect().top;
+  let held = null;
+  const hold = ({ target }) => (held = element.contains(target) ? top() : null);
+  addEventListener("click", hold, { capture: true });
+  addEventListener("scroll", () => (held &&= top()), { capture: true });
+  screen.element.addEventListener("frame", () => {
+    if (held !== null && element.offsetParent) scrollBy(0, top() - held);
+  });
+  return element;
 }
 
 export function iconButton(symbol, title, onclick) {

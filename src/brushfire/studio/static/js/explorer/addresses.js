@@ -40,6 +40,12 @@ export class Addresses {
     this.#set(address, how);
   }
 
+  // Under new rules the numbers in a path mean other moves, so earlier paths are forgotten.
+  renumber(path) {
+    [this.#past, this.#future] = [[], []];
+    this.#set({ ...this.here, path }, "replaceState");
+  }
+
   // With nothing earlier, as after following a link, the last move is taken back.
   undo() {
     const { puzzle, path } = this.here;

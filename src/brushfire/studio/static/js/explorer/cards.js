@@ -10,6 +10,12 @@ const MOST_LAYERS_SHOWN = 500;
 const puzzleCard = ({ channel }, ...parts) =>
   shownIf(channel, (state) => state.puzzle, card(...parts));
 
+function distanceWords({ facts, cost }, distance) {
+  if (typeof distance !== "number") return distance ?? "";
+  if (cost != null) return `then ${costWords(facts, distance)}`;
+  return distance ? `then ${numeral(distance)} to go` : "the goal";
+}
+
 // `preview(move, state)` may return a small picture of where the move leads.
 export function nextMoves(explorer, preview = () => null) {
   const list = h("div.moves", { role: "group", "aria-label": "Next moves" });
@@ -21,6 +27,7 @@ export function nextMoves(explorer, preview = () => null) {
         { type: "button", onclick: () => explorer.move(choice) },
         preview(move, explorer.state),
         move.words,
+        explorer.state.facts.hasGoal && h("span.distance", { "aria-hidden": "true" }),
       );
     list.replaceChildren(...(moves.length ? moves.map(choose) : [note("No move is possible.")]));
     if (hadFocus) list.firstChild.focus({ preventScroll: true });
@@ -31,8 +38,17 @@ export function nextMoves(explorer, preview = () => null) {
     const [move, strip] = [hinted, list].map((each) => each.getBoundingClientRect());
     list.scrollLeft += move.left + move.width / 2 - (strip.left + strip.width / 2);
   });
-  explorer.paintWith(({ moves, best }) => {
+  const measure = whenChanged((_moves, distances) =>
+    list.querySelectorAll(".distance").forEach((label, choice) => {
+      const words = distanceWords(explorer.state, distances[choice]);
+      setText(label, words);
+      label.classList.toggle("dead", distances[choice] === "dead end");
+      label.parentNode.ariaDescription = words;
+    }),
+  );
+  explorer.paintWith(({ moves, best, distances }) => {
     fill(moves);
+    measure(moves, distances);
     hint(explorer.isHinting ? list.children[best] : null);
   });
   return list;
@@ -59,8 +75,8 @@ export function pathCard(explorer) {
 // A button that starts a search, and becomes the button that stops it. `list` has the results.
 // It is offered while `isWanted(state)`, and searches with the `options()` of the moment.
 export function searchControl(explorer, job, label, list, { isWanted, options }) {
-  const start = button(label, () => explorer.search(job, options?.()));
-  const stop = button("Stop", () => explorer.channel.tell("stop", { job }));
+  const start = button(label, () => explorer.search(job, options?.()), { once: true });
+  const stop = button("Stop", () => explorer.channel.tell("stop", { job }), { once: true });
   const words = h("p.note.report", { role: "status" });
   explorer.paintWith((state) => {
     const report = state.jobs[job];
@@ -83,7 +99,7 @@ export function solutionsCard(explorer) {
       return h(
         "li",
         {},
-        button(words, () => explorer.play(path), { symbol: "play" }),
+        button(words, () => explorer.play(path), { symbol: "play", once: true }),
       );
     };
     list.replaceChildren(...listed.map(line));

@@ -13,6 +13,7 @@ export class Explorer {
   #pace;
   #script = null;
   #timer = null;
+  #solvedFrom = []; // the path from which Solve last set out
   #wish = null; // what to do once the way to the goal is known
 
   constructor(screen, { standard, pace, form }) {
@@ -86,11 +87,24 @@ export class Explorer {
     if (await this.form.accepted()) this.channel.tell("search", { job, ...options });
   }
 
+  // At the goal the board goes back to where it was solved from, for this method to find its way.
   async choose(method) {
     this.#halt();
     [this.isHinting, this.#wish] = [false, null];
     await this.form.accepted();
+    const { isGoal, path } = this.state;
     this.channel.tell("method", { name: method });
+    if (isGoal) this.go(isPrefix(this.#solvedFrom, path) ? this.#solvedFrom : []);
+  }
+
+  // Take up the latest version of the user's file.
+  async reread() {
+    this.#halt();
+    [this.isHinting, this.#wish, this.#solvedFrom] = [false, null, []];
+    const reply = await this.channel.ask("reread");
+    if (reply.path) this.addresses.renumber(reply.path);
+    if (this.channel.isOnline) this.channel.onFault(reply.error ? reply : null);
+    return reply;
   }
 
   // `wish` is "hint" or "solve". At the goal, to solve is to play the way there again.
@@ -165,6 +179,7 @@ export class Explorer {
     if (wish === "hint") {
       this.isHinting = true;
     } else {
+      this.#solvedFrom = this.state.path;
       const { path } = await this.channel.tell("plan");
       if (path) this.play(path);
     }

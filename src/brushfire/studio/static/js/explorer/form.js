@@ -25,7 +25,7 @@ export class PuzzleForm {
       input.addEventListener("blur", () => note(null));
       input.addEventListener("change", () => {
         note(null);
-        this.#submit(read(name));
+        this.submit(read(name));
       });
     }
     const show = whenChanged(() => {
@@ -54,13 +54,14 @@ export class PuzzleForm {
     this.isRefused = Boolean(field);
     this.#resets += 1;
     for (const [name, each] of Object.entries(this.#fields)) {
-      each.complain(field === name ? error : null);
       if (field && name in linked) each.write(linked[name]);
+      each.complain(field === name ? error : null);
     }
     this.#explorer.channel.repaint();
   }
 
-  #submit(puzzle) {
+  // Open a puzzle as if the fields had been set to it.
+  submit(puzzle) {
     const { channel } = this.#explorer;
     const opening = this.#explorer
       .open(puzzle)

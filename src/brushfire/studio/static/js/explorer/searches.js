@@ -1,16 +1,14 @@
-// The Puzzles view's cards on searching: the method, the check of properties, and the compiler.
+// The Puzzles view's cards on searching: the method, and the compiler.
 
-import { h, numeral, plural, setText, whenChanged } from "../dom.js";
-import { checkField, selectField } from "../fields.js";
-import { button, card, figures, note, row, shownIf } from "../widgets.js";
+import { h, plural, setText, whenChanged } from "../dom.js";
+import { selectField } from "../fields.js";
+import { card, figures, note, shownIf } from "../widgets.js";
 import { searchControl } from "./cards.js";
-
-const LIST = new Intl.ListFormat("en-GB");
 
 export function methodCard(explorer) {
   const { channel } = explorer;
   const method = selectField("Method", []);
-  const advice = note();
+  const [advice, account] = [note(), h("p.account")];
   method.input.addEventListener("change", () => explorer.choose(method.read()));
   const list = whenChanged((methods) => {
     const option = ({ name, label, isOffered }) =>
@@ -20,6 +18,8 @@ export function methodCard(explorer) {
   explorer.paintWith((state) => {
     list(state.methods);
     if (!channel.isBusy || !channel.isOnline) method.write(state.method);
+    account.hidden = !state.found;
+    if (state.found) setText(account, describeSearch(state));
     setText(
       advice,
       state.facts.hasHeuristic ? "" : "It has no heuristic, which some methods need.",
@@ -28,53 +28,17 @@ export function methodCard(explorer) {
   const shown = figures(channel, {
     Estimate: ({ facts, estimate }) => (facts?.hasHeuristic ? estimate : undefined),
     "To go": ({ left, costLeft }) => costLeft ?? left ?? null,
-    Expanded: ({ found, left }) => (left == null ? null : found?.expanded),
+    Expanded: ({ found }) => found?.expanded ?? null,
   });
-  const element = card("Search", method.element, shown, advice);
+  const element = card("Search", method.element, shown, account, advice);
   return shownIf(channel, (state) => state.facts?.hasGoal, element);
 }
 
-export function checkCard(explorer) {
-  const deadlock = checkField("Deadlock is a fault");
-  const [scope, verdict, place] = [note(), h("p.report"), h("output.place")];
-  const trace = () => explorer.state.verdict.trace;
-  const goTo = (moves) => {
-    explorer.go(trace().slice(0, moves));
-    explorer.reveal();
-  };
-  // How far along the trace the board is, or -1 if it is elsewhere.
-  const along = ({ path }) => (path.every((move, at) => move === trace()[at]) ? path.length : -1);
-  const back = button("Back", () => goTo(along(explorer.state) - 1));
-  const next = button("Next", () => goTo(along(explorer.state) + 1));
-  const last = button("To the fault", () => goTo(trace().length));
-  const stepper = row(back, next, last);
-  const control = searchControl(explorer, "check", "Check every state", stepper, {
-    isWanted: (state) => state.verdict?.deadlock !== deadlock.read(),
-    options: () => ({ deadlock: deadlock.read() }),
-  });
-  deadlock.input.addEventListener("change", () => explorer.channel.repaint());
-
-  explorer.paintWith((state) => {
-    const names = (state.facts.properties ?? []).map((name) => `“${name}”`);
-    setText(scope, `Checks ${LIST.format([...names, "the asserts in the rules"])}.`);
-    const found = state.verdict?.deadlock === deadlock.read() ? state.verdict : null;
-    verdict.hidden = !found;
-    stepper.hidden = place.hidden = !found?.trace;
-    if (found) setText(verdict, describeVerdict(found));
-    if (!found?.trace) return;
-    const [at, end] = [along(state), found.trace.length];
-    [back.disabled, next.disabled, last.disabled] = [at <= 0, at === end, at === end];
-    setText(place, at < 0 ? "The board is off the trace." : `Step ${at} of ${numeral(end)}`);
-  });
-  const element = card("Check", scope, deadlock.element, verdict, place, stepper, ...control);
-  return shownIf(explorer.channel, (state) => state.puzzle, element);
-}
-
-function describeVerdict({ broken, message, moves, states }) {
-  if (!broken) return `Nothing is broken in any of ${plural(states, "state")}.`;
-  const faults = { deadlock: "No move is left", assert: "An assert fails" };
-  const fault = Object.hasOwn(faults, broken) ? faults[broken] : `“${broken}” is broken`;
-  return [`${fault} after ${plural(moves, "move")}.`, message].filter(Boolean).join("\n");
+function describeSearch({ method: chosen, found: { method, length, isBest } }) {
+  const isStandIn = chosen === "astar" && method !== "A*";
+  const why = isStandIn ? " IDA* stands in for A*, to save memory." : "";
+  const proof = isBest ? "proved best" : "not proved best";
+  return `A way of ${plural(length, "move")}, found by ${method}: ${proof}.${why}`;
 }
 
 export function compilerCard(explorer) {

@@ -8,7 +8,8 @@ export function toolbar(explorer) {
   const { screen, form, addresses } = explorer;
   const restart = button("Restart", () => explorer.go([]), { symbol: "restart", title: "R" });
   const hint = button("Hint", () => explorer.want("hint"), { symbol: "hint", title: "H" });
-  const main = (label, act, symbol) => button(label, act, { symbol, primary: true, title: "S" });
+  const main = (label, act, symbol) =>
+    button(label, act, { symbol, primary: true, title: "S", once: true });
   const solveLabel = h("span", {}, "Solve from here");
   const solve = main(solveLabel, () => explorer.want("solve"), "play");
   const stop = main("Stop", () => explorer.stop(), "pause");

@@ -2,6 +2,7 @@
 
 import { h, setText } from "../dom.js";
 import { nextMoves, pathCard, solutionsCard } from "../explorer/cards.js";
+import { distancesCard } from "../explorer/distances.js";
 import { Explorer } from "../explorer/explorer.js";
 import { graphCard } from "../explorer/graph.js";
 import { shelf } from "../explorer/shelf.js";
@@ -42,6 +43,6 @@ export function jugs(screen) {
   );
   return {
     scene: [h("section.card.fill.play", {}, play), graphCard(explorer)],
-    panel: [puzzle, pathCard(explorer), solutionsCard(explorer)],
+    panel: [puzzle, pathCard(explorer), solutionsCard(explorer), distancesCard(explorer)],
   };
 }
