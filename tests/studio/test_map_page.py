@@ -204,7 +204,7 @@ def test_the_keyboard_alone_paints_and_drags(tab):
 def test_a_phone_shows_every_view_in_the_dark_and_takes_taps_strokes_and_pinches(visit):
     phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
     tab = visit("map", color_scheme="dark", **phone)
-    for name in ("Jugs", "Puzzles", "Zombies", "Wildfire", "Life", "Balls", "Map"):
+    for name in ("Jugs", "Puzzles", "Games", "Zombies", "Wildfire", "Life", "Balls", "Map"):
         tab.page.get_by_role("link", name=name).tap()
         expect(tab.view).to_have_attribute("aria-label", name)
         tab.settle()

@@ -21,6 +21,11 @@ export class Match extends Explorer {
   }
 
   // With no values, and none on their way, the user moves for both sides.
+  get hasOpponent() {
+    const { worth, jobs } = this.state;
+    return this.side !== BOTH && (Boolean(worth) || jobs.solve.status === "running");
+  }
+
   get isStudiosTurn() {
     return !this.#isUsers(this.state.path.length);
   }
@@ -46,9 +51,7 @@ export class Match extends Explorer {
   }
 
   #isUsers(made) {
-    const { worth, jobs } = this.state;
-    const canAnswer = worth || jobs.solve.status === "running";
-    return !canAnswer || this.side === BOTH || this.side === made % 2;
+    return !this.hasOpponent || this.side === made % 2;
   }
 
   #keepUp() {

@@ -1,7 +1,6 @@
 // What a move is worth, and how a game stands, in words.
 
 import { numeral, plural } from "../dom.js";
-import { BOTH } from "./match.js";
 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const verb = (value) => ["loses", "draws", "wins"][value + 1];
@@ -21,15 +20,14 @@ export function standing(match) {
     const why = isStuck ? `${capital(mover)} has no move, and so loses.` : "";
     return [`Game over: ${result}`, `${why} ${plural(path.length, "move")} made.`.trim()];
   }
-  const isAlone = match.side === BOTH || (!match.isStudiosTurn && match.side !== match.turn);
-  const who = isAlone ? "" : match.isStudiosTurn ? " (the studio)" : " (you)";
+  const who = !match.hasOpponent ? "" : match.isStudiosTurn ? " (the studio)" : " (you)";
   const pass = hasPassed ? `${capital(other)} passed. ` : "";
   return [`${pass}${capital(mover)}${who} to move`, outlook(match.state, mover, other)];
 }
 
 function outlook({ worth, isRepeated, jobs }, mover, other) {
-  if (worth?.value)
-    return `With best play ${worth.value > 0 ? mover : other} wins in ${plural(worth.length, "move")}.`;
+  const winner = worth?.value > 0 ? mover : other;
+  if (worth?.value) return `With best play ${winner} wins in ${plural(worth.length, "move")}.`;
   if (worth && isRepeated)
     return "This position has come before: play can go on for ever, which is a draw.";
   if (worth) return "With best play it is a draw.";

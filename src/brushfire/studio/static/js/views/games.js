@@ -40,7 +40,7 @@ export function games(screen) {
 
   const moves = moveList(match);
   const above = [toolbar(match), fileNews(match), statusLines(match, moves)];
-  const solved = figures(channel, { "Positions solved": ({ positions }) => positions ?? undefined });
+  const solved = figures(channel, { "Positions solved": (state) => state.positions ?? undefined });
   return {
     scene: [h("section.card.fill.game", {}, above, gameBoard(match), statement)],
     panel: [
