@@ -85,6 +85,16 @@ def test_every_view_of_a_map_keeps_its_frame_through_edits(kind):
     assert saved(view)["map"]["frame"]["origin"] == [-1.5, 2, 0.3]
 
 
+def test_an_older_scene_in_degrees_has_the_frame_of_its_spacing():
+    place = {"transform": [10, 0, 0, 0, -10, 80], "unit": "°", "crs": None}
+    data = file_of("map", [], map={"rows": ["..."] * 6, "spacing": place})
+    old = parse_scene(data, "old.json")
+    new = parse_scene(VIEWS["map"](old).do_save()["file"], "new.json")
+    assert new.grid().frame.to_metres((0, 0)) == (5, 75)
+    north, south = (bf.find_path(new.grid(), (row, 0), (row, 1)).cost for row in (0, 5))
+    assert north < south / 3
+
+
 def test_an_older_scenes_world_is_its_frame():
     world = {"transform": [0.5, 0, 10, 0, -0.5, 20], "unit": "ft"}
     data = file_of("map", ["...."], sources=[[0, 0]], goals=[[0, 3]], display={"world": world})
@@ -159,13 +169,13 @@ def test_the_commands_go_on_with_a_saved_run(run, tmp_path, name):
 
 
 @sizes
-@pytest.mark.parametrize(("name", "tool"), [("slow", "Wall"), ("wind", "Cut")])
+@pytest.mark.parametrize(("name", "tool"), [("slow", "Exit"), ("wind", "Cut")])
 def test_the_page_plays_the_same_run_after_undo_and_after_reopening(visit, device, name, tool):
     view = begun(name)
     tab = visit(view.KIND, **device)
     tab.open({"first.json": view.do_save()["file"]})
     tab.press("Step", tool)
-    tap(in_sight(tab), (1, 1), device)
+    tap(in_sight(tab), saved(view)[view.MOVING[0]][0], device)
     tab.press("Undo", "Step")
     tab.open({"second.json": tab.download("Save")})
     tab.press("10 steps")
@@ -271,6 +281,11 @@ def test_restart_and_its_undo_keep_life_in_sight(visit, device):
     zoomed = tab.camera()
     tab.press("Restart")
     assert tab.camera() == zoomed
+    tab.press("Step")
+    for _ in range(9):
+        tab.canvas.press("-")
+    tab.press("Restart")
+    assert tab.camera()[2] > zoomed[2] / 2
     tab.field("Speed").fill("9")
     tab.press("Play")
     expect(tab.figure("Generation")).to_contain_text(",")

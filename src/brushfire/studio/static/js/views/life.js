@@ -12,6 +12,7 @@ import { Tools } from "../tools.js";
 import { card, figures, shownIf } from "../widgets.js";
 
 const MARGIN = 32; // pixels of the picture beyond what is in sight, so that a short pan needs no more
+const SPECK = 1 / 8; // of the pane
 
 const colours = cachedTable(() => table((isAlive) => rgb(isAlive ? "human" : "floor"), 1));
 
@@ -34,6 +35,10 @@ function isAnyInSight(camera, { alive, window: [top, left, rows, cols, stride] }
   return false;
 }
 
+// Whether the camera is so far out that the pattern, with the room around it, is a mere speck.
+const isSpeck = (camera, { box: [top, left, bottom, right] }) =>
+  Math.max((bottom - top) / camera.height, (right - left) / camera.width) * camera.scale < SPECK;
+
 export function life(screen) {
   const { channel } = screen;
   const raster = new Raster();
@@ -48,9 +53,8 @@ export function life(screen) {
   function keepInSight(state) {
     const hasJumped = couldRestart === !state.canRestart;
     couldRestart = state.canRestart;
-    if (hasJumped && state.alive && latest(1)(state) && !isAnyInSight(stage.camera, state)) {
-      stage.fit();
-    }
+    if (!hasJumped || !state.alive || !latest(1)(state)) return;
+    if (isSpeck(stage.camera, state) || !isAnyInSight(stage.camera, state)) stage.fit();
   }
 
   function draw(context, state) {
