@@ -123,7 +123,7 @@ class Walk:
                 self.follow([*self.path, offered.index(text)])
             else:
                 return True
-        if len(wanted) == 1:  # nobody has moved, so the new start is what is wanted
+        if not other.path:  # nobody has moved, so the new start is what is wanted
             return True
         finding = dataclasses.replace(
             self._bounded,

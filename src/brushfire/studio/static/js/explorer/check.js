@@ -71,7 +71,10 @@ function describeVerdict({ broken, message, steps, loop, states, deadlock }, fac
     const begins = loop ? `after ${plural(loop, "move")}` : "at the start";
     when = ` by a loop of ${plural(steps.length - 1 - loop, "move")} that begins ${begins}`;
   }
-  return [`${fault}${when}.`, message].filter(Boolean).join("\n");
+  // A fault in one state may quote the user's assert. The other messages are clauses.
+  const isClause = message && !["assert", ...facts.properties.always].includes(broken);
+  const how = isClause ? `${message[0].toUpperCase()}${message.slice(1)}.` : message;
+  return [`${fault}${when}.`, how].filter(Boolean).join("\n");
 }
 
 // The steps to a fault, each with what it changed, and the buttons that take the board along them.
