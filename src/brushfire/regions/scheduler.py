@@ -43,6 +43,7 @@ _FOR_REPEATED_CHECKPOINTS, _MOST_REPEATS = 0.003, 30  # at one site, before it i
 _FOR_A_BLOCK = 0.6e-6  # to copy one of Python's objects in, and back
 
 _MOST_COMPILATIONS = 4
+_MOST_MISSES = 8  # of the chance to run a region again, before those within it are tried too
 _SPARE_FRAMES = 200
 _UNSTEADY = Obstacle("", 0, "is given other types or functions each time", "keep to one of each")
 
@@ -210,7 +211,8 @@ class Scheduler:
             start = activation.start if activation and is_long else None
             if activation and frame and start and self.entrance.is_worth_it(site):
                 self._run_again(activation, start, frame, top)
-                return
+                if activation.misses < _MOST_MISSES:
+                    return
             if start and record.wants_code:
                 chosen.append((site, start))
             elif not chosen and self._is_awaited(site, now):
@@ -239,6 +241,8 @@ class Scheduler:
             activation.start = None
             self.entrance.enter(activation, start, frame, self._now() - activation.began)
             activation.start = start if site.record.wants_code else None
+        else:  # the timer may always find Python where it cannot be stopped
+            activation.misses += 1
 
     def _is_allowed(self) -> bool:
         with self.entrance.modules.apart():

@@ -53,6 +53,7 @@ class Activation:
         "frame",
         "items",
         "iterator",
+        "misses",
         "shift",
         "site",
         "start",
@@ -60,7 +61,7 @@ class Activation:
     )
 
     def __init__(self, site: "Site") -> None:
-        self.site, self.frame, self.began = site, 0, 0.0
+        self.site, self.frame, self.began, self.misses = site, 0, 0.0, 0
         self.start: Start | None = None  # a checkpoint
         self.items: Any = None
         self.iterator: Any = None

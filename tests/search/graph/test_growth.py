@@ -27,7 +27,7 @@ def widening(n):
 
 def one(needs_python):
     """Only Python reads digits that are not ASCII."""
-    return int("\u0661" if needs_python else "1")
+    return int("1\u0661"[needs_python])
 
 
 def stumbling(n):

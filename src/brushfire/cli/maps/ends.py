@@ -117,7 +117,8 @@ def beyond_limit(
 
     if "limit" not in options:
         return None
-    field = distance_field(grid, starts, **options | {"limit": None})
+    unlimited: dict[str, Any] = options | {"limit": None}
+    field = distance_field(grid, starts, **unlimited)
     if not field.reached[goal := min(goals, key=field.__getitem__)]:
         return None
     return f"Beyond the limit: {units.place(goal)} is at {units.distance(field[goal])}."

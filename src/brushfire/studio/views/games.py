@@ -144,7 +144,7 @@ class GamesView(BaseView):
             entry = registry.find(name, registry.GAMES)
         facts = _BUILT_IN[entry.name]
         with blame("text"):
-            problem: Any = entry.parse(text := address.get("text", facts["text"]))
+            problem: Any = entry.parse(text := str(address.get("text", facts["text"])))
         named = {"name": entry.name, "text": text, "usage": entry.usage}
         return Model(problem, {}, problem.outcome), facts | named
 

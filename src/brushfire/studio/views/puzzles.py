@@ -66,7 +66,7 @@ class PuzzlesView(Explorer):
         problem = self.walk.problem
         if not self._facts.get("canScramble"):
             raise InvalidInput("only a sliding puzzle of at least 2 × 2 can be scrambled")
-        return {"text": scrambled(problem, self._facts["text"])}
+        return {"text": scrambled(problem, str(self._facts["text"]))}
 
     def read(self, puzzle: dict[str, str]) -> tuple[Problem, Message, Callable[[Any], Any]]:
         name = puzzle.get("puzzle") or (OWN if self._own else "rush-hour")

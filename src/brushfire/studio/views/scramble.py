@@ -20,7 +20,7 @@ def can_scramble(problem: Problem) -> bool:
 def scrambled(problem: Problem, text: str) -> str:
     """Return a puzzle's notation with another board, made by slides from its goal."""
     assert isinstance(problem.draw, Board)
-    before = tiles = problem.goal
+    before = tiles = problem.goals[0]
     left = _SLIDES + random.randrange(len(tiles))
     while left > 0 or tiles in (problem.start, problem.goal):
         onward = [after for after in problem.moves(tiles) if after != before]

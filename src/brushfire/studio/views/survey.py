@@ -27,7 +27,8 @@ class Survey:
     def _unlimited(self) -> Field:
         if self._options["limit"] is None:
             return self.field
-        return distance_field(self.grid, self._sources, **self._options | {"limit": None})
+        options: Message = self._options | {"limit": None}
+        return distance_field(self.grid, self._sources, **options)
 
     def why_unreached(self, cell: Cell) -> str:
         """Say what keeps the field from a cell of floor."""
