@@ -160,8 +160,8 @@ def test_a_maze_in_a_margin_is_solved_from_within(run, tmp_path, margin):
     (file := tmp_path / "maze.png").write_bytes(image_bytes(floor.astype(np.uint8) * 255, "PNG"))
     (top, _), (left, _) = margin
     result = run("path", file, "--json").json
-    assert (result["cells"][0], result["cost"]) == ([top, left + 1], 24)
-    assert run("field", file, "--json").json["distances"][top + 8][left + 1] == 24
+    assert (result["cells"][0], result["cost"]) == ([top, left + 1], 8 + 4 * 6)  # down, across
+    assert run("field", file, "--json").json["distances"][top + 8][left + 1] == 32
     if top == 2:
         assert run("path", file, "--from", "2,3", "--to", "10,3", "--json").json["cost"] == 16
 
