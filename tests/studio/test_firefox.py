@@ -45,7 +45,10 @@ class Firefox:
         self.value("new Promise(requestAnimationFrame)")
         until(lambda: self.value(f"{SHOWN}?.ariaBusy === 'false'"))
         board = f"{SHOWN}.querySelector('canvas, .moves')"
-        return self.value(f"{board}.toDataURL?.() ?? {board}.textContent")
+        # A move's distance to the goal arrives after the view rests, so it is left out.
+        parts = f"[...{board}.children].flatMap((move) => [...move.childNodes])"
+        words = f"{parts}.map((part) => part.className === 'distance' ? '' : part.textContent)"
+        return self.value(f"{board}.toDataURL?.() ?? {words}.join('')")
 
     def click(self, selector):
         """Press and let go a little way off, which on a canvas is a stroke."""
