@@ -46,6 +46,13 @@ def test_moves_have_their_labels_or_descriptions_and_costs():
     assert texts(bf.Problem(0, lambda n: [1]), "move") == []
 
 
+def test_each_of_the_moves_between_two_states_is_named():
+    problem = labelled({0: [("walk", 1), ("ride", 1), ("walk", 1)]})
+    assert texts(problem, "move") == [["walk", "ride"]]
+    many = labelled({0: [(n, 1) for n in range(100)]})
+    assert texts(many, "move") == [["0", "1", "2", "3", "4", "and 95 more"]]
+
+
 def test_a_move_and_its_reverse_each_keep_their_label():
     for goal in None, 1:
         problem = labelled({0: [("up", 1)], 1: [("down", 0)]}, goal)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_STATES = 5000
 _BOX_COLUMNS, _CAPTION_COLUMNS = 40, 24
+_MOST_CAPTIONS = 6  # for the moves from one state to another
 
 
 class Diagram:
@@ -94,15 +95,16 @@ class Diagram:
         ]
 
     def _captions(self) -> dict[tuple[int, int], str]:
-        captions = {}
+        """Return the words for each step, with a line for each of the moves that make it."""
+        lines: dict[tuple[int, int], dict[str, None]] = {}
         for here, state in enumerate(self._graph.states):
-            for there, cost, label in self._graph._moves(state):
+            for there, cost, label in self._graph._moves(state, only_best=False):
                 parts = [] if label is None else [str(label)]
                 if self._problem._has_costs:
                     parts.append(f"cost {cost}")
                 if words := ", ".join(parts):
-                    captions[here, there] = _fitted(words, _CAPTION_COLUMNS)
-        return captions
+                    lines.setdefault((here, there), {})[_fitted(words, _CAPTION_COLUMNS)] = None
+        return {step: "\n".join(_first_few(list(each))) for step, each in lines.items()}
 
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
@@ -110,6 +112,12 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in (".svg", ".dot", ".gv"):
         raise InvalidInput(f"cannot draw a graph in {path}: name a .svg or a .dot file")
     return suffix
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_CAPTIONS:
+        return lines
+    return [*lines[: _MOST_CAPTIONS - 1], f"and {len(lines) - _MOST_CAPTIONS + 1:,} more"]
 
 
 def _fitted(text: str, columns: int) -> str:

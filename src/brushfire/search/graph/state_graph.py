@@ -188,14 +188,16 @@ class StateGraph(Noted):
         else:
             result.add_nodes_from(nodes)
         for node, state in zip(nodes, states, strict=True):
-            for there, cost, label in self._moves(state):
+            for there, cost, label in self._moves(state, only_best=True):
                 result.add_edge(node, nodes[there], weight=cost, label=label)
         return result
 
-    def _moves(self, state: State) -> Iterator[tuple[int, Any, Any]]:
+    def _moves(self, state: State, only_best: bool) -> Iterator[tuple[int, Any, Any]]:
         """Yield where each move of a state leads, its cost, and its label or its description."""
-        problem, number_of = self._space.problem, self._structure.states.number_of
-        for after, key, cost, label in self._space.best_moves(state).values():
+        space, number_of = self._space, self._structure.states.number_of
+        problem = space.problem
+        moves = space.best_moves(state).values() if only_best else space.moves(state)
+        for after, key, cost, label in moves:
             if (there := number_of(key)) is None:
                 raise InvalidInput(
                     f"the state {brief(state)} now has a move to {brief(after)}, which it had not"
