@@ -46,7 +46,9 @@ def test_tables_are_built_only_for_a_hard_board_and_change_no_solution(monkeypat
     expected = bf.solve(near)
     assert (expected.length, tile_patterns._built) == (4, {})
     far = bf.puzzles.sliding("0,5,3,2,1/9,4,8,7,6")  # one of the two hardest: OEIS A090036
-    assert (bf.solve(far).length, len(tile_patterns._built)) == (55, 1)
+    found = bf.solve(far)
+    assert (found.length, len(tile_patterns._built)) == (55, 1)
+    assert (expected.method, found.method) == ("IDA*", "IDA* with pattern databases")
     assert bf.solve(near) == expected
 
 

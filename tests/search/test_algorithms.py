@@ -238,6 +238,7 @@ def run_out_of_memory(engine):
     with pytest.raises(bf.LimitReached, match="memory"):
         bf.solve(tree, "greedy", memory="16MB", engine=engine)
     found = bf.solve(tree, memory="16MB", engine=engine)
+    assert found.method == "A*, then IDA*"
     assert (found.length, found.optimal) == (depth, True)
 
 

@@ -79,6 +79,11 @@ def test_a_solution_names_its_method(rules, options, method):
     assert bf.solve(bf.Problem(0, STAIRS.moves, 7, **rules), **options).method == method
 
 
+def test_a_search_from_both_ends_says_so():
+    line = bf.Problem(0, lambda n: [n - 1, n + 1], 7, reversible=True)
+    assert bf.solve(line).method == "two-way breadth-first"
+
+
 @on_each_device
 def test_an_error_shows_whenever_the_field_holds_what_was_refused(visit, device):
     tab = visit("puzzles?puzzle=sliding&text=12/30", **device)
