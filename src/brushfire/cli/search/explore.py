@@ -32,9 +32,9 @@ def command(
         typer.Option("--goals", help="Work back from the goals, to dead ends and hardest states."),
     ] = False,
     examples: Annotated[
-        int, typer.Option("--show", metavar="N", help="Draw up to N states of each kind.")
+        int,
+        typer.Option("--show", "--hardest", metavar="N", help="Draw up to N states of each kind."),
     ] = 6,
-    older_show: Annotated[int | None, typer.Option("--hardest", hidden=True)] = None,
     max_moves: options.Depth = None,
     graph: options.Graph = None,
     as_json: JsonOption = False,
@@ -50,8 +50,6 @@ def command(
     """
     options.refuse_unknown_options("explore", [puzzle, *(words or ())])
     whole("--show", examples, 0)
-    if older_show is not None:
-        examples = whole("--hardest", older_show, 0)
     search = options.Search(effort, place, max_moves)
     if goals and max_moves is not None:
         raise InvalidInput(

@@ -19,8 +19,6 @@ from brushfire.runtime.object_code import triple
 _HERE = Path(__file__).parent
 _COMPILER = ("build.py", "entry.py", "instructions.py", "translation.py", "../object_code.py")
 
-"""The folder that a wheel brings."""
-
 
 def cache_folder() -> Path:
     """Return the folder of the code that was compiled on demand."""

@@ -56,7 +56,8 @@ export class Match extends Explorer {
 
   #keepUp() {
     clearTimeout(this.#answering);
-    if (this.channel.isBusy || !this.channel.isOnline || this.form.isRefused || !this.addresses.here) return;
+    const { isBusy, isOnline } = this.channel;
+    if (isBusy || !isOnline || this.form.isRefused || !this.addresses.here) return;
     const { path, moves } = this.state;
     // New rules may number the moves anew, or allow fewer of them.
     if (String(path) !== String(this.addresses.here.path)) this.addresses.renumber(path);
