@@ -403,6 +403,27 @@ def test_a_search_that_is_timed_is_taken_from_its_start():
     assert "lines 6 to 7: native" in ending.err
 
 
+@needs_a_timer
+@pytest.mark.parametrize("after", ["", "except ValueError: pass", "finally: total += 0"])
+def test_a_loop_is_seen_at_the_jump_that_closes_it(after, monkeypatch):
+    """It calls nothing and ends in an `if`, so the timer finds it only where it has no line."""
+    monkeypatch.setenv("BRUSHFIRE_VERIFY", "1")
+    source = f"""
+        total = 0
+        {"try" if after else "if total == 0"}:
+            for i in range(30_000):
+                for j in range(30_000):
+                    if i == j:
+                        total += 1
+        {after}
+        print(total)
+    """
+    write({"main.py": source})
+    ending = launch(*COMMAND, "--report", "main.py")
+    assert ending[:2] == (0, "30000\n")
+    assert ": native for" in ending.err
+
+
 def test_a_busy_loop_sees_what_another_thread_does():
     source = """
         import threading, time
@@ -561,6 +582,23 @@ def test_the_report_names_the_line_that_keeps_a_loop_in_python():
     ending = launch(*COMMAND, "--report", "main.py")
     assert "0.00 s ran natively" in ending.err
     assert re.search(r'main\.py, line 5: .*eval.*\n +total \+= eval\("i"\)', ending.err)
+
+
+@needs_a_timer
+def test_the_report_says_when_an_error_has_ended_compiling(monkeypatch):
+    monkeypatch.delenv("BRUSHFIRE_VERIFY", raising=False)
+    source = """
+        import os, sys
+        def pipe():
+            raise OSError("no more files")
+        os.pipe = pipe
+        while sys.modules["brushfire.regions.scheduler"].the_scheduler().thread > 0:
+            longest(300)
+    """
+    write({"main.py": COLLATZ + dedent(source)})
+    ending = launch(*COMMAND, "--report", "main.py")
+    assert ending.status == 0
+    assert "compiling ended at OSError('no more files')" in ending.err
 
 
 @linux_only

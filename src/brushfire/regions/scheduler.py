@@ -146,8 +146,9 @@ class Scheduler:
         try:
             sys.setrecursionlimit(limit + _SPARE_FRAMES)
             yield
-        except Exception:
+        except Exception as error:
             self.end()
+            self.hindrance = Obstacle("", 0, f"compiling ended at {error!r}", "please report it")
             if "BRUSHFIRE_VERIFY" in os.environ:
                 raise
         finally:
@@ -182,7 +183,7 @@ class Scheduler:
         unlisted = {each.frame: each.site for each in self._activations() if each.site.is_decorated}
         for frame in reversed(list(surroundings.frames_from(top))):
             if (entry := self._sites_in.get(id(frame.f_code))) is not None:
-                line = frame.f_lineno or 0
+                line = surroundings.line_of(frame)
                 for site in entry[1]:
                     if line in site.lines:
                         found.setdefault(site, []).append(frame)

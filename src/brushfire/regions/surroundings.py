@@ -27,6 +27,21 @@ def frames_from(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def line_of(frame: FrameType) -> int:
+    """Return the line that a frame has reached.
+
+    The timer often finds Python at the jump that closes a loop, which may have no line of its own.
+    """
+    return frame.f_lineno or _line_ahead(frame.f_code, frame.f_lasti)
+
+
+@lru_cache(maxsize=1024)
+def _line_ahead(code: CodeType, offset: int) -> int:
+    jumps = (e for e in dis.get_instructions(code) if e.opcode in dis.hasjrel)
+    target = next((each.argval for each in jumps if each.offset == offset), offset)
+    return next((line for _, end, line in code.co_lines() if line and end > target), 0)
+
+
 def is_users(namespace: dict[str, Any]) -> bool:
     """Tell whether some globals are the program's own, and not those of a package that it uses."""
     return not is_foreign(namespace) and "-packages" not in str(namespace.get("__file__"))
@@ -98,7 +113,7 @@ def can_unwind(top: FrameType, last: FrameType, lines: range) -> bool:
     """Tell whether no code would run if the frames were left, as far as some lines of the last."""
     for frame in frames_from(top):
         code, within = original(frame.f_code), lines if frame is last else _EVERYWHERE
-        if code.co_exceptiontable and _has_handler(code, frame.f_lineno, within, EXITS[:1]):
+        if code.co_exceptiontable and _has_handler(code, line_of(frame), within, EXITS[:1]):
             return False
         if frame is last:
             return _is_guarded(frame)
@@ -114,7 +129,7 @@ def _is_guarded(frame: FrameType) -> bool:
 def may_catch_ctrl_c(frames: Iterable[FrameType]) -> bool:
     """Tell whether a handler of the user's lies around any of some frames."""
     return any(
-        _has_handler(original(each.f_code), each.f_lineno, _EVERYWHERE, EXITS)
+        _has_handler(original(each.f_code), line_of(each), _EVERYWHERE, EXITS)
         for each in frames
         if not is_foreign(each.f_globals)
     )
