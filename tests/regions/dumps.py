@@ -13,7 +13,11 @@ def dump(*values):
 
     def name(thing):
         if isinstance(thing, _ATOMS) or (callable(thing) and not hasattr(thing, "cache_info")):
-            return repr(thing) if isinstance(thing, _ATOMS) else thing.__name__
+            return (
+                repr(thing)
+                if isinstance(thing, _ATOMS)
+                else getattr(thing, "__name__", "a callable")
+            )
         if isinstance(thing, tuple | frozenset):
             return f"{type(thing).__name__}({', '.join(map(name, thing))})"
         if id(thing) not in numbers:

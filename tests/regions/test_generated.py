@@ -163,6 +163,69 @@ def test_a_case_runs_natively_and_as_in_python(apart, name):
     assert counts["entered"] + counts["run again"], reasons
 
 
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [("cells[n] = n", "of an array, which does not compile"), ("last = cells", "holds an array")],
+)
+def test_data_that_cannot_be_copied_is_named_and_compiled_for_once(apart, use, reason):
+    source = f"from array import array\ncells = array('b', bytes(9))\nfor n in range(9): {use}"
+    counts, reasons = apart.submit(compare, source).result()
+    assert not counts["tries"]
+    assert reason in reasons[-1]
+
+
+def test_data_that_is_nested_too_deeply_is_refused_at_each_use(apart):
+    _, reasons = apart.submit(trial, 6690).result()
+    assert any("nested too deeply" in each for each in reasons)
+
+
+_EXITING = """
+import sys, traceback
+class Showing:
+    def __enter__(self, *error):
+        print(*traceback.format_exception(*error) if error else ())
+    __exit__ = __enter__
+def dive(n):
+    if n == 7:
+        {}
+    dive(n + 1)
+def rounds():
+    for n in range(9):
+        dive(0) if n == 5 else print(n)
+"""
+
+
+@pytest.mark.parametrize("call", ["dive(0)", "rounds()"])
+@pytest.mark.parametrize(
+    ("leaving", "around"),
+    [
+        ("sys.exit(n)", "try: {}\nexcept SystemExit: traceback.print_exc(file=sys.stdout)"),
+        ("sys.exit(n)", "try: {}\nfinally: print(1 // len(sys.argv[1:]))"),
+        ("raise SystemExit", "with Showing():\n    {}"),
+        ("exit()", "with open(__file__) as file, Showing():\n    {}"),
+        ("raise KeyboardInterrupt", "{}"),
+        ("raise KeyboardInterrupt('enough')", "try: {}\nfinally: print('tidy')"),
+    ],
+)
+def test_an_exit_has_pythons_traceback_wherever_that_shows(apart, leaving, around, call):
+    source = _EXITING.format(leaving) + around.format(call)
+    counts, reasons = apart.submit(compare, source, (0, 3)).result()
+    assert counts["compiled"], reasons
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "with open(__file__) as file:\n    dive(0)",
+        "try: dive(0)\nexcept KeyboardInterrupt: print('stopped')",
+        "try: dive(0)\nfinally: print('tidy')",
+    ],
+)
+def test_an_exit_that_no_handler_in_python_sees_is_native(apart, around):
+    counts, reasons = apart.submit(compare, _EXITING.format("sys.exit(n)") + around).result()
+    assert (counts["entered"], reasons) == (1, [])
+
+
 @pytest.mark.parametrize("first", range(0, 200, _AT_A_TIME))
 def test_random_programs_run_as_in_python(apart, first):
     results = list(apart.map(trial, range(first, first + _AT_A_TIME)))

@@ -48,7 +48,7 @@ class Entrance:
     ) -> None:
         """Try a region natively. If Python is to go on elsewhere than here, raise `Overtaken`."""
         site = activation.site
-        if (outcome := self._attempt(site, start, age)) is None:
+        if (outcome := self._attempt(site, start, frame, age)) is None:
             return
         if outcome.exit != AT_THE_HEAD:
             self._pending, site.landing = (site, activation.frame, outcome), Overtaken
@@ -61,14 +61,19 @@ class Entrance:
         if ending.error:
             raise ending.error
 
-    def _attempt(self, site: Site, start: Start, age: float | None) -> "Outcome | None":
+    def _attempt(
+        self, site: Site, start: Start, frame: FrameType, age: float | None
+    ) -> "Outcome | None":
         self.preload()
         from brushfire.regions.transactions import Declined, Transaction
 
         record, began = site.record, time.perf_counter()
         if age is None:
             start.positions = self.taps.positions(is_needed=True)
-        transaction, outcome, record.stop = Transaction(record, start, age), None, None
+        transaction = Transaction(
+            record, start, age, lambda: surroundings.may_see_an_exit(frame, site.lines)
+        )
+        outcome = record.stop = None
         try:
             outcome = transaction.attempt()
             record.entries += 1

@@ -4,7 +4,7 @@ import dis
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType
@@ -17,6 +17,7 @@ from brushfire.compiler.program.refusals import Obstacle
 
 _ROOM_FOR_THE_COMPILER = 1 << 30  # bytes of addresses
 _IDLE_IN_A_POOL = "concurrent.futures.thread", "_worker"
+_RUNS_SCRIPTS = "brushfire.regions.scripts"  # what lies beneath it is no part of the program
 _EVERYWHERE = range(sys.maxsize)
 
 
@@ -101,7 +102,7 @@ def _is_cramped() -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _has_handler(code: CodeType, line: int, within: range, names: tuple[str, ...]) -> bool:
+def _has_handler(code: CodeType, line: int, within: Container[int], names: tuple[str, ...]) -> bool:
     """A line such as `try:` has no instructions of its own, and counts as the next that has."""
     ops = bytecode.read(code)
     line = min((op.line for op in ops if op.line >= line), default=max(op.line for op in ops))
@@ -133,6 +134,33 @@ def may_catch_ctrl_c(frames: Iterable[FrameType]) -> bool:
         for each in frames
         if not is_foreign(each.f_globals)
     )
+
+
+def may_see_an_exit(frame: FrameType, region: range) -> bool:
+    """Tell whether any code but ours runs for a `SystemExit` from some lines of a frame."""
+    for each in frames_from(frame):
+        module, code = str(each.f_globals.get("__name__")), original(each.f_code)
+        if module == _RUNS_SCRIPTS:
+            break
+        if code.co_exceptiontable and not module.startswith("brushfire."):
+            lines = _lines_of_handlers(code, region if each is frame else range(0))
+            if _has_handler(code, line_of(each), lines, ("BaseException", "SystemExit")):
+                return True
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _lines_of_handlers(code: CodeType, region: range) -> frozenset[int]:
+    """Leave out a region's own, and `with open(…)`, which does not look at what was raised."""
+    ops, lines = bytecode.read(code), set()
+    firsts = [ops[at + 1] for at, op in enumerate(ops) if op.name == "begin_handler"]
+    for first in firsts:
+        names = [op.argument for op in ops if op.line == first.line and op.name == "load_global"]
+        at_line = sum(each.line == first.line for each in firsts)
+        has_only_files = names[:1] == ["open"] and names.count("open") == at_line
+        if first.line not in region and not (first.name == "refuse" and has_only_files):
+            lines.add(first.line)
+    return frozenset(lines)
 
 
 class OwnModules:

@@ -7,6 +7,7 @@ last place at which Python can take over. That repeats it exactly, and costs not
 import gc
 import sys
 from array import array
+from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -30,8 +31,15 @@ from brushfire.regions.starts import Start
 from brushfire.runtime import machine_code
 
 BY_INTERRUPT = -4  # an exit that the code does not know of
+_BY_ERRORS = context.BY_ERROR, BY_HANDLER
 _CHANGED = Obstacle("", 0, "its data was of other types than when it was compiled")
 _NOT_REPEATABLE = Obstacle("", 0, "Python had begun it, and native code might not have done alike")
+_SEEN_EXIT = Obstacle(
+    "",
+    0,
+    "it called exit() within a `try` or a `with`, which could show Python's own traceback",
+    "return the answer, and exit afterwards",
+)
 _UNKNOWN_STREAM = Obstacle("", 0, "prints to an object of the program's own", "print to sys.stdout")
 
 
@@ -72,7 +80,7 @@ class Outcome:
         del self._run
         if self._interrupts.is_pending:
             return Ending(number, result, KeyboardInterrupt())
-        return Ending(number, result, result if number in (context.BY_ERROR, BY_HANDLER) else None)
+        return Ending(number, result, result if number in _BY_ERRORS else None)
 
     def _write_back(self, frame: FrameType | None) -> Any:
         run, extent, number = self._run, self._start.extent, self.exit
@@ -94,10 +102,15 @@ class Outcome:
 
 
 class Transaction:
-    """One try at a region from a start. If Python has gone on from there, `age` says how long."""
+    """One try at a region from a start. If Python has gone on from there, `age` says how long.
 
-    def __init__(self, record: Record, start: Start, age: float | None = None) -> None:
-        self._record, self._start, self._age = record, start, age
+    A `SystemExit` from native code has no traceback, so Python must raise one that `is_exit_seen`.
+    """
+
+    def __init__(
+        self, record: Record, start: Start, age: float | None, is_exit_seen: Callable[[], bool]
+    ) -> None:
+        self._record, self._start, self._age, self._is_exit_seen = record, start, age, is_exit_seen
         self._times, self._interrupts = array("d"), Interrupts()
         self.seconds = 0.0  # for which native code has run
 
@@ -163,6 +176,8 @@ class Transaction:
         run.go(self._interrupts, least_seconds=least)
         self.seconds += run.seconds
         fault, step, number = run.fault, run.words[context.STEP], run.words[context.STEP_EXIT]
+        if fault and fault.reason == LEFT and self._has_exited(run) and self._is_exit_seen():
+            fault = _SEEN_EXIT
         if fault is None or fault.reason in (LEFT, CALLED_OFF):
             return self._left(run)
         self._record.stop = fault
@@ -177,6 +192,9 @@ class Transaction:
         run = self._ready(program, plan)
         run.go(self._interrupts, step, float("inf"))
         return self._left(run)
+
+    def _has_exited(self, run: Run) -> bool:
+        return run.words[context.EXIT] in _BY_ERRORS and not self._interrupts.count
 
     def _left(self, run: Run) -> Outcome | Obstacle:
         service, number = run.service, run.words[context.EXIT]

@@ -63,7 +63,8 @@ def throw(b: Builder, raised: Value) -> NoReturn:
         kind = kind if isinstance(kind, type) else type(kind)
         if not issubclass(kind, Exception):
             is_bare = type(error.type) is Const and not b.is_library
-            if not (b.solver.is_region and kind in _EXITS) or is_bare:
+            is_made_up = kind is KeyboardInterrupt and type(error.type) is Heap  # not by Ctrl-C
+            if not (b.solver.is_region and kind in _EXITS) or is_bare or is_made_up:
                 b.stop("an exception was raised")
             if not statics.knows(HANDLES_EXITS, b.node):
                 b.call(running.leave, constant(BY_ERROR), error)
