@@ -12,7 +12,7 @@ from brushfire.compiler.backend.image import Offset
 from brushfire.compiler.backend.loading import ENTRY, PREPARE, collector_from
 from brushfire.compiler.exchange import forms
 from brushfire.compiler.exchange.describing import Describer
-from brushfire.compiler.exchange.programs import AT_ANY_TIME, Entry, Program, dumped
+from brushfire.compiler.exchange.programs import AT_ANY_TIME, Entry, Program, dumped, is_found_again
 from brushfire.compiler.exchange.unpacking import foreign_in
 from brushfire.compiler.ir.context import BY_RETURN
 from brushfire.compiler.ir.form import Function, reachable
@@ -20,6 +20,7 @@ from brushfire.compiler.library.order import ASKS_IN_ITS_OWN_ORDER
 from brushfire.compiler.library.regions import running
 from brushfire.compiler.library.table import EXPORTERS
 from brushfire.compiler.pipeline import Settings, Typed
+from brushfire.compiler.program.classes import in_words
 from brushfire.compiler.program.definitions import Variable, is_foreign, is_users_class
 from brushfire.compiler.program.moments import Moment
 from brushfire.compiler.program.outlines import Outline
@@ -200,6 +201,7 @@ def generate(request: Request, typed: Typed) -> bytes:
             for (source, kind), words in writer.image.table.entries.items()
             if (places := {at: int(e) for at, e in enumerate(words) if type(e) is Offset})
         ]
+        _require_portable(entries, typed, outline)
         firsts = writer.layouts.shape(solver.statics).places
         exits = {
             number: (firsts[name], describer.form(solver.statics.fields[name]))
@@ -226,6 +228,17 @@ def generate(request: Request, typed: Typed) -> bytes:
     if content is None or not all(map(outline.numbers.__contains__, map(id, _relied_on(typed)))):
         raise Refusal.of(*_UNFOUND)
     return content
+
+
+def _require_portable(entries: list[Entry], typed: Typed, outline: Outline) -> None:
+    """Data would never fit a form that is one object, unless the stored program finds it again."""
+    for form in forms.within(each.form for each in entries if type(each.value) is Variable):
+        what = form.what if type(form) is forms.Foreign and not form.words else None
+        if type(form) is forms.Constant and not is_found_again(form.value, outline):
+            what = in_words(form.sort)
+        if what:
+            held = Obstacle("", 0, f"its data holds {what}", "keep that out of the search")
+            raise Refusal([*typed.obstacles, held][0])
 
 
 def _left_by(typed: Typed) -> list[int]:

@@ -65,7 +65,8 @@ class Describer:
             return self._of_record(kind, words)
         if type(kind) is Heap:
             return self._of_array(kind) if kind.kind is Array else self._of_object(kind)
-        return forms.Foreign(words, "a function" if type(kind) is Const else "a generator")
+        what = in_words(type(kind.value)) if type(kind) is Const else "a generator"
+        return forms.Foreign(words, what)
 
     def _of_record(self, kind: Record, words: int) -> Form:
         own = kind.kind

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from brushfire.compiler.exchange.forms import Form
-from brushfire.compiler.program.definitions import Variable, is_foreign, is_users_class
+from brushfire.compiler.program.definitions import ATOMS, Variable, is_foreign, is_users_class
 from brushfire.compiler.program.outlines import Outline
 from brushfire.compiler.program.refusals import Obstacle
 
@@ -97,3 +97,11 @@ def loaded(content: bytes, outline: Outline) -> Program:
     """Return a program for the definitions of an outline, which has the digest of its own."""
     program: Program = _Reader(content, outline).load()
     return program
+
+
+def is_found_again(thing: Any, outline: Outline) -> bool:
+    """Tell whether a constant that has been stored comes back as itself, or as good as that."""
+    if type(thing) in ATOMS or type(thing) is tuple:
+        return True
+    content = dumped(thing, outline)
+    return content is not None and loaded(content, outline) is thing

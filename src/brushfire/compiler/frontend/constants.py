@@ -251,14 +251,7 @@ class Constants:
             return Record(kind, tuple(self._column(columns[name]) for name in kind.__fields__))
         things = list(dict(zip(map(id, values), values, strict=True)).values())
         if importer:
-            kind, columns = self.describe(sort, things)
-            batch = self._batch(Heap(kind), things, columns)
-            for name, column in columns.items():
-                is_size = kind.__fields__[name] is Size
-                is_size = is_size and not self.watches.are_for_data
-                own = _size(column) if is_size else self._column(column)
-                self.lattice.store(batch.kind, name, own, is_size)
-            return batch.kind
+            return self._imported(things, *self.describe(sort, things))
         if is_object(sort):
             self.watches.meet(things)
             kin = self._objects[sort]
@@ -272,6 +265,20 @@ class Constants:
         symbols = list(map(Const, things))
         self._types.update(zip(symbols, symbols, strict=True))
         return self.lattice.join_all(symbols)
+
+    def _imported(self, things: list[Any], kind: Any, columns: dict[str, Column]) -> Heap:
+        """Import mutable things. They have a home meanwhile, as they may lead to themselves."""
+        batch = self._batch(Heap(kind), things, columns)
+        try:
+            for name, column in columns.items():
+                is_size = kind.__fields__[name] is Size and not self.watches.are_for_data
+                own = _size(column) if is_size else self._column(column)
+                self.lattice.store(batch.kind, name, own, is_size)
+        except Refusal:  # they must be refused at their next use too
+            self.batches = [each for each in self.batches if each is not batch]
+            self.homes = {key: home for key, home in self.homes.items() if home is not batch}
+            raise
+        return batch.kind
 
     def _batch(self, kind: Heap, things: list[Any], columns: dict[str, Any]) -> Batch:
         kind.learn(IMPORTED)
