@@ -76,6 +76,11 @@ def _to_single(code: Builder, word: Word) -> Word:
     return code.cast("fpext", "float", code.cast("fptrunc", "double", word, "float"), "double")
 
 
+def _to_single_bits(code: Builder, word: Word) -> Word:
+    single = code.cast("fptrunc", "double", word, "float")
+    return code.cast("zext", "i32", code.cast("bitcast", "float", single, "i32"), "i64")
+
+
 def _from_single_bits(code: Builder, word: Word) -> Word:
     single = code.cast("bitcast", "i32", code.cast("trunc", "i64", word, "i32"), "float")
     return code.cast("fpext", "float", single, "double")
@@ -110,5 +115,6 @@ WRITERS: dict[str, Write] = {
     "bounded": _bounded,
     "umul_high": _high_product,
     "to_single": _to_single,
+    "float_single_bits": _to_single_bits,
     "single_bits_float": _from_single_bits,
 }

@@ -36,6 +36,7 @@ ARITHMETIC = {
     "int_to_float": Signature((INT,), FLOAT),
     "float_to_int": Signature((FLOAT,), INT),  # towards zero; it saturates, and NaN gives 0
     "float_bits": Signature((FLOAT,), INT),
+    "float_single_bits": Signature((FLOAT,), INT),
     "bits_float": Signature((INT,), FLOAT),
     "single_bits_float": Signature((INT,), FLOAT),
 }

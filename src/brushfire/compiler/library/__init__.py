@@ -18,5 +18,6 @@ def load(for_regions: bool = False) -> None:
     """Fill the table. The parts for some modules wait until the user has imported those."""
     for name in (*_ALWAYS, *(part for module, part in _SERVING.items() if module in sys.modules)):
         importlib.import_module(f"{__name__}.{name}")
-    for name in regions.PARTS if for_regions else ():
+    parts = *regions.PARTS, *regions.FOR_NUMPY * ("numpy" in sys.modules)
+    for name in parts if for_regions else ():
         importlib.import_module(f"{regions.__name__}.{name}")

@@ -42,7 +42,7 @@ _COPIES: dict[type, tuple[Callable[[Any], Any], float]] = {
 _COPIES_BY_NAME: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("random", "Random"): lambda dice: dice.getstate(),
     ("itertools", "count"): insides.state_of_count,
-    ("numpy", "ndarray"): lambda cells: cells.copy(),
+    ("numpy", "ndarray"): lambda cells: cells.copy("K"),
 }
 
 
@@ -119,7 +119,9 @@ class _Search(Walk):
         if self._is_whole and copier:
             size = thing.nbytes // 8 if kind.__name__ == "ndarray" else 0
             self._spend(len(thing) * _COPIES[kind][1] if kind in _COPIES else size * 4e-9)
-        if copier is _attributes_of:
+        if kind.__name__ == "ndarray" and copier:
+            self.waiting.append(thing.base)
+        elif copier is _attributes_of:
             self.waiting += _attributes_of(thing).values()
         elif isinstance(thing, dict) and copier:
             self.waiting.append(getattr(thing, "default_factory", None))

@@ -1,4 +1,4 @@
-"""NumPy's arrays from outside compiled code, which are read an element or a row at a time."""
+"""NumPy's arrays as constants of rules, which are read an element or a row at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -16,7 +16,16 @@ from brushfire.compiler.library.primitives import (
     separately,
 )
 from brushfire.compiler.library.sequences.slices import place
-from brushfire.compiler.library.table import Column, Known, Words, exports, folded, imports, machine
+from brushfire.compiler.library.table import (
+    Column,
+    Known,
+    Words,
+    exports,
+    folded,
+    imports,
+    inline,
+    machine,
+)
 from brushfire.compiler.library.text.strings import Text, checked, export_strings, import_strings
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.program.watches import Watches
@@ -51,18 +60,17 @@ imports(np.str_)(lambda words, watches: (Word, import_strings([*map(str, words)]
 
 
 @folded
-def _format_of(kind: type) -> tuple[str, int]:
+def format_of(kind: type) -> tuple[str, int]:
+    """Return NumPy's letter for the sort of an element, and its size in bytes."""
     dtype = np.dtype(np.int32 if kind is np.str_ else kind)
     return dtype.kind, dtype.itemsize
 
 
-class NdArray(Value, represents=np.ndarray):
-    """The address of a copy in C's order. For strings it holds their places among the `words`."""
+class Shaped(Value):
+    """What the arrays of rules and those of regions share. `kind` is the class of an element."""
 
-    address: int
     shape: Any
     kind: Any
-    words: Any
 
     @property
     def ndim(self) -> int:
@@ -83,50 +91,64 @@ class NdArray(Value, represents=np.ndarray):
             raise TypeError
         return self.shape[0]
 
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))  # type: ignore[index]
+
+
+class NdArray(Shaped, represents=np.ndarray):
+    """The address of a copy in C's order. For strings it holds their places among the `words`."""
+
+    address: int
+    words: Any
+
     @machine
     def __getitem__(self, key: Any) -> Any:
-        indices = key if isinstance(key, tuple) else (key,)
-        if not is_fixed(
-            indices
-        ):  # it is usually as long as the shape, and a row cannot be foreseen
-            if len(indices) != len(self.shape):
-                deoptimise("an array was indexed by a tuple of an unusual length")
-            given, indices = indices, ()
-            for axis in places(self.shape):
-                indices += (given[axis],)
-        if len(indices) > len(self.shape):
-            raise IndexError
         offset, shape = 0, self.shape
-        for index in indices:
-            offset, shape = offset * shape[0] + separately(_place, index, shape[0]), shape[1:]
+        for index in indices_in(key, shape):
+            offset = offset * shape[0] + separately(place_on_axis, index, shape[0])
+            shape = shape[1:]
         for length in shape:
             offset *= length
-        address = self.address + offset * _format_of(self.kind)[1]
+        address = self.address + offset * format_of(self.kind)[1]
         if shape:
-            return NdArray(address, shape, self.kind, self.words)
-        return _element(address, self.kind, self.words)
-
-    def __iter__(self) -> Iterator[Any]:
-        return (self[index] for index in range(len(self)))
+            return NdArray(shape, self.kind, address, self.words)
+        return element_at(address, self.kind, self.words)
 
     def item(self, *indices: Any) -> Any:
         if len(indices) == 1 and not isinstance(indices[0], tuple):
-            return NdArray(self.address, (self.size,), self.kind, self.words)[indices].item()
+            return NdArray((self.size,), self.kind, self.address, self.words)[indices].item()
         found = self[indices[0] if len(indices) == 1 else indices]
         if isinstance(found, NdArray):
             deoptimise("an array's item was given too few indices")
         return found.item()
 
 
-def _place(index: Any, length: Any) -> Any:
+@inline
+def indices_in(key: Any, shape: Any) -> Any:
+    """Return a key as a fixed tuple, for the first axes of a shape."""
+    indices = key if isinstance(key, tuple) else (key,)
+    if not is_fixed(indices):  # it is usually as long as the shape, and a row cannot be foreseen
+        if len(indices) != len(shape):
+            deoptimise("an array was indexed by a tuple of an unusual length")
+        given, indices = indices, ()
+        for axis in places(shape):
+            indices += (given[axis],)
+    if len(indices) > len(shape):
+        raise IndexError
+    return indices
+
+
+def place_on_axis(index: Any, length: Any) -> Any:
+    """Return an index as a place from the start."""
     if type(index) is bool or not isinstance(index, (int, np.integer)):
         refuse("indexes an array with more than integers", "index each axis with an integer")
     return place(index, length)
 
 
 @machine
-def _element(address: int, kind: Any, words: Any) -> Any:
-    letter, size = _format_of(kind)
+def element_at(address: int, kind: Any, words: Any) -> Any:
+    """Read one element."""
+    letter, size = format_of(kind)
     word = peek(address, size)
     if kind is np.str_:
         return words[word]
@@ -141,22 +163,26 @@ def _element(address: int, kind: Any, words: Any) -> Any:
 
 def _watched(array: Any, watches: Watches) -> Any:
     """Return an array in the machine's order of bytes, and see that it stays as it is."""
-    array = watches.as_it_was(array)
     facts = array.dtype, array.shape, array.tobytes()
     watches.watch("array", array, lambda: (array.dtype, array.shape, array.tobytes()) == facts)
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
-@imports(np.ndarray)
-def _imported(arrays: Sequence[Any], watches: Watches) -> tuple[type, dict[str, Column]]:
-    arrays, kind = [_watched(array, watches) for array in arrays], arrays[0].dtype.type
+def kind_of(arrays: Sequence[Any]) -> type:
+    """Return the class of the elements of some arrays, or refuse them."""
+    kind: type = arrays[0].dtype.type
     if kind not in SCALARS and kind is not np.str_:
         raise Refusal.of(
             f"reads an array of {arrays[0].dtype}", "convert it beforehand with .tolist()"
         )
     if len({(array.dtype.type, array.ndim) for array in arrays}) > 1:
         raise Refusal.of("reads a table of unlike arrays", "give them one dtype and one ndim")
-    words = None
+    return kind
+
+
+@imports(np.ndarray)
+def _imported(arrays: Sequence[Any], watches: Watches) -> tuple[type, dict[str, Column]]:
+    arrays, kind, words = [_watched(array, watches) for array in arrays], kind_of(arrays), None
     if kind is np.str_:
         distinct = np.unique(np.concatenate([array.ravel() for array in arrays]))
         arrays = [np.searchsorted(distinct, array).astype(np.int32) for array in arrays]

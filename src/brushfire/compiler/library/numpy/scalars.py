@@ -24,7 +24,7 @@ from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
 
 _OPERATORS = "add sub mul truediv floordiv mod pow lshift rshift and or xor"
-_NUMBERS = int, float, np.number, np.bool_
+NUMBERS = int, float, np.number, np.bool_
 _REMEDY = "convert it with int() or float() first"
 
 
@@ -232,7 +232,7 @@ def _item(number: Any) -> Any:
 
 def _method(apply: Any, operation: Operation, is_reflected: bool = False) -> Any:
     def applied(self: Any, other: Any, /) -> Any:
-        if not isinstance(other, _NUMBERS):
+        if not isinstance(other, NUMBERS):
             if other is not None:
                 refuse("mixes a NumPy number with something else", _REMEDY)
             return NotImplemented
@@ -243,7 +243,7 @@ def _method(apply: Any, operation: Operation, is_reflected: bool = False) -> Any
 
 def _constructor(kind: type) -> Any:
     def construct(number: Any = 0, /) -> Any:
-        if not isinstance(number, _NUMBERS):
+        if not isinstance(number, NUMBERS):
             refuse("makes a NumPy number of something else", _REMEDY)
         return scalar(kind, number)
 
@@ -253,7 +253,7 @@ def _constructor(kind: type) -> Any:
 def _function(ufunc: Any, compute: Any) -> None:
     @stands_for(ufunc)
     def applied(number: Any, /, *others: Any, **named: Any) -> Any:
-        if others or len(named) or not isinstance(number, _NUMBERS):
+        if others or len(named) or not isinstance(number, NUMBERS):
             refuse("gives a NumPy function more than one number", "write the loop")
         kind = _class_of_result(ufunc, type(number))
         if kind is None or not -(2**63) < (item := _item(number)) < 2**63:
