@@ -13,6 +13,7 @@ from benchmarks.table import HEADER, Row
 SUITES = {
     "scripts": "Whole scripts, unchanged",
     "people": "Programs as people write them",
+    "release": "The same programs, beside the last release",
     "states": "State spaces",
     "informed": "A*, IDA* and cheapest routes",
     "korf": "Korf's hundred fifteen puzzles",
