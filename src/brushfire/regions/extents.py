@@ -141,7 +141,8 @@ class Statements(Extent):
         """Python may have made those already, so what they use must stay where they find it."""
         begun = [self._place] * self._within + list(filter(_is_loop, self._place.around))
         last = begun[-1].statement.end_lineno if begun else self._place.statement.lineno
-        return Names(name for name, line in self._scope.usage.lasting if line <= (last or 0))
+        used = Names(name for name, line in self._scope.usage.lasting if line <= (last or 0))
+        return used if self._scope.is_module else used.intersection(self._scope.cells)
 
     def _live_after(self, count: int) -> Names:
         place = self._place
