@@ -3,7 +3,7 @@
 import random
 from collections import Counter, OrderedDict, defaultdict, namedtuple
 from dataclasses import dataclass
-from enum import Enum, IntEnum
+from enum import Enum, IntEnum, StrEnum
 
 import pytest
 
@@ -230,6 +230,50 @@ def test_a_change_of_keys_during_a_loop_is_left_to_python():
 def test_a_nan_as_a_key_is_left_to_python():
     cases = [(1.5,), (float("nan"),)]
     assert agree(lambda x: x in {x, 0.5}, cases, may_stop=True) == cases[1:]
+
+
+class Alias(Peg):
+    def __eq__(self, other):
+        return self.at == getattr(other, "at", other)
+
+    def __hash__(self):
+        return self.at.__hash__()
+
+
+class Kept(Peg):
+    def __init__(self, at):
+        self.at, self.code = at, hash((at, 1))
+
+    def __hash__(self):
+        return self.code
+
+
+class Word(StrEnum):
+    NAME, OTHER = "name 2", "other"
+
+
+ALIASES, KEPT = {Alias(str(n)): n for n in range(30)}, {Kept(n) for n in range(20)}
+
+
+@pytest.mark.parametrize(
+    "find",
+    [
+        lambda n: GRID.get(Alias((n, 3))),
+        lambda n: Alias(f"name {n}") in NAMES,
+        lambda n: Alias(n) in FEES,
+        lambda n: ALIASES.get(str(n * 7)),
+        lambda n: len({Alias((n, n / 2)), (n, n / 2)}),
+        lambda n: frozenset([(Alias(n), 1)]) == frozenset([(n, 1)]),
+        lambda n: (Word.NAME if n % 2 else Word.OTHER) in NAMES,
+    ],
+)
+def test_an_object_is_found_by_the_built_in_value_that_it_equals(find):
+    agree(find, [(n,) for n in range(7)])
+
+
+def test_a_hash_that_python_has_stored_is_not_compared_with_a_native_one():
+    with pytest.raises(Refusal, match="keep their hash"):
+        Native(lambda n: Kept(n) in KEPT, [(1,)])
 
 
 @pytest.mark.parametrize(

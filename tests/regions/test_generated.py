@@ -34,6 +34,35 @@ CASES = {
         for x in -7.0, -0.0, 0.0, 6.0, 7.5, -(2.0**53), 2.0**63, float("nan"):
             print([x % y for y in (3.0, -3.0, 1.0, 0.5, 2.0**53, float("inf"))])
     """,
+    "an object is found by the tuple or the string that it equals": """
+        import functools
+        class Key:
+            def __init__(self, value):
+                self.value = value
+            def __hash__(self):
+                return self.value.__hash__()
+            def __eq__(self, other):
+                return self.value == getattr(other, "value", other)
+        @functools.cache
+        def first(key, _):
+            return type(key) is Key
+        cells, names = {(n, n): n for n in range(30)}, {Key(str(n)): n for n in range(30)}
+        for n in range(25, 35):
+            print(cells.get(Key((n, n))), names.get(str(n)), first(Key((n,)), 0), first((n,), 0))
+            print({(Key(n / 2), 1): 1} == {(n / 2, 1): 1})
+    """,
+    "a variable is named like a global, and a later generator reads it": """
+        import collections, re
+        found = []
+        def search():
+            found = []
+            for step in range(3):
+                for n in range(30):
+                    found += [n] * (n % 7 == step)
+                print(collections.Counter(n % 2 for n in found), re.escape("."))
+        search()
+        print(found)
+    """,
     "a key is deleted": """
         table = dict.fromkeys(range(30), 0)
         for n in range(25):
@@ -165,10 +194,10 @@ def test_a_case_runs_natively_and_as_in_python(apart, name):
 
 @pytest.mark.parametrize(
     ("use", "reason"),
-    [("cells[n] = n", "of an array, which does not compile"), ("last = cells", "holds an array")],
+    [("cells[n] = n", "of a memoryview, which does not"), ("last = cells", "holds a memoryview")],
 )
 def test_data_that_cannot_be_copied_is_named_and_compiled_for_once(apart, use, reason):
-    source = f"from array import array\ncells = array('b', bytes(9))\nfor n in range(9): {use}"
+    source = f"cells = memoryview(bytearray(9))\nfor n in range(9): {use}"
     counts, reasons = apart.submit(compare, source).result()
     assert not counts["tries"]
     assert reason in reasons[-1]
@@ -203,6 +232,7 @@ def rounds():
         ("sys.exit(n)", "try: {}\nfinally: print(1 // len(sys.argv[1:]))"),
         ("raise SystemExit", "with Showing():\n    {}"),
         ("exit()", "with open(__file__) as file, Showing():\n    {}"),
+        ("exit()", "open = Showing\nwith open():\n    {}"),
         ("raise KeyboardInterrupt", "{}"),
         ("raise KeyboardInterrupt('enough')", "try: {}\nfinally: print('tidy')"),
     ],

@@ -143,21 +143,22 @@ def may_see_an_exit(frame: FrameType, region: range) -> bool:
         if module == _RUNS_SCRIPTS:
             break
         if code.co_exceptiontable and not module.startswith("brushfire."):
-            lines = _lines_of_handlers(code, region if each is frame else range(0))
+            own = region if each is frame else range(0)
+            lines = _lines_of_handlers(code, own, each.f_globals.get("open", open) is open)
             if _has_handler(code, line_of(each), lines, ("BaseException", "SystemExit")):
                 return True
     return False
 
 
 @lru_cache(maxsize=1024)
-def _lines_of_handlers(code: CodeType, region: range) -> frozenset[int]:
+def _lines_of_handlers(code: CodeType, region: range, opens_files: bool) -> frozenset[int]:
     """Leave out a region's own, and `with open(…)`, which does not look at what was raised."""
     ops, lines = bytecode.read(code), set()
     firsts = [ops[at + 1] for at, op in enumerate(ops) if op.name == "begin_handler"]
     for first in firsts:
         names = [op.argument for op in ops if op.line == first.line and op.name == "load_global"]
         at_line = sum(each.line == first.line for each in firsts)
-        has_only_files = names[:1] == ["open"] and names.count("open") == at_line
+        has_only_files = opens_files and names[:1] == ["open"] and names.count("open") == at_line
         if first.line not in region and not (first.name == "refuse" and has_only_files):
             lines.add(first.line)
     return frozenset(lines)

@@ -27,6 +27,7 @@ _GETTERS = (types.GetSetDescriptorType, types.MemberDescriptorType, property, en
 _METHODS = (types.FunctionType, type(functools.cache(len)), *UNBOUND_METHODS)
 _CLASS_METHODS = (types.ClassMethodDescriptorType, classmethod)
 _HOOKS = ("__getattr__", "__getattribute__")
+_OF_CLOSED_CLASSES = ("builtins", "collections", "array", "numpy")
 _SLICE_FIELDS = ("start", "stop", "step")
 
 
@@ -180,6 +181,8 @@ def _require_plain(b: Builder, kind: type) -> None:
 def _of_built_in(b: Builder, value: Value, name: str) -> Value:
     own = class_of(value)
     pythons = inherited(b, own, name)[1]
+    if name == "__hash__" and isinstance(pythons, UNBOUND_METHODS):
+        return bind(b, hash, value)
     if type(value.type) is Const and isinstance(pythons, UNBOUND_METHODS):
         is_hidden = b.is_library and name in getattr(
             values.representation(b, value), "__fields__", ()
@@ -202,7 +205,7 @@ def _of_built_in(b: Builder, value: Value, name: str) -> Value:
             return call_method(b, found.fget, value)
         if found is not MISSING and not isinstance(found, _GETTERS):
             return _bound(b, found, values.represent(b, value), own)
-    is_closed = own.__module__ in ("builtins", "collections", "numpy") and not own.__dictoffset__
+    is_closed = own.__module__ in _OF_CLOSED_CLASSES and not own.__dictoffset__
     if pythons is MISSING and is_closed:
         b.throw(AttributeError)
     if own is Shared or values.is_iterator(value.type):
@@ -307,7 +310,9 @@ def _of_object(b: Builder, value: Value, name: str) -> Value:
     if found is MISSING or isinstance(found, types.MemberDescriptorType):
         return held(b, value, name, absent)
     if hasattr(type(found), "__set__"):
-        b.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")
+        if not is_plain:  # without a `__get__` it only watches assignments, as NetworkX's do
+            b.refuse(f"reads .{name} through {in_words(type(found))}", "use a property")
+        return held(b, value, name, lambda: b.stop(f"an object lacked {name}"))
     if isinstance(pythons, _CLASS_METHODS):
         return held(b, value, name, lambda: _of_a_class(b, kind, name))
     return held(

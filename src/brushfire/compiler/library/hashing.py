@@ -1,4 +1,8 @@
-"""Numbers that are equal for equal values. They are not Python's hashes, so no program sees one."""
+"""Numbers that are equal for equal values. They are not Python's hashes, so no program sees one.
+
+An object of the user's may equal a tuple or a string, and then has that one's `hash`. In rules
+`hash` keeps the digest for it. In a region `hash` is Python's, and so then must all digests be.
+"""
 
 import zlib
 from types import FunctionType, NoneType
@@ -11,7 +15,11 @@ from brushfire.compiler.library.primitives import (
     instruction,
     is_fixed,
     is_known,
+    is_region,
+    knows,
+    learn,
     refuse,
+    representation,
     separately,
 )
 from brushfire.compiler.library.table import Varying, folded, machine, method, stands_for
@@ -20,6 +28,7 @@ from brushfire.compiler.types.representations import Value
 
 _GOLDEN, _SCATTERING = -0x61C8864680B583EB, 0x2545F4914F6CDD1D  # odd, with bits in no pattern
 _PLAIN_EQUALITY = (object.__eq__, NoneType.__eq__, int.__eq__, str.__eq__, bytes.__eq__)
+_NEEDS_PYTHONS_HASHES = "needs Python's hashes"
 
 
 def hash_of(value: Varying) -> int:
@@ -28,7 +37,9 @@ def hash_of(value: Varying) -> int:
 
 
 def _digest(value: Any) -> Any:
-    return _number_for(value) if isinstance(value, type) else value.__digest__()
+    if isinstance(value, type):
+        return _number_for(value)
+    return hash(value) if is_region() and knows(None, _NEEDS_PYTHONS_HASHES) else value.__digest__()
 
 
 @machine
@@ -48,14 +59,15 @@ def digest_of_any(value: Any) -> Any:
     if is_hashed_by_address(kind):
         return address_of(value)
     if has_written_hash(kind):
-        given = value.__hash__()
-        if not isinstance(given, int):
-            raise TypeError
-        return hash_of(given)
+        if is_region() and _may_equal_others(kind):
+            learn(None, _NEEDS_PYTHONS_HASHES)
+        return separately(_of_given, value.__hash__(), kind.__hash__)
     if isinstance(value, int):
         return value + 0
     if isinstance(value, float):
         return floats.digest(value)
+    if isinstance(value, str):  # a member of an enum
+        return hash_of(str.__str__(value))
     if isinstance(value, tuple):
         code = forget(len(value))
         for item in value:
@@ -64,6 +76,17 @@ def digest_of_any(value: Any) -> Any:
     if not is_known(value) or not _has_identity(kind):
         refuse("hashes something that does not compile", "use numbers, strings and tuples as keys")
     return _number_for(value)
+
+
+def _of_given(code: Any, giver: Any) -> Any:
+    """A hash that Python has stored in an object is not the one that its twin gets here."""
+    if not isinstance(code, int):
+        raise TypeError
+    if not is_known(code):
+        learn(None, (giver, is_ours := representation(code) is Hash))
+        if knows(None, (giver, not is_ours)):
+            refuse("hashes objects that keep their hash", "call hash() in __hash__ itself")
+    return code.__digest__()  # type: ignore[attr-defined]
 
 
 def is_plain(key: Any) -> Any:
@@ -105,6 +128,13 @@ def has_written_hash(kind: Any) -> bool:
 
 
 @folded
+def _may_equal_others(kind: Any) -> bool:
+    """Tell whether a class's objects may equal those of another. A dataclass's do not."""
+    file = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", None)
+    return not has_identity(kind) and file != "<string>"
+
+
+@folded
 def is_hashed_by_address(kind: Any) -> bool:
     return is_written_in_python(kind) and kind.__hash__ is object.__hash__
 
@@ -125,26 +155,31 @@ class Hash(Value, represents=int):
     """What `hash` returns. A `__hash__` may combine and return it, and nothing else may read it."""
 
     code: int
+    digest: int
 
     def __digest__(self) -> int:
-        return self.code
+        return self.digest
 
     def __add__(self, other: Any) -> "Hash":
-        return Hash(self.code + _operand(other))
+        return _combined(self.code + _operand(other))
 
     def __mul__(self, other: Any) -> "Hash":
-        return Hash(self.code * _operand(other))
+        return _combined(self.code * _operand(other))
 
     def __xor__(self, other: Any) -> "Hash":
-        return Hash(self.code ^ _operand(other))
+        return _combined(self.code ^ _operand(other))
 
     __radd__, __rmul__, __rxor__ = __add__, __mul__, __xor__
+
+
+def _combined(code: int) -> Hash:
+    return Hash(code, code)
 
 
 def _operand(number: Any) -> int:
     if not isinstance(number, int):
         _refuse_to_show()
-    return hash_of(number)
+    return number.code if isinstance(number, Hash) else hash_of(number)
 
 
 def _refuse_to_show(*_: Any) -> Any:
@@ -156,4 +191,4 @@ for _name in vars(int).keys() - vars(Hash).keys() - {"__new__", "__getattribute_
         Hash, _name, _refuse_to_show if callable(vars(int)[_name]) else property(_refuse_to_show)
     )
 
-stands_for(hash)(lambda value, /: Hash(mixed(hash_of(value))))
+stands_for(hash)(lambda value, /: Hash(mixed(digest := hash_of(value)), digest))
