@@ -338,6 +338,20 @@ def test_modules_named_like_standard_ones_are_the_programs_even_while_it_is_comp
     assert ending.out == "my queue\nmy signal\n216\nmy ast\nmy heapq\nmy hashlib\n"
 
 
+@needs_a_timer
+def test_a_fraction_of_the_programs_own_keeps_its_hash():
+    own = "class Fraction:\n    def __hash__(self):\n        return 7"
+    write({"waiting.py": WAITING, "fractions.py": own})
+    source = """
+        from fractions import Fraction
+        from waiting import until_native
+        def total():
+            return sum(hash(Fraction()) for _ in range(30_000))
+        print(until_native(total))
+    """
+    assert alike(source).out == "210000\n"
+
+
 def test_its_classes_and_functions_can_be_pickled():
     source = """
         import pickle
@@ -582,6 +596,24 @@ def test_the_report_names_the_line_that_keeps_a_loop_in_python():
     ending = launch(*COMMAND, "--report", "main.py")
     assert "0.00 s ran natively" in ending.err
     assert re.search(r'main\.py, line 5: .*eval.*\n +total \+= eval\("i"\)', ending.err)
+
+
+@needs_a_timer
+def test_the_report_tells_apart_the_statements_of_one_line():
+    source = """
+        import sys
+        read = sys.stdin.readline
+        sites = sys.modules["brushfire.regions.scheduler"].the_scheduler().sites
+        def busy():
+            while read() or not any(e.record.refusal and e.record.heat > 0.1 for e in sites):
+                pass
+        longest(9); busy()
+        print([each.record.heat > 0.1 for each in sites if each.following][-2:])
+    """
+    write({"main.py": COLLATZ + dedent(source)})
+    ending = launch(*COMMAND, "--report", "main.py")
+    assert ending.out == "[False, True]\n"
+    assert "Instead: read it all into a list beforehand" in ending.err
 
 
 @needs_a_timer

@@ -185,7 +185,7 @@ class Scheduler:
             if (entry := self._sites_in.get(id(frame.f_code))) is not None:
                 line = surroundings.line_of(frame)
                 for site in entry[1]:
-                    if line in site.lines:
+                    if line in site.lines and (site in self._open or not site.runs_once):
                         found.setdefault(site, []).append(frame)
             elif id(frame) in unlisted:
                 found[unlisted[id(frame)]] = [frame]
@@ -343,9 +343,9 @@ class Scheduler:
             site.arm(False)
             if site.extent is None:
                 record.refusal = record.refusal or site.obstacle()
+            self._note(activation, frame)
             if record.refusal:
                 return
-            self._note(activation, frame)
             if not self.entrance.is_worth_it(site):
                 self._prepare(activation, start)
             elif self._is_allowed() and not self._ends_too_soon(activation):

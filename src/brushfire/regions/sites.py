@@ -161,6 +161,11 @@ class Site:
         return self.kind == CALL and code.co_name in names
 
     @property
+    def runs_once(self) -> bool:
+        """Whether it is a module's statement. Its line, which others may share, says too little."""
+        return self.kind == START and self.scope is not None and self.scope.is_module
+
+    @property
     def is_for(self) -> bool:
         """Whether it is the head of a `for` loop."""
         return (

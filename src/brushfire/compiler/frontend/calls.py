@@ -103,7 +103,8 @@ def _call_constant(b: Builder, function: Value, arguments: Sequence[Value], name
         return _call_object(b, function, arguments, named)
     owner = getattr(target, "__self__", None) if kind in _BUILT_IN else None
     if isinstance(owner, io.IOBase) and b.solver.is_region:
-        b.refuse(f"calls a file's {target.__name__}() by another name", "call print()", True)
+        remedy = _REMEDIES.get(target.__name__, "call print()")
+        b.refuse(f"calls a file's {target.__name__}(), which does not compile", remedy, True)
     if owner is not None and not isinstance(owner, types.ModuleType | type):
         return call(b, attributes.attribute(b, constant(owner), target.__name__), arguments, named)
     if _is_starred(arguments) and target in SPREAD and len(arguments) == 1:
