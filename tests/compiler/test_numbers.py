@@ -126,6 +126,7 @@ ON_FLOATS = [
     "b / a, b // a, b % a",
     "math.copysign(a, b), math.isclose(a, b), math.isnan(a), math.isinf(a), math.isfinite(a)",
     "-a, abs(a), a.real, a.imag, float(a), a.is_integer(), math.fabs(a), math.degrees(a)",
+    "a.as_integer_ratio()",
     "int(a), round(a), math.floor(a), math.ceil(a), math.trunc(a)",
     "math.sqrt(a)",
 ]

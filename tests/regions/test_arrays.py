@@ -24,6 +24,14 @@ NATIVE = {
         far[0, 0], parent = 0, np.zeros((6, 7, 2), np.int16)
         print(flood(walls, far, parent) is far, far, parent)
     """,
+    "elements are members of a set": """
+        cells, seen, met = np.argwhere(np.eye(9) + np.eye(9)[::-1]), set(), {2}
+        halves, flags = np.arange(17, dtype="f4") / 2, np.arange(17) > 3
+        for n in range(17):
+            seen |= {(cells[n, 0], cells[n, 1]), (n, n)}
+            met |= {halves[n], flags[n], -cells[n, 0]}
+        print(eval("seen, met"))
+    """,
     "views of one array see each other's changes": """
         whole = np.asfortranarray(np.arange(30).reshape(5, 6))
         inner, turned, backwards = whole[1:-1, 1:-1], whole.T, whole[::-1, ::-2]

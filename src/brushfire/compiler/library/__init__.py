@@ -7,8 +7,10 @@ through `table` what each function and class stands for.
 
 import importlib
 import sys
+from collections.abc import Iterable, Mapping
 
 from brushfire.compiler.library import regions
+from brushfire.compiler.program.definitions import is_foreign
 
 _ALWAYS = ("numbers", "sequences", "iteration", "text", "hashing", "hashed", "objects")
 _SERVING = {"numpy": "numpy", "hashlib": "digests", "zlib": "digests", "binascii": "digests"}
@@ -16,8 +18,16 @@ _SERVING = {"numpy": "numpy", "hashlib": "digests", "zlib": "digests", "binascii
 
 def load(for_regions: bool = False) -> None:
     """Fill the table. The parts for some modules wait until the user has imported those."""
-    for name in (*_ALWAYS, *(part for module, part in _SERVING.items() if module in sys.modules)):
-        importlib.import_module(f"{__name__}.{name}")
-    parts = *regions.PARTS, *regions.FOR_NUMPY * ("numpy" in sys.modules)
-    for name in parts if for_regions else ():
-        importlib.import_module(f"{regions.__name__}.{name}")
+    _load(__name__, _ALWAYS, _SERVING)
+    if for_regions:
+        _load(regions.__name__, regions.ALWAYS, regions.SERVING)
+
+
+def _load(package: str, always: Iterable[str], serving: Mapping[str, str]) -> None:
+    for name in (*always, *(part for module, part in serving.items() if _is_in_use(module))):
+        importlib.import_module(f"{package}.{name}")
+
+
+def _is_in_use(name: str) -> bool:
+    """The user may have a module of that name."""
+    return (module := sys.modules.get(name)) is not None and is_foreign(vars(module))

@@ -6,6 +6,7 @@ Python has been running for a while can be run natively from its start.
 
 import copyreg
 import math
+from array import array
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice, repeat
@@ -38,6 +39,7 @@ _COPIES: dict[type, tuple[Callable[[Any], Any], float]] = {
     OrderedDict: (lambda table: dict(table.items()), 80e-9),
     set: (insides.state_of_set, 40e-9),
     bytearray: (bytearray, 0.5e-9),
+    array: (array.__copy__, 2e-9),
 }
 _COPIES_BY_NAME: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("random", "Random"): lambda dice: dice.getstate(),

@@ -54,6 +54,14 @@ def finite(x: float) -> float:
     return x
 
 
+@stands_for(method(float, "as_integer_ratio"))
+def _as_ratio(x: Any) -> Any:
+    top, bottom = _plain(x), 1
+    while is_finite(top) and not top.is_integer():  # `int` raises for the rest, as Python does
+        top, bottom = 2.0 * top, operator.mul(bottom, 2)
+    return int(top), bottom
+
+
 def _is_operand(value: Any) -> bool:
     """NumPy's float64 is a float too, but has the last word."""
     return isinstance(value, int) or (isinstance(value, float) and not hasattr(value, "dtype"))

@@ -60,7 +60,7 @@ def _divmod(a: Any, b: Any, /) -> Any:
     raise TypeError
 
 
-def _product(a: Any, b: Any, modulus: Any) -> Any:
+def product_modulo(a: Any, b: Any, modulus: Any) -> Any:
     """Multiply two remainders. If they are words, no wider int is needed."""
     if isinstance(a, Big) or isinstance(b, Big) or isinstance(modulus, Big):
         return operator.mul(a, b) % modulus
@@ -92,6 +92,6 @@ def _power(base: Any, exp: Any, mod: Any = None) -> Any:
         square = _inverse(square, modulus)
     while rest:
         if rest & 1:
-            result = _product(result, square, modulus)
-        square, rest = _product(square, square, modulus), rest >> 1
+            result = product_modulo(result, square, modulus)
+        square, rest = product_modulo(square, square, modulus), rest >> 1
     return result % mod

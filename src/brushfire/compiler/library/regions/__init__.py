@@ -1,4 +1,7 @@
 """What regions have and rules have not: output, exits, and state that is just as Python's is."""
 
-PARTS = ("running", "output", "hashes", "sets", "algebra", "caches", "queues", "dice", "errors")
-FOR_NUMPY = ("arrays", "array_makers")
+ALWAYS = (
+    *("running", "output", "errors", "hashes", "sets", "algebra"),
+    *("caches", "queues", "packed", "dice"),
+)
+SERVING = {"numpy": "array_makers", "fractions": "ratios", "logging": "logs"}

@@ -73,6 +73,8 @@ def _hash(value: Any) -> Any:
             code = instruction("rotl", code + hash_of(item) * _XX_2, 31) * _XX_1
         code += len(value) ^ _XX_5 ^ 3527539
         return 1546275796 if code == -1 else code
+    if hasattr(kind, "dtype"):  # one of NumPy's numbers
+        return hash_of(value.item())
     if not isinstance(value, frozenset):
         refuse("hashes something that does not compile", "use numbers, strings and tuples as keys")
     return value.__digest__()  # type: ignore[attr-defined]

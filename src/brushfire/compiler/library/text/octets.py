@@ -241,7 +241,7 @@ def like(model: Any, text: Text) -> Any:
 def octets_in(items: Items) -> Text:
     if isinstance(items, BOTH):
         return copied(items)
-    if isinstance(items, str) or hasattr(items, "__bytes__") or hasattr(items, "dtype"):
+    if isinstance(items, str) or hasattr(items, "__bytes__") or hasattr(items, "itemsize"):
         deoptimise("bytes were made from something unusual")
     return spelt(as_octet(item) for item in items)
 
