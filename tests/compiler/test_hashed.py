@@ -240,9 +240,9 @@ class Alias(Peg):
         return self.at.__hash__()
 
 
-class Kept(Peg):
+class Kept(Alias):
     def __init__(self, at):
-        self.at, self.code = at, hash((at, 1))
+        self.at, self.code = at, hash(at)
 
     def __hash__(self):
         return self.code
@@ -252,7 +252,7 @@ class Word(StrEnum):
     NAME, OTHER = "name 2", "other"
 
 
-ALIASES, KEPT = {Alias(str(n)): n for n in range(30)}, {Kept(n) for n in range(20)}
+ALIASES, KEPT = {Alias(str(n)): n for n in range(30)}, [Kept((n, 3)) for n in range(20)]
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,8 @@ def test_an_object_is_found_by_the_built_in_value_that_it_equals(find):
 
 def test_a_hash_that_python_has_stored_is_not_compared_with_a_native_one():
     with pytest.raises(Refusal, match="keep their hash"):
-        Native(lambda n: Kept(n) in KEPT, [(1,)])
+        Native(lambda n: Kept((n, 3)) in {KEPT[n]}, [(1,)])
+    assert agree(lambda n: KEPT[n] in CELLS, [(1,), (3,)], may_stop=True) == [(1,), (3,)]
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,12 @@ from typing import Any
 from brushfire.compiler.library.numbers import floats
 from brushfire.compiler.library.primitives import (
     address_of,
+    deoptimise,
     forget,
     instruction,
     is_fixed,
     is_known,
+    is_own,
     is_region,
     knows,
     learn,
@@ -28,6 +30,7 @@ from brushfire.compiler.types.representations import Value
 
 _GOLDEN, _SCATTERING = -0x61C8864680B583EB, 0x2545F4914F6CDD1D  # odd, with bits in no pattern
 _PLAIN_EQUALITY = (object.__eq__, NoneType.__eq__, int.__eq__, str.__eq__, bytes.__eq__)
+_SCATTERED = 1 << 32  # all but one in 2^31 of the hashes of tuples and strings are larger
 _NEEDS_PYTHONS_HASHES = "needs Python's hashes"
 
 
@@ -61,7 +64,8 @@ def digest_of_any(value: Any) -> Any:
     if has_written_hash(kind):
         if is_region() and _may_equal_others(kind):
             learn(None, _NEEDS_PYTHONS_HASHES)
-        return separately(_of_given, value.__hash__(), kind.__hash__)
+        may_be_pythons = not is_region() and _may_equal_others(kind) and not is_own(value)
+        return separately(_of_given, value.__hash__(), kind.__hash__, may_be_pythons)
     if isinstance(value, int):
         return value + 0
     if isinstance(value, float):
@@ -78,14 +82,16 @@ def digest_of_any(value: Any) -> Any:
     return _number_for(value)
 
 
-def _of_given(code: Any, giver: Any) -> Any:
-    """A hash that Python has stored in an object is not the one that its twin gets here."""
+def _of_given(code: Any, giver: Any, may_be_pythons: Any) -> Any:
+    """A hash that Python has stored in an object is not the one that an equal value gets here."""
     if not isinstance(code, int):
         raise TypeError
     if not is_known(code):
         learn(None, (giver, is_ours := representation(code) is Hash))
         if knows(None, (giver, not is_ours)):
             refuse("hashes objects that keep their hash", "call hash() in __hash__ itself")
+        if may_be_pythons and not is_ours and not -_SCATTERED < code < _SCATTERED:
+            deoptimise("an object may have kept a hash of Python's")
     return code.__digest__()  # type: ignore[attr-defined]
 
 
