@@ -158,7 +158,7 @@ class _Expressions:
                 self._visit(child, hidden)
         if isinstance(node, DEFINITIONS):
             self._assigns.add(node.name)
-        inner = _together(list(map(of_one, body if isinstance(body, list) else [body])))
+        inner = _together(list(map(of_one, body if isinstance(body, list) else [ast.Expr(body)])))
         used = inner.reads | {name for name, _ in inner.lasting}
         if not isinstance(node, ast.ClassDef):
             used -= {*parameters_of(node), *inner.assigns}  # type: ignore[arg-type]
