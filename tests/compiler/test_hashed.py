@@ -271,6 +271,16 @@ def test_an_object_is_found_by_the_built_in_value_that_it_equals(find):
     agree(find, [(n,) for n in range(7)])
 
 
+def test_a_method_that_exec_has_made_is_the_users_own():
+    exec(
+        "class Made(Kept):\n def __eq__(self, other): return self.at == other",
+        space := {**globals()},
+    )
+    space["Made"].__hash__ = Kept.__hash__
+    made = [space["Made"]((n, 3)) for n in range(20)]
+    assert agree(lambda n: made[n] in CELLS, [(1,), (3,)], may_stop=True) == [(1,), (3,)]
+
+
 def test_a_hash_that_python_has_stored_is_not_compared_with_a_native_one():
     with pytest.raises(Refusal, match="keep their hash"):
         Native(lambda n: Kept((n, 3)) in {KEPT[n]}, [(1,)])

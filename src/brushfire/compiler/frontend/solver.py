@@ -23,7 +23,7 @@ from brushfire.compiler.library.table import (
     STAND_INS,
 )
 from brushfire.compiler.program.budget import Budget
-from brushfire.compiler.program.classes import CONTAINER_FILES
+from brushfire.compiler.program.classes import CONTAINER_FILES, is_dataclass_code
 from brushfire.compiler.program.definitions import Variable
 from brushfire.compiler.program.moments import Moment
 from brushfire.compiler.program.refusals import Obstacle, Refusal
@@ -117,7 +117,7 @@ class Instance(Function):
         super().__init__(code, is_library(namespace), INLINING.get(code))
         self.solver, self.namespace, self.caller, self.origin = solver, namespace, caller, origin
         self.routine = routine_of(code, namespace, solver.is_region and not self.is_library)
-        is_generated = code.co_filename == "<string>" and code.co_name.startswith("__")
+        is_generated = is_dataclass_code(code)
         self.is_anonymous = self.is_library or is_generated or code.co_filename in solver.files
         is_inner = caller is not None and caller.is_machine and code in caller.code.co_consts
         self.is_machine: bool = code in MACHINE or is_inner

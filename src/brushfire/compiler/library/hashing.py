@@ -25,7 +25,11 @@ from brushfire.compiler.library.primitives import (
     separately,
 )
 from brushfire.compiler.library.table import Varying, folded, machine, method, stands_for
-from brushfire.compiler.program.classes import has_identity, is_written_in_python
+from brushfire.compiler.program.classes import (
+    has_dataclass_method,
+    has_identity,
+    is_written_in_python,
+)
 from brushfire.compiler.types.representations import Value
 
 _GOLDEN, _SCATTERING = -0x61C8864680B583EB, 0x2545F4914F6CDD1D  # odd, with bits in no pattern
@@ -136,8 +140,7 @@ def has_written_hash(kind: Any) -> bool:
 @folded
 def _may_equal_others(kind: Any) -> bool:
     """Tell whether a class's objects may equal those of another. A dataclass's do not."""
-    file = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", None)
-    return not has_identity(kind) and file != "<string>"
+    return not has_identity(kind) and not has_dataclass_method(kind, "__eq__")
 
 
 @folded

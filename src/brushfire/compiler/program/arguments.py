@@ -100,5 +100,5 @@ def _family(kind: type) -> Hashable:
     family = next((each for each in _FAMILIES if issubclass(kind, each)), None)
     if family or not classes.has_written_equality(kind):
         return family or kind
-    is_generated = kind.__eq__.__code__.co_filename == "<string>"  # it compares the classes
-    return kind if is_generated else object
+    compares_classes = classes.has_dataclass_method(kind, "__eq__")
+    return kind if compares_classes else object

@@ -132,11 +132,21 @@ def has_written_equality(kind: type) -> bool:
     return code is not None and not is_library_code(code)
 
 
+def is_dataclass_code(code: CodeType) -> bool:
+    """Tell whether `dataclass` wrote some code. Its file is also that of `exec` and `python -c`."""
+    return code.co_qualname.startswith("__create_fn__.")
+
+
+def has_dataclass_method(kind: type, name: str) -> bool:
+    """Tell whether `dataclass` wrote a method of a class."""
+    code = getattr(getattr(kind, name), "__code__", None)
+    return code is not None and is_dataclass_code(code)
+
+
 def is_given(kind: type, name: str) -> bool:
     """Tell whether an attribute is a field that an `__init__` written by `dataclass` sets."""
-    code = getattr(kind.__init__, "__code__", None)  # type: ignore[misc]
     field = getattr(kind, "__dataclass_fields__", {}).get(name)
-    is_written = code is not None and code.co_filename == "<string>"
+    is_written = has_dataclass_method(kind, "__init__")
     return bool(is_written and field and field.init and field._field_type.name == "_FIELD")
 
 
