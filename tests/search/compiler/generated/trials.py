@@ -4,6 +4,7 @@ Run as a module, this is the child: it tries the seeds given, and prints a line 
 """
 
 import faulthandler
+import gc
 import json
 import os
 import re
@@ -137,6 +138,7 @@ def _kind_of(refusal):
 
 def _serve(seeds):
     faulthandler.enable()
+    gc.set_threshold(200_000)  # collecting as often as Python does takes a seventh of the time
     for seed in seeds:
         faulthandler.dump_traceback_later(_SECONDS_FOR_A_SEED, exit=True)
         try:
