@@ -51,6 +51,40 @@ CASES = {
             print(cells.get(Key((n, n))), names.get(str(n)), first(Key((n,)), 0), first((n,), 0))
             print({(Key(n / 2), 1): 1} == {(n / 2, 1): 1})
     """,
+    "methods that `exec` made, as under `python -c`, are not a dataclass's": """
+        exec(
+            "class Cell:\\n"
+            "    def __init__(self, at): self.at = at\\n"
+            "    def __hash__(self): return hash(self.at)\\n"
+            "    def __eq__(self, other): return self.at == other"
+        )
+        cells = {(n, n): n for n in range(30)}
+        for n in range(25, 35):
+            print(cells.get(Cell((n, n))))
+    """,
+    "a lambda holds a condition": """
+        for n in range(9):
+            print(max(n, 4, key=lambda m: -m if m < 6 else m))
+    """,
+    "a set takes as much of an iterator as Python's does": """
+        for n in range(6):
+            taken = []
+            print({0, 1}.issubset(taken.append(m) or m for m in range(n)), taken)
+    """,
+    "arguments are passed on to `object`": """
+        class Begun:
+            def __init__(self, *rest, **named):
+                super().__init__(*rest, **named)
+        class Made:
+            def __new__(cls, *rest):
+                return super().__new__(cls, *rest)
+        for kind in Begun, Made:
+            for n in range(9):
+                try:
+                    print(type(kind(n) if n == 7 else kind()).__name__)
+                except TypeError:
+                    print("none")
+    """,
     "a variable is named like a global, and a later generator reads it": """
         import collections, re
         found = []
@@ -201,6 +235,33 @@ def test_data_that_cannot_be_copied_is_named_and_compiled_for_once(apart, use, r
     counts, reasons = apart.submit(compare, source).result()
     assert not counts["tries"]
     assert reason in reasons[-1]
+
+
+_MEASURED = """
+import heapq
+class Bag:
+    def __iter__(self):
+        yield from (2, 1, 3)
+    def __len__(self):
+        {}
+        return 3
+asked = []
+for n in range(5):
+    try:
+        print({})
+    except ValueError:
+        print("none")
+print(asked)
+"""
+
+
+@pytest.mark.parametrize("within", ["asked.append(n)", "if n == 3: raise ValueError"])
+@pytest.mark.parametrize(
+    "use", ["sorted(Bag())", "[0, *Bag()]", "bytes(Bag())", "heapq.nsmallest(2, Bag())"]
+)
+def test_a_length_is_asked_for_as_python_asks_before_it_collects(apart, within, use):
+    _, reasons = apart.submit(compare, _MEASURED.format(within, use)).result()
+    assert any("__len__" in each for each in reasons)
 
 
 def test_data_that_is_nested_too_deeply_is_refused_at_each_use(apart):

@@ -32,7 +32,7 @@ from brushfire.compiler.types.scalars import Const, Type
 from brushfire.runtime.machine_code import machine_code, target
 
 _EFFORT_FOR_THE_REST, _TIMES_THE_FIRST = 0.15, 2  # beyond which no more statements are taken in
-_HAS_EFFECTS = "changes something, and a sort or a table here would not call it as often as Python"
+_HAS_EFFECTS = "changes something, and the built-ins here would not call it as often as Python's do"
 _UNREPEATABLE = (
     "reads the clock or loops over a set of objects, so what Python had begun could not be redone",
     "do that outside this call",
@@ -146,7 +146,7 @@ def _reached(kinds: Any) -> list[Heap]:
 
 
 def _hidden_effects(typed: Typed) -> Iterator[Obstacle]:
-    """Yield the user's comparisons and hashes whose calls could be counted."""
+    """Yield the user's comparisons, hashes and lengths whose calls could be counted."""
     asking = [each for each in typed.functions if each.code in ASKS_IN_ITS_OWN_ORDER]
     called: list[Any] = [each for each in reachable(asking) if not each.is_library]
     for function in (each for each in called if not each.is_anonymous):

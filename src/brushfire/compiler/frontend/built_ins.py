@@ -48,7 +48,6 @@ means(operator.contains, whole=ALL)(operators.contains)
 means(super)(lambda b, kind, instance: values.record(b, super, (kind, instance)))
 means(iter)(lambda b, items: values.shared(b, iteration.iterator(b, items)))
 means(next, whole=ALL)(lambda b, *given: b.call(protocols.next_item, *given))
-means(object.__init__)(lambda b, _, *extra: b.throw(TypeError) if extra else None)
 
 
 @means(slice, whole=ALL)

@@ -236,7 +236,9 @@ def _address_of(b: Builder, thing: Value) -> Value:
 
 
 @means(primitives.new, object.__new__)
-def _new(b: Builder, kind: Value, *_: Value) -> Value:
+def _new(b: Builder, kind: Value, *extra: Value) -> Value:
+    if extra:
+        b.stop("object.__new__() was given arguments")
     own = known(b, kind, "a class")
     if not (constants.is_object(own) or own is object):
         b.refuse(f"makes {in_words(own)}, which does not compile", "use a plain class")

@@ -61,7 +61,7 @@ ASKS_IN_ITS_OWN_ORDER: set[CodeType] = set()
 
 
 def asks_in_its_own_order(function: F) -> F:
-    """Mark a function that does not compare or hash just when Python would."""
+    """Mark a function that does not compare, hash or measure just when Python would."""
     ASKS_IN_ITS_OWN_ORDER.add(function.__code__)
     return function
 

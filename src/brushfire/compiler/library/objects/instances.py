@@ -10,6 +10,7 @@ from brushfire.compiler.library.primitives import (
     MISSING,
     can_change,
     changing,
+    deoptimise,
     fields_of,
     get_field,
     has_field,
@@ -184,3 +185,10 @@ def _attributes_of(instance: Any) -> Attributes:
 
 
 stands_for(vars)(lambda instance, /: separately(_attributes_of, instance))
+
+
+@stands_for(object.__init__)
+def _initialise(_: Any, /, *extra: Any, **named: Any) -> None:
+    """Whether Python allows arguments here depends on which methods the class overrides."""
+    if extra or named:
+        deoptimise("object.__init__() was given arguments")

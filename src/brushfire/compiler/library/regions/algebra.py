@@ -1,5 +1,6 @@
 """The algebra of sets. Each result is made in the steps that Python takes, and so has its order."""
 
+import sys
 from typing import Any
 
 from brushfire.compiler.library.primitives import changing, deoptimise, is_fixed, representation
@@ -22,6 +23,7 @@ from brushfire.compiler.library.regions.sets import (
 from brushfire.compiler.library.table import Items, in_regions, method, methods
 
 SETS = (set, frozenset)
+_SUBSET_STOPS_EARLY = sys.version_info >= (3, 12)  # before, it makes a set of all that it is given
 
 
 def _hashed(items: Items) -> Any:
@@ -203,6 +205,10 @@ _add_comparison("__le__", _is_within)
 _add_comparison("__ge__", lambda a, b: _is_within(b, a))
 _add_comparison("__lt__", lambda a, b: a.used < b.used and _is_within(a, b))
 _add_comparison("__gt__", lambda a, b: a.used > b.used and _is_within(b, a))
-in_regions(methods(SETS, "issubset"))(
-    lambda a, b, /: _is_within(a, b) if isinstance(b, SETS) else _common(a, b).used == a.used
-)
+
+
+@in_regions(methods(SETS, "issubset"))
+def _is_subset(a: Any, b: Items, /) -> Any:
+    if isinstance(b, SETS):
+        return _is_within(a, b)
+    return _common(a, b).used == a.used if _SUBSET_STOPS_EARLY else _is_within(a, set(b))

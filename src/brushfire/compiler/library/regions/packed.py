@@ -18,6 +18,8 @@ from brushfire.compiler.library.primitives import (
     refuse,
     representation,
 )
+from brushfire.compiler.library.sequences.buffers import FIRST_ROOM
+from brushfire.compiler.library.sequences.lists import append_each
 from brushfire.compiler.library.sequences.slices import bounds, place, word
 from brushfire.compiler.library.table import (
     REGION_IMPORTERS,
@@ -37,7 +39,7 @@ from brushfire.compiler.program.moments import Moment
 from brushfire.compiler.program.refusals import Refusal
 from brushfire.compiler.types.representations import Mutable, Value
 
-_MOST_ITEMS, _FIRST_ROOM = 1 << 31, 8
+_MOST_ITEMS = 1 << 31
 
 
 @machine
@@ -91,7 +93,7 @@ class Packed(Mutable, represents=array):
 
     def extend(self, items: Items, /) -> None:
         if not isinstance(items, Packed):
-            _append_each(self, items)
+            append_each(self, items)
             return
         changing(self)
         _lengthen(self, count := len(_alike(self, items)))
@@ -224,15 +226,9 @@ def _lengthen(target: Packed, count: int) -> None:
 
 @cold
 def _grow(target: Packed, count: int) -> None:
-    larger = _made(representation(target), 2 * target.length + count + _FIRST_ROOM)
+    larger = _made(representation(target), 2 * target.length + count + FIRST_ROOM)
     _copy(larger, 0, target, 0, target.length)
     target.address, target.room = larger.address, larger.room
-
-
-def _append_each(target: Packed, items: Items) -> None:
-    """This stands outside the class so that its loop, which may be endless, counts as work."""
-    for item in items:
-        target.append(item)
 
 
 @folded
@@ -250,7 +246,7 @@ def _array(typecode: Any, items: Items = (), /) -> Any:
         raise TypeError
     kind = _kind_of(typecode)
     if not isinstance(items, (bytes, bytearray)):
-        _append_each(made := _made(kind, 0), items)
+        append_each(made := _made(kind, 0), items)
         return made
     if len(items) % kind.itemsize:
         raise ValueError

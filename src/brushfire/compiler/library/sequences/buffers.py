@@ -1,8 +1,9 @@
 """Items that lie side by side in memory: all that tuples, lists and deques have in common."""
 
+from types import FunctionType
 from typing import Any
 
-from brushfire.compiler.library.order import Role, role
+from brushfire.compiler.library.order import Role, asks_in_its_own_order, role
 from brushfire.compiler.library.primitives import (
     allocate,
     allocate_like,
@@ -14,7 +15,7 @@ from brushfire.compiler.library.primitives import (
     places,
 )
 from brushfire.compiler.library.sequences.slices import word
-from brushfire.compiler.library.table import Items, cold, inline, machine
+from brushfire.compiler.library.table import Items, cold, folded, inline, machine
 from brushfire.compiler.types.representations import Array, Mutable, Size, VarTuple
 
 FIRST_ROOM = 8
@@ -105,11 +106,27 @@ def copied(source: Any) -> VarTuple:
     return VarTuple(items, len(source))
 
 
+@folded
+def _has_written_length(kind: Any) -> bool:
+    return isinstance(getattr(kind, "__len__", None), FunctionType)
+
+
+@asks_in_its_own_order
+def ask_for_length(iterable: Any) -> None:
+    """Python calls a `__len__` before it collects items. How often depends on its version."""
+    if _has_written_length(type(iterable)):
+        try:
+            len(iterable)
+        except Exception:
+            deoptimise("a __len__ raised an exception")
+
+
 @role(Role.COLLECTS)
 def collected(iterable: Items) -> VarTuple:
     """Return all that a loop gives, in memory of its own."""
     if type(iterable) is tuple or isinstance(iterable, Buffer):
         return copied(view(iterable))
+    ask_for_length(iterable)
     room = len(iterable) if isinstance(iterable, (range, str, set, dict)) else _ROOM_TO_COLLECT
     items, length = allocate(room), 0
     for item in iterable:

@@ -14,7 +14,13 @@ from brushfire.compiler.library.primitives import (
     deoptimise,
     knows,
 )
-from brushfire.compiler.library.sequences.buffers import Buffer, repeated, turn_round, view
+from brushfire.compiler.library.sequences.buffers import (
+    FIRST_ROOM,
+    Buffer,
+    repeated,
+    turn_round,
+    view,
+)
 from brushfire.compiler.library.sequences.lists import buffer_columns
 from brushfire.compiler.library.sequences.slices import clamped, place, word
 from brushfire.compiler.library.table import (
@@ -31,8 +37,6 @@ from brushfire.compiler.library.table import (
 )
 from brushfire.compiler.program.watches import Watches
 from brushfire.compiler.types.representations import Value
-
-_FIRST_ROOM = 8
 
 
 @machine
@@ -75,7 +79,7 @@ class Deque(Buffer, represents=deque):
         """Make room at both ends, and most of it where it is wanted."""
         whole, size = self.items + -self.before, self.before + self.room
         if size < 2 * self.length + 4:
-            size = 3 * self.length + _FIRST_ROOM
+            size = 3 * self.length + FIRST_ROOM
             whole = allocate_like(self.items, size + 1)
         self.before = (size - self.length) * quarters_before >> 2
         copy_items(whole + self.before, self.items, self.length)
@@ -227,7 +231,7 @@ def make(iterable: Items = (), maxlen: Any = None) -> Deque:
             raise TypeError
         if (maxlen := word(maxlen)) < 0:
             raise ValueError
-    made = Deque(allocate(_FIRST_ROOM + 1), 0, _FIRST_ROOM, 0, 0, maxlen)
+    made = Deque(allocate(FIRST_ROOM + 1), 0, FIRST_ROOM, 0, 0, maxlen)
     _add_each(made, iterable, False)
     return made
 

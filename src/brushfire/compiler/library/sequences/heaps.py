@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from brushfire.compiler.library.primitives import advance, changing, deoptimise, iterator
+from brushfire.compiler.library.sequences.buffers import ask_for_length
 from brushfire.compiler.library.sequences.slices import word
 from brushfire.compiler.library.sequences.sorting import Key
 from brushfire.compiler.library.sequences.tuples import matches
@@ -72,6 +73,7 @@ def heapify(heap: Any, /) -> None:
 
 
 def _foremost(n: Any, iterable: Items, key: Key, reverse: Any) -> list[Any]:
+    ask_for_length(iterable)
     if word(n) <= 0:
         return []
     pairs = [(item if key is None else key(item), item) for item in iterable]

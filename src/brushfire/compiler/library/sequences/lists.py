@@ -17,6 +17,7 @@ from brushfire.compiler.library.primitives import (
 from brushfire.compiler.library.sequences.buffers import (
     FIRST_ROOM,
     Buffer,
+    ask_for_length,
     collected,
     copied,
     joined,
@@ -133,7 +134,7 @@ class List(Buffer, represents=list):
     def extend(self, iterable: Items, /) -> None:
         changing(self)
         if type(iterable) is not tuple and not isinstance(iterable, Buffer):
-            _append_each(self, iterable)
+            append_each(self, iterable)
             return
         more = view(iterable)
         if self.length + len(more) > self.room:
@@ -216,8 +217,9 @@ class ReversedList(Value):
         return self.source.items[self.place], ReversedList(self.source, self.place - 1)
 
 
-def _append_each(target: List, iterable: Items) -> None:
-    """This stands outside the class so that its loop, which may be endless, counts as work."""
+def append_each(target: Any, iterable: Items) -> None:
+    """Append items one by one. Outside a class, the loop, which may be endless, counts as work."""
+    ask_for_length(iterable)
     for item in iterable:
         target.append(item)
 

@@ -18,6 +18,7 @@ from brushfire.compiler.library.primitives import (
     peek,
     poke,
 )
+from brushfire.compiler.library.sequences.buffers import ask_for_length
 from brushfire.compiler.library.sequences.slices import bounds, clamped, place, word
 from brushfire.compiler.library.table import (
     Column,
@@ -243,6 +244,7 @@ def octets_in(items: Items) -> Text:
         return copied(items)
     if isinstance(items, str) or hasattr(items, "__bytes__") or hasattr(items, "itemsize"):
         deoptimise("bytes were made from something unusual")
+    ask_for_length(items)
     return spelt(as_octet(item) for item in items)
 
 
