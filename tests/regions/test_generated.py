@@ -238,7 +238,7 @@ def test_data_that_cannot_be_copied_is_named_and_compiled_for_once(apart, use, r
 
 
 _MEASURED = """
-import heapq
+import array, heapq
 class Bag:
     def __iter__(self):
         yield from (2, 1, 3)
@@ -262,6 +262,12 @@ print(asked)
 def test_a_length_is_asked_for_as_python_asks_before_it_collects(apart, within, use):
     _, reasons = apart.submit(compare, _MEASURED.format(within, use)).result()
     assert any("__len__" in each for each in reasons)
+
+
+def test_an_array_asks_for_no_length(apart):
+    source = _MEASURED.format("asked.append(n)", "sum(array.array('i', Bag()))")
+    counts, reasons = apart.submit(compare, source).result()
+    assert (counts["tries"] > 0, reasons) == (True, [])
 
 
 def test_data_that_is_nested_too_deeply_is_refused_at_each_use(apart):

@@ -5,7 +5,7 @@ An object of the user's may equal a tuple or a string, and then has that one's `
 """
 
 import zlib
-from types import FunctionType, NoneType
+from types import NoneType
 from typing import Any
 
 from brushfire.compiler.library.numbers import floats
@@ -24,6 +24,7 @@ from brushfire.compiler.library.primitives import (
     representation,
     separately,
 )
+from brushfire.compiler.library.protocols import has_written
 from brushfire.compiler.library.table import Varying, folded, machine, method, stands_for
 from brushfire.compiler.program.classes import (
     has_dataclass_method,
@@ -65,7 +66,7 @@ def digest_of_any(value: Any) -> Any:
         raise TypeError
     if is_hashed_by_address(kind):
         return address_of(value)
-    if has_written_hash(kind):
+    if has_written(kind, "__hash__"):
         if is_region() and _may_equal_others(kind):
             learn(None, _NEEDS_PYTHONS_HASHES)
         may_be_pythons = not is_region() and _may_equal_others(kind) and not is_own(value)
@@ -130,11 +131,6 @@ def compares_as_tuple(kind: Any) -> bool:
 @folded
 def is_unhashable(kind: Any) -> bool:
     return kind.__hash__ is None
-
-
-@folded
-def has_written_hash(kind: Any) -> bool:
-    return isinstance(kind.__hash__, FunctionType)
 
 
 @folded

@@ -1,5 +1,6 @@
 """What Python's own instructions need: cells, shared iterators, and the fallbacks of protocols."""
 
+from types import FunctionType
 from typing import Any
 
 from brushfire.compiler.library.order import Role, role
@@ -11,7 +12,7 @@ from brushfire.compiler.library.primitives import (
     imported,
     iterator,
 )
-from brushfire.compiler.library.table import Items, machine
+from brushfire.compiler.library.table import Items, folded, machine
 from brushfire.compiler.types.representations import Mutable, Value
 
 
@@ -91,6 +92,12 @@ def by_position(sequence: Any) -> Any:
             return
         yield item
         place += 1
+
+
+@folded
+def has_written(kind: Any, method: str) -> bool:
+    """Tell whether a class has a method that is written in Python."""
+    return isinstance(getattr(kind, method, None), FunctionType)
 
 
 def require_no_nans(a: Any, b: Any) -> None:

@@ -4,11 +4,7 @@ import operator
 from typing import Any
 
 from brushfire.compiler.ir.context import HASH_OF_NONE, IDENTITIES, SECRET, SECRET_END
-from brushfire.compiler.library.hashing import (
-    has_written_hash,
-    is_hashed_by_address,
-    is_unhashable,
-)
+from brushfire.compiler.library.hashing import is_hashed_by_address, is_unhashable
 from brushfire.compiler.library.primitives import (
     allocate_bytes,
     deoptimise,
@@ -22,6 +18,7 @@ from brushfire.compiler.library.primitives import (
     separately,
     set_field,
 )
+from brushfire.compiler.library.protocols import has_written
 from brushfire.compiler.library.regions.running import own, set_own
 from brushfire.compiler.library.sequences.slices import word
 from brushfire.compiler.library.table import Varying, cold, in_regions, inline, machine
@@ -56,7 +53,7 @@ def _hash(value: Any) -> Any:
         return own(HASH_OF_NONE)
     if is_hashed_by_address(kind):
         return _identity(value)
-    if has_written_hash(kind):
+    if has_written(kind, "__hash__"):
         return separately(_as_given, value.__hash__())
     if isinstance(value, int):
         return separately(_of_integer, operator.index(value))

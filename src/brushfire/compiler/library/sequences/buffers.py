@@ -1,6 +1,5 @@
 """Items that lie side by side in memory: all that tuples, lists and deques have in common."""
 
-from types import FunctionType
 from typing import Any
 
 from brushfire.compiler.library.order import Role, asks_in_its_own_order, role
@@ -14,8 +13,9 @@ from brushfire.compiler.library.primitives import (
     is_fixed,
     places,
 )
+from brushfire.compiler.library.protocols import has_written
 from brushfire.compiler.library.sequences.slices import word
-from brushfire.compiler.library.table import Items, cold, folded, inline, machine
+from brushfire.compiler.library.table import Items, cold, inline, machine
 from brushfire.compiler.types.representations import Array, Mutable, Size, VarTuple
 
 FIRST_ROOM = 8
@@ -106,15 +106,10 @@ def copied(source: Any) -> VarTuple:
     return VarTuple(items, len(source))
 
 
-@folded
-def _has_written_length(kind: Any) -> bool:
-    return isinstance(getattr(kind, "__len__", None), FunctionType)
-
-
 @asks_in_its_own_order
 def ask_for_length(iterable: Any) -> None:
     """Python calls a `__len__` before it collects items. How often depends on its version."""
-    if _has_written_length(type(iterable)):
+    if has_written(type(iterable), "__len__"):
         try:
             len(iterable)
         except Exception:

@@ -134,6 +134,7 @@ class List(Buffer, represents=list):
     def extend(self, iterable: Items, /) -> None:
         changing(self)
         if type(iterable) is not tuple and not isinstance(iterable, Buffer):
+            ask_for_length(iterable)
             append_each(self, iterable)
             return
         more = view(iterable)
@@ -219,7 +220,6 @@ class ReversedList(Value):
 
 def append_each(target: Any, iterable: Items) -> None:
     """Append items one by one. Outside a class, the loop, which may be endless, counts as work."""
-    ask_for_length(iterable)
     for item in iterable:
         target.append(item)
 
