@@ -22,7 +22,7 @@ class Breadth:
 
     Attributes:
         parents: Maps each key met to the key before it. If only the keys matter, it is a set.
-        layer, keys: The newest complete layer.
+        layer, keys: The newest complete layer, unless the search `seeks_goal`.
         states: All the layers in one list, where `keep` is `STATES`.
         found: If the search `seeks_goal`, the key of the first goal, at which it ends.
     """
@@ -80,6 +80,7 @@ class Breadth:
         take, put, last = queue.popleft, queue.append, queue[-1]
         add = getattr(parents, "add", None)
         is_simple = key_of is None and self.keep in (Keep.KEYS, Keep.PARENTS)
+        only_counts = is_simple and self._seeks_goal and depth == math.inf and not self._reversals
         before, here = self.count - len(queue), queue[0]
         try:
             while True:
@@ -118,6 +119,10 @@ class Breadth:
                                         self.found.append(key)
                                         return
                         if here is last:
+                            if only_counts and queue:  # in a corridor, every state ends a layer
+                                last = queue[-1]
+                                sizes.append(len(queue))
+                                continue
                             if self._reversals:
                                 first = self.count - len(queue) - len(self.layer)
                                 self._reversals.try_among(self.layer, first)
