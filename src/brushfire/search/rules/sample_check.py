@@ -55,8 +55,7 @@ def sampled(
         first = inferred(task := Task(rules, layout), allowance)
         samples, effort = _samples(problem, rules, first, met, pulse), first.watches.effort
         if given:
-            samples = [each for each in samples if given.holds(_states([each]), rules.key)]
-            return Sampled(generated(task, first), samples, effort)
+            return Sampled(generated(task, first), _held_by(given, samples, rules), effort)
         layout = layouts.with_hints(layout, first)
         while not layout.holds(states := [*known, *_states(samples)], rules.key):
             try:
@@ -92,8 +91,13 @@ def sampled_briefly(
 ) -> Sampled:
     """Take a few samples for code that has passed the whole check before."""
     samples = _samples(problem, rules, unit.compiled, (), pulse, _MOVES_FOR_SHARED_CODE)
-    held = [each for each in samples if unit.task.layout.holds(_states([each]), rules.key)]
-    return Sampled(unit, held, 0.0)
+    return Sampled(unit, _held_by(unit.task.layout, samples, rules), 0.0)
+
+
+def _held_by(layout: Layout, samples: list[Sample], rules: Moves) -> list[Sample]:
+    if layout.holds(_states(samples), rules.key):  # as is usual, and far quicker to ask
+        return samples
+    return [each for each in samples if layout.holds(_states([each]), rules.key)]
 
 
 def _samples(

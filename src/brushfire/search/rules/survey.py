@@ -11,6 +11,7 @@ from brushfire.compiler.program.prices import TABLES, whole_effort
 from brushfire.search.problem import Problem, State
 
 _MAKERS = {"set", "frozenset", "union", "difference", "intersection", "symmetric_difference"}
+_BARE = (tuple, list, dict, set, frozenset)  # which have no attributes of their own
 _VIEWS = {"keys", "items"}
 _FOREIGN = {"hashlib", "zlib", "re", "json", "random", "time", "logging", "fractions", "decimal"}
 _BUILD_SET = dis.opmap["BUILD_SET"]
@@ -36,7 +37,7 @@ def _parts(thing: Any, names: set[str]) -> Iterator[Any]:
         spaces = [vars(each) for each in getattr(thing, "__mro__", [thing])]
         members = ((name, v) for space in spaces for name, v in space.items() if name != "__repr__")
         yield from (member for name, member in members if name in names or name[:2] == "__")
-    if not isinstance(thing, type | ModuleType):
+    if type(thing) not in _BARE and not isinstance(thing, type | ModuleType):
         slots = getattr(type(thing), "__slots__", ())
         wrapped = ("__func__", "__self__", "__wrapped__", "func", "args", "fget", *slots)
         yield from (getattr(thing, name, None) for name in wrapped)

@@ -116,6 +116,8 @@ class Number(Type):
     def holds(self, values: Sequence[Any]) -> bool:
         if not values or not are_all(values, self.kind):
             return not values
+        if self.kind is int and self.span:
+            return bool(self.span[0] <= min(values) and max(values) <= self.span[1])
         try:
             return self.joined(_infer(self.kind, values, Sight()), grow=False) == self  # type: ignore[arg-type]
         except Unpackable:
