@@ -38,6 +38,15 @@ def uncached(monkeypatch):
     monkeypatch.setattr(Program, "recall_effort", lambda *_, **__: None)
 
 
+@pytest.fixture
+def untraced():
+    """Lines are not counted under a tool for coverage."""
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    yield
+    sys.settrace(tracer)
+
+
 @pytest.mark.usefixtures("uncached")
 def test_slow_rules_are_compiled_after_few_moves_and_quick_ones_are_not(pace):
     pace(0.01)
@@ -68,8 +77,17 @@ def test_many_short_searches_with_one_set_of_rules_compile_in_the_end(pace):
 def test_rules_that_iterate_over_sets_go_by_counts_alone(pace, seconds, monkeypatch):
     monkeypatch.setattr(survey, "may_iterate_sets", lambda *_: True)
     pace(seconds)
-    engines = [bf.explore(scrambler(size)).engine for size in (5_000, 30_000)]
+    engines = [bf.explore(scrambler(size)).engine for size in (30_000, 400_000)]
     assert engines == ["python", "compiled"]
+
+
+@pytest.mark.usefixtures("untraced")
+@pytest.mark.parametrize(("width", "engine"), [(2, "python"), (9, "compiled")])
+def test_quick_lines_get_more_moves_only_where_they_can_hide_little_work(width, engine):
+    def moves(state):
+        return [(after % 30_000, *state[1:]) for after in {state[0] + 1, state[0] * 7}]
+
+    assert bf.explore(bf.Problem((0,) * width, moves)).engine == engine
 
 
 def test_a_small_search_says_so_only_if_its_rules_could_compile():
@@ -249,6 +267,7 @@ def test_rules_that_seem_to_need_python_do_not_load_the_compiler_for_a_short_sea
         assert len(tries) == count
 
 
+@pytest.mark.usefixtures("untraced")
 @pytest.mark.parametrize("seconds", [0, 1])
 def test_slow_rules_that_iterate_over_sets_compile_after_fewer_moves(pace, seconds):
     def problem(rounds):
@@ -259,14 +278,9 @@ def test_slow_rules_that_iterate_over_sets_compile_after_fewer_moves(pace, secon
 
         return bf.Problem(bf.any_of(range(0, 3000, 30)), moves)
 
-    tracer = sys.gettrace()
-    sys.settrace(None)  # that of a tool for coverage
-    try:
-        pace(seconds)
-        engines = [bf.explore(problem(rounds)).engine for rounds in (2, 1500)]
-        assert (engines, sys.gettrace()) == (["python", "compiled"], None)
-    finally:
-        sys.settrace(tracer)
+    pace(seconds)
+    engines = [bf.explore(problem(rounds)).engine for rounds in (2, 1500)]
+    assert (engines, sys.gettrace()) == (["python", "compiled"], None)
 
 
 def test_counting_lines_leaves_no_tracer_behind_and_keeps_a_debuggers():

@@ -36,14 +36,16 @@ _LEFT_IF_NO_END_SHOWS, _MOST_LEFT = 0.5, 4  # as multiples of the time spent
 _PATIENCE = 4  # head starts, for a search that may well end soon
 _HEAD_START_IF_DOUBTFUL = 15  # head starts, beside which loading the compiler in vain is little
 _RECENT_LAYERS = 32
-_SECONDS_FOR_MANY_SEARCHES = 0.4
+_SECONDS_FOR_MANY_SEARCHES = 0.2
 _TRIES_FOR_CLOSURES = 3  # the last of so many in a row gives code that they all share
 _MOST_MET = 2000
 
 # Where the clock may not be asked, time is told by moves, and by the lines that some of them run.
 _COUNTED_HEAD_START = 0.1
-_SECONDS_FOR_A_MOVE = 3e-6  # in the head start at least, and wherever lines are not counted
+_SECONDS_FOR_A_MOVE = 3e-6  # where lines are not counted, or may hide much work
 _SECONDS_FOR_A_BARE_MOVE, _SECONDS_FOR_A_LINE = 1e-6, 30e-9
+_MOST_SECONDS_FOR_A_LINE = 100e-9  # where they hide none; the search's own share is included
+_FEW_NUMBERS = 4
 _MOVES_BEFORE_COUNTING_LINES = 512
 
 _LEAST_SECONDS_FOR_A_MOVE = 0.5e-6
@@ -62,6 +64,11 @@ class _Account:
 
 
 _accounts: WeakKeyDictionary[Any, _Account] = WeakKeyDictionary()
+
+
+def _is_a_few_numbers(state: State) -> bool:
+    parts = state if isinstance(state, tuple) else (state,)
+    return len(parts) <= _FEW_NUMBERS and all(isinstance(part, int) for part in parts)
 
 
 class Losing(NotCompilable):
@@ -99,7 +106,7 @@ class Timer:
         self._outlay = self._seconds_for_a_state = self._seconds_at_try = 0.0
         self._counter: LineCounter | None = None
         self._work_at_count: int | None = None
-        self._seconds_for_a_move = _SECONDS_FOR_A_MOVE
+        self._seconds_for_a_move = self._head_start_pace = _SECONDS_FOR_A_MOVE
 
     @property
     def seconds(self) -> float:
@@ -140,8 +147,7 @@ class Timer:
         return self.shelf is not None
 
     def _is_worth_a_try(self) -> bool:
-        pace = max(self._seconds_for_a_move, _SECONDS_FOR_A_MOVE)
-        has_moved_enough = self._moves * pace >= _COUNTED_HEAD_START
+        has_moved_enough = self._moves * self._head_start_pace >= _COUNTED_HEAD_START
         is_time = self._is_time()
         if not (is_time or has_moved_enough):
             return False
@@ -158,10 +164,13 @@ class Timer:
                 self._work_at_count = self._space.work
                 self._counter = LineCounter.of(self._space.problem) if self.goes_by_counts else None
         elif self._counter and (moves := self._space.work - self._work_at_count):
-            lines, self._counter = self._counter.stop(), None
-            self._seconds_for_a_move = (
-                _SECONDS_FOR_A_BARE_MOVE + _SECONDS_FOR_A_LINE * lines / moves
-            )
+            lines, self._counter = self._counter.stop() / moves, None
+            pace = _SECONDS_FOR_A_BARE_MOVE + _SECONDS_FOR_A_LINE * lines
+            if self._lines_may_hide_work():
+                self._head_start_pace = max(pace, _SECONDS_FOR_A_MOVE)
+            else:
+                self._head_start_pace = pace = min(pace, _MOST_SECONDS_FOR_A_LINE * max(lines, 1))
+            self._seconds_for_a_move = pace
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -232,6 +241,11 @@ class Timer:
     @property
     def _python_seconds(self) -> float:
         return self._moves * self._seconds_for_a_move if self.goes_by_counts else self.seconds
+
+    def _lines_may_hide_work(self) -> bool:
+        """They leave out the work of a heap, and one of them can sort or copy a large state."""
+        has_heap = self._space.has_costs or self._space.problem.heuristic is not None
+        return has_heap or not all(map(_is_a_few_numbers, self.met[-4:]))
 
     def _stop_counting(self) -> None:
         if self._counter:
