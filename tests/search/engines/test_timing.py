@@ -215,6 +215,7 @@ def test_sets_of_scattered_items_that_come_late_widen_the_layout_only_twice(monk
 
 @pytest.mark.parametrize("call", [lambda p, **o: bf.explore(p, **o).layer_sizes, bf.layers])
 def test_python_goes_on_where_widening_would_cost_more_than_it_saves(call, monkeypatch):
+    monkeypatch.setattr(timing, "_COUNTED_HEAD_START", 0.02)  # Pythons count lines differently
     monkeypatch.setattr(Layout, "recoding_effort", 1.0)
     monkeypatch.setattr(Layout, "recoded", lambda *_: pytest.fail("rows were recoded"))
     asked, afford = [], timing.Timer.afford
